@@ -1,0 +1,1 @@
+"""What a review reads: files as numbered passages."""

@@ -1,0 +1,98 @@
+"""An artifact: files read into numbered passages. Models point at numbers, and code cuts the text."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from jurat.base import Model
+from jurat.rubric.model import Tier
+from jurat.verdict.findings import Span, Unread
+
+
+@dataclass(frozen=True)
+class Image:
+    media_type: str
+    """PNG or JPEG, already within every provider's limits."""
+    data: bytes
+    may_hold_text: bool = False
+    """A page with no text layer. If a model can't see it, text went unread."""
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    """The file as records and prompts name it, with forward slashes."""
+    text: str
+    """A text file's own text; for HTML, PDF and Word, what was extracted."""
+    blob: str
+    """The git blob hash of the file's bytes."""
+    metadata: Mapping[str, str] = field(default_factory=dict)
+    """Of `id`, `title`, `owner`, `type`, `version` and `risk`, those that the file states."""
+    authors: tuple[str, ...] = ()
+    """Each `author_model` that the file declares."""
+    tier: Tier | None = None
+
+
+@dataclass(frozen=True)
+class Passage:
+    number: int
+    """From 1, across all the files."""
+    source: Source
+    start: int
+    end: int
+    heading: str = ""
+    """The headings (or YAML keys) above it, outermost first, joined by " > "."""
+    is_heading: bool = False
+    lines: tuple[int, int] | None = None
+    """First and last line, where the file has lines."""
+    page: int | None = None
+    images: tuple[Image, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+
+class Quote(Model):
+    """Text cut from an artifact by code, with its place."""
+
+    file: str
+    text: str
+    passages: Span
+    heading: str = ""
+    lines: tuple[int, int] | None = None
+    page: int | None = None
+
+
+@dataclass(frozen=True)
+class Artifact:
+    sources: tuple[Source, ...]
+    passages: tuple[Passage, ...]
+    unread: tuple[Unread, ...] = ()
+    attachments: Mapping[str, str] = field(default_factory=dict)
+    """The name and git blob hash of each image file that the sources link to and that was read."""
+
+    def select(self, numbers: Iterable[int]) -> list[Passage]:
+        return [self.passages[number - 1] for number in sorted(set(numbers))]
+
+    def tier(self, numbers: Iterable[int]) -> Tier | None:
+        """The strongest tier among these passages' sources."""
+        return min((p.source.tier for p in self.select(numbers) if p.source.tier), default=None)
+
+    def cut(self, span: Span) -> list[Quote]:
+        """The text of a run of passages: one quote for each file and page that it touches."""
+        quotes = []
+        for _, group in groupby(self.passages[span[0] - 1 : span[1]], lambda p: (p.source.name, p.page)):
+            run = list(group)
+            first, last = run[0], run[-1]
+            quotes.append(
+                Quote(
+                    file=first.source.name,
+                    text=first.source.text[first.start : last.end],
+                    passages=(first.number, last.number),
+                    heading=first.heading,
+                    lines=(first.lines[0], last.lines[1]) if first.lines and last.lines else None,
+                    page=first.page,
+                )
+            )
+        return quotes

@@ -1,0 +1,41 @@
+"""Building blocks of every stored format: a strict model, an exact number and a content hash."""
+
+import hashlib
+import json
+import math
+from fractions import Fraction
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, WithJsonSchema
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", defer_build=True, use_attribute_docstrings=True, hide_input_in_errors=True
+    )
+
+
+def exact(value: object) -> Fraction:
+    """The decimal that was written: 0.85 is 17/20, not the nearest binary float."""
+    if isinstance(value, Fraction):
+        return value
+    if isinstance(value, bool) or not isinstance(value, int | float) or not -math.inf < value < math.inf:
+        raise ValueError("must be a number")
+    return Fraction(repr(value))
+
+
+def plain(value: Fraction) -> int | float:
+    return value.numerator if value.denominator == 1 else float(value)
+
+
+Number = Annotated[Fraction, PlainValidator(exact), PlainSerializer(plain), WithJsonSchema({"type": "number"})]
+
+
+def show(value: Fraction) -> str:
+    """A number for people, cut and never rounded, so that 3.199 is not shown as the 3.2 that it missed."""
+    return f"{math.trunc(value * 100) / 100:g}"
+
+
+def digest(data: object) -> str:
+    """SHA-256 of JSON data, whatever the order of its keys."""
+    return hashlib.sha256(json.dumps(data, sort_keys=True, separators=(",", ":")).encode()).hexdigest()

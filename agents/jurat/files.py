@@ -1,0 +1,122 @@
+"""Reading what users save, with stated limits and errors that name the file."""
+
+import hashlib
+import json
+import re
+from collections.abc import Hashable, Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from jurat.errors import InputError
+
+MAX_BYTES = 100_000_000
+MAX_YAML_DEPTH = 100
+MAX_YAML_NODES = 2_000_000
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 1_000_000} MB")
+    return data
+
+
+def decode(data: bytes, name: object) -> str:
+    """Unicode text (UTF-8, -16 or -32) with its line ends as `\\n`. A legacy code page would be a guess."""
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{name}: line {line} is not UTF-8 text. Save the file with the UTF-8 encoding.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path), path)
+
+
+def blob_hash(data: bytes) -> str:
+    """What `git hash-object` prints for these bytes."""
+    return hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
+
+
+class _Loader(yaml.CSafeLoader):
+    """YAML without its traps: `no`, `010` and dates stay text, and a repeated key is an error."""
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012 (PyYAML's own way to start afresh)
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.value != "<<":
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(problem=f"the key {key.value!r} is repeated", problem_mark=key.start_mark)
+                seen.add(key.value)
+                key.tag = "tag:yaml.org,2002:str"
+        return super().construct_mapping(node, deep)
+
+
+for _tag, _pattern in {
+    "null": r"~|null|Null|NULL|",
+    "bool": r"true|True|TRUE|false|False|FALSE",
+    "int": r"[-+]?(0|[1-9][0-9]*)",
+    "float": r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?",
+    "merge": r"<<",
+}.items():
+    _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
+
+
+def _check_size(events: Iterable[yaml.Event]) -> None:
+    """Bound depth and alias expansion before anything is built."""
+    total = 0
+    sizes: dict[str | None, int] = {}
+    opened: list[tuple[str | None, int]] = []
+    for event in events:
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, total))
+            sizes[event.anchor] = MAX_YAML_NODES  # an alias inside its own anchor never ends
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = opened.pop()
+            sizes[anchor] = total - start
+        total += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if len(opened) > MAX_YAML_DEPTH or total > MAX_YAML_NODES:
+            raise yaml.YAMLError(f"past the limit of {MAX_YAML_DEPTH} levels or {MAX_YAML_NODES:,} values")
+
+
+def parse_yaml(text: str, name: object) -> Any:
+    try:
+        _check_size(yaml.parse(text, _Loader))
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise InputError(f"{name}: not valid YAML: {line}{error.problem}") from None
+    except (yaml.YAMLError, ValueError) as error:
+        raise InputError(f"{name}: not valid YAML: {error}") from None
+
+
+def field_path(parts: Iterable[str | int]) -> str:
+    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in parts).lstrip(".")
+
+
+def problems(error: ValidationError) -> list[str]:
+    """Each fault as `field: what is wrong`."""
+    return [
+        ": ".join(filter(None, [field_path(item["loc"]), item["msg"].removeprefix("Value error, ")]))
+        for item in error.errors()
+    ]
+
+
+def build(model: type[M], data: object, name: object) -> M:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        raise InputError("\n".join(f"{name}: {problem}" for problem in problems(error)[:10])) from None

@@ -1,0 +1,1 @@
+"""The three passes: extract evidence, score it, challenge the scores."""

@@ -1,0 +1,31 @@
+"""What the orchestrator asks of whatever fills a role, be it a language model or the screening panel."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from jurat.artifact.model import Artifact
+from jurat.rubric.model import Rubric
+from jurat.verdict.findings import Challenge, Evidence, Failure, Judgement, Seat
+
+
+@dataclass(frozen=True)
+class Case:
+    rubric: Rubric
+    artifact: Artifact
+    context: Artifact | None = None
+    """The task, a reference answer or a target profile: read, but never cited as the artifact's own evidence."""
+
+
+class Reviewer(Protocol):
+    async def extract(self, case: Case) -> dict[str, Evidence]:
+        """Evidence for every criterion. Raises `CallError`: failing is not finding nothing."""
+        ...
+
+    async def evaluate(self, case: Case, evidence: Mapping[str, Evidence]) -> dict[str, Judgement | Failure]:
+        """An answer for every criterion. No other seat's answer is within reach."""
+        ...
+
+    async def challenge(self, case: Case, evidence: Mapping[str, Evidence], seats: Sequence[Seat]) -> list[Challenge]:
+        """Disputes of the criteria that every seat answered. Raises `CallError`: failing is not agreeing."""
+        ...

@@ -1,0 +1,1 @@
+"""Model access: one adapter per API, with retries, limits, storage and cost written once above them."""

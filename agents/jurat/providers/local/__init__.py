@@ -1,0 +1,37 @@
+"""Models that run on this machine: fetching, conversion and runtimes.
+
+Everything here needs the `local` extra except this module and `server`, which import without it.
+"""
+
+import os
+from importlib.util import find_spec
+
+from jurat.errors import InputError
+
+_EXTRA = (
+    "ctranslate2",
+    "filelock",
+    "gguf",
+    "huggingface_hub",
+    "numpy",
+    "platformdirs",
+    "py3langid",
+    "tokenizers",
+    "xllamacpp",
+)
+
+
+def require_extra() -> None:
+    """Raise `InputError`, saying what to do, unless the `local` extra is installed."""
+    if missing := [module for module in _EXTRA if find_spec(module) is None]:
+        raise InputError(
+            f"Local models need the `local` extra ({missing[0]} is not installed). "
+            'Run `pip install ".[local]"` in a clone of Jurat, '
+            "or name a hosted judge with --judge or `jurat init`."
+        )
+
+
+def usable_cores() -> int:
+    """Threads for a runtime: the cores that this process may use, up to the eight that pay off."""
+    affinity = getattr(os, "sched_getaffinity", None)
+    return min(len(affinity(0)) if affinity else os.cpu_count() or 1, 8)

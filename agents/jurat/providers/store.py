@@ -1,0 +1,58 @@
+"""Each finished call, kept in SQLite as it arrives, so that no work is paid for twice."""
+
+import json
+import sqlite3
+import threading
+from pathlib import Path
+from typing import Any
+
+from jurat.base import digest
+from jurat.errors import InputError
+
+_SETUP = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+CREATE TABLE IF NOT EXISTS results (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
+"""
+
+
+class Store:
+    """Safe to share between threads, and its file between processes. Failures are never put in it."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path, self._lock = folder / "calls.sqlite", threading.Lock()
+        try:
+            if not folder.exists():
+                folder.mkdir(parents=True, exist_ok=True)
+                (folder / ".gitignore").write_text("*\n", encoding="utf-8")
+            self._db = sqlite3.connect(self._path, timeout=30, isolation_level=None, check_same_thread=False)
+            self._db.executescript(_SETUP)
+        except (OSError, sqlite3.Error) as error:
+            raise self._unusable(error) from None
+
+    def get(self, request: object) -> Any:
+        """What was put for exactly this request (any JSON data), or None."""
+        rows = self._run("SELECT value FROM results WHERE key = ?", digest(request))
+        return json.loads(rows[0][0]) if rows else None
+
+    def put(self, request: object, result: object) -> None:
+        self._run("INSERT OR REPLACE INTO results VALUES (?, ?)", digest(request), json.dumps(result))
+
+    def next_number(self, name: str) -> int:
+        sql = "INSERT INTO counters VALUES (?, 1) ON CONFLICT (name) DO UPDATE SET value = value + 1 RETURNING value"
+        return int(self._run(sql, name)[0][0])
+
+    def close(self) -> None:
+        with self._lock:
+            self._db.close()
+
+    def _run(self, sql: str, *values: str) -> list[Any]:
+        try:
+            with self._lock:
+                return self._db.execute(sql, values).fetchall()
+        except sqlite3.Error as error:
+            raise self._unusable(error) from None
+
+    def _unusable(self, error: Exception) -> InputError:
+        return InputError(f"{self._path} can't be used: {error}. If it is damaged, delete it: it holds no record.")

@@ -1,0 +1,1 @@
+"""The stamped record of a review: building, saving and validating it."""

@@ -1,0 +1,70 @@
+"""Scales, and which way along them is better."""
+
+from fractions import Fraction
+from typing import Self
+
+from pydantic import model_validator
+
+from jurat.base import Model, Number, plain
+
+MAX_LEVELS = 101
+
+
+class Scale(Model):
+    min: Number
+    max: Number
+    step: Number = Fraction(1)
+    continuous: bool = False
+    """Any value from `min` to `max` is a score, and `step` is not used."""
+    higher_is_worse: bool = False
+    na: bool = False
+    """Whether "N/A" is a valid answer."""
+
+    @model_validator(mode="after")
+    def _is_sound(self) -> Self:
+        if self.min >= self.max:
+            raise ValueError("min must be below max")
+        if not self.continuous and (self.step <= 0 or (self.max - self.min) % self.step):
+            raise ValueError("step must divide the distance from min to max")
+        if not self.continuous and (self.max - self.min) / self.step >= MAX_LEVELS:
+            raise ValueError(f"a scale has at most {MAX_LEVELS} levels; use `continuous: true`")
+        return self
+
+    @property
+    def levels(self) -> list[Fraction]:
+        """Every score, lowest first. A continuous scale has none."""
+        count = 0 if self.continuous else (self.max - self.min) // self.step + 1
+        return [self.min + index * self.step for index in range(count)]
+
+    @property
+    def two_level(self) -> bool:
+        return not self.continuous and self.min + self.step == self.max
+
+    @property
+    def worst(self) -> Fraction:
+        return self.max if self.higher_is_worse else self.min
+
+    @property
+    def best(self) -> Fraction:
+        return self.min if self.higher_is_worse else self.max
+
+    @property
+    def tolerance(self) -> Fraction:
+        """How far two scores may differ and still agree."""
+        if self.continuous:
+            return (self.max - self.min) / 5
+        return Fraction(0) if self.two_level else self.step
+
+    def merit(self, score: Fraction) -> Fraction:
+        """0 for the worst score and 1 for the best: the key by which scores are compared."""
+        return (score - self.worst) / (self.best - self.worst)
+
+    def worse(self, score: Fraction, than: Fraction) -> bool:
+        return score > than if self.higher_is_worse else score < than
+
+    def __contains__(self, score: Fraction) -> bool:
+        return self.min <= score <= self.max and (self.continuous or not (score - self.min) % self.step)
+
+    def __str__(self) -> str:
+        steps = "" if self.continuous else f" in steps of {plain(self.step)}"
+        return f"{plain(self.min)} to {plain(self.max)}{steps}"

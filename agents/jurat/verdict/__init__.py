@@ -1,0 +1,1 @@
+"""From findings to a verdict. Pure: no I/O, no providers, exact arithmetic."""

@@ -1,0 +1,109 @@
+"""Everything that checks, models and people contribute to a review: the verdict's only input beside the rubric."""
+
+from collections.abc import Iterable
+from typing import Final, Literal
+
+from pydantic import Field
+
+from jurat.base import Model, Number
+from jurat.rubric.model import Tier
+
+NA: Final = "N/A"
+
+Span = tuple[int, int]
+"""The first and last number of a run of passages."""
+Confidence = Literal["low", "medium", "high"]
+EvidenceClass = Literal["observed", "inferred", "external"]
+Sufficiency = Literal["none", "insufficient", "partial", "sufficient"]
+ChallengeType = Literal["over_scored", "under_scored", "unsupported_claim", "missed_evidence", "rubric_misuse"]
+
+
+def numbers(spans: Iterable[Span]) -> set[int]:
+    return {number for first, last in spans for number in range(first, last + 1)}
+
+
+def spans(passages: Iterable[int]) -> tuple[Span, ...]:
+    runs: list[Span] = []
+    for number in sorted(set(passages)):
+        if runs and runs[-1][1] == number - 1:
+            runs[-1] = (runs[-1][0], number)
+        else:
+            runs.append((number, number))
+    return tuple(runs)
+
+
+class Evidence(Model):
+    """What the extractor found for one criterion."""
+
+    supports: tuple[Span, ...]
+    against: tuple[Span, ...]
+    evidence_class: EvidenceClass
+    gaps: tuple[str, ...]
+    sufficiency: Sufficiency
+
+
+class Judgement(Model):
+    """One seat's valid answer on one criterion."""
+
+    score: Number | Literal["N/A"]
+    cited: tuple[Span, ...] = ()
+    tier: Tier | None = None
+    """The tier that the user declared for the cited sources."""
+    rationale: str = ""
+    confidence: Confidence | None = None
+    missing: tuple[str, ...] = ()
+    actions: tuple[str, ...] = ()
+    probability: float | None = None
+    """From a judge that decides instead of writing: its probability for this score."""
+
+
+class Failure(Model):
+    """No valid answer, which is neither a pass nor a zero."""
+
+    error: str
+    reply: str | None = None
+
+
+class Seat(Model):
+    name: str
+    kind: Literal["model", "screening", "person"]
+    identity: str
+    """Equal for two seats that are the same model or person."""
+    answers: dict[str, Judgement | Failure]
+
+
+class Challenge(Model):
+    criterion: str
+    type: ChallengeType
+    cited: tuple[Span, ...] = ()
+    tier: Tier | None = None
+    missing: tuple[str, ...] = ()
+    argument: str
+    score: Number
+    confidence: Confidence
+
+
+class CheckResult(Model):
+    id: str
+    result: Literal["pass", "fail", "unverified"]
+    detail: str = ""
+
+
+class Unread(Model):
+    file: str
+    what: str
+    text: bool
+    """Whether it may hold text, which leaves the review unverified. An unseen diagram is only listed."""
+
+
+class Findings(Model):
+    checks: tuple[CheckResult, ...] = ()
+    unread: tuple[Unread, ...] = ()
+    evidence: dict[str, Evidence] = Field(default_factory=dict)
+    extractor_failure: Failure | None = None
+    seats: tuple[Seat, ...] = ()
+    challenges: tuple[Challenge, ...] = ()
+    challenger_failure: Failure | None = None
+    judged_in_part: tuple[str, ...] = ()
+    """Criteria that need the whole artifact, for which some judge's context held only the evidence."""
+    risk: Literal["normal", "high", "customer-facing"] = "normal"

@@ -1,0 +1,1 @@
+"""Built-in rubrics, shipped as `jurat.rubrics`."""
