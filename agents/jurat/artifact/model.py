@@ -10,6 +10,14 @@ from jurat.verdict.findings import Span, Unread
 
 
 @dataclass(frozen=True)
+class Inline:
+    """Text held in memory, to be read as a file of this name would be."""
+
+    text: str
+    name: str = "output.md"
+
+
+@dataclass(frozen=True)
 class Image:
     media_type: str
     """PNG or JPEG, already within every provider's limits."""

@@ -1,0 +1,111 @@
+"""What each format's reader gives back: text, and the places where its blocks begin.
+
+A block has no end of its own: it runs to the next one. So no reader can lose text between two blocks.
+"""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from jurat.errors import InputError
+
+MAX_CHARACTERS = 20_000_000
+MAX_LABEL = 120
+
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+
+
+class Block(NamedTuple):
+    start: int
+    heading: str = ""
+    is_heading: bool = False
+    page: int | None = None
+
+
+@dataclass(frozen=True)
+class Picture:
+    at: int
+    """Where it stands in the text."""
+    label: str
+    """What to call it if it goes unread."""
+    content: str | bytes
+    """A link, or an image file's bytes."""
+    may_hold_text: bool = False
+
+
+@dataclass
+class Document:
+    text: str = ""
+    blocks: list[Block] = field(default_factory=list)
+    pictures: list[Picture] = field(default_factory=list)
+    fields: list[tuple[str, object]] = field(default_factory=list)
+    """What the file states about itself, under its own keys. Of two that mean the same, the first counts."""
+    unread: list[tuple[str, bool]] = field(default_factory=list)
+    """What was not read, and whether it may hold text."""
+    has_lines: bool = True
+    blank: bool = False
+    """It has nothing to review, although `text` may hold front matter or markers."""
+
+
+def clean(text: str) -> str:
+    """Text that any encoder and any provider accepts."""
+    return _NOT_TEXT.sub("\ufffd", text)
+
+
+def label(text: str) -> str:
+    """One short line, as a heading is repeated with every passage under it."""
+    line = " ".join(clean(text).split())
+    return line if len(line) <= MAX_LABEL else line[: MAX_LABEL - 1] + "…"
+
+
+def check_length(characters: int, name: str) -> None:
+    if characters > MAX_CHARACTERS:
+        raise InputError(f"{name}: the artifact's text is past the limit of {MAX_CHARACTERS:,} characters")
+
+
+class Headings:
+    """The headings above the place that a reader has reached."""
+
+    def __init__(self) -> None:
+        self.path = ""
+        self._open: list[tuple[int, str]] = []
+
+    def enter(self, level: int, title: str) -> None:
+        self._open = [*(entry for entry in self._open if entry[0] < level), (level, label(title))]
+        self.path = " > ".join(title for _, title in self._open if title)
+
+
+class Writer:
+    """Builds the document of a format whose text has to be extracted."""
+
+    def __init__(self, name: str) -> None:
+        self.document = Document(has_lines=False, blank=True)
+        self.page: int | None = None
+        self._name = name
+        self._headings = Headings()
+        self._parts: list[str] = []
+        self._length = 0
+
+    def add(self, text: str, *, level: int | None = None, marker: bool = False) -> None:
+        """Append a block: a heading if it has a `level`, a `marker` if the words are not the document's own."""
+        text = clean(text.replace("\0", "")).replace("\r\n", "\n").replace("\r", "\n").rstrip().lstrip("\n")
+        if not text:
+            return
+        if level is not None:
+            self._headings.enter(level, text)
+        self.document.blocks.append(Block(self._length, self._headings.path, level is not None, self.page))
+        self.document.blank &= marker
+        self._parts.append(text)
+        self._length += len(text) + 2
+        check_length(self._length, self._name)
+
+    def attach(self, name: str, content: str | bytes, *, may_hold_text: bool = False) -> None:
+        """Put a picture on the block that was added last."""
+        self.document.pictures.append(Picture(max(self._length - 3, 0), name, content, may_hold_text))
+
+    def skip(self, what: str, *, text: bool) -> None:
+        self.document.unread.append((what, text))
+
+    def finish(self) -> Document:
+        self.document.text = "\n\n".join(self._parts)
+        return self.document

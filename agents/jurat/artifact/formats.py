@@ -1,0 +1,85 @@
+"""Which reader a file needs. Each is imported on use, with its libraries."""
+
+from pathlib import PurePath
+
+from jurat.artifact.document import Block, Document, Picture, check_length
+from jurat.errors import InputError
+from jurat.files import decode
+
+_IMAGES = {".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+_OFFICE = {".doc", ".epub", ".odp", ".ods", ".odt", ".pages", ".ppt", ".pptx", ".rtf", ".vsdx", ".xls", ".xlsx"}
+_WORDLESS = {
+    *(".avif", ".emf", ".heic", ".ico", ".wmf"),
+    *(".eot", ".otf", ".ttf", ".woff", ".woff2"),
+    *(".a", ".class", ".dll", ".dylib", ".exe", ".o", ".pyc", ".so", ".wasm"),
+}
+
+
+class NothingToRead(InputError):
+    """An error for a file that the user named. A file that was only found in a folder is listed as unread."""
+
+    def __init__(self, name: str, cause: str, *, text: bool) -> None:
+        super().__init__(f"{name}: {cause}")
+        self.cause = cause
+        self.text = text
+
+
+def _suffix(name: str) -> str:
+    return PurePath(name).suffix.lower()
+
+
+def is_image(name: str) -> bool:
+    return _suffix(name) in _IMAGES
+
+
+def read_file(data: bytes, name: str) -> Document:
+    suffix = _suffix(name)
+    if not data:
+        raise NothingToRead(name, "the file is empty", text=False)
+    if suffix in _IMAGES:
+        text = f"[image: {PurePath(name).name}]"
+        return Document(text, [Block(0)], [Picture(0, name, data)], has_lines=False)
+    if suffix == ".pdf" or data.startswith(b"%PDF-"):
+        from jurat.artifact import pdf
+
+        return pdf.read(data, name)
+    if suffix in (".docx", ".docm", ".dotx"):
+        from jurat.artifact import word
+
+        return word.read(data, name)
+    if suffix in _OFFICE:
+        raise NothingToRead(name, f"{suffix} files can't be read. Save it as PDF, .docx or text.", text=True)
+    binary = NothingToRead(name, "a binary file of a kind that can't be read", text=suffix not in _WORDLESS)
+    try:
+        text = decode(data, name)
+    except InputError:
+        if b"\0" in data or suffix in _WORDLESS:
+            raise binary from None
+        raise
+    if "\0" in text:
+        raise binary
+    return read_text(text, name)
+
+
+def read_text(text: str, name: str) -> Document:
+    if not text.strip():
+        raise NothingToRead(name, "the file is blank", text=False)
+    match _suffix(name):
+        case ".html" | ".htm" | ".xhtml":
+            from jurat.artifact.html import read
+        case ".md" | ".markdown" | ".mdown" | ".mdx" | ".mkd" | ".qmd" | ".rmd":
+            from jurat.artifact.markdown import read
+        case ".yaml" | ".yml":
+            from jurat.artifact.structured import read_yaml as read
+        case ".json":
+            from jurat.artifact.structured import read_json as read
+        case ".rst" | ".rest" | ".txt" | ".text" | ".adoc" | "":
+            from jurat.artifact.plain import read
+        case _:
+            from jurat.artifact.plain import read_code as read
+    check_length(len(text), name)
+    document = read(text, name)
+    if document.blank:
+        cause = "the file has only front matter" if document.has_lines else "the page has no text"
+        raise NothingToRead(name, cause, text=any(may_hold_text for _, may_hold_text in document.unread))
+    return document

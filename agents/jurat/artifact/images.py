@@ -1,0 +1,118 @@
+"""Diagrams: from a link or a file's bytes to an image that any provider takes."""
+
+import base64
+import io
+import os
+import re
+import warnings
+from pathlib import Path
+from urllib.parse import unquote, unquote_to_bytes
+
+from jurat.artifact.document import Picture
+from jurat.artifact.inputs import name_of, within_reach
+from jurat.artifact.model import Image
+from jurat.errors import InputError
+from jurat.files import blob_hash, read_bytes
+
+MAX_SIDE = 1568
+MAX_PIXELS = 80_000_000
+MAX_IMAGES = 500
+ICON = 48
+"""An image no larger than this either way is a decoration."""
+RULE = 8
+"""So is one thinner than this."""
+
+_MAX_PNG = 1_500_000
+_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
+_REMOTE = re.compile(r"[a-z][a-z0-9+.-]+:|[/\\]{2}", re.I)
+
+
+class NotShown(Exception):
+    """Why a picture can't be given to a model."""
+
+
+class Gallery:
+    """The images of one artifact."""
+
+    def __init__(self) -> None:
+        self.attachments: dict[str, str] = {}
+        self._seen: set[str] = set()
+        self._count = 0
+
+    def take(self, picture: Picture, folder: Path) -> Image | None:
+        """The image, or None for a decoration or a repeat."""
+        data = self._follow(picture.content, folder) if isinstance(picture.content, str) else picture.content
+        blob = blob_hash(data)
+        if blob in self._seen:
+            return None
+        if self._count >= MAX_IMAGES:
+            raise NotShown(f"past the limit of {MAX_IMAGES} images")
+        image = _convert(data, picture.may_hold_text)
+        self._seen.add(blob)
+        self._count += image is not None
+        return image
+
+    def _follow(self, link: str, folder: Path) -> bytes:
+        if link[:5].lower() == "data:":
+            kind, _, payload = link.partition(",")
+            data = unquote_to_bytes(payload)
+            try:
+                return base64.b64decode(data + b"==") if kind.lower().endswith(";base64") else data
+            except ValueError:
+                raise NotShown("its data is not valid base64") from None
+        if _REMOTE.match(link):
+            raise NotShown("remote images are never fetched")
+        local = unquote(re.split(r"[?#]", link)[0]).replace("\\", "/")
+        # A leading slash usually means the root of the repository or site.
+        paths = [folder / local, Path(local.lstrip("/"))] if local.startswith("/") else [folder / local, folder / link]
+        paths = [path for path in paths if "\0" not in str(path)]
+        reachable = [path for path in paths if within_reach(path, folder)]
+        path = next(filter(os.path.isfile, reachable), None)
+        if path is None:
+            outside = "it lies outside the document's folder and the working folder"
+            raise NotShown("no such file" if reachable == paths else outside)
+        try:
+            data = read_bytes(path)
+            self.attachments[name_of(path)] = blob_hash(data)
+        except InputError as error:
+            raise NotShown(str(error).rpartition(": ")[2]) from None
+        return data
+
+
+def _convert(data: bytes, may_hold_text: bool) -> Image | None:
+    from PIL import Image as Pillow
+    from PIL import ImageOps
+
+    too_large = NotShown(f"past the limit of {MAX_PIXELS // 1_000_000} megapixels")
+    try:
+        with warnings.catch_warnings(action="ignore"), Pillow.open(io.BytesIO(data), formats=_FORMATS) as opened:
+            if opened.width * opened.height > MAX_PIXELS:
+                raise too_large
+            if not may_hold_text and (max(opened.size) <= ICON or min(opened.size) < RULE):
+                return None
+            if opened.format == "TIFF" and getattr(opened, "is_animated", False):
+                raise NotShown("a TIFF of several pages. Save it as a PDF")
+            photo = opened.format in ("JPEG", "MPO")
+            opened.draft(None, (MAX_SIDE, MAX_SIDE))
+            image = ImageOps.exif_transpose(opened)
+            if image.mode.startswith("I"):  # 16 bits of grey, which conversion would clip to white
+                image = image.convert("I").point(lambda value: value / 257)
+            image = image.convert("RGBA" if image.has_transparency_data else "RGB")
+            image.thumbnail((MAX_SIDE, MAX_SIDE), Pillow.Resampling.LANCZOS)
+    except Pillow.DecompressionBombError:
+        raise too_large from None
+    except Pillow.UnidentifiedImageError:
+        raise NotShown("not a PNG, JPEG, GIF, WebP, BMP or TIFF image") from None
+    except NotShown:
+        raise
+    except Exception:  # Pillow's decoders raise many kinds
+        raise NotShown("the image is damaged") from None
+    # On white, or dark lines on a clear ground can reach a model as black on black. It also sheds EXIF data.
+    flat = Pillow.new("RGB", image.size, "white")
+    flat.paste(image, mask=image if image.mode == "RGBA" else None)
+    if not photo:
+        flat.save(png := io.BytesIO(), "PNG")
+        if png.tell() <= _MAX_PNG:
+            return Image("image/png", png.getvalue(), may_hold_text)
+    flat.save(jpeg := io.BytesIO(), "JPEG", quality=88)
+    return Image("image/jpeg", jpeg.getvalue(), may_hold_text)

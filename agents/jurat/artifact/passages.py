@@ -1,0 +1,97 @@
+"""From a reader's blocks to passages of a size worth citing."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from jurat.artifact.document import Block, Document
+
+MAX_PASSAGE = 1200
+TINY = 40
+"""A passage this short is not worth a number of its own, so it takes in the next block of its section."""
+
+_MARGIN = 200
+"""No piece of a split block is shorter than this."""
+_MAX_INDENT = 80
+_INK = re.compile(r"\S")
+_WORD = re.compile(r"[^\W_]")
+_BREAKS = (
+    re.compile(r"\n"),
+    re.compile(r"""[.!?]["'\u201d\u2019)\]]*\s|[\u3002\uff01\uff1f\u0964\u061f\u06d4\u1362][\u300d\u300f\uff09]*"""),
+    re.compile(r"[\s\u3001\uff0c]"),
+)
+
+
+def divide(document: Document) -> Iterator[tuple[Block, int, int]]:
+    """Each passage's block, start and end. Together they hold all of the text but white space, once and in order."""
+    text = document.text
+    for block, start, end in _joined(document):
+        while end - start > MAX_PASSAGE:
+            cut = _cut(text, start + _MARGIN, min(start + MAX_PASSAGE, end - _MARGIN))
+            yield block, *_trim(text, start, cut)
+            start = _skip_space(text, cut, end)
+        yield block, start, end
+
+
+def _joined(document: Document) -> Iterator[tuple[Block, int, int]]:
+    text = document.text
+    blocks = [Block(0), *document.blocks]
+    held: tuple[Block, int, int] | None = None
+    for block, limit in zip(blocks, [*(block.start for block in document.blocks), len(text)], strict=True):
+        start, end = _trim(text, block.start, limit)
+        if start == end:
+            continue
+        if held and _belongs(text, held, block, start, end):
+            held = (held[0], held[1], end)
+            continue
+        if held:
+            yield held
+        held = (block, start, end)
+    if held:
+        yield held
+
+
+def _belongs(text: str, held: tuple[Block, int, int], block: Block, start: int, end: int) -> bool:
+    first, held_start, held_end = held
+    if first.is_heading or block.is_heading or (first.heading, first.page) != (block.heading, block.page):
+        return False
+    return end - held_start <= MAX_PASSAGE and (held_end - held_start < TINY or not _WORD.search(text, start, end))
+
+
+def _skip_space(text: str, start: int, end: int) -> int:
+    """The first character that is not white space, or the indentation before it, which carries meaning in code."""
+    ink = _INK.search(text, start, end)
+    if not ink:
+        return end
+    line = text.rfind("\n", max(ink.start() - _MAX_INDENT, 0), ink.start()) + 1
+    return line if line >= start and ink.start() - line <= _MAX_INDENT else ink.start()
+
+
+def _trim(text: str, start: int, end: int) -> tuple[int, int]:
+    start = _skip_space(text, start, end)
+    return start, start + len(text[start:end].rstrip())
+
+
+def _cut(text: str, low: int, high: int) -> int:
+    """The last good place to cut: after a line, else a sentence, else a word, else a whole character."""
+    for pattern in _BREAKS:
+        for match in reversed(list(pattern.finditer(text, low, high))):
+            if match[0] == "\n" or not _continues(text, match.end()):
+                return match.end()
+    return next((at for at in range(high, low, -1) if not _continues(text, at)), high)
+
+
+def _continues(text: str, at: int) -> bool:
+    """Whether the code point here is part of the character before it."""
+    point = text[at]
+    if "\U0001f1e6" <= point <= "\U0001f1ff":  # a flag is a pair of these
+        before = text[max(at - MAX_PASSAGE, 0) : at]
+        return (len(before) - len(before.rstrip("".join(map(chr, range(0x1F1E6, 0x1F200)))))) % 2 == 1
+    return (
+        unicodedata.category(point).startswith("M")
+        or "\u200d" in (point, text[at - 1])
+        or "\u1160" <= point <= "\u11ff"  # the vowel or final of a decomposed Hangul syllable
+        or "\uff9e" <= point <= "\uff9f"  # half-width voicing marks
+        or "\U0001f3fb" <= point <= "\U0001f3ff"  # skin tones
+        or "\U000e0020" <= point <= "\U000e007f"  # emoji tags
+    )
