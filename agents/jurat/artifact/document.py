@@ -99,6 +99,10 @@ class Writer:
         self._length += len(text) + 2
         check_length(self._length, self._name)
 
+    def leave_sections(self) -> None:
+        """What follows stands under no heading."""
+        self._headings = Headings()
+
     def attach(self, name: str, content: str | bytes, *, may_hold_text: bool = False) -> None:
         """Put a picture on the block that was added last."""
         self.document.pictures.append(Picture(max(self._length - 3, 0), name, content, may_hold_text))

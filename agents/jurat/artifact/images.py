@@ -81,7 +81,7 @@ class Gallery:
 
 def _convert(data: bytes, may_hold_text: bool) -> Image | None:
     from PIL import Image as Pillow
-    from PIL import ImageOps
+    from PIL import ImageOps, UnidentifiedImageError
 
     too_large = NotShown(f"past the limit of {MAX_PIXELS // 1_000_000} megapixels")
     try:
@@ -101,7 +101,7 @@ def _convert(data: bytes, may_hold_text: bool) -> Image | None:
             image.thumbnail((MAX_SIDE, MAX_SIDE), Pillow.Resampling.LANCZOS)
     except Pillow.DecompressionBombError:
         raise too_large from None
-    except Pillow.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise NotShown("not a PNG, JPEG, GIF, WebP, BMP or TIFF image") from None
     except NotShown:
         raise

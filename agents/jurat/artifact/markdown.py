@@ -10,6 +10,7 @@ from markdown_it.token import Token
 
 from jurat.artifact.document import Block, Document, Headings, Picture
 from jurat.artifact.metadata import front_matter
+from jurat.artifact.plain import headers
 
 _IMG = re.compile(r"<img\b", re.I)
 _MARKUP = re.compile(r"[*_`\[<&\\]")
@@ -32,6 +33,8 @@ def read(text: str, name: str) -> Document:
     inline = _Parser("commonmark")
     references: dict[str, Any] = {}
     tokens = _Parser("commonmark").enable("table").disable(["inline", "text_join"]).parse(text[body:], references)
+    if tokens and tokens[0].type == "paragraph_open":
+        document.fields += headers(tokens[1].content)
     headings = Headings()
     at = last = -1
     for index, token in enumerate(tokens):
@@ -48,7 +51,7 @@ def read(text: str, name: str) -> Document:
         if token.type in ("inline", "html_block") and ("![" in token.content or _IMG.search(token.content)):
             parts = inline.parseInline(token.content, references)[0].children if token.type == "inline" else [token]
             end = starts[token.map[1]] if token.map else at
-            for link in _images(parts or []):
+            for link in _images(parts or [], name):
                 at = max(text.find(link, at, min(end, at + 100_000 + len(link))), at)
                 document.pictures.append(Picture(at, link, link))
     return document
@@ -59,11 +62,11 @@ def _words(parser: MarkdownIt, markup: str, references: dict[str, Any]) -> str:
     return "".join(" " if p.type == "softbreak" else p.content for p in parts if p.type not in ("html_inline", "image"))
 
 
-def _images(tokens: list[Token]) -> Iterator[str]:
+def _images(tokens: list[Token], name: str) -> Iterator[str]:
     for token in tokens:
         if token.type == "image":
             yield str(token.attrs["src"])
         elif token.type.startswith("html_") and _IMG.search(token.content):
             from jurat.artifact.html import image_links
 
-            yield from image_links(token.content)
+            yield from image_links(token.content, name)

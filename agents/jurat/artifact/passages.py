@@ -13,6 +13,7 @@ TINY = 40
 _MARGIN = 200
 """No piece of a split block is shorter than this."""
 _MAX_INDENT = 80
+_SCRAP = 8
 _INK = re.compile(r"\S")
 _WORD = re.compile(r"[^\W_]")
 _BREAKS = (
@@ -55,7 +56,8 @@ def _belongs(text: str, held: tuple[Block, int, int], block: Block, start: int, 
     first, held_start, held_end = held
     if first.is_heading or block.is_heading or (first.heading, first.page) != (block.heading, block.page):
         return False
-    return end - held_start <= MAX_PASSAGE and (held_end - held_start < TINY or not _WORD.search(text, start, end))
+    scrap = end - start <= _SCRAP or not _WORD.search(text, start, end)  # a page number, a rule, a closing bracket
+    return end - held_start <= MAX_PASSAGE and (held_end - held_start < TINY or scrap)
 
 
 def _skip_space(text: str, start: int, end: int) -> int:

@@ -31,7 +31,7 @@ def read(text: str, name: str) -> Document:
             document.blocks.append(Block(start, headings.path, is_heading=True))
             start = title.end()
         if at_top and start < end and not text.startswith(".. ", start):
-            document.fields += _headers(text[start:end])
+            document.fields += headers(text[start:end])
             at_top = False
         document.blocks.append(Block(start, headings.path))
         document.blocks += (Block(item.start(), headings.path) for item in _ITEM.finditer(text, start, end))
@@ -44,7 +44,7 @@ def _is_title(match: re.Match[str]) -> bool:
     return any(map(str.isalnum, title)) and len(match["rule"]) >= min(len(title), 4) and match["rule"] != "```"
 
 
-def _headers(paragraph: str) -> Fields:
+def headers(paragraph: str) -> Fields:
     """`Key: value` lines, as a PEP or an rST field list has them. Among prose, only an author counts."""
     fields: Fields = [(match[1], match[2]) for match in _HEADER.finditer(paragraph)]
     if _HEADER.sub("", paragraph).strip():

@@ -77,7 +77,7 @@ class _Reading:
         self.sources.append(source)
 
         spans = list(divide(document))
-        images = self._images(document, name, [start for _, start, _ in spans])
+        images = self._images(document, item, [start for _, start, _ in spans])
         line, counted = 1, 0
         for index, (block, start, end) in enumerate(spans):
             first = line + text.count("\n", counted, start)
@@ -96,13 +96,16 @@ class _Reading:
                 )
             )
 
-    def _images(self, document: Document, name: str, starts: list[int]) -> dict[int, list[Image]]:
+    def _images(self, document: Document, item: File | Inline, starts: list[int]) -> dict[int, list[Image]]:
         """The document's images, by the index of the passage where each stands."""
         images: dict[int, list[Image]] = {}
+        name = clean(item.name)
         for picture in document.pictures:
             try:
-                image = self.gallery.take(picture, Path(name).parent)
+                image = self.gallery.take(picture, Path(name).parent if isinstance(item, File) else Path())
             except NotShown as cause:
+                if isinstance(item, File) and formats.is_image(name) and not item.folder:
+                    raise InputError(f"{name}: {cause}") from None
                 shown = picture.label.partition(",")[0] if picture.label.startswith("data:") else picture.label
                 self.unread.append(Unread(file=name, what=f"image {label(shown)}: {cause}", text=picture.may_hold_text))
                 continue
