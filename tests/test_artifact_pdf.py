@@ -112,6 +112,11 @@ def test_a_figure_stands_in_its_place_once() -> None:
     assert pictures(artifact) == [(1, False)]
 
 
+def test_a_diagram_is_shown_again_only_if_it_changed() -> None:
+    pages = (DIAGRAM, DIAGRAM, DIAGRAM + "170 516 m 162 520 l 170 524 l f")
+    assert pictures(read(build(*(line() + page for page in pages)))) == [(1, False), (3, False)]
+
+
 def test_fields_annotations_and_attachments() -> None:
     box = "/Rect [72 72 200 90]"
     notes = (

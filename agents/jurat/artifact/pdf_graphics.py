@@ -18,6 +18,7 @@ Box = tuple[float, float, float, float]
 """Left, bottom, right and top, in points."""
 
 _ICON = 32
+_MARGIN = 0.12
 _MAX_SEPARATE_IMAGES = 4
 _ENOUGH_SHAPES = 200
 _MAX_DEPTH = 30
@@ -44,21 +45,28 @@ class Survey:
         images: list[tuple[Box, Any]] = []
         shapes: list[Box] = []
         found = Graphics()
-        fresh = set()
+        keys = set()
+        new_shape = False
         for kind, handle, box in _objects(page.raw, pdfium.PdfMatrix(), 0):
             across, up = box[2] - box[0], box[3] - box[1]
-            if kind == raw.FPDF_PAGEOBJ_IMAGE:
-                key: object = blob_hash(bytes(pdfium.PdfObject(handle, page=page).get_data()))
-                if key not in self._seen and key not in fresh and max(across, up) > _ICON:
-                    images.append((box, handle))
-                    found.covered += across * up / max(width * height, 1)
-            else:
-                key = tuple(round(edge) if abs(edge) < 1e9 else 0 for edge in box)
-                if key not in self._seen and len(shapes) < _ENOUGH_SHAPES and _is_shape(handle, box, width, text_page):
-                    shapes.append(box)
-            fresh.add(key)
-        self._seen |= fresh
-        if not _substantial(shapes):
+            is_image = kind == raw.FPDF_PAGEOBJ_IMAGE
+            content = blob_hash(bytes(pdfium.PdfObject(handle, page=page).get_data())) if is_image else ""
+            keys.add(key := (content, *(round(edge, 0) for edge in box)))
+            new = key not in self._seen
+            if is_image and new and max(across, up) > _ICON:
+                images.append((box, handle))
+                found.covered += across * up / max(width * height, 1)
+            # Away from the margins an old shape still counts, since the next diagram may alter only an arrow.
+            counts = not is_image and (new or height * _MARGIN < box[3] < height * (1 - _MARGIN))
+            if (
+                counts
+                and not (new_shape and len(shapes) >= _ENOUGH_SHAPES)
+                and _is_shape(handle, box, width, text_page)
+            ):
+                shapes.append(box)
+                new_shape |= new
+        self._seen |= keys
+        if not (new_shape and _substantial(shapes)):
             shapes = []
         if not shapes and len(images) <= _MAX_SEPARATE_IMAGES:
             pictures = [(box[3], _extract(pdfium.PdfObject(handle, page=page))) for box, handle in images]

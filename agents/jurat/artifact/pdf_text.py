@@ -71,10 +71,14 @@ def _mark_exponents(handle: object, words: str, first: int) -> str:
     """Put ^ before a number that is raised above a digit, or 10^6 would read as 106."""
 
     def mark(match: re.Match[str]) -> str:
-        (size, _, base), (next_size, _, next_base) = (_place(handle, first + match.end() + at) for at in (-1, 0))
-        return match[0] + "^" * (next_size < size * 0.95 and next_base > base + size * 0.15)
+        # By where the ink is: a font's own superscript digit has the usual size and baseline.
+        edges = [ctypes.c_double() for _ in range(4)]
+        raw.FPDFText_GetCharBox(handle, first + match.end(1) - 1, *edges)
+        size, _, base = _place(handle, first + match.start())
+        angle = raw.FPDFText_GetCharAngle(handle, first + match.start())
+        return match[0] + "^" * (abs(math.sin(angle / 2)) < 0.01 and edges[2].value > base + size * 0.2)
 
-    return re.sub(r"\d(?=[-\u2212]?\d)", mark, words)
+    return re.sub(r"[0-9](?=([-\u2212]?[0-9]))", mark, words)
 
 
 def _middle(words: str) -> int:

@@ -100,7 +100,11 @@ class _Reading:
         """The document's images, by the index of the passage where each stands."""
         images: dict[int, list[Image]] = {}
         name = clean(item.name)
+        tried: set[str | bytes] = set()
         for picture in document.pictures:
+            if picture.content in tried and not picture.may_hold_text:
+                continue
+            tried.add(picture.content)
             try:
                 image = self.gallery.take(picture, Path(name).parent if isinstance(item, File) else Path())
             except NotShown as cause:

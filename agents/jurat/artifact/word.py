@@ -33,7 +33,8 @@ def read(data: bytes, name: str) -> Document:
     except RecursionError:
         raise package.damaged("its elements are nested too deeply") from None
     if document.blank:
-        raise InputError(f"{name}: the document has no text" + (", only images" if document.pictures else ""))
+        instead = next((what for what, text in document.unread if text), "images" if document.pictures else "")
+        raise InputError(f"{name}: the document has no text" + (instead and f", only {instead}"))
     return document
 
 
