@@ -1,1 +1,64 @@
-"""Jurat."""
+"""Review documents and model output against rubrics with a panel of LLM judges."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from jurat.artifact.model import Inline
+    from jurat.errors import InputError
+    from jurat.progress import Plan
+    from jurat.record.formats import load_record
+    from jurat.record.model import Record
+    from jurat.report.markdown import markdown
+    from jurat.reviewing import Review, areview, plan, review
+    from jurat.rubric.load import load_rubric
+    from jurat.rubric.model import Rubric
+    from jurat.scoring import score
+    from jurat.validation import Validation, validate
+    from jurat.verdict.model import Verdict
+
+__all__ = [
+    "Inline",
+    "InputError",
+    "Plan",
+    "Record",
+    "Review",
+    "Rubric",
+    "Validation",
+    "Verdict",
+    "areview",
+    "load_record",
+    "load_rubric",
+    "markdown",
+    "plan",
+    "review",
+    "score",
+    "validate",
+]
+
+# Each name is imported on first use, so that `jurat --help` and `import jurat` are instant.
+_HOMES = {
+    "artifact.model": ["Inline"],
+    "errors": ["InputError"],
+    "progress": ["Plan"],
+    "record.formats": ["load_record"],
+    "record.model": ["Record"],
+    "report.markdown": ["markdown"],
+    "reviewing": ["Review", "areview", "plan", "review"],
+    "rubric.load": ["load_rubric"],
+    "rubric.model": ["Rubric"],
+    "scoring": ["score"],
+    "validation": ["Validation", "validate"],
+    "verdict.model": ["Verdict"],
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"jurat.{home}"), name)
+        raise AttributeError(f"module 'jurat' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,9 +1,11 @@
-"""Reading what users save, with stated limits and errors that name the file."""
+"""Reading and writing users' files, with stated limits and errors that name the file."""
 
 import hashlib
 import json
 import re
+import secrets
 from collections.abc import Hashable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -44,6 +46,20 @@ def read_text(path: Path) -> str:
     return decode(read_bytes(path), path)
 
 
+def write_whole(path: Path, data: bytes) -> None:
+    """Replace the file in one step, so that a crash or a full disk never leaves half of it."""
+    draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(data)
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"{path} could not be written: {error.strerror}") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
 def blob_hash(data: bytes) -> str:
     """What `git hash-object` prints for these bytes."""
     return hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
@@ -59,10 +75,19 @@ class _Loader(yaml.CSafeLoader):
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode) and key.value != "<<":
                 if key.value in seen:
-                    raise yaml.MarkedYAMLError(problem=f"the key {key.value!r} is repeated", problem_mark=key.start_mark)
+                    raise yaml.MarkedYAMLError(
+                        problem=f"the key {key.value!r} is repeated", problem_mark=key.start_mark
+                    )
                 seen.add(key.value)
                 key.tag = "tag:yaml.org,2002:str"
         return super().construct_mapping(node, deep)
+
+
+class _Dumper(yaml.CSafeDumper):
+    """Quotes whatever either this loader or a YAML 1.1 one would take for something other than text."""
+
+    def ignore_aliases(self, data: object) -> bool:
+        return True
 
 
 for _tag, _pattern in {
@@ -72,7 +97,8 @@ for _tag, _pattern in {
     "float": r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?",
     "merge": r"<<",
 }.items():
-    _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
+    for _class in (_Loader, _Dumper):
+        _class.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
 
 
 def _check_size(events: Iterable[yaml.Event]) -> None:
@@ -101,6 +127,10 @@ def parse_yaml(text: str, name: object) -> Any:
         raise InputError(f"{name}: not valid YAML: {line}{error.problem}") from None
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{name}: not valid YAML: {error}") from None
+
+
+def dump_yaml(data: object) -> str:
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
 
 
 def field_path(parts: Iterable[str | int]) -> str:

@@ -1,6 +1,7 @@
 """Renders the templates in `prompts/`. Values are substituted once and never rendered again."""
 
 import hashlib
+import json
 from functools import cache
 from importlib.resources import files
 
@@ -25,7 +26,12 @@ def _environment() -> Environment:
     environment = Environment(
         loader=DictLoader(_sources()), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"fence": _fence, "plain": plain, "flat": lambda text: " ".join(text.split())}
+    environment.filters |= {
+        "fence": _fence,
+        "plain": plain,
+        "flat": lambda text: " ".join(text.split()),
+        "json": lambda value: json.dumps(value, ensure_ascii=False, separators=(",", ":")),
+    }
     return environment
 
 

@@ -29,7 +29,8 @@ class Gate(Model):
 class Veto(Model):
     at: Number
     """This score, or a worse one, from any one judge fails the review."""
-    status: str
+    status: str | None = None
+    """The status that it gives, if not the rubric's worst."""
 
 
 class Examples(Model):

@@ -15,6 +15,7 @@ Span = tuple[int, int]
 Confidence = Literal["low", "medium", "high"]
 EvidenceClass = Literal["observed", "inferred", "external"]
 Sufficiency = Literal["none", "insufficient", "partial", "sufficient"]
+Risk = Literal["normal", "high", "customer-facing"]
 ChallengeType = Literal["over_scored", "under_scored", "unsupported_claim", "missed_evidence", "rubric_misuse"]
 
 
@@ -53,6 +54,8 @@ class Judgement(Model):
     confidence: Confidence | None = None
     missing: tuple[str, ...] = ()
     actions: tuple[str, ...] = ()
+    from_excerpts: bool = False
+    """The judge was shown the evidence, not the whole artifact."""
     probability: float | None = None
     """From a judge that decides instead of writing: its probability for this score."""
 
@@ -104,6 +107,4 @@ class Findings(Model):
     seats: tuple[Seat, ...] = ()
     challenges: tuple[Challenge, ...] = ()
     challenger_failure: Failure | None = None
-    judged_in_part: tuple[str, ...] = ()
-    """Criteria that need the whole artifact, for which some judge's context held only the evidence."""
-    risk: Literal["normal", "high", "customer-facing"] = "normal"
+    risk: Risk = "normal"

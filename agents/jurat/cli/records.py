@@ -1,0 +1,50 @@
+"""`jurat validate` and `jurat report`."""
+
+import json
+import sys
+
+import click
+
+from jurat.cli import options
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.option("--rubric", metavar="R", help="Compare records with this rubric, not the one in their stamp.")
+@options.overlays
+@click.option("--artifact", multiple=True, metavar="PATH", help="Compare records with this artifact. Repeatable.")
+@options.as_json
+def validate(
+    paths: tuple[str, ...], rubric: str | None, overlays: tuple[str, ...], artifact: tuple[str, ...], as_json: bool
+) -> None:
+    """Check rubrics; recompute records and say if they are stale or altered."""
+    from dataclasses import asdict
+
+    from jurat import validation
+    from jurat.report.words import printable
+
+    files = [file for path in paths for file in validation.files_under(path)]
+    results = [validation.validate(file, rubric=rubric, overlays=overlays, artifact=artifact) for file in files]
+    for result in results:
+        if as_json:
+            click.echo(json.dumps(asdict(result), ensure_ascii=False))
+        else:
+            click.echo(printable("\n  - ".join([f"{result.path}: {result.state}", *result.details])))
+    sys.exit(0 if all(result.valid for result in results) else 1)
+
+
+@click.command()
+@click.argument("record")
+@click.option(
+    "--format", "form", type=click.Choice(["md", "json", "yaml"], case_sensitive=False), default="md", show_default=True
+)
+def report(record: str, form: str) -> None:
+    """Print a saved record as a report, or in another format."""
+    from jurat.files import dump_yaml
+    from jurat.record.formats import load_record, to_data, to_json
+    from jurat.report.markdown import markdown
+
+    loaded = load_record(record)
+    click.echo(
+        markdown(loaded) if form == "md" else {"json": to_json, "yaml": dump_yaml}[form](to_data(loaded)), nl=False
+    )

@@ -1,0 +1,86 @@
+"""`jurat review`."""
+
+import sys
+from typing import Any
+
+import click
+
+from jurat.cli import options
+from jurat.errors import MissingInput
+
+RISKS = click.Choice(["normal", "high", "customer-facing"], case_sensitive=False)
+_QUESTIONS = {"rubric": "Which rubric (a name or a file)", "author": "Who wrote it (a model's name, or human)"}
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.option("--rubric", metavar="R", help=f"{options.RUBRIC_HELP} By default, chosen from the artifact's type.")
+@options.overlays
+@click.option("--author", multiple=True, metavar="A", help="The model that wrote it, or `human`. It takes no role.")
+@click.option("--context", multiple=True, metavar="FILE", help="The task, a reference answer or other background.")
+@click.option(
+    "--judge", "judges", multiple=True, metavar="M", help="A seat on the panel, as PROVIDER/MODEL. Repeatable."
+)
+@click.option("--extractor", metavar="M", help="The model that finds evidence. By default, a judge.")
+@click.option("--challenger", metavar="M", help="The model that disputes the scores. By default, a judge.")
+@click.option("--base-url", metavar="URL", help="The address of compat/… models.")
+@click.option("--id", help="The artifact's id, for the record.")
+@click.option("--title", help="The artifact's title.")
+@click.option("--owner", help="Who is responsible for the artifact.")
+@click.option("--type", help="The kind of artifact, such as adr.")
+@click.option("--risk", type=RISKS, help="Anything but normal requires a person.")
+@click.option("-i", "--interactive", is_flag=True, help="Ask for those details, and confirm the plan.")
+@click.option("--out", metavar="DIR", help="Where to save the record and report. [default: .jurat/reviews]")
+@click.option("--cache/--no-cache", default=True, help="Reuse and keep the answers to identical requests.")
+@click.option("--dry-run", is_flag=True, help="Show the plan and the estimated cost, and call no model.")
+@options.as_json
+def review(paths: tuple[str, ...], interactive: bool, dry_run: bool, as_json: bool, **given: Any) -> None:
+    """Review files, or a folder, as one artifact.
+
+    With no model named here or in jurat.toml, the embedded screening models run and nothing leaves this machine.
+    """
+    from dataclasses import asdict
+
+    import jurat
+    from jurat.cli.terminal import Watcher, show_plan, show_review
+    from jurat.record.formats import to_data, to_json
+
+    if interactive or (sys.stdin and sys.stdin.isatty()):
+        _interview(paths, given, every_detail=interactive)
+    if dry_run or interactive:
+        plan = jurat.plan(paths, **given)
+        if dry_run and as_json:
+            click.echo(to_json(asdict(plan)), nl=False)
+            return
+        show_plan(plan)
+        if dry_run:
+            return
+        click.confirm("Run it", default=True, abort=True, err=True)
+    with Watcher(announce=not interactive) as watcher:
+        result = jurat.review(paths, progress=watcher, **given)
+    if as_json:
+        click.echo(to_json(to_data(result)), nl=False)
+    else:
+        show_review(result)
+    sys.exit(result.exit_code)
+
+
+def _interview(paths: tuple[str, ...], given: dict[str, Any], *, every_detail: bool) -> None:
+    """Ask for what the review can't do without and, if wanted, for the record's details."""
+    from jurat.intake import take_in
+
+    while every_detail or not (given["rubric"] and given["author"]):
+        try:
+            subject = take_in(paths, given).subject  # type: ignore[arg-type]
+            break
+        except MissingInput as missing:
+            click.echo(
+                str(missing) if missing.option == "rubric" else "The author may take no role in the review.", err=True
+            )
+            given[missing.option] = click.prompt(_QUESTIONS[missing.option], err=True)
+    if every_detail:
+        for name in ("id", "title", "owner"):
+            given[name] = click.prompt(f"Artifact {name}", getattr(subject, name) or "", err=True)
+        given["risk"] = click.prompt("Risk", subject.risk, type=RISKS, err=True)
+        more = click.prompt("Overlays to add (security, data, regulatory)", "", show_default=False, err=True)
+        given["overlays"] = (*given["overlays"], *more.replace(",", " ").split())

@@ -1,0 +1,34 @@
+"""`jurat score`."""
+
+import json
+import sys
+
+import click
+
+from jurat.cli import options
+
+
+@click.command()
+@click.argument("sheet")
+@click.option("--rubric", required=True, metavar="R", help=options.RUBRIC_HELP)
+@options.overlays
+@options.as_json
+def score(sheet: str, rubric: str, overlays: tuple[str, ...], as_json: bool) -> None:
+    """Turn people's scores into verdicts, with no model.
+
+    SHEET is CSV or xlsx with the columns item, criterion, rater and score, and tier for a rubric with tiers.
+    """
+    from jurat import scoring
+    from jurat.base import show
+    from jurat.report.words import printable
+
+    verdicts = scoring.score(sheet, rubric=rubric, overlays=overlays)
+    for item, verdict in verdicts.items():
+        if as_json:
+            click.echo(json.dumps({"item": item} | verdict.model_dump(mode="json"), ensure_ascii=False))
+            continue
+        overall = "none" if verdict.overall is None else show(verdict.overall)
+        click.echo(printable(f"{item}: {verdict.status}, overall {overall}, coverage {int(verdict.coverage * 100)}%"))
+        for reason in (*verdict.reasons, *(f"a person is required: {why}" for why in verdict.human_review.reasons)):
+            click.echo(printable(f"  - {reason}"))
+    sys.exit(scoring.worst_exit_code(verdicts.values()))

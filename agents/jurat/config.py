@@ -1,0 +1,93 @@
+"""`jurat.toml`: a project's author, rubric, panel and model settings."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from jurat.base import Model
+from jurat.errors import InputError
+from jurat.files import build, read_text
+
+FILE_NAME = "jurat.toml"
+STATE_FOLDER = ".jurat"
+
+Names = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+
+class Price(Model):
+    """US dollars per million tokens."""
+
+    input: Annotated[float, Field(ge=0)]
+    output: Annotated[float, Field(ge=0)]
+    cached_input: Annotated[float, Field(ge=0)] | None = None
+
+
+class ModelSettings(Model):
+    context: Annotated[int, Field(ge=1024)] | None = None
+    max_output: Annotated[int, Field(ge=1)] | None = None
+    images: bool | None = None
+    temperature: float | None = None
+    effort: str | None = None
+    price: Price | None = None
+
+
+class EndpointSettings(Model):
+    base_url: str | None = None
+    api_key_env: Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")] | None = None
+    """The name of the environment variable that holds the key."""
+    concurrency: Annotated[int, Field(ge=1)] = 16
+    timeout: Annotated[float, Field(gt=0)] = 600
+    """Seconds for one attempt."""
+
+
+class PanelSettings(Model):
+    judges: Names = ()
+    extractor: str | None = None
+    challenger: str | None = None
+
+
+class Config(Model):
+    author: Names = ()
+    rubric: str | None = None
+    overlays: Names = ()
+    panel: PanelSettings = PanelSettings()
+    endpoints: dict[str, EndpointSettings] = Field(default_factory=dict)
+    models: dict[str, ModelSettings] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _names_are_unique(self) -> Self:
+        for table in (self.endpoints, self.models):
+            if len({name.lower() for name in table}) < len(table):
+                raise ValueError("two endpoints or two models differ only in letter case")
+        return self
+
+    def endpoint(self, name: str) -> EndpointSettings | None:
+        return next((value for key, value in self.endpoints.items() if key.lower() == name.lower()), None)
+
+    def model(self, name: str) -> ModelSettings:
+        return next((value for key, value in self.models.items() if key.lower() == name.lower()), ModelSettings())
+
+
+def load_config() -> Config:
+    """The nearest `jurat.toml`: in the working folder, or above it within the same git repository."""
+    folders = [Path.cwd(), *Path.cwd().parents]
+    top = next((index for index, folder in enumerate(folders) if (folder / ".git").exists()), 0)
+    for depth, folder in enumerate(folders[: top + 1]):
+        if (folder / FILE_NAME).is_file():
+            return _read(Path(*[".."] * depth, FILE_NAME))
+    return Config()
+
+
+def _read(path: Path) -> Config:
+    try:
+        config = build(Config, tomllib.loads(read_text(path)), path)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: not valid TOML: {error}") from None
+
+    def from_here(name: str) -> str:
+        return (path.parent / name).as_posix() if (path.parent / name).is_file() else name
+
+    rubric = config.rubric and from_here(config.rubric)
+    return config.model_copy(update={"rubric": rubric, "overlays": tuple(map(from_here, config.overlays))})

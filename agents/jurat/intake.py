@@ -1,0 +1,141 @@
+"""Gathers a review's inputs from the options, the artifact and `jurat.toml`, finding their faults before any call."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Any, TypedDict, get_args
+
+from jurat.artifact.inputs import name_of
+from jurat.artifact.model import Artifact, Inline
+from jurat.artifact.read import read_artifact
+from jurat.config import load_config
+from jurat.errors import InputError, MissingInput
+from jurat.panel import Panel, choose_panel
+from jurat.passes.reviewer import Case
+from jurat.record.model import Subject
+from jurat.rubric.load import load_rubric
+from jurat.rubric.locate import built_ins, suggest
+from jurat.verdict.findings import Risk
+
+Input = str | os.PathLike[str] | Inline
+Inputs = Input | Sequence[Input]
+
+
+class Options(TypedDict, total=False):
+    """The keyword arguments of `review`, named after the command's options."""
+
+    rubric: str | Path | None
+    overlays: Sequence[str | Path]
+    author: str | Sequence[str] | None
+    context: Inputs
+    judges: Sequence[str]
+    extractor: str | None
+    challenger: str | None
+    base_url: str | None
+    id: str | None
+    title: str | None
+    owner: str | None
+    type: str | None
+    risk: Risk | None
+    out: str | Path | None
+    cache: bool
+
+
+@dataclass(frozen=True)
+class Intake:
+    case: Case
+    panel: Panel
+    subject: Subject
+    inputs: tuple[str, ...]
+    """The paths, folders and globs as given."""
+    inline: frozenset[str]
+    """The names of the texts that were given in memory."""
+    rubrics: tuple[str, ...]
+    """The rubric's name or path, then each overlay's."""
+    rubric_was_suggested: bool
+
+
+def take_in(inputs: Inputs, options: Options) -> Intake:
+    if unknown := options.keys() - Options.__annotations__:
+        raise TypeError(f"unknown option {min(unknown)!r}; the options are {', '.join(Options.__annotations__)}")
+    config = load_config()
+    items = several(inputs)
+    artifact = read_artifact(items)
+    context = read_artifact(given) if (given := several(options.get("context"))) else None
+    subject = _subject(artifact, options)
+
+    named = options.get("rubric") or config.rubric
+    reference = named or (subject.type and suggest(subject.type))
+    if not reference:
+        kind = f"No built-in rubric is for the type {subject.type!r}" if subject.type else "No rubric is given"
+        raise MissingInput("rubric", f"{kind}. Name one with --rubric: a file, or one of {', '.join(built_ins())}.")
+    overlays = [*(() if options.get("rubric") else config.overlays), *several(options.get("overlays"))]
+    rubric = load_rubric(reference, overlays)
+
+    declared = [*several(options.get("author")), *(a for s in artifact.sources for a in s.authors), *config.author]
+    authors = tuple(dict.fromkeys(name.strip() for names in declared for name in names.split(",") if name.strip()))
+    if not authors:
+        raise MissingInput(
+            "author",
+            "The author is not declared, and the model that wrote an artifact must not judge it. "
+            "Give --author MODEL or --author human, or `author_model` in the front matter, or `author` in jurat.toml.",
+        )
+    panel = choose_panel(
+        config,
+        authors,
+        min_judges=rubric.min_judges,
+        judges=several(options.get("judges")),
+        extractor=options.get("extractor"),
+        challenger=options.get("challenger"),
+        base_url=options.get("base_url"),
+    )
+    return Intake(
+        Case(rubric, artifact, context),
+        panel,
+        subject.model_copy(update={"authors": authors}),
+        tuple(name_of(Path(item)) for item in items if not isinstance(item, Inline)),
+        frozenset(item.name for item in (*items, *given) if isinstance(item, Inline)),
+        tuple(name if isinstance(name, str) else name.as_posix() for name in (reference, *overlays)),
+        rubric_was_suggested=not named,
+    )
+
+
+def several(value: object) -> list[Any]:
+    """One value where a list is expected is a list of one, never a list of its letters."""
+    if value is None:
+        return []
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def _subject(artifact: Artifact, options: Options) -> Subject:
+    first = artifact.sources[0]
+    stated = {key: value for source in reversed(artifact.sources) for key, value in source.metadata.items()}
+    stem = PurePosixPath(first.name).stem
+    risk = options.get("risk") or _risk(" ".join(source.metadata.get("risk", "") for source in artifact.sources))
+    if risk not in get_args(Risk):
+        raise InputError(f"risk must be one of {', '.join(get_args(Risk))}")
+    return Subject(
+        id=options.get("id") or stated.get("id") or stem,
+        title=options.get("title") or stated.get("title") or stem,
+        type=options.get("type") or stated.get("type") or _evident_type(artifact),
+        version=stated.get("version"),
+        owner=options.get("owner") or stated.get("owner"),
+        risk=risk,
+        uri=first.name,
+        authors=(),
+    )
+
+
+def _risk(stated: str) -> Risk:
+    if re.search(r"high|critical|severe", stated, re.IGNORECASE):
+        return "high"
+    return "customer-facing" if "customer" in stated.lower() else "normal"
+
+
+def _evident_type(artifact: Artifact) -> str | None:
+    """Decision records seldom state their type, but their name or their headings give it away."""
+    headings = " ".join(passage.text for passage in artifact.passages if passage.is_heading).lower()
+    named = re.search(r"(?<![a-z])(m?adrs?|decisions)(?![a-z])", artifact.sources[0].name.lower())
+    return "adr" if named or ("context" in headings and "decision" in headings) else None

@@ -1,0 +1,58 @@
+"""The whole flow of a review: check, extract, evaluate, challenge. The verdict is computed from what it finds."""
+
+from collections.abc import Iterator
+
+from jurat.artifact.checks import run_check
+from jurat.errors import CallError
+from jurat.panel import Panel
+from jurat.passes.asking import all_of
+from jurat.passes.reviewer import Case
+from jurat.progress import PassStarted, Progress
+from jurat.staff import Staff
+from jurat.verdict.findings import Failure, Findings, Risk, Unread
+from jurat.verdict.outcome import blocking_checks
+
+
+async def examine(case: Case, staff: Staff, risk: Risk, progress: Progress) -> Findings:
+    panel = staff.panel
+    checks = tuple(run_check(check, case.artifact) for check in case.rubric.checks)
+    findings = Findings(checks=checks, unread=tuple(_unread(case, panel)), risk=risk)
+    if blocking_checks(case.rubric, findings):
+        return findings
+
+    progress(PassStarted("extractor"))
+    try:
+        evidence = await staff.reviewer(panel.extractor).extract(case)
+    except CallError as error:
+        return findings.model_copy(update={"extractor_failure": _failure(panel.extractor.name, error)})
+
+    progress(PassStarted("judge"))
+    seats = await all_of(staff.judge(index, case, evidence) for index in range(len(panel.judges)))
+    findings = findings.model_copy(update={"evidence": evidence, "seats": tuple(seats)})
+
+    progress(PassStarted("challenger"))
+    try:
+        challenges = await staff.reviewer(panel.challenger).challenge(case, evidence, seats)
+    except CallError as error:
+        return findings.model_copy(update={"challenger_failure": _failure(panel.challenger.name, error)})
+    return findings.model_copy(update={"challenges": tuple(challenges)})
+
+
+def _failure(model: str, error: CallError) -> Failure:
+    return Failure(error=f"{model}: {error}", reply=error.reply)
+
+
+def _unread(case: Case, panel: Panel) -> Iterator[Unread]:
+    """What the readers could not read, and the images that a model won't be shown."""
+    blind = ", ".join(dict.fromkeys(member.name for member in panel.members if not member.takes_images))
+    for artifact, why in (
+        (case.artifact, blind and f"{blind} can't take images"),
+        (case.context, "it is in the context"),
+    ):
+        if artifact:
+            yield from artifact.unread
+            for passage in artifact.passages if why else ():
+                place = f"line {passage.lines[0]}" if passage.lines else f"page {passage.page}" if passage.page else ""
+                for image in passage.images:
+                    what = f"the image at {place or f'passage {passage.number}'} was not shown: {why}"
+                    yield Unread(file=passage.source.name, what=what, text=image.may_hold_text)

@@ -1,0 +1,137 @@
+"""What the three passes share when a language model does them: the request, and dividing one that is too long."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from math import ceil
+from os.path import commonprefix
+from typing import Any, TypeVar
+
+from jurat.artifact.model import Artifact, Image, Passage
+from jurat.passes import forms
+from jurat.passes.prompts import render
+from jurat.passes.reviewer import Case
+from jurat.providers.base import IMAGE_TOKENS, Request, count_tokens
+from jurat.providers.caller import Caller, Question, TooLong
+from jurat.providers.ledger import Role
+from jurat.rubric.model import Criterion, Rubric
+
+T = TypeVar("T")
+Criteria = Sequence[Criterion]
+Passages = Sequence[Passage]
+
+MAX_CRITERIA = 24
+"""In one request. Past it, later criteria get less attention and replies near the output limit."""
+
+_PASSES: dict[Role, tuple[str, forms.Section]] = {
+    "extractor": ("extractor", "evidence"),
+    "judge": ("evaluator", "scores"),
+    "challenger": ("challenger", "challenges"),
+}
+
+
+def groups(rubric: Rubric) -> list[list[Criterion]]:
+    """The criteria in groups of about equal size, each dimension kept together where it fits."""
+    size = ceil(len(rubric.criteria) / ceil(len(rubric.criteria) / MAX_CRITERIA))
+    found: list[list[Criterion]] = [[]]
+    for dimension in rubric.dimensions:
+        for start in range(0, len(dimension.criteria), MAX_CRITERIA):
+            criteria = dimension.criteria[start : start + MAX_CRITERIA]
+            if len(found[-1]) >= size or len(found[-1]) + len(criteria) > MAX_CRITERIA:
+                found.append([])
+            found[-1] += criteria
+    return found
+
+
+def tokens_in(passages: Passages) -> int:
+    return sum(count_tokens(passage.text) + 3 + IMAGE_TOKENS * len(passage.images) for passage in passages)
+
+
+@dataclass(frozen=True)
+class Asker:
+    caller: Caller
+    rereads: bool
+    """The model has more than one role, so it gets one prefix for all of them and the later ones are cached."""
+
+    async def ask(
+        self,
+        role: Role,
+        case: Case,
+        criteria: Criteria,
+        passages: Passages,
+        read: Callable[[Criterion, Any], T],
+        **values: object,
+    ) -> dict[str, T]:
+        template, section = _PASSES[role]
+        whole = len(passages) == len(case.artifact.passages)
+        prefix = tuple(prefix_of(case, criteria, passages, images=self.caller.target.takes_images))
+
+        def request(problem: str, *, shared: bool = False) -> Request:
+            sections = forms.SECTIONS if shared else (section,)
+            others = [other for other in sections if other != section]
+            task = render(
+                template, section=section, others=others, criteria=criteria, whole=whole, problem=problem, **values
+            )
+            return Request(render("system"), prefix, task, forms.schema(case.rubric, criteria, sections), shared)
+
+        # llama.cpp's cache ignores the schema, and a small model does best when offered its own section alone.
+        # So does any model on a second try.
+        first = request("", shared=self.rereads and whole and self.caller.target.provider != "local")
+        return await self.caller.ask(
+            Question(role, first, lambda reply: forms.read_entries(reply, section, criteria, read), again=request)
+        )
+
+
+def prefix_of(case: Case, criteria: Criteria, passages: Passages, *, images: bool) -> Iterator[str | Image]:
+    yield render("rubric", rubric=case.rubric, asked={criterion.id for criterion in criteria})
+    illustrated = [passage for passage in passages if passage.images]
+    yield render(
+        "artifact",
+        context=case.context,
+        passages=passages,
+        total=len(case.artifact.passages),
+        whole=len(passages) == len(case.artifact.passages),
+        names=_short_names(case.artifact),
+        context_names=_short_names(case.context) if case.context else {},
+        unseen=[] if images else [passage.number for passage in illustrated],
+    )
+    for passage in illustrated if images else ():
+        for image in passage.images:
+            yield image
+            yield render("image", number=passage.number)
+
+
+def _short_names(artifact: Artifact) -> dict[str, str]:
+    """File names without the folder that they share, which tells a judge nothing and may tell it too much."""
+    names = [source.name for source in artifact.sources]
+    shared = len(commonprefix([name.split("/")[:-1] for name in names]))  # noqa: RUF071 (these are lists of folders)
+    return {name: "/".join(name.split("/")[shared:]) for name in names}
+
+
+async def all_of(work: Iterable[Awaitable[T]]) -> list[T]:
+    """Like `gather`, but a failure waits for the rest: what has been paid for is then kept."""
+    results = await asyncio.gather(*work, return_exceptions=True)
+    for result in results:
+        if isinstance(result, BaseException):
+            raise result
+    return [result for result in results if not isinstance(result, BaseException)]
+
+
+def halves(items: Sequence[T]) -> tuple[Sequence[T], Sequence[T]]:
+    return items[: len(items) // 2], items[len(items) // 2 :]
+
+
+async def in_parts(
+    ask: Callable[[Criteria, Passages], Awaitable[T]], criteria: Criteria, passages: Passages
+) -> list[T]:
+    """Ask about every criterion and every passage, halving whichever is the bulk until the requests fit."""
+    try:
+        return [await ask(criteria, passages)]
+    except TooLong as error:
+        if len(passages) > 1 and tokens_in(passages) > error.tokens / 4:
+            parts = [(criteria, half) for half in halves(passages)]
+        elif len(criteria) > 1:
+            parts = [(half, passages) for half in halves(criteria)]
+        else:
+            raise
+    return [result for results in await all_of(in_parts(ask, *part) for part in parts) for result in results]

@@ -1,0 +1,39 @@
+"""What a review tells its caller while it runs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from jurat.providers.ledger import Call, Role
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What is about to run, announced before any call."""
+
+    title: str
+    files: int
+    passages: int
+    images: int
+    tokens: int
+    rubric: str
+    rubric_suggested_for: str | None
+    """The artifact's type, if the rubric was chosen from it."""
+    criteria: int
+    authors: tuple[str, ...]
+    extractor: str
+    judges: tuple[str, ...]
+    challenger: str
+    strategy: str
+    calls: int
+    usd: float | None
+    """A rough estimate without retries, reasoning tokens or caching. None where a price is unknown."""
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class PassStarted:
+    role: Role
+
+
+Event = Plan | PassStarted | Call
+Progress = Callable[[Event], None]

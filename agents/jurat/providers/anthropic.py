@@ -1,0 +1,74 @@
+"""Anthropic's Messages API."""
+
+from base64 import b64encode
+from typing import Any
+
+import anthropic
+
+from jurat.artifact.model import Image
+from jurat.providers.base import Json, ProviderError, Reply, Request, Usage
+from jurat.providers.http import json_of
+from jurat.providers.targets import Target
+
+MAX_OUTPUT = 32_000  # thinking is paid out of it too
+
+
+class Messages:
+    def __init__(self, target: Target) -> None:
+        self._target = target
+        self._client = anthropic.AsyncAnthropic(
+            api_key=target.api_key,
+            base_url=target.base_url,
+            timeout=target.endpoint.timeout,
+            max_retries=0,
+            http_client=anthropic.DefaultAsyncHttpxClient(follow_redirects=False),
+        )
+
+    def body(self, request: Request) -> Json:
+        settings = self._target.settings
+        content = [_block(part) for part in request.prefix]
+        if request.cache:
+            content[-1]["cache_control"] = {"type": "ephemeral"}
+        effort = {"effort": settings.effort} if settings.effort else {}
+        return {
+            "model": self._target.model,
+            "max_tokens": settings.max_output or MAX_OUTPUT,
+            "system": request.system,
+            "messages": [{"role": "user", "content": [*content, _block(request.task)]}],
+            "output_config": {"format": {"type": "json_schema", "schema": request.schema}, **effort},
+        }
+
+    async def send(self, body: Json) -> Any:
+        return await json_of(anthropic, self._client.messages.with_raw_response.create(**body))
+
+    def reply(self, response: Json) -> Reply:
+        text = "".join(block["text"] for block in response["content"] if block["type"] == "text")
+        reason, model, usage = response["stop_reason"], response.get("model") or "", _usage(response.get("usage"))
+        if reason == "model_context_window_exceeded":
+            raise ProviderError("too_long", "the reply ran past the model's context")
+        if reason == "refusal":
+            return Reply(text, "refusal", model, usage, (response.get("stop_details") or {}).get("category") or "")
+        stop: Any = {"end_turn": "complete", "max_tokens": "length"}.get(reason, "other")
+        return Reply(text, stop, model, usage, str(reason))
+
+    async def close(self) -> None:
+        await self._client.close()
+
+
+def _block(part: str | Image) -> Json:
+    if isinstance(part, str):
+        return {"type": "text", "text": part}
+    source = {"type": "base64", "media_type": part.media_type, "data": b64encode(part.data).decode()}
+    return {"type": "image", "source": source}
+
+
+def _usage(usage: Json | None) -> Usage | None:
+    if not usage:
+        return None
+    read, written = usage.get("cache_read_input_tokens") or 0, usage.get("cache_creation_input_tokens") or 0
+    return Usage(
+        input=usage["input_tokens"] + read + written,
+        cache_read=read,
+        cache_write=written,
+        output=usage["output_tokens"],
+    )

@@ -1,0 +1,192 @@
+"""One seat's calls to its model: the store, bounded retries, the author check and the bill, written once."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, replace
+from typing import Generic, TypeVar
+
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_exponential_jitter
+
+from jurat.errors import CallError
+from jurat.providers import prices
+from jurat.providers.answers import InvalidReply, answer_in
+from jurat.providers.base import Json, ProviderError, Reply, Request, Usage
+from jurat.providers.identity import is_author
+from jurat.providers.ledger import Call, Role
+from jurat.providers.limits import MAX_WAIT
+from jurat.providers.session import Connection, Session
+from jurat.providers.store import Store
+from jurat.providers.targets import Target
+
+T = TypeVar("T")
+
+# How many attempts may end in each way. Whatever is not listed gets one.
+ATTEMPTS = {"invalid": 3, "transient": 4, "throttled": 8, "timeout": 2, "schema": 2}
+BACKOFF = wait_exponential_jitter(0.5, max=8, jitter=0.5)
+REPLY_ROOM = 8_000
+MAX_IMAGES, MAX_IMAGE_BYTES = 100, 20_000_000
+KEPT_OF_BAD_REPLY = 20_000
+
+
+class TooLong(CallError):
+    """The request is past the model's context. A smaller one may do."""
+
+    tokens = 0
+
+
+@dataclass(frozen=True)
+class Question(Generic[T]):
+    role: Role
+    request: Request
+    parse: Callable[[Json], T]
+    """Raises `InvalidReply`."""
+    again: Callable[[str], Request]
+    """The request to send after a reply that had this fault."""
+
+
+@dataclass
+class _Attempts:
+    """What one question has taken so far."""
+
+    request: Request
+    sent: int = 0
+    replies: list[Reply] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Caller:
+    target: Target
+    session: Session
+    store: Store | None
+    authors: tuple[str, ...]
+    on_call: Callable[[Call], None]
+    repeat: int = 0
+    """Tells apart seats that send the same request to the same model."""
+
+    async def ask(self, question: Question[T]) -> T:
+        """The parsed answer. Raises `CallError`, with the cause."""
+        connection = await self.session.connect(self.target)
+        _check_fit(connection.target, question.request)
+        key = [self.target.name, self.target.base_url, self.repeat, connection.provider.body(question.request)]
+        if self.store and (kept := self.store.get(key)):
+            reply = Reply(**kept)
+            answer = self._accept(question, reply)
+            self.on_call(Call(role=question.role, model=self.target.name, reported=(reply.model,), reused=True))
+            return answer
+        attempts, error = _Attempts(question.request), None
+        try:
+            answer = await self.session.unless_halted(self._retrying(connection, question, attempts))
+            if self.store:
+                self.store.put(key, asdict(replace(attempts.replies[-1], usage=None)))
+        except (ProviderError, CallError) as cause:
+            error = self._failure(connection.target, cause, attempts)
+        self.on_call(self._bill(question.role, attempts, error))
+        if error:
+            raise error
+        return answer
+
+    async def _retrying(self, connection: Connection, question: Question[T], attempts: _Attempts) -> T:
+        def may_retry(error: BaseException) -> bool:
+            kind = _kind(error)
+            attempts.failures.append(kind)
+            if kind in ("invalid", "schema"):
+                attempts.request = question.again(str(error) if kind == "invalid" else "")
+            asked_wait = isinstance(error, ProviderError) and error.retry_after
+            return attempts.failures.count(kind) < ATTEMPTS.get(kind, 1) and (asked_wait or 0) <= MAX_WAIT
+
+        def pause(state: RetryCallState) -> float:
+            return 0 if attempts.failures[-1] in ("invalid", "schema") else BACKOFF(state)
+
+        async def attempt() -> T:
+            async with connection.limit.slot():
+                attempts.sent += 1
+                reply = await _send(connection, attempts.request)
+            attempts.replies.append(reply)
+            _check_all_was_read(attempts.request, reply)
+            return self._accept(question, reply)
+
+        return await AsyncRetrying(retry=retry_if_exception(may_retry), wait=pause, reraise=True)(attempt)
+
+    def _accept(self, question: Question[T], reply: Reply) -> T:
+        if is_author(reply.model, self.authors):
+            raise CallError(f"the reply came from {reply.model}, which wrote the artifact and may not review it")
+        return question.parse(answer_in(reply))
+
+    def _failure(self, target: Target, cause: Exception, attempts: _Attempts) -> CallError:
+        message = " ".join(target.redact(str(cause)).split())[:400]
+        if isinstance(cause, ProviderError) and (cause.retry_after or 0) > MAX_WAIT:
+            message += f" (the server asks for a wait of {cause.retry_after:.0f} s)"
+        if attempts.sent > 1:
+            message += f", after {attempts.sent} attempts"
+        if _kind(cause) == "fatal":
+            self.session.halt(f"{target.name}: {message}")
+        if _kind(cause) == "too_long":
+            return _too_long(message, attempts.request)
+        error = cause if isinstance(cause, CallError) else CallError()
+        error.args = (message,)
+        error.reply = attempts.replies[-1].text[:KEPT_OF_BAD_REPLY] if attempts.replies else None
+        return error
+
+    def _bill(self, role: Role, attempts: _Attempts, error: CallError | None) -> Call:
+        usages = [reply.usage for reply in attempts.replies]
+        known = [usd for usage in usages if usage and (usd := prices.cost(self.target, usage)) is not None]
+        return Call(
+            role=role,
+            model=self.target.name,
+            reported=tuple(dict.fromkeys(reply.model for reply in attempts.replies if reply.model)),
+            attempts=attempts.sent,
+            tokens=sum(filter(None, usages), Usage()),
+            usd=sum(known) if len(known) == len(usages) else None,
+            error=str(error) if error else None,
+        )
+
+
+def _kind(error: BaseException) -> str:
+    return error.kind if isinstance(error, ProviderError) else "invalid" if isinstance(error, InvalidReply) else "other"
+
+
+async def _send(connection: Connection, request: Request) -> Reply:
+    target, provider = connection.target, connection.provider
+    try:
+        async with asyncio.timeout(target.endpoint.timeout):  # the SDK's own restarts with each byte received
+            response = await provider.send(provider.body(request))
+    except TimeoutError:
+        raise ProviderError("timeout", "the call timed out") from None
+    try:
+        reply = provider.reply(response)
+        text, model, detail = (
+            target.redact(t).encode(errors="replace").decode() for t in (reply.text, reply.model, reply.detail)
+        )
+    except (LookupError, TypeError, AttributeError, ValueError):
+        raise ProviderError("rejected", "the server's response is not in this API's format") from None
+    return replace(reply, text=text, model=model, detail=detail)
+
+
+def room_for_input(target: Target) -> int:
+    context = prices.context_size(target)
+    return context - min(target.settings.max_output or REPLY_ROOM, context // 3)
+
+
+def _check_fit(target: Target, request: Request) -> None:
+    if request.tokens > (room := room_for_input(target)):
+        raise _too_long(
+            f"about {request.tokens:,} tokens don't fit the {room:,} that its context has room for", request
+        )
+    if len(request.images) > MAX_IMAGES or sum(len(image.data) for image in request.images) > MAX_IMAGE_BYTES:
+        raise _too_long("too many images for one request", request)
+
+
+def _check_all_was_read(request: Request, reply: Reply) -> None:
+    """Some servers, Ollama among them, cut an overlong prompt to a context of 2,048 or more and answer regardless."""
+    if reply.usage and reply.usage.input >= 2_000:
+        words = request.text.split()
+        fewest = max(len(words) * 0.9, sum(min(len(word), 200) for word in words) / 12)  # no tokenizer does better
+        if reply.usage.input < fewest:
+            raise ProviderError("too_long", f"the server read only {reply.usage.input:,} tokens of the request")
+
+
+def _too_long(message: str, request: Request) -> TooLong:
+    error = TooLong(message)
+    error.tokens = request.tokens
+    return error

@@ -1,0 +1,60 @@
+"""What the SDKs have in common: how their failures map to ours."""
+
+import re
+import time
+from collections.abc import Awaitable, Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from types import ModuleType
+from typing import Any
+
+from jurat.providers.base import ProviderError
+
+_OUT_OF_FUNDS = re.compile("insufficient_quota|credit.balance|spend_limit|usage.limits?", re.IGNORECASE)
+_TOO_LONG = re.compile(
+    "prompt is too long|context.(length|window|size)|too many tokens|maximum model length|max_tokens_exceeded",
+    re.IGNORECASE,
+)
+_SCHEMA_TOO_BIG = re.compile("grammar|schema is too (complex|large)", re.IGNORECASE)
+
+
+async def json_of(sdk: ModuleType, call: Awaitable[Any]) -> Any:
+    """Await a `with_raw_response` call. The SDKs don't validate a 200, so their parsed objects aren't used."""
+    try:
+        response = (await call).http_response
+    except sdk.APITimeoutError:
+        raise ProviderError("timeout", "the call timed out") from None
+    except sdk.APIConnectionError as error:
+        raise ProviderError("transient", f"could not connect ({type(error.__cause__).__name__})") from None
+    except sdk.APIStatusError as error:
+        raise from_status(error.status_code, error.response.headers, error.body) from None
+    try:
+        return response.json()
+    except (ValueError, RecursionError):
+        raise ProviderError("rejected", "the server's response is not JSON; check the base URL") from None
+
+
+def from_status(status: int, headers: Mapping[str, str], body: object) -> ProviderError:
+    said = body.get("error", body) if isinstance(body, dict) else body
+    said = said.get("message", said) if isinstance(said, dict) else said
+    message, whole = f"HTTP {status}: {said or 'no explanation'}", str(body)
+    if status in (401, 402, 403) or (status in (400, 429) and _OUT_OF_FUNDS.search(whole)):
+        return ProviderError("fatal", message)
+    if status == 413 or (status != 429 and _TOO_LONG.search(whole)):
+        return ProviderError("too_long", message)
+    if status == 400 and _SCHEMA_TOO_BIG.search(whole):
+        return ProviderError("schema", message)
+    should_retry = headers.get("x-should-retry")
+    if should_retry == "true" or (should_retry != "false" and (status in (408, 409, 429) or status >= 500)):
+        return ProviderError("throttled" if status in (429, 529) else "transient", message, _retry_after(headers))
+    return ProviderError("rejected", message)
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    with suppress(KeyError, ValueError):
+        return max(0.0, float(headers["retry-after-ms"]) / 1000)
+    with suppress(KeyError, ValueError):
+        return max(0.0, float(headers["retry-after"]))
+    with suppress(KeyError, ValueError):
+        return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
+    return None

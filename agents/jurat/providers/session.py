@@ -1,0 +1,84 @@
+"""The connections, local servers and store that a run's calls share."""
+
+import asyncio
+from collections.abc import Coroutine
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from jurat.providers.base import Provider, ProviderError
+from jurat.providers.limits import Limit, limit_for
+from jurat.providers.targets import Target
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Connection:
+    target: Target
+    provider: Provider
+    limit: Limit
+
+
+class Session(AsyncExitStack):
+    def __init__(self) -> None:
+        super().__init__()
+        self._connections: dict[str, Connection] = {}
+        self._opening = asyncio.Lock()
+        self._halted: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+
+    async def connect(self, target: Target) -> Connection:
+        async with self._opening:
+            if target.name not in self._connections:
+                reachable = await self._serve(target) if target.provider == "local" else target
+                provider = _adapter(reachable)
+                self.push_async_callback(provider.close)
+                self._connections[target.name] = Connection(reachable, provider, limit_for(reachable))
+        return self._connections[target.name]
+
+    def halt(self, reason: str) -> None:
+        """Stop every call now: a bad key or an empty account won't mend itself."""
+        if not self._halted.done():
+            self._halted.set_result(reason)
+
+    async def unless_halted(self, work: Coroutine[Any, Any, T]) -> T:
+        if self._halted.done():
+            work.close()
+        else:
+            task = asyncio.create_task(work)
+            try:
+                either: list[asyncio.Future[Any]] = [task, self._halted]
+                await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+                if task.done():
+                    return task.result()
+            finally:
+                task.cancel()
+        raise ProviderError("fatal", f"the run was stopped by {self._halted.result()}")
+
+    async def _serve(self, target: Target) -> Target:
+        from jurat.providers.local.server import serve
+
+        served = await asyncio.to_thread(self.enter_context, serve(target.model))
+        context = min(served.context, target.settings.context or served.context)
+        settings = {"context": context, "max_output": target.settings.max_output or context // 3}
+        return replace(
+            target,
+            base_url=served.base_url,
+            api_key=served.api_key,
+            settings=target.settings.model_copy(update=settings),
+            # It answers one request at a time, at a CPU's pace.
+            endpoint=target.endpoint.model_copy(
+                update={"concurrency": 1, "timeout": 3600} | target.endpoint.model_dump(exclude_unset=True)
+            ),
+        )
+
+
+def _adapter(target: Target) -> Provider:
+    # An SDK takes a second or more to import, so only the one in use is loaded.
+    if target.provider == "anthropic":
+        from jurat.providers.anthropic import Messages
+
+        return Messages(target)
+    from jurat.providers.openai import Chat, Responses
+
+    return Responses(target) if target.provider == "openai" else Chat(target)

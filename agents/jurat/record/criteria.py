@@ -1,0 +1,74 @@
+"""Each criterion's entry in a record: its verdict, its evidence cut from the artifact, and the words for it."""
+
+from collections.abc import Iterator
+
+from jurat.artifact.model import Artifact
+from jurat.providers.ledger import Role
+from jurat.record.model import Citation, CriterionResult
+from jurat.rubric.model import Criterion, Rubric
+from jurat.verdict.findings import NA, Findings, Judgement, Span, numbers, spans
+from jurat.verdict.model import CriterionVerdict
+
+
+def criterion_result(
+    rubric: Rubric, artifact: Artifact, findings: Findings, verdict: CriterionVerdict
+) -> CriterionResult:
+    criterion = rubric.criteria[verdict.id]
+    found = findings.evidence.get(verdict.id)
+    answers = _closest_first(rubric, criterion, findings, verdict)
+    rationale = answers[0].rationale if answers and verdict.state != "error" else ""
+    missing = next((answer.missing for answer in answers[:1]), found.gaps if found else ())
+    actions = next((answer.actions for answer in answers if answer.actions), ())
+    lowest = verdict.range[0] if verdict.range else verdict.score
+    for ruling in verdict.challenges:
+        challenge = ruling.challenge
+        if ruling.effect != "dismissed" and challenge.score == lowest and all(a.score != lowest for a in answers):
+            rationale, missing = challenge.argument, challenge.missing or missing
+    scale = rubric.scale_of(criterion)
+    to_improve = lowest is not None and lowest != scale.best
+    return CriterionResult(
+        **dict(verdict),
+        question=criterion.question,
+        rationale=rationale,
+        evidence=tuple(_citations(artifact, findings, verdict, answers)),
+        evidence_class=found.evidence_class if found else None,
+        sufficiency=found.sufficiency if found else None,
+        missing=missing,
+        actions=(actions or criterion.remedies) if to_improve else (),
+    )
+
+
+def _closest_first(
+    rubric: Rubric, criterion: Criterion, findings: Findings, verdict: CriterionVerdict
+) -> list[Judgement]:
+    """The judges' answers, starting with the one nearest to the score that counts."""
+    counts = verdict.range[0] if verdict.range else verdict.score
+    if counts is None:
+        counts = rubric.scale_of(criterion).worst
+    answers = [a for seat in findings.seats if isinstance(a := seat.answers.get(criterion.id), Judgement)]
+    return sorted(answers, key=lambda a: (1, 0) if a.score == NA else (0, abs(a.score - counts)))
+
+
+def _citations(
+    artifact: Artifact, findings: Findings, verdict: CriterionVerdict, answers: list[Judgement]
+) -> Iterator[Citation]:
+    """Each passage once: first what the judges cited, in their order, then the challenger's, then the extractor's."""
+    found = findings.evidence.get(verdict.id)
+    supports, against = (found.supports, found.against) if found else ((), ())
+    pointed: dict[Role, list[Span]] = {
+        "judge": [span for answer in answers for span in answer.cited],
+        "challenger": [span for ruling in verdict.challenges for span in ruling.challenge.cited],
+        "extractor": [*against, *supports],
+    }
+    covered = {role: numbers(ranges) for role, ranges in pointed.items()}
+    in_favour, opposed, done = numbers(supports), numbers(against), set[int]()
+    for span in (span for ranges in pointed.values() for span in ranges):
+        for run in spans(numbers([span]) - done):
+            for quote in artifact.cut(run):
+                held = numbers([quote.passages])
+                done |= held
+                yield Citation(
+                    **dict(quote),
+                    stance="for" if held & in_favour - opposed else "against" if held & opposed else None,
+                    cited_by=tuple(role for role, seen in covered.items() if held & seen),
+                )

@@ -1,0 +1,63 @@
+"""A record as JSON or YAML, sealed with a hash of its content."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import jiter
+
+from jurat.base import digest
+from jurat.errors import InputError
+from jurat.files import build, parse_yaml, read_text
+from jurat.record.model import FORMAT_VERSION, Record
+
+Json = dict[str, Any]
+
+
+def seal_of(data: Json) -> str:
+    """Shows an edit, not who made the record. Key order, layout and `3.0` for `3` are no edits."""
+    content = json.dumps({key: value for key, value in data.items() if key != "seal"}, default=repr)
+    return digest(json.loads(content, parse_float=lambda text: int(f) if (f := float(text)).is_integer() else f))
+
+
+def to_data(record: Record) -> Json:
+    data = record.model_dump(mode="json", include=Record.model_fields.keys() - {"rubric"})
+    data["rubric"] = record.rubric.model_dump(mode="json", exclude_defaults=True)
+    return data | {"seal": seal_of(data)}
+
+
+def to_json(data: Json) -> str:
+    return json.dumps(data, ensure_ascii=False, indent=2) + "\n"
+
+
+def read_data(path: Path) -> Any:
+    text = read_text(path)
+    if path.suffix.lower() != ".json":
+        return parse_yaml(text, path)
+    try:
+        return jiter.from_json(text.encode(), allow_inf_nan=False, catch_duplicate_keys=True)
+    except ValueError as error:
+        raise InputError(f"{path}: not valid JSON: {error}") from None
+
+
+def is_record(data: object) -> bool:
+    return isinstance(data, dict) and bool({"stamp", "seal", "outcome"} & data.keys())
+
+
+def from_data(data: Any, path: Path) -> Record:
+    if not is_record(data):
+        raise InputError(f"{path}: not a Jurat record")
+    if (version := data.get("format_version")) != FORMAT_VERSION:
+        raise InputError(
+            f"{path}: format_version is {version}, and this release reads {FORMAT_VERSION}. Upgrade Jurat."
+        )
+    return build(Record, {key: value for key, value in data.items() if key != "seal"}, path)
+
+
+def load_record(path: str | Path) -> Record:
+    """Open a saved record. One that has been edited is refused; `validate` also says whether it is stale."""
+    data = read_data(Path(path))
+    record = from_data(data, Path(path))
+    if data.get("seal") != seal_of(data):
+        raise InputError(f"{path}: the record has been altered. `jurat validate` says how.")
+    return record

@@ -1,0 +1,117 @@
+"""The record of a review. It holds its rubric and findings, so its verdict can be recomputed from it alone."""
+
+from typing import Literal
+
+from jurat.artifact.model import Quote
+from jurat.base import Model
+from jurat.providers.ledger import Call, Cost, Role
+from jurat.rubric.model import Rubric
+from jurat.verdict.findings import EvidenceClass, Findings, Risk, Sufficiency
+from jurat.verdict.model import CriterionVerdict, DimensionVerdict, Verdict
+
+FORMAT_VERSION = 1
+
+
+class Subject(Model):
+    id: str
+    title: str
+    type: str | None
+    version: str | None
+    owner: str | None
+    risk: Risk
+    uri: str
+    authors: tuple[str, ...]
+
+
+class Citation(Quote):
+    stance: Literal["for", "against"] | None
+    """As the extractor saw it, if it pointed here."""
+    cited_by: tuple[Role, ...]
+
+
+class CriterionResult(CriterionVerdict):
+    question: str
+    rationale: str
+    """That of the judge whose score stood, or the challenger's argument where it was adopted."""
+    evidence: tuple[Citation, ...]
+    evidence_class: EvidenceClass | None
+    sufficiency: Sufficiency | None
+    missing: tuple[str, ...]
+    actions: tuple[str, ...]
+
+
+class DimensionResult(DimensionVerdict):
+    name: str
+    summary: str
+
+
+class Point(Model):
+    criterion: str
+    text: str
+
+
+class Action(Point):
+    priority: Literal["blocking", "high", "normal"]
+
+
+class Summary(Model):
+    """Put together by code from the verdict and the judges' own sentences."""
+
+    narrative: str
+    strengths: tuple[Point, ...]
+    weaknesses: tuple[Point, ...]
+    risks: tuple[Point, ...]
+    next_actions: tuple[Action, ...]
+    """What to fix first comes first."""
+
+
+class FileStamp(Model):
+    name: str
+    role: Literal["artifact", "context", "image"]
+    blob: str
+    """The git blob hash of the file's bytes."""
+    inline: bool = False
+    """The text was given in memory, and no file holds it."""
+
+
+class RubricStamp(Model):
+    id: str
+    version: str
+    hash: str
+    """Of the composed rubric."""
+    sources: tuple[str, ...]
+    """The rubric's name or path, then each overlay's."""
+
+
+class ModelStamp(Model):
+    role: Role
+    requested: str
+    reported: tuple[str, ...]
+
+
+class Stamp(Model):
+    date: str
+    jurat: str
+    inputs: tuple[str, ...]
+    """The paths, folders and globs as given, from the working folder."""
+    files: tuple[FileStamp, ...]
+    rubric: RubricStamp
+    prompts: str
+    models: tuple[ModelStamp, ...]
+
+
+class _Head(Model):
+    format_version: Literal[1] = 1
+    id: str
+    artifact: Subject
+
+
+class Record(Verdict, _Head):
+    dimensions: tuple[DimensionResult, ...]
+    criteria: tuple[CriterionResult, ...]
+    summary: Summary
+    cost: Cost
+    calls: tuple[Call, ...]
+    stamp: Stamp
+    findings: Findings
+    rubric: Rubric

@@ -1,0 +1,119 @@
+"""The summary of a record. Code chooses and orders; the sentences about the artifact are the judges' own."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from jurat.base import plain, show
+from jurat.record.model import Action, CriterionResult, DimensionResult, Point, Summary
+from jurat.rubric.model import Rubric
+from jurat.verdict.consensus import State
+from jurat.verdict.model import Verdict
+
+GOOD = Fraction(3, 4)
+"""The share of its scale from which a score is a strength."""
+
+STATE_WORDS: dict[State, str] = {
+    "scored": "scored",
+    "na": "not applicable",
+    "open": "open",
+    "uncited": "uncited",
+    "below_min_tier": "below the minimum tier",
+    "error": "without a valid answer",
+}
+
+
+def score_text(rubric: Rubric, result: CriterionResult) -> str:
+    top = plain(rubric.scale_of(rubric.criteria[result.id]).max)
+    if result.range:
+        return f"open, {' to '.join(str(plain(end)) for end in sorted(result.range))} of {top}"
+    return STATE_WORDS[result.state] if result.score is None else f"{plain(result.score)} of {top}"
+
+
+def overall_text(rubric: Rubric, overall: Fraction | None) -> str:
+    if overall is None:
+        return "none"
+    return show(overall) if rubric.aggregation == "sum" else f"{show(overall)} of {plain(rubric.scale.max)}"
+
+
+def dimension_results(
+    rubric: Rubric, verdict: Verdict, results: Sequence[CriterionResult]
+) -> Iterator[DimensionResult]:
+    by_id = {result.id: result for result in results}
+    for dimension, scored in zip(rubric.dimensions, verdict.dimensions, strict=True):
+        summary = "; ".join(f"{c.id}: {score_text(rubric, by_id[c.id])}" for c in dimension.criteria)
+        yield DimensionResult(**dict(scored), name=dimension.name or dimension.id, summary=summary)
+
+
+def summarise(rubric: Rubric, verdict: Verdict, results: Sequence[CriterionResult]) -> Summary:
+    merits = {
+        result.id: rubric.scale_of(rubric.criteria[result.id]).merit(score)
+        for result in results
+        if (score := result.range[0] if result.range else result.score) is not None
+    }
+    # Without a verdict, no score is better or worse news than another.
+    ranked = sorted((r for r in results if r.id in merits and rubric.statuses), key=lambda r: merits[r.id])
+    return Summary(
+        narrative=_narrative(rubric, verdict),
+        strengths=tuple(_point(r) for r in reversed(ranked) if merits[r.id] >= GOOD),
+        weaknesses=tuple(_point(r) for r in ranked if merits[r.id] < GOOD),
+        risks=tuple(_risks(verdict, results)),
+        next_actions=tuple(_actions(rubric, verdict, ranked, merits)),
+    )
+
+
+def _point(result: CriterionResult) -> Point:
+    return Point(criterion=result.id, text=result.rationale or result.question)
+
+
+def _narrative(rubric: Rubric, verdict: Verdict) -> str:
+    states = Counter(result.state for result in verdict.criteria)
+    counts = ", ".join(f"{states[state]} {words}" for state, words in STATE_WORDS.items() if states[state])
+    opening = {
+        "unverified": "The review could not be completed, which says nothing about the artifact",
+        "diverged": "The reviewers disagree in a way that a person must settle",
+    }.get(verdict.outcome, f"The status is {verdict.status}")
+    sentences = [f"{opening}: {'; '.join(reason.rstrip('.') for reason in verdict.reasons[:3])}."]
+    if verdict.overall is not None:
+        at_worst = ", with open criteria at their worst" if states["open"] else ""
+        sentences.append(
+            f"The overall score is {overall_text(rubric, verdict.overall)}{at_worst} (criteria: {counts})."
+        )
+    if verdict.human_review.required and verdict.outcome not in ("unverified", "diverged"):
+        sentences.append("A person must look before this verdict is relied on.")
+    return " ".join(sentences)
+
+
+def _risks(verdict: Verdict, results: Sequence[CriterionResult]) -> Iterator[Point]:
+    for gate in verdict.gates:
+        if gate.result in ("fail", "open"):
+            what = "veto" if gate.severity == "veto" else f"{gate.severity} gate"
+            yield Point(
+                criterion=gate.criterion, text=f"It {'trips' if gate.result == 'fail' else 'may trip'} its {what}."
+            )
+    for result in results:
+        if result.state in ("open", "uncited", "below_min_tier"):
+            yield Point(criterion=result.id, text=f"It has no settled score: {result.note}.")
+        elif result.state == "scored" and result.confidence == "low":
+            yield Point(criterion=result.id, text="The judges' confidence is low.")
+        elif result.state == "scored" and result.evidence_class == "external" and result.evidence:
+            yield Point(criterion=result.id, text="Its evidence rests on documents that were not reviewed.")
+
+
+def _actions(
+    rubric: Rubric, verdict: Verdict, ranked: Sequence[CriterionResult], merits: dict[str, Fraction]
+) -> Iterator[Action]:
+    """Failed gates first, the gravest on top; then what would raise the overall score most."""
+    gravity = {"veto": 0, "critical": 1, "major": 2}
+    blocking = {
+        g.criterion: gravity[g.severity]
+        for g in verdict.gates
+        if g.result in ("fail", "open") and g.severity in gravity
+    }
+    shares = {
+        c.id: d.weight * c.weight / sum(c.weight for c in d.criteria) for d in rubric.dimensions for c in d.criteria
+    }
+    for result in sorted(ranked, key=lambda r: (blocking.get(r.id, 3), (merits[r.id] - 1) * shares[r.id])):
+        for text in result.actions:
+            priority = "blocking" if result.id in blocking else "high" if merits[result.id] < GOOD else "normal"
+            yield Action.model_validate({"criterion": result.id, "text": text, "priority": priority})

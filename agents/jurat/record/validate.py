@@ -1,0 +1,111 @@
+"""Is a record still what it was, and still about what is there? No model is called."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from jurat.artifact.inputs import gather
+from jurat.artifact.model import Artifact
+from jurat.artifact.read import read_artifact
+from jurat.config import STATE_FOLDER
+from jurat.errors import InputError
+from jurat.files import blob_hash, read_bytes
+from jurat.record.formats import seal_of
+from jurat.record.model import Record
+from jurat.rubric.load import load_rubric
+from jurat.rubric.locate import built_ins
+from jurat.rubric.rules import faults
+from jurat.verdict.decide import decide
+from jurat.verdict.model import Verdict
+
+
+def alterations(record: Record, data: dict[str, Any]) -> Iterator[str]:
+    """How the record contradicts itself."""
+    if data.get("seal") != seal_of(data):
+        yield "its content does not match its seal"
+    if record.rubric.hash != record.stamp.rubric.hash:
+        yield "its rubric is not the one in its stamp"
+    if unsound := list(faults(record.rubric)):
+        yield f"its rubric is not valid: {unsound[0]}"
+        return
+    stated, computed = _decisions(record), _decisions(decide(record.rubric, record.findings))
+    for name in computed | stated:
+        if stated.get(name) != computed.get(name):
+            yield f"{name} is stated as {stated.get(name)}, but its judgements give {computed.get(name)}"
+
+
+def _decisions(verdict: Verdict) -> dict[str, object]:
+    """All that was decided, without the wording, which a later release may improve."""
+    data = verdict.model_dump(mode="json", include=set(Verdict.model_fields))
+    return {
+        **{name: data[name] for name in ("outcome", "status", "overall", "coverage", "status_before_challenges")},
+        "human_review.required": data["human_review"]["required"],
+        **{f"the {key} of {c['id']}": c[key] for c in data["criteria"] for key in ("state", "score", "range")},
+        **{f"the score of dimension {d['id']}": d["score"] for d in data["dimensions"]},
+        **{f"the {g['severity']} gate of {g['criterion']}": g["result"] for g in data["gates"]},
+    }
+
+
+def working_folder(record: Record, path: Path) -> Path:
+    """The folder that the stamp's paths start from."""
+    above = path.resolve().parents
+    if state := next((folder for folder in above if folder.name == STATE_FOLDER), None):
+        return state.parent
+    return next((folder for folder in (Path(), *above) if (folder / record.stamp.files[0].name).exists()), Path())
+
+
+def rubric_changes(
+    record: Record, base: Path, rubric: str | Path | None, overlays: Sequence[str | Path]
+) -> Iterator[str]:
+    first, *others = (name if name in built_ins() else base / name for name in record.stamp.rubric.sources)
+    try:
+        current = load_rubric(rubric or first, overlays or others)
+    except InputError as error:
+        yield f"its rubric can't be loaded, so give it with --rubric ({error})"
+        return
+    if current.hash != record.stamp.rubric.hash:
+        then, now = (f"{each.id}@{each.version}" for each in (record.rubric, current))
+        yield f"the rubric has changed since the review (then {then}, now {now})"
+
+
+def file_changes(record: Record, base: Path, artifact: Artifact | None) -> Iterator[str]:
+    """With `artifact`, that is compared in place of the stamped files, wherever it now lies."""
+    stamped = record.stamp.files
+    if artifact:
+        blobs = [*(source.blob for source in artifact.sources), *artifact.attachments.values()]
+        if set(blobs) != {file.blob for file in stamped if file.role != "context"}:
+            names = ", ".join(source.name for source in artifact.sources)
+            yield f"{names} has changed since the review, or is another artifact"
+    for file in stamped:
+        if artifact and file.role != "context":
+            continue
+        if file.inline:
+            if file.role == "artifact":
+                yield f"{file.name} was reviewed as text in memory, so give it with --artifact"
+        elif not (base / file.name).is_file():
+            yield f"{file.name} is gone; if it has moved, give it with --artifact"
+        elif blob_hash(read_bytes(base / file.name)) != file.blob:
+            yield f"{file.name} has changed since the review"
+    if not artifact:
+        known = {
+            (base / name).resolve() for name in [*(f.name for f in stamped), *(u.file for u in record.findings.unread)]
+        }
+        with suppress(InputError):  # an input that is gone has been reported already
+            added = [
+                file.name
+                for file in gather([base / name for name in record.stamp.inputs])
+                if Path(file.name).resolve() not in known
+            ]
+            yield from (f"{name} has been added since the review" for name in added)
+
+
+def misquotations(record: Record, base: Path, artifact: Artifact | None) -> Iterator[str]:
+    """For a record that is not stale: each quotation that is not the artifact's own text."""
+    blobs = {file.name: file.blob for file in record.stamp.files if file.role == "artifact"}
+    artifact = artifact or read_artifact([base / name for name in blobs])
+    texts = {source.blob: "".join(source.text.split()) for source in artifact.sources}
+    for criterion in record.criteria:
+        for quote in criterion.evidence:
+            if "".join(quote.text.split()) not in texts.get(blobs.get(quote.file, ""), ""):
+                yield f"a quotation for {criterion.id} is not in {quote.file}: {quote.text[:60]!r}"

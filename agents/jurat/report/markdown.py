@@ -1,0 +1,86 @@
+"""The Markdown report. Whatever a document, a rubric or a model wrote stays text in it."""
+
+import re
+import textwrap
+from fractions import Fraction
+from functools import cache, partial
+from importlib.resources import files
+
+from jinja2 import Environment, StrictUndefined, Template
+
+from jurat.base import plain
+from jurat.record.model import CriterionResult, DimensionResult, Record
+from jurat.record.summary import GOOD, overall_text, score_text
+from jurat.report.words import cost_text, place, printable
+from jurat.verdict.findings import Judgement
+
+QUOTE_LINES, QUOTE_WIDTH = 10, 110
+GREEN, AMBER, RED, GREY = "🟢", "🟡", "🔴", "⚪"
+LIGHTS = {"pass": GREEN, "scored": GREEN, "conditional": AMBER, "diverged": AMBER, "open": AMBER, "fail": RED}
+
+_MARKUP = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)[.)](?= )")
+
+
+class _Markup(str):
+    """Markdown of our own making."""
+
+
+def escape(value: object) -> str:
+    if isinstance(value, _Markup):
+        return value
+    if isinstance(value, Fraction):
+        return str(plain(value))
+    return _MARKUP.sub(r"\\\g<0>", printable(" ".join(str(value).split())))
+
+
+def _quoted(text: str) -> _Markup:
+    """The start of a quotation, in a fence that it can't close."""
+    lines = [
+        part
+        for line in textwrap.dedent(printable(text[:4_000])).split("\n")
+        for part in textwrap.wrap(line, QUOTE_WIDTH, break_on_hyphens=False)
+    ]
+    shown = "\n".join(lines[:QUOTE_LINES] + ["[…]"] * (len(lines) > QUOTE_LINES))
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", shown))])
+    return _Markup(f"{fence}text\n{shown}\n{fence}")
+
+
+def _light(record: Record, result: DimensionResult | CriterionResult) -> str:
+    rubric = record.rubric
+    if isinstance(result, CriterionResult) and result.state == "open":
+        return AMBER
+    if result.score is None or not rubric.statuses:
+        return GREY
+    if isinstance(result, CriterionResult):
+        merit = rubric.scale_of(rubric.criteria[result.id]).merit(result.score)
+    elif rubric.aggregation == "sum":
+        return RED if result.weak else GREY
+    elif result.weak:
+        return RED
+    else:
+        merit = rubric.scale.merit(result.score)
+    return GREEN if merit >= GOOD else AMBER if merit >= Fraction(1, 2) else RED
+
+
+@cache
+def _template() -> Template:
+    environment = Environment(undefined=StrictUndefined, finalize=escape, trim_blocks=True, lstrip_blocks=True)
+    environment.filters["quoted"] = _quoted
+    environment.tests["judgement"] = lambda answer: isinstance(answer, Judgement)
+    return environment.from_string(files("jurat.report").joinpath("report.md.j2").read_text("utf-8"))
+
+
+def markdown(record: Record) -> str:
+    """The record's report."""
+    several = sum(file.role == "artifact" for file in record.stamp.files) > 1
+    text = _template().render(
+        r=record,
+        results={result.id: result for result in record.criteria},
+        lights=lambda name: LIGHTS.get(name, GREY),
+        light=partial(_light, record),
+        score=partial(score_text, record.rubric),
+        overall=partial(overall_text, record.rubric),
+        place=partial(place, with_file=several),
+        cost=cost_text(record.cost),
+    )
+    return text.strip() + "\n"

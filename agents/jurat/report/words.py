@@ -1,0 +1,45 @@
+"""Phrases that every view of a record shares."""
+
+import re
+
+from jurat.artifact.model import Quote
+from jurat.providers.ledger import Cost
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Without the characters that drive a terminal or reorder what is shown."""
+    return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def dollars(usd: float) -> str:
+    return f"${usd:.2f}" if usd >= 0.1 or not usd else f"${usd:.4f}"
+
+
+def cost_text(cost: Cost) -> str:
+    if not cost.requests and not cost.reused:
+        return "nothing: no request was sent"
+    parts = ["price unknown" if cost.usd is None else dollars(cost.usd), count(cost.requests, "request")]
+    if cost.tokens.input:
+        cached = f" ({cost.tokens.cache_read:,} cached)" if cost.tokens.cache_read else ""
+        parts.append(f"{cost.tokens.input:,} tokens in{cached} and {cost.tokens.output:,} out")
+    if cost.reused:
+        parts.append(f"{count(cost.reused, 'answer')} reused from an earlier run")
+    return ", ".join(parts)
+
+
+def place(quote: Quote, *, with_file: bool = True) -> str:
+    parts = [quote.file] if with_file else []
+    if quote.lines:
+        first, last = quote.lines
+        parts.append(f"line {first}" if first == last else f"lines {first}-{last}")
+    elif quote.page:
+        parts.append(f"page {quote.page}")
+    else:
+        parts.append(f"passage {quote.passages[0]}")
+    return ", ".join(parts)

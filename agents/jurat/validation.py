@@ -1,0 +1,68 @@
+"""`jurat validate`: rubrics and records."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from jurat.artifact.read import read_artifact
+from jurat.errors import InputError
+from jurat.intake import Inputs, several
+from jurat.record import validate as checks
+from jurat.record.formats import from_data, is_record, read_data
+from jurat.rubric.load import check_rubric
+from jurat.rubric.locate import SUFFIXES, built_ins
+
+
+@dataclass(frozen=True)
+class Validation:
+    path: str
+    state: Literal["valid", "invalid", "altered", "stale"]
+    details: tuple[str, ...]
+
+    @property
+    def valid(self) -> bool:
+        return self.state == "valid"
+
+
+def validate(
+    path: str | Path,
+    *,
+    rubric: str | Path | None = None,
+    overlays: Sequence[str | Path] = (),
+    artifact: Inputs | None = None,
+) -> Validation:
+    """Check a rubric, or recompute a record and compare it with the artifact and rubric as they are now."""
+    name, file = str(path), Path(path)
+    try:
+        data = None if name in built_ins() else read_data(file)
+        if not is_record(data):
+            loaded = check_rubric(path)
+            return Validation(
+                name, "valid", (f"{loaded.kind} {loaded.id}@{loaded.version}, {len(loaded.criteria)} criteria",)
+            )
+        record = from_data(data, file)
+        if altered := tuple(checks.alterations(record, data or {})):
+            return Validation(name, "altered", altered)
+        base = checks.working_folder(record, file)
+        current = read_artifact(several(artifact)) if artifact else None
+        if stale := (
+            *checks.file_changes(record, base, current),
+            *checks.rubric_changes(record, base, rubric, overlays),
+        ):
+            return Validation(name, "stale", stale)
+        if altered := tuple(checks.misquotations(record, base, current)):
+            return Validation(name, "altered", altered)
+    except InputError as error:
+        return Validation(name, "invalid", tuple(line.removeprefix(f"{name}: ") for line in str(error).splitlines()))
+    return Validation(name, "valid", (f"record {record.id}, {record.status}, recomputed and up to date",))
+
+
+def files_under(path: str) -> list[str]:
+    """A folder stands for the rubrics and records directly in it."""
+    if not Path(path).is_dir() or path in built_ins():
+        return [path]
+    found = [str(file) for file in sorted(Path(path).iterdir()) if file.suffix.lower() in SUFFIXES]
+    if not found:
+        raise InputError(f"{path}: the folder holds no rubric or record")
+    return found

@@ -1,0 +1,69 @@
+"""A verdict, with every step that led to it."""
+
+from typing import Literal
+
+from jurat.base import Model, Number
+from jurat.rubric.model import Severity
+from jurat.verdict.consensus import State
+from jurat.verdict.findings import Challenge, Confidence
+
+Outcome = Literal["pass", "conditional", "fail", "scored", "diverged", "unverified"]
+
+
+class Ruling(Model):
+    challenge: Challenge
+    effect: Literal["adopted", "opened", "dismissed"]
+    rule: str
+
+
+class CriterionVerdict(Model):
+    id: str
+    state: State
+    score: Number | None
+    """Set only in the state `scored`."""
+    range: tuple[Number, Number] | None
+    """The worst and best score of an `open` criterion."""
+    note: str
+    """Why it has no score."""
+    confidence: Confidence | None
+    challenges: tuple[Ruling, ...]
+
+
+class DimensionVerdict(Model):
+    id: str
+    score: Number | None
+    weak: bool
+
+
+class GateVerdict(Model):
+    criterion: str
+    severity: Severity | Literal["veto"]
+    result: Literal["pass", "fail", "open", "na", "unverified"]
+
+
+class HumanReview(Model):
+    required: bool
+    reasons: tuple[str, ...]
+
+
+class Verdict(Model):
+    outcome: Outcome
+    status: str
+    reasons: tuple[str, ...]
+    overall: Number | None
+    """Over the criteria that have a score, with open ones at their worst."""
+    coverage: Number
+    """From 0 to 1."""
+    confidence: Confidence | None
+    human_review: HumanReview
+    status_before_challenges: str
+    gates: tuple[GateVerdict, ...]
+    dimensions: tuple[DimensionVerdict, ...]
+    criteria: tuple[CriterionVerdict, ...]
+
+    @property
+    def exit_code(self) -> int:
+        """0 only for a pass, or a plain score, that needs no person."""
+        if self.outcome in ("pass", "scored") and not self.human_review.required:
+            return 0
+        return {"fail": 1, "unverified": 3}.get(self.outcome, 4)

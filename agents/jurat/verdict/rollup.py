@@ -1,0 +1,102 @@
+"""From criterion scores to dimension scores, an overall score and the rubric's own status."""
+
+import operator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal, localcontext
+from fractions import Fraction
+
+from jurat.base import plain, show
+from jurat.rubric.model import Rubric, Status
+from jurat.verdict.consensus import fails_gate
+
+_BOUNDS = {
+    "overall_below": operator.lt,
+    "overall_at_most": operator.le,
+    "overall_above": operator.gt,
+    "overall_at_least": operator.ge,
+}
+
+
+@dataclass(frozen=True)
+class Tally:
+    dimensions: dict[str, Fraction]
+    weak: list[str]
+    overall: Fraction | None
+    status: Status | None
+    """None for a rubric with no verdict."""
+    reasons: list[str]
+
+
+def tally(rubric: Rubric, scores: Mapping[str, Fraction], *, gates_lack_evidence: bool) -> Tally:
+    """Roll up the criteria that have a score; the rest are left out."""
+    scale, dimensions = rubric.scale, {}
+    for dimension in rubric.dimensions:
+        parts = [
+            (scale.worst + rubric.scale_of(c).merit(scores[c.id]) * (scale.best - scale.worst), c.weight)
+            for c in dimension.criteria
+            if c.id in scores
+        ]
+        if (score := _combine(rubric, parts)) is not None:
+            dimensions[dimension.id] = score
+    overall = _combine(rubric, [(dimensions[d.id], d.weight) for d in rubric.dimensions if d.id in dimensions])
+    floor = rubric.dimension_floor
+    weak = [name for name, score in dimensions.items() if floor is not None and scale.worse(score, floor)]
+    for status in rubric.statuses[:-1]:
+        if reasons := list(_reasons(rubric, status, scores, overall, weak, gates_lack_evidence)):
+            return Tally(dimensions, weak, overall, status, reasons)
+    return Tally(dimensions, weak, overall, rubric.statuses[-1] if rubric.statuses else None, [])
+
+
+def _reasons(
+    rubric: Rubric,
+    status: Status,
+    scores: Mapping[str, Fraction],
+    overall: Fraction | None,
+    weak: Sequence[str],
+    gates_lack_evidence: bool,
+) -> Iterator[str]:
+    when = status.when
+    for name, score in scores.items():
+        criterion = rubric.criteria[name]
+        if (gate := criterion.gate) and fails_gate(criterion, rubric.scale_of(criterion), score):
+            leads_here = gate.status == status.name if gate.status else gate.severity == when.gate_failed
+            if leads_here:
+                yield f"{name} scores {plain(score)} and fails its {gate.severity} gate of {plain(gate.threshold)}"
+    if when.gates_lack_evidence and gates_lack_evidence:
+        yield "the evidence is insufficient for over half the gated criteria"
+    for name, bound in when.bounds.items():
+        if overall is not None and _BOUNDS[name](overall, bound):
+            relation = name.removeprefix("overall_").replace("_", " ")
+            yield f"the overall score of {show(overall)} is {relation} {plain(bound)}"
+    if when.weak_dimensions and len(weak) >= when.weak_dimensions:
+        names = ", ".join(d.name or d.id for d in rubric.dimensions if d.id in weak)
+        yield f"{len(weak)} weak {'dimension' if len(weak) == 1 else 'dimensions'}: {names}"
+
+
+def _combine(rubric: Rubric, weighted: Sequence[tuple[Fraction, Fraction]]) -> Fraction | None:
+    parts = [(score, weight) for score, weight in weighted if weight]
+    if not parts:
+        return None
+    if rubric.aggregation == "all_pass":
+        return min((score for score, _ in parts), key=rubric.scale.merit)
+    total = sum(weight for _, weight in parts)
+    if rubric.aggregation == "geometric":
+        return _geometric([(score, weight / total) for score, weight in parts])
+    weighted_sum = sum((score * weight for score, weight in parts), Fraction(0))
+    return weighted_sum if rubric.aggregation == "sum" else weighted_sum / total
+
+
+def _geometric(parts: Sequence[tuple[Fraction, Fraction]]) -> Fraction:
+    """Exact where the mean is a fraction that could be a threshold, and otherwise good to 70 digits."""
+    if any(score == 0 for score, _ in parts):
+        return Fraction(0)
+    with localcontext(prec=80):
+        logarithm = sum((_decimal(score).ln() * _decimal(share) for score, share in parts), Decimal(0))
+        mean = Fraction(logarithm.exp())
+    simple = mean.limit_denominator(10**20)
+    return simple if abs(simple - mean) < Fraction(1, 10**60) else mean
+
+
+def _decimal(value: Fraction) -> Decimal:
+    return Decimal(value.numerator) / value.denominator

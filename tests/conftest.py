@@ -1,0 +1,114 @@
+import os
+from pathlib import Path
+
+import pytest
+import yaml
+from click.testing import CliRunner
+from hypothesis import settings
+
+import jurat
+from fakes import Models
+from jurat.cli import main
+
+REPO = Path(__file__).resolve().parent.parent
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+DOCUMENT = """\
+# Move orders to PostgreSQL
+
+We will keep orders in PostgreSQL 16.
+
+We rejected MongoDB, which lacks the transactions that we need.
+
+To undo the change, point the service back at the MySQL replica.
+"""
+
+RUBRIC = """\
+id: small
+version: 1.0.0
+scale: {min: 0, max: 4, na: true}
+statuses:
+  - {name: reject, outcome: fail, when: {gate_failed: critical}}
+  - {name: rework, outcome: fail, when: {overall_below: 2}}
+  - {name: amend, outcome: conditional, when: {overall_below: 3}}
+  - {name: accept, outcome: pass}
+dimensions:
+  - id: choice
+    criteria:
+      - id: decision
+        question: Is the decision clear?
+        anchors: {0: Absent, 4: Clear}
+        gate: {severity: critical, threshold: 2}
+      - id: options
+        question: Are other options weighed?
+  - id: delivery
+    criteria:
+      - id: rollback
+        question: Can it be undone?
+"""
+
+
+@pytest.fixture
+def shared():
+    """Third-party samples, which are not part of this repository."""
+    folder = REPO.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("the folder of third-party samples is not beside the checkout")
+    return folder
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """An empty working folder with `doc.md` and `rubric.yaml`, no keys, and no waiting between retries."""
+    for name in list(os.environ):
+        if name.startswith(("OPENAI_", "ANTHROPIC_", "JURAT_", "TYPESAFE_", "GITHUB_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setattr("jurat.providers.caller.BACKOFF", lambda state: 0)
+    monkeypatch.chdir(tmp_path)
+    Path("doc.md").write_text(DOCUMENT, encoding="utf-8")
+    Path("rubric.yaml").write_text(RUBRIC, encoding="utf-8")
+    return tmp_path
+
+
+@pytest.fixture
+def edit_rubric(project):
+    """Change `rubric.yaml`: settings by keyword, and a criterion's fields under its id."""
+
+    def edit(**changes):
+        data = yaml.safe_load(Path("rubric.yaml").read_text(encoding="utf-8"))
+        for criterion in (c for dimension in data["dimensions"] for c in dimension["criteria"]):
+            criterion |= changes.pop(criterion["id"], {})
+        Path("rubric.yaml").write_text(yaml.safe_dump(data | changes), encoding="utf-8")
+
+    return edit
+
+
+@pytest.fixture
+def models(project):
+    server = Models()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def options(models):
+    """Model `a` extracts, `a` and `b` judge, and `b` challenges."""
+    return {"rubric": "rubric.yaml", "author": "human", "judges": ["compat/a", "compat/b"], "base_url": models.url}
+
+
+@pytest.fixture
+def review(options):
+    return lambda artifact="doc.md", **changes: jurat.review(artifact, **options | changes)
+
+
+@pytest.fixture
+def cli(project):
+    return lambda *args, **kwargs: CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False, **kwargs)
+
+
+@pytest.fixture
+def panel(models):
+    """The same as `options`, for the command line."""
+    return f"--rubric rubric.yaml --author human --judge compat/a --judge compat/b --base-url {models.url}".split()
