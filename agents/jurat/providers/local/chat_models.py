@@ -40,8 +40,7 @@ def choose_gguf(files: list[str], choice: str | None) -> list[str]:
         if len(matches) == 1:
             return matches[0]
     raise InputError(
-        "Name one GGUF build, as in local/owner/repository:Q4_K_M. "
-        f"The repository has: {', '.join(builds) or 'none'}."
+        f"Name one GGUF build, as in local/owner/repository:Q4_K_M. The repository has: {', '.join(builds) or 'none'}."
     )
 
 

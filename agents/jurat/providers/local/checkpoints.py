@@ -17,7 +17,5 @@ class Checkpoint:
         return f"{self.repository}@{self.revision[:8]}"
 
 
-EMBEDDER = Checkpoint(
-    "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", "91 MB"
-)
+EMBEDDER = Checkpoint("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", "91 MB")
 READER = Checkpoint("google/flan-t5-large", "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a", "3.1 GB")

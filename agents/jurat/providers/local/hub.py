@@ -7,9 +7,10 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Event
 from typing import Any
 
-from tqdm import tqdm
+from tqdm import tqdm  # type: ignore[import-untyped]
 
 from jurat.errors import InputError
 
@@ -17,7 +18,7 @@ from jurat.errors import InputError
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
-class _Bar(tqdm):  # type: ignore[type-arg]
+class _Bar(tqdm):  # type: ignore[misc]
     """A bar that also shows in logs, where the client's own hides and gigabytes look like a hang."""
 
     def __init__(self, *args: Any, **options: Any) -> None:
@@ -39,15 +40,21 @@ def list_files(repository: str) -> list[str]:
         return [file.rfilename for file in HfApi().model_info(repository).siblings or ()]
 
 
-def download(repository: str, files: Sequence[str], revision: str | None = None) -> list[Path]:
+def download(
+    repository: str, files: Sequence[str], revision: str | None = None, stop: Event | None = None
+) -> list[Path]:
     """Fetch `files` into the hub's cache, unless they are there already, and return their paths."""
     from huggingface_hub import hf_hub_download
 
+    class Bar(_Bar):
+        def update(self, n: float | None = 1) -> Any:
+            # Ctrl-C reaches only the main thread, and this is the one place where a download calls back.
+            if stop and stop.is_set():
+                raise InputError("interrupted")
+            return super().update(n)
+
     with _explained(repository):
-        paths = [
-            Path(hf_hub_download(repository, file, revision=revision, tqdm_class=_Bar))
-            for file in files
-        ]
+        paths = [Path(hf_hub_download(repository, file, revision=revision, tqdm_class=Bar)) for file in files]
     for path in paths:
         _verify(path)
     return paths

@@ -1,6 +1,5 @@
 """A user's own chat model, served on loopback by llama.cpp so that the usual adapter can call it."""
 
-
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -53,7 +52,7 @@ def _trained_context(path: Path) -> int:
 
 
 def _start(path: Path, name: str, key: str, context: int) -> Any:
-    import xllamacpp
+    import xllamacpp  # type: ignore[import-untyped]
 
     options = xllamacpp.CommonParams()
     options.model.path = str(path)

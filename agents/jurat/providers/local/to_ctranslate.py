@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from ctranslate2 import specs
+from ctranslate2 import specs  # type: ignore[import-untyped]
 
 from jurat.providers.local.weights import Floats, Weights
 
@@ -43,7 +43,7 @@ def _fill_t5_stack(stack: Any, side: str, config: dict[str, Any], weights: Weigh
     positions = weights[f"{side}.block.0.layer.0.SelfAttention.relative_attention_bias.weight"]
     for index, layer in enumerate(stack.layer):
         block = f"{side}.block.{index}.layer"
-        attentions = [(layer.self_attention, "SelfAttention", ("qkv", "o"))]
+        attentions: list[tuple[Any, str, Sequence[str]]] = [(layer.self_attention, "SelfAttention", ("qkv", "o"))]
         if side == "decoder":
             attentions.append((layer.attention, "EncDecAttention", ("q", "kv", "o")))
         for step, (attention, module, groups) in enumerate(attentions):
@@ -52,9 +52,7 @@ def _fill_t5_stack(stack: Any, side: str, config: dict[str, Any], weights: Weigh
             for linear, group in zip(attention.linear, groups, strict=True):
                 fill(linear, f"{block}.{step}.{module}", list(group))
         layer.self_attention.relative_attention_bias = positions
-        layer.self_attention.relative_attention_max_distance = np.int32(
-            config["relative_attention_max_distance"]
-        )
+        layer.self_attention.relative_attention_max_distance = np.int32(config["relative_attention_max_distance"])
         last = f"{block}.{len(attentions)}"
         layer.ffn.layer_norm.gamma = weights[f"{last}.layer_norm.weight"]
         fill(layer.ffn.linear_0, f"{last}.DenseReluDense", ["wi_0"])

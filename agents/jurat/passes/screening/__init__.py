@@ -1,0 +1,52 @@
+"""The embedded screening panel: retrieval extracts, probabilities judge, and an opposite reading challenges.
+
+This module imports without the `local` extra. The rest of the package needs it.
+"""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from jurat.passes.reviewer import Case
+from jurat.providers.local import require_extra
+from jurat.providers.local.checkpoints import EMBEDDER, READER
+from jurat.providers.store import Store
+from jurat.verdict.findings import Challenge, Evidence, Failure, Judgement, Seat
+
+__all__ = ["MODELS", "Screening"]
+
+MODELS: tuple[str, ...] = (READER.repository, EMBEDDER.repository)
+
+_Result = TypeVar("_Result")
+
+
+class Screening:
+    """A `Reviewer` that needs no key. Its models are fetched and loaded when a review first needs them."""
+
+    def __init__(self, store: Store | None) -> None:
+        require_extra()
+        from jurat.passes.screening.models import Models
+        from jurat.passes.screening.panel import Panel
+
+        self._models = Models(store)
+        self._panel = Panel(self._models)
+        self._worker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="screening")
+
+    async def extract(self, case: Case) -> dict[str, Evidence]:
+        return await self._run(lambda: self._panel.extract(case))
+
+    async def evaluate(self, case: Case, evidence: Mapping[str, Evidence]) -> dict[str, Judgement | Failure]:
+        return await self._run(lambda: self._panel.evaluate(case, evidence))
+
+    async def challenge(self, case: Case, evidence: Mapping[str, Evidence], seats: Sequence[Seat]) -> list[Challenge]:
+        return await self._run(lambda: self._panel.challenge(case, seats))
+
+    def close(self) -> None:
+        """Stop any work in progress after its current batch, and free the models."""
+        self._models.stop.set()
+        self._worker.shutdown(cancel_futures=True)
+        self._models.unload()
+
+    async def _run(self, work: Callable[[], _Result]) -> _Result:
+        return await asyncio.get_running_loop().run_in_executor(self._worker, work)
