@@ -18,7 +18,7 @@ settings.load_profile("seeded")
 DOCUMENT = """\
 # Move orders to PostgreSQL
 
-We will keep orders in PostgreSQL 16.
+We will keep every order in PostgreSQL 16 from now on.
 
 We rejected MongoDB, which lacks the transactions that we need.
 

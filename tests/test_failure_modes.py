@@ -171,7 +171,7 @@ def test_an_artifact_cannot_close_its_delimiter(models, review):
 
 
 def test_other_scripts_stay_as_they_are(models, review):
-    texts = ["注文はポストグレスに保存する", unicodedata.normalize("NFD", "Décision révocable")]
+    texts = ["注文はポストグレスに保存する" * 3, unicodedata.normalize("NFD", "Décision révocable")]
     Path("doc.md").write_text("\n\n".join(texts), encoding="utf-8")
     models.when("extractor", each(found([[1, 2]], gaps=["費用"])))
     result = review()

@@ -91,7 +91,7 @@ def test_a_large_rubric_is_split_by_dimension(models, review, edit_rubric):
 @pytest.mark.parametrize("limit", ["configured", "refused", "silently cut"])
 def test_a_document_past_the_context_is_read_in_parts(models, review, limit):
     clauses = [f"Clause {n} says that all is well, and goes on saying so for a good while." * 3 for n in range(400)]
-    clauses[370] = "Nothing in this plan can be undone."
+    clauses[370] = "Nothing in this plan can ever be undone, by anyone."
     Path("doc.md").write_text("\n\n".join(clauses))
     if limit == "configured":
         Path("jurat.toml").write_text('[models."compat/a"]\ncontext = 9000')

@@ -32,7 +32,7 @@ async def extract(asker: Asker, case: Case) -> dict[str, Evidence]:
 
 def _merge(parts: list[Evidence]) -> Evidence:
     """Every part's passages, with the gaps of the part that had most: what one part lacks, another may hold."""
-    fullest = max(parts, key=lambda part: (get_args(Sufficiency).index(part.sufficiency), -len(part.gaps)))
+    fullest = min(parts, key=lambda part: (get_args(Sufficiency).index(part.sufficiency), len(part.gaps)))
     supports = tuple(span for part in parts for span in part.supports)
     against = tuple(span for part in parts for span in part.against)
     return fullest.model_copy(update={"supports": supports, "against": against})

@@ -112,7 +112,8 @@ def read_entries(
         except ValueError as error:
             invalid[criterion.id] = str(error)
     if invalid:
-        failure = InvalidReply("; ".join(f"{name}: {problem}" for name, problem in list(invalid.items())[:2]))
+        examples = {problem: name for name, problem in reversed(invalid.items())}
+        failure = InvalidReply("; ".join(f"{name}: {problem}" for problem, name in list(examples.items())[:4]))
         failure.salvage = valid | {name: Failure(error=problem) for name, problem in invalid.items()}
         raise failure
     return valid
@@ -122,7 +123,7 @@ def _explain(error: ValidationError) -> str:
     first = error.errors()[0]
     if first["type"] == "missing":
         return problems(error)[0]
-    return f"invalid value {repr(first['input'])[:40]}, outside the range allowed for {problems(error)[0]}"
+    return f"{repr(first['input'])[:40]} is invalid or out of range for {problems(error)[0]}"
 
 
 def cited(ranges: Ranges, shown: Collection[int]) -> tuple[Span, ...]:

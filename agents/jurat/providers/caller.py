@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from typing import Generic, TypeVar
 
-from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_exponential_jitter
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_exponential, wait_random
 
 from jurat.errors import CallError
 from jurat.providers import prices
@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 # How many attempts may end in each way. Whatever is not listed gets one.
 ATTEMPTS = {"invalid": 3, "transient": 4, "throttled": 8, "timeout": 2, "schema": 2}
-BACKOFF = wait_exponential_jitter(0.5, max=8, jitter=0.5)
+BACKOFF = wait_exponential(multiplier=0.5, max=8) + wait_random(0, 0.5)
 REPLY_ROOM = 8_000
 MAX_IMAGES, MAX_IMAGE_BYTES = 100, 20_000_000
 KEPT_OF_BAD_REPLY = 20_000

@@ -14,7 +14,7 @@ Span = tuple[int, int]
 """The first and last number of a run of passages."""
 Confidence = Literal["low", "medium", "high"]
 EvidenceClass = Literal["observed", "inferred", "external"]
-Sufficiency = Literal["none", "insufficient", "partial", "sufficient"]
+Sufficiency = Literal["sufficient", "partial", "insufficient", "none"]
 Risk = Literal["normal", "high", "customer-facing"]
 ChallengeType = Literal["over_scored", "under_scored", "unsupported_claim", "missed_evidence", "rubric_misuse"]
 
