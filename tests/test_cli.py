@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from fakes import scored
 
+from fakes import scored
 from jurat.config import load_config
 
 

@@ -5,9 +5,8 @@ import subprocess
 import sys
 import zipfile
 
-from conftest import REPO
-
 import jurat
+from conftest import REPO
 
 PLACES = {"agents/jurat": "jurat", "prompts": "jurat/prompts", "rubrics": "jurat/rubrics", "schemas": "jurat/schemas"}
 

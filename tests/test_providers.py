@@ -6,10 +6,10 @@ from pathlib import Path
 import httpx
 import httpx2
 import pytest
-from fakes import Asked, chat_response, sound
 from PIL import Image
 
 import jurat
+from fakes import Asked, chat_response, sound
 from jurat.providers.http import from_status
 
 MESSAGES, RESPONSES = "https://api.anthropic.com/v1/messages", "https://api.openai.com/v1/responses"

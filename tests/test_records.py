@@ -7,11 +7,11 @@ from pathlib import Path
 import jsonschema
 import pytest
 import yaml
-from conftest import DOCUMENT, REPO
-from fakes import dispute, found, scored
 from markdown_it import MarkdownIt
 
 import jurat
+from conftest import DOCUMENT, REPO
+from fakes import dispute, found, scored
 from jurat.record.formats import seal_of
 
 

@@ -4,8 +4,8 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
-from conftest import REPO, RUBRIC
 
+from conftest import REPO, RUBRIC
 from jurat import InputError, load_rubric, validate
 from jurat.rubric.locate import built_ins, suggest
 from jurat.schema_files import generate

@@ -39,6 +39,8 @@ class Source:
     authors: tuple[str, ...] = ()
     """Each `author_model` that the file declares."""
     tier: Tier | None = None
+    subject: str | None = None
+    """Whom the file is about, where a rubric judges several subjects together."""
 
 
 @dataclass(frozen=True)

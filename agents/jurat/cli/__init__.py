@@ -1,19 +1,24 @@
 """The command line. Each command is a thin layer over the Python API, imported only when it runs."""
 
 import io
+import pkgutil
 import sys
+from importlib import import_module
 from typing import Any
 
 import click
 
-from jurat.cli.init import init
-from jurat.cli.records import report, validate
-from jurat.cli.review import review
-from jurat.cli.score import score
+from jurat.cli import commands
 from jurat.errors import InputError
 
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name for module in pkgutil.iter_modules(commands.__path__)]
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        return getattr(import_module(f"{commands.__name__}.{name}"), name) if name in self.list_commands(ctx) else None
+
     def invoke(self, ctx: click.Context) -> Any:
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
@@ -32,7 +37,6 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[review, score, validate, report, init],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="jurat")

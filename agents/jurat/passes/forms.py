@@ -23,7 +23,8 @@ T = TypeVar("T")
 Section = Literal["evidence", "scores", "challenges"]
 SECTIONS: tuple[Section, ...] = ("evidence", "scores", "challenges")
 
-Ranges = list[list[StrictInt]]
+# Unless the pair is bounded, a small model writes out every number of a range.
+Ranges = list[Annotated[list[StrictInt], Field(max_length=2)]]
 _AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
 
@@ -130,8 +131,8 @@ def cited(ranges: Ranges, shown: Collection[int]) -> tuple[Span, ...]:
     """The shown passages in these ranges, in the model's order. One that doesn't exist makes the reply invalid."""
     found: list[Span] = []
     for ends in ranges:
-        if not 1 <= len(ends) <= 2 or ends[0] > ends[-1]:
-            raise ValueError(f"{ends[:5]} is not a range [first, last]")
+        if not ends or ends[0] > ends[-1]:
+            raise ValueError(f"{ends} is not a range [first, last]")
         for number in ends:
             if number not in shown:
                 raise ValueError(f"it cites passage {number}, which does not exist in what was shown (out of range)")

@@ -6,7 +6,8 @@ from typing import Protocol
 
 from jurat.artifact.model import Artifact
 from jurat.rubric.model import Rubric
-from jurat.verdict.findings import Challenge, Evidence, Failure, Judgement, Seat
+from jurat.rubric.rows import RowQuestion
+from jurat.verdict.findings import Challenge, Evidence, Failure, Judgement, Row, Seat
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,12 @@ class Case:
     artifact: Artifact
     context: Artifact | None = None
     """The task, a reference answer or a target profile: read, but never cited as the artifact's own evidence."""
+
+
+@dataclass(frozen=True)
+class RowQuery:
+    question: RowQuestion
+    row: Row
 
 
 class Reviewer(Protocol):
@@ -28,4 +35,8 @@ class Reviewer(Protocol):
 
     async def challenge(self, case: Case, evidence: Mapping[str, Evidence], seats: Sequence[Seat]) -> list[Challenge]:
         """Disputes of the criteria that every seat answered. Raises `CallError`: failing is not agreeing."""
+        ...
+
+    async def answer_rows(self, case: Case, queries: Sequence[RowQuery]) -> list[float]:
+        """For each query, the probability that the answer is yes. Raises `CallError`."""
         ...

@@ -35,7 +35,7 @@ class Messages:
             "max_tokens": settings.max_output or MAX_OUTPUT,
             "system": request.system,
             "messages": [{"role": "user", "content": [*content, _block(request.task)]}],
-            "output_config": {"format": {"type": "json_schema", "schema": request.schema}, **effort},
+            "output_config": {"format": {"type": "json_schema", "schema": _accepted(request.schema)}, **effort},
         }
 
     async def send(self, body: Json) -> Any:
@@ -53,6 +53,13 @@ class Messages:
 
     async def close(self) -> None:
         await self._client.close()
+
+
+def _accepted(schema: Any) -> Any:
+    """Without `maxItems`, which the API refuses. Replies are validated here anyway."""
+    if isinstance(schema, dict):
+        return {key: _accepted(value) for key, value in schema.items() if key != "maxItems" or isinstance(value, dict)}
+    return [_accepted(item) for item in schema] if isinstance(schema, list) else schema
 
 
 def _block(part: str | Image) -> Json:

@@ -5,7 +5,7 @@ from typing import Literal
 from jurat.artifact.model import Quote
 from jurat.base import Model
 from jurat.providers.ledger import Call, Cost, Role
-from jurat.rubric.model import Rubric
+from jurat.rubric.model import Rubric, Tier
 from jurat.verdict.findings import EvidenceClass, Findings, Risk, Sufficiency
 from jurat.verdict.model import CriterionVerdict, DimensionVerdict, Verdict
 
@@ -63,15 +63,20 @@ class Summary(Model):
     risks: tuple[Point, ...]
     next_actions: tuple[Action, ...]
     """What to fix first comes first."""
+    caveats: tuple[str, ...] = ()
 
 
 class FileStamp(Model):
     name: str
-    role: Literal["artifact", "context", "image"]
+    role: Literal["artifact", "context", "image", "manifest"]
     blob: str
     """The git blob hash of the file's bytes."""
     inline: bool = False
     """The text was given in memory, and no file holds it."""
+    version: str | None = None
+    """As the file states it."""
+    tier: Tier | None = None
+    subject: str | None = None
 
 
 class RubricStamp(Model):
@@ -81,6 +86,9 @@ class RubricStamp(Model):
     """Of the composed rubric."""
     sources: tuple[str, ...]
     """The rubric's name or path, then each overlay's."""
+    only: tuple[str, ...] = ()
+    skip: tuple[str, ...] = ()
+    """With `only`, the criteria or dimensions that the user chose or left out."""
 
 
 class ModelStamp(Model):
@@ -98,6 +106,8 @@ class Stamp(Model):
     rubric: RubricStamp
     prompts: str
     models: tuple[ModelStamp, ...]
+    reassess: bool = False
+    """The rubric says `cache: never`: this verdict describes one moment, and must not stand in for a new review."""
 
 
 class _Head(Model):

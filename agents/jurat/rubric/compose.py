@@ -6,6 +6,7 @@ from jurat.errors import InputError
 from jurat.rubric.model import Criterion, Dimension, Rubric, RubricFile
 
 _OWN = {"format_version", "id", "version", "title", "description", "kind", "artifact_types", "inherits"}
+_OWN |= {"human_reviewed", "approval", "lacks"}
 _OVERLAY_MAY_SET = _OWN | {"scale", "dimensions", "checks", "notes", "min_judges", "high_stakes", "sign_off"}
 
 

@@ -1,5 +1,6 @@
 """The one rubric model. Every rubric family is data in it."""
 
+from collections.abc import Container
 from fractions import Fraction
 from functools import cached_property
 from typing import Annotated, Literal
@@ -8,6 +9,7 @@ from pydantic import Field
 
 from jurat.base import Model, Number, digest
 from jurat.rubric.checks import Check
+from jurat.rubric.rows import Count, RowQuestion, RowSeat, Where
 from jurat.rubric.scale import Scale
 from jurat.rubric.screen import Screen
 
@@ -61,6 +63,8 @@ class Criterion(Model):
     min_tier: Tier | None = None
     gate: Gate | None = None
     veto: Veto | None = None
+    count: Count | None = None
+    """Code scores it from the answers about rows, and no judge does."""
     screen: Screen | None = None
 
     @property
@@ -88,6 +92,11 @@ class When(Model):
     gate_failed: Severity | None = None
     gates_lack_evidence: bool = False
     """The evidence is insufficient for over half the gated criteria."""
+    row_flagged: Where | None = None
+    """A row with these values is flagged."""
+    blocking_seats: Annotated[int, Field(ge=1)] | None = None
+    """At least this many row seats do not approve."""
+    seat_rejects: bool = False
 
     @property
     def bounds(self) -> dict[str, Fraction]:
@@ -98,6 +107,20 @@ class Status(Model):
     name: Text
     outcome: Literal["pass", "conditional", "fail"]
     when: When = When()
+
+
+class CoverageBands(Model):
+    """The coverage, from 0 to 1, from which confidence is high, and from which it is medium."""
+
+    high: Number
+    medium: Number
+
+
+class Approval(Model):
+    by: Text
+    date: str
+    hash: str
+    """Of the rubric as it was approved, so that an edit voids the approval."""
 
 
 class RubricFile(Model):
@@ -113,6 +136,11 @@ class RubricFile(Model):
     """The kinds of artifact for which this rubric is suggested."""
     inherits: tuple[str, ...] = ()
     """Each is a path, an id, or `id@version`."""
+    human_reviewed: bool | None = None
+    """Stated only by a rubric that began as a draft. It can't score without an approval that matches it."""
+    approval: Approval | None = None
+    lacks: tuple[str, ...] = ()
+    """What the source of a draft did not say."""
     scale: Scale | None = None
     aggregation: Literal["mean", "sum", "all_pass", "geometric"] = "mean"
     dimension_floor: Number | None = None
@@ -125,9 +153,27 @@ class RubricFile(Model):
     """Any open criterion makes the review diverge."""
     sign_off: bool = False
     """A person is always required."""
+    cache: Literal["allow", "never"] = "allow"
+    """With `never`, no answer is kept or reused, and the record is stamped for reassessment."""
+    subjects: Annotated[int, Field(ge=1)] = 1
+    """How many subjects are judged together, each with files of its own."""
+    needs_context: str = ""
+    """What the user must give as context, such as "a target profile"."""
+    confidence_from_coverage: CoverageBands | None = None
+    """Overall confidence follows coverage, instead of the judges' own."""
+    normalization: Literal["z_score", "min_max"] = "min_max"
+    """How scores are put on one footing when subjects are compared."""
+    max_rounds: Annotated[int, Field(ge=1)] | None = None
+    """A person is required once this many revisions in a row have not passed."""
+    calibrated_on: tuple[str, ...] | None = None
+    """The models that the thresholds were tried with. Any other judge gets a caveat."""
+    columns: tuple[str, ...] = ()
+    """Reports show a grid: a row for each dimension, with its criteria under these headings."""
     notes: tuple[str, ...] = ()
     """Printed in every report."""
     checks: tuple[Check, ...] = ()
+    row_questions: tuple[RowQuestion, ...] = ()
+    row_seats: tuple[RowSeat, ...] = ()
     dimensions: tuple[Dimension, ...] = ()
 
 
@@ -145,6 +191,12 @@ class Rubric(RubricFile):
     def hash(self) -> str:
         # Without defaults, so that a field added to the format leaves every hash as it is.
         return digest(self.model_dump(mode="json", exclude_defaults=True))
+
+    def only(self, names: Container[str]) -> "Rubric":
+        """This rubric with just these criteria."""
+        kept = ((d, tuple(c for c in d.criteria if c.id in names)) for d in self.dimensions)
+        dimensions = tuple(d.model_copy(update={"criteria": criteria}) for d, criteria in kept if criteria)
+        return Rubric(**{name: getattr(self, name) for name in Rubric.model_fields} | {"dimensions": dimensions})
 
     def scale_of(self, criterion: Criterion) -> Scale:
         return criterion.scale or self.scale

@@ -19,6 +19,8 @@ class Scale(Model):
     higher_is_worse: bool = False
     na: bool = False
     """Whether "N/A" is a valid answer."""
+    labels: tuple[str, ...] = ()
+    """A word for each level, lowest first, such as Fail and Pass."""
 
     @model_validator(mode="after")
     def _is_sound(self) -> Self:
@@ -28,6 +30,8 @@ class Scale(Model):
             raise ValueError("step must divide the distance from min to max")
         if not self.continuous and (self.max - self.min) / self.step >= MAX_LEVELS:
             raise ValueError(f"a scale has at most {MAX_LEVELS} levels; use `continuous: true`")
+        if self.labels and len(self.labels) != len(self.levels):
+            raise ValueError("labels: needs one for each level")
         return self
 
     @property
@@ -58,6 +62,9 @@ class Scale(Model):
     def merit(self, score: Fraction) -> Fraction:
         """0 for the worst score and 1 for the best: the key by which scores are compared."""
         return (score - self.worst) / (self.best - self.worst)
+
+    def label(self, score: Fraction) -> str:
+        return self.labels[self.levels.index(score)] if self.labels and score in self else str(plain(score))
 
     def worse(self, score: Fraction, than: Fraction) -> bool:
         return score > than if self.higher_is_worse else score < than

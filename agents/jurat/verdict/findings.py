@@ -1,7 +1,7 @@
 """Everything that checks, models and people contribute to a review: the verdict's only input beside the rubric."""
 
 from collections.abc import Iterable
-from typing import Final, Literal
+from typing import Annotated, Final, Literal
 
 from pydantic import Field
 
@@ -67,12 +67,26 @@ class Failure(Model):
     reply: str | None = None
 
 
+class Row(Model):
+    """A row of one of the artifact's tables."""
+
+    id: str
+    """Unique in the artifact: the row's first cell where that is, and otherwise its table and position."""
+    table: str
+    """The heading that it stands under, spelt as the rubric spells it."""
+    cells: dict[str, str]
+    span: Span
+
+
 class Seat(Model):
     name: str
     kind: Literal["model", "screening", "person"]
     identity: str
     """Equal for two seats that are the same model or person."""
     answers: dict[str, Judgement | Failure]
+    row_answers: dict[str, dict[str, Annotated[float, Field(ge=0, le=1)]]] = Field(default_factory=dict)
+    """By question and row: the probability that the answer is yes."""
+    row_failure: Failure | None = None
 
 
 class Challenge(Model):
@@ -99,6 +113,17 @@ class Unread(Model):
     """Whether it may hold text, which leaves the review unverified. An unseen diagram is only listed."""
 
 
+class Round(Model):
+    """An earlier revision of the artifact, reviewed since its last pass."""
+
+    record: str
+    version: str | None
+    blob: str
+    status: str
+    overall: Number | None
+    reason: str
+
+
 class Findings(Model):
     checks: tuple[CheckResult, ...] = ()
     unread: tuple[Unread, ...] = ()
@@ -107,4 +132,6 @@ class Findings(Model):
     seats: tuple[Seat, ...] = ()
     challenges: tuple[Challenge, ...] = ()
     challenger_failure: Failure | None = None
+    rows: tuple[Row, ...] = ()
+    earlier_rounds: tuple[Round, ...] = ()
     risk: Risk = "normal"
