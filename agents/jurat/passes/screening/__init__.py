@@ -43,10 +43,9 @@ class Screening:
         return await self._run(lambda: self._panel.challenge(case, seats))
 
     def close(self) -> None:
-        """Stop any work in progress after its current batch, and free the models."""
+        """Stop any work in progress after its current batch."""
         self._models.stop.set()
         self._worker.shutdown(cancel_futures=True)
-        self._models.unload()
 
     async def _run(self, work: Callable[[], _Result]) -> _Result:
         return await asyncio.get_running_loop().run_in_executor(self._worker, work)

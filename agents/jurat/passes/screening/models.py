@@ -4,7 +4,6 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
-from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -18,8 +17,9 @@ from jurat.providers.store import Store
 _PROMPTS_PER_BATCH = 8
 _TEXTS_PER_BATCH = 64
 
-# Concurrent reviews share one copy of each network, and take turns, since one call already uses every core.
-_LOADED: WeakValueDictionary[type, Any] = WeakValueDictionary()
+# Each network is loaded once for the life of the process: the allocator keeps what a freed one held, so reloading
+# grows without bound. Concurrent reviews take turns, since one call already uses every core.
+_LOADED: dict[type, Any] = {}
 _CORES = threading.Lock()
 _Network = TypeVar("_Network", Reader, Embedder)
 
@@ -32,7 +32,6 @@ class Models:
         self._store = store
         self._results: dict[str, Any] = {}
         self._vectors: dict[str, Floats] = {}
-        self._held: set[object] = set()
 
     def choose(self, prompts: Sequence[str], options: Sequence[str]) -> list[list[float]]:
         """For each prompt, the probability of each option as the reader's answer."""
@@ -53,9 +52,6 @@ class Models:
             self._put(request, _regress(self._embed(texts), self._embed(like), self._embed(unlike)))
         return self._get(request) or []
 
-    def unload(self) -> None:
-        self._held.clear()
-
     def _embed(self, texts: Sequence[str]) -> Floats:
         waiting = sorted((text for text in dict.fromkeys(texts) if text not in self._vectors), key=len)
         for start in range(0, len(waiting), _TEXTS_PER_BATCH):
@@ -72,9 +68,9 @@ class Models:
         else:
             raise CallError("the embedded models were stopped")
         try:
-            network = _LOADED[kind] = _LOADED.get(kind) or kind(self.stop)
-            self._held.add(network)
-            yield network
+            if kind not in _LOADED:
+                _LOADED[kind] = kind(self.stop)
+            yield _LOADED[kind]
         finally:
             _CORES.release()
 
