@@ -44,6 +44,8 @@ dimensions:
             - We looked at Terraform first and abandoned the idea.
             - Instead of upgrading in place, which we set aside as too risky, we start afresh.
             - The rival proposal did not make the cut.
+            - We went with Go rather than Java, which starts too slowly.
+            - "Alternatives considered, ActiveMQ: Lacks the throughput that we need."
             - "Options, Cassandra: Rejected."
             - "Option 2, a shared database: Not chosen."
           unlike:
@@ -83,6 +85,9 @@ dimensions:
             - This is assigned to Sofia Rossi, who will see it through.
             - "Role = Responsible, Name = Kenji Sato"
             - "Tech lead: Amara Okafor"
+            - "Owner: Bob Miller"
+            - "Owner: Alex"
+            - This proposal is owned by Emily Clark.
           unlike:
             - "Owner: TBD"
             - "Owner: the Platform team"
@@ -148,9 +153,16 @@ dimensions:
             - There is a target for how fast something must be.
           question: Is this a requirement on response time?
           denial: No target has been set.
+          # A duration, and either a word that makes it a limit, or a latency figure that is not dated to the present.
           pattern: >-
-            (?ix) (\d | \b(an?|one|two|three|four|five|six|seven|eight|nine|ten|twelve|\w+teen|\w+ty|hundred|half|sub))
-            [\s-]* ((milli|micro|nano)?seconds? | m?secs? | minutes? | mins?) \b | \d\s*[mµμun]?s\b | \(ms\).*\d
+            (?ix) ^(?=.*(
+              (\d | \b(an?|one|two|three|four|five|six|seven|eight|nine|ten|twelve|\w+teen|\w+ty|hundred|half|sub))
+              [\s-]* ((milli|micro|nano)?seconds? | m?secs? | minutes? | mins?) \b | \d\s*[mµμun]?s\b | \(ms\).*\d))
+            (.*([<≤] | \b(must|shall|should|needs?|ha(s|ve)\sto|requir\w+|target\w*|goals?|aim\w*|objectives?|budget\w*
+              |sl[oa]s?|limit\w*|ceiling|max\w*|cap|capped|bound\w*|deadline|constraints?|under|below|within|inside
+              |at\smost|than|exceed\w*|or\s(less|better|faster)|commit\w*|promis\w+|guarantee\w*|allow\w*|accept\w*
+              |expect\w*|want|keep|stay|hold|(down|cut\w*|reduc\w+)\b.*\bto)\b)
+            | (?!.*\b(current\w*|today|now|measured|was|context)\b) .*\b(p\d\d|percentile|latency|response\stime))
           like:
             - "Latency target: p99 under 200 ms."
             - Requests must complete within two seconds.
@@ -172,6 +184,8 @@ dimensions:
             - An alert fires if errors stay above 1% for five minutes.
             - The migration needs 20 minutes of downtime.
             - Rolling back takes about two minutes.
+            - Pages take 6 seconds to load, which is too slow.
+            - Cached results have a TTL of 120 seconds.
 
       - id: security
         question: Does the document describe a specific security measure?

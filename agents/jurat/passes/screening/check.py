@@ -98,7 +98,8 @@ class Check:
         """The embedder's share of the strength: for resembling the examples, and against being an evasion."""
         # Evasion is judged without labels, because "Rollback plan: TBD" convinces the reader by its label alone.
         plain = [line.rpartition(": ")[2] for line in self._like] + _lines("screen_background")
-        evasions = self._models.resemblance([s.words for s in statements], _lines("screen_evasions"), plain)
+        evasive = _lines("screen_evasions", subject=self._criterion.id)
+        evasions = self._models.resemblance([statement.words for statement in statements], evasive, plain)
         weight = _RESEMBLANCE_WEIGHT if self._has_examples else 0
         return [
             weight * resemblance - _EVASION_WEIGHT * max(0, evasion - _EVASION_FROM)
@@ -112,8 +113,8 @@ class Check:
         return [math.log((first + 1e-4) / (sum(rest) + 1e-4)) for first, *rest in answers]
 
 
-def _lines(template: str) -> list[str]:
-    return render(template).splitlines()
+def _lines(template: str, **values: str) -> list[str]:
+    return render(template, **values).splitlines()
 
 
 def _pieces(*texts: str) -> list[str]:
