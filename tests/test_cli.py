@@ -87,8 +87,8 @@ def test_init_proposes_a_panel_from_the_keys(cli, monkeypatch, keys, vendors):
 
 
 def test_settings_are_found_from_a_subfolder(models, cli, monkeypatch):
-    settings = f'author = "human"\nrubric = "rubric.yaml"\n[panel]\njudges = ["lab/a"]\n[endpoints.lab]\nbase_url = "{models.url}"'
-    Path("jurat.toml").write_text(settings)
+    settings = 'author = "human"\nrubric = "rubric.yaml"\n[panel]\njudges = ["lab/a"]\n'
+    Path("jurat.toml").write_text(f'{settings}[endpoints.lab]\nbase_url = "{models.url}"')
     Path(".git").mkdir()
     Path("docs").mkdir()
     monkeypatch.chdir("docs")

@@ -100,8 +100,8 @@ def test_an_earos_gate_takes_its_threshold_from_its_effect(project):
 
 
 def test_a_child_overrides_settings_and_criteria_by_id(project):
-    body = "min_judges: 2\ndimensions: [{id: choice, criteria: [{id: options, question: New?}, {id: more, question: More?}]}]"
-    rubric = load_rubric(child(body.replace("?", "")))
+    criteria = "[{id: options, question: New}, {id: more, question: More}]"
+    rubric = load_rubric(child(f"min_judges: 2\ndimensions: [{{id: choice, criteria: {criteria}}}]"))
     assert (rubric.id, rubric.min_judges, len(rubric.statuses)) == ("child", 2, 4)
     assert list(rubric.criteria) == ["decision", "options", "more", "rollback"]
     assert rubric.criteria["options"].question == "New"

@@ -6,11 +6,10 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, get_args
 
 from jurat.errors import InputError
 from jurat.rubric.load import load_rubric
-from jurat.rubric.model import Criterion, Rubric, Tier
+from jurat.rubric.model import Criterion, Rubric, parse_tier
 from jurat.tables import Row, read_table
 from jurat.verdict.decide import decide
 from jurat.verdict.findings import NA, Failure, Findings, Judgement, Seat
@@ -54,16 +53,14 @@ def worst_exit_code(verdicts: Iterable[Verdict]) -> int:
 
 def _answer(rubric: Rubric, criterion: Criterion, row: Row, place: str) -> Judgement | Failure:
     text, scale = row.cells["score"], rubric.scale_of(criterion)
-    tier: Any = row.cells.get("tier", "").upper().replace(" ", "") if criterion.min_tier else ""
-    tier = f"T{tier}" if tier.isdecimal() else tier
-    if tier and tier not in get_args(Tier):
-        raise InputError(f"{place}: the tier {row.cells['tier']!r} is not one of T1 to T5, or blank")
+    tier = parse_tier(row.cells.get("tier", ""), place) if criterion.min_tier else None
     words = {"pass": scale.best, "fail": scale.worst} if scale.two_level else {}
+    words |= {label.lower(): level for label, level in zip(scale.labels, scale.levels, strict=False)}
     number = text.replace(",", ".").replace("\N{MINUS SIGN}", "-")
     if re.sub(r"[\s./]", "", text.lower()) in _NA_SPELLINGS:
         return Judgement(score=NA)
     if text.lower() in words:
-        return Judgement(score=words[text.lower()], tier=tier or None)
+        return Judgement(score=words[text.lower()], tier=tier)
     if _NUMBER.fullmatch(number):
-        return Judgement(score=Fraction(number), tier=tier or None)
+        return Judgement(score=Fraction(number), tier=tier)
     return Failure(error=f"line {row.line} has {text[:30]!r} for a score" if text else f"line {row.line} has no score")

@@ -13,7 +13,7 @@ from jurat.files import parse_yaml
 Fields = list[tuple[str, object]]
 
 AUTHOR_KEY = r"author[-_ ]?models?"
-_KEYS = ("id", "title", "owner", "type", "version", "risk")
+_KEYS = ("id", "title", "owner", "type", "version", "risk", "tier", "subject")
 _SYNONYMS = {"artifacttype": "type", "artifactid": "id"}
 _OPENING = re.compile(r"\s*(---+|\+\+\+)[ \t]*\n")
 _CLOSING = {"-": re.compile(r"^(?:---+|\.\.\.)[ \t]*$", re.M), "+": re.compile(r"^\+\+\+[ \t]*$", re.M)}

@@ -35,7 +35,7 @@ class Source:
     blob: str
     """The git blob hash of the file's bytes."""
     metadata: Mapping[str, str] = field(default_factory=dict)
-    """Of `id`, `title`, `owner`, `type`, `version` and `risk`, those that the file states."""
+    """Of `id`, `title`, `owner`, `type`, `version`, `risk`, `tier` and `subject`, those that the file states."""
     authors: tuple[str, ...] = ()
     """Each `author_model` that the file declares."""
     tier: Tier | None = None

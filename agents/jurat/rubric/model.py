@@ -3,11 +3,12 @@
 from collections.abc import Container
 from fractions import Fraction
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
 from jurat.base import Model, Number, digest
+from jurat.errors import InputError
 from jurat.rubric.checks import Check
 from jurat.rubric.rows import Count, RowQuestion, RowSeat, Where
 from jurat.rubric.scale import Scale
@@ -18,6 +19,16 @@ Text = Annotated[str, Field(pattern=r"\S")]
 Severity = Literal["advisory", "major", "critical"]
 Tier = Literal["T1", "T2", "T3", "T4", "T5"]
 """How far a source can be trusted. T1 is the strongest, so the strongest of several is their `min`."""
+
+
+def parse_tier(text: str, place: str) -> Tier | None:
+    """`T2`, `t2`, `Tier 2` or `2`. Blank is no tier."""
+    tiers: tuple[Tier, ...] = get_args(Tier)
+    number = "".join(text.upper().split()).removeprefix("TIER").removeprefix("T").removesuffix(".0")
+    found = next((tier for tier in tiers if tier == f"T{number}"), None)
+    if found is None and text.strip():
+        raise InputError(f"{place}: the tier {text!r} is not one of T1 to T5, or blank")
+    return found
 
 
 class Gate(Model):

@@ -19,7 +19,7 @@ def fold(text: str) -> str:
 
 def matches(cells: Mapping[str, str], where: Where) -> bool:
     folded = {fold(column): fold(value) for column, value in cells.items()}
-    return all(folded.get(fold(column)) in map(fold, values) for column, values in where.items())
+    return all(folded.get(fold(column)) in set(map(fold, values)) for column, values in where.items())
 
 
 class RowQuestion(Model):

@@ -1,17 +1,33 @@
 """The verdict: a pure function of a rubric and findings, which anyone can recompute with no model."""
 
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
 
 from jurat.rubric.model import Rubric
+from jurat.verdict import rows
 from jurat.verdict.challenges import settle
 from jurat.verdict.consensus import Standing, consensus, fails_gate, median_confidence, trips_veto, vetoing_scores
-from jurat.verdict.findings import Findings, Judgement, numbers
+from jurat.verdict.findings import Confidence, Findings, Judgement, numbers
 from jurat.verdict.human import reasons_for_a_person
 from jurat.verdict.model import CriterionVerdict, DimensionVerdict, GateVerdict, HumanReview, Verdict
 from jurat.verdict.outcome import conclude, coverage
 
 
 def decide(rubric: Rubric, findings: Findings) -> Verdict:
+    readings = tuple(rows.read_answers(rubric, findings))
+    flagged = {(r.question, r.row) for r in readings if r.flagged}
+    doubtful = {(r.question, r.row) for r in readings if r.uncertain}
+    verdict = _decide(rubric, findings, flagged).model_copy(update={"rows": readings})
+    either_way = [
+        _decide(rubric, findings, flags).status for flags in (flagged | doubtful, flagged - doubtful) if doubtful
+    ]
+    reasons = tuple(reasons_for_a_person(rubric, findings, verdict, doubt_matters=len(set(either_way)) > 1))
+    return verdict.model_copy(update={"human_review": HumanReview(required=bool(reasons), reasons=reasons)})
+
+
+def _decide(rubric: Rubric, findings: Findings, flags: rows.Flags) -> Verdict:
+    """The verdict if exactly these rows are flagged, before it is asked whether a person is required."""
+    findings = rows.with_counts(rubric, findings, flags)
     before, after, criteria = {}, {}, []
     for name, criterion in rubric.criteria.items():
         answers = [a for seat in findings.seats if isinstance(a := seat.answers.get(name), Judgement)]
@@ -31,28 +47,31 @@ def decide(rubric: Rubric, findings: Findings) -> Verdict:
                 challenges=tuple(rulings),
             )
         )
-    final = conclude(rubric, findings, after)
-    unchallenged = final if before == after else conclude(rubric, findings, before)
-    gates = tuple(_gates(rubric, findings, after))
-    confidence = median_confidence(result.confidence for result in criteria)
-    statuses = (unchallenged.status, final.status)
-    for_a_person = tuple(reasons_for_a_person(rubric, findings, criteria, gates, confidence, statuses))
+    final = conclude(rubric, findings, after, flags)
+    unchallenged = final if before == after else conclude(rubric, findings, before, flags)
     return Verdict(
         outcome=final.outcome,
         status=final.status,
         reasons=tuple(final.reasons),
         overall=final.tally.overall,
         coverage=coverage(after),
-        confidence=confidence,
-        human_review=HumanReview(required=bool(for_a_person), reasons=for_a_person),
+        confidence=_by_coverage(rubric, coverage(after)) or median_confidence(result.confidence for result in criteria),
+        human_review=HumanReview(required=False, reasons=()),
         status_before_challenges=unchallenged.status,
-        gates=gates,
+        gates=tuple(_gates(rubric, findings, after)),
+        row_seats=final.tally.facts.votes,
         dimensions=tuple(
             DimensionVerdict(id=d.id, score=final.tally.dimensions.get(d.id), weak=d.id in final.tally.weak)
             for d in rubric.dimensions
         ),
         criteria=tuple(criteria),
     )
+
+
+def _by_coverage(rubric: Rubric, covered: Fraction) -> Confidence | None:
+    if bands := rubric.confidence_from_coverage:
+        return "high" if covered >= bands.high else "medium" if covered >= bands.medium else "low"
+    return None
 
 
 def _gates(rubric: Rubric, findings: Findings, standings: Mapping[str, Standing]) -> Iterator[GateVerdict]:
@@ -63,9 +82,8 @@ def _gates(rubric: Rubric, findings: Findings, standings: Mapping[str, Standing]
             yield _gate(name, criterion.gate.severity, standing, failed)
         if criterion.veto:
             tripped = [trips_veto(criterion, scale, score) for score in standing.scores]
-            yield _gate(
-                name, "veto", standing, [True] if vetoing_scores(rubric, criterion, findings.seats) else tripped
-            )
+            vetoed = vetoing_scores(rubric, criterion, findings.seats)
+            yield _gate(name, "veto", standing, [True] if vetoed else tripped)
 
 
 def _gate(name: str, severity: str, standing: Standing, failed: list[bool]) -> GateVerdict:

@@ -135,3 +135,8 @@ class Findings(Model):
     rows: tuple[Row, ...] = ()
     earlier_rounds: tuple[Round, ...] = ()
     risk: Risk = "normal"
+
+    @property
+    def from_sheet(self) -> bool:
+        """People's scores alone, with no artifact to run checks on or to read rows from."""
+        return bool(self.seats) and all(seat.kind == "person" for seat in self.seats)

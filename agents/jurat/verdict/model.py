@@ -41,6 +41,21 @@ class GateVerdict(Model):
     result: Literal["pass", "fail", "open", "na", "unverified"]
 
 
+class RowVerdict(Model):
+    question: str
+    row: str
+    probability: float
+    """That the row deserves the flag, by the judge that thinks it likeliest."""
+    flagged: bool
+    uncertain: bool
+
+
+class RowSeatVerdict(Model):
+    id: str
+    vote: Literal["APPROVE", "REQUEST_CHANGES", "REJECT"]
+    basis: str
+
+
 class HumanReview(Model):
     required: bool
     reasons: tuple[str, ...]
@@ -60,6 +75,9 @@ class Verdict(Model):
     gates: tuple[GateVerdict, ...]
     dimensions: tuple[DimensionVerdict, ...]
     criteria: tuple[CriterionVerdict, ...]
+    rows: tuple[RowVerdict, ...] = ()
+    """The rows that are flagged or in doubt."""
+    row_seats: tuple[RowSeatVerdict, ...] = ()
 
     @property
     def exit_code(self) -> int:

@@ -7,10 +7,11 @@ from fractions import Fraction
 
 from jurat.base import plain
 from jurat.rubric.model import Rubric
+from jurat.verdict import rows
 from jurat.verdict.consensus import EXCLUDED, Standing, answer_of, trips_veto, vetoing_scores
 from jurat.verdict.findings import CheckResult, Failure, Findings
 from jurat.verdict.model import Outcome
-from jurat.verdict.rollup import Tally, tally
+from jurat.verdict.rollup import Facts, Tally, tally
 
 Standings = Mapping[str, Standing]
 
@@ -31,6 +32,8 @@ def coverage(standings: Standings) -> Fraction:
 
 def blocking_checks(rubric: Rubric, findings: Findings) -> list[CheckResult]:
     """The blocking checks that did not pass. One with no result did not run."""
+    if findings.from_sheet:
+        return []
     results = {result.id: result for result in findings.checks}
     not_run = {
         check.id: CheckResult(id=check.id, result="unverified", detail="it was not run") for check in rubric.checks
@@ -38,11 +41,18 @@ def blocking_checks(rubric: Rubric, findings: Findings) -> list[CheckResult]:
     return [r for check in rubric.checks if check.blocking and (r := (not_run | results)[check.id]).result != "pass"]
 
 
-def conclude(rubric: Rubric, findings: Findings, standings: Standings) -> Conclusion:
-    lacking = _gates_lack_evidence(rubric, findings, standings)
+def conclude(rubric: Rubric, findings: Findings, standings: Standings, flags: rows.Flags) -> Conclusion:
+    flagged = {row for _, row in flags}
+    answered = findings.seats and not any(rows.unanswered(rubric, findings.rows, seat) for seat in findings.seats)
+    voting = rubric.row_seats if answered and not findings.from_sheet else ()
+    facts = Facts(
+        gates_lack_evidence=_gates_lack_evidence(rubric, findings, standings),
+        flagged=[row for row in findings.rows if row.id in flagged],
+        votes=tuple(rows.vote(rubric, seat, findings.rows, flags) for seat in voting),
+    )
 
     def supposing(scores: Mapping[str, Fraction]) -> Tally:
-        return tally(rubric, scores, gates_lack_evidence=lacking)
+        return tally(rubric, scores, facts)
 
     at_worst = {name: standing.scores[0] for name, standing in standings.items() if standing.scores}
     worst = supposing(at_worst)
@@ -111,6 +121,8 @@ def _failures(rubric: Rubric, findings: Findings) -> Iterator[str]:
         for error, names in by_error.items():
             which = "any criterion" if len(names) == len(rubric.criteria) > 1 else ", ".join(names)
             yield f"no valid score from {seat.name} for {which}: {error}"
+        if (failure := rows.unanswered(rubric, findings.rows, seat)) and failure.error not in by_error:
+            yield f"no valid answers about the rows from {seat.name}: {failure.error}"
     if findings.challenger_failure:
         yield f"the challenger failed: {findings.challenger_failure.error}"
     yield from (f"text went unread in {unread.file}: {unread.what}" for unread in findings.unread if unread.text)

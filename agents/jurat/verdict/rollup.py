@@ -8,7 +8,10 @@ from fractions import Fraction
 
 from jurat.base import plain, show
 from jurat.rubric.model import Rubric, Status
+from jurat.rubric.rows import matches
 from jurat.verdict.consensus import fails_gate
+from jurat.verdict.findings import Row
+from jurat.verdict.model import RowSeatVerdict
 
 _BOUNDS = {
     "overall_below": operator.lt,
@@ -16,10 +19,21 @@ _BOUNDS = {
     "overall_above": operator.gt,
     "overall_at_least": operator.ge,
 }
+MAX_NAMED = 9
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What a status can depend on, beside the scores."""
+
+    gates_lack_evidence: bool = False
+    flagged: Sequence[Row] = ()
+    votes: tuple[RowSeatVerdict, ...] = ()
 
 
 @dataclass(frozen=True)
 class Tally:
+    facts: Facts
     dimensions: dict[str, Fraction]
     weak: list[str]
     overall: Fraction | None
@@ -28,7 +42,7 @@ class Tally:
     reasons: list[str]
 
 
-def tally(rubric: Rubric, scores: Mapping[str, Fraction], *, gates_lack_evidence: bool) -> Tally:
+def tally(rubric: Rubric, scores: Mapping[str, Fraction], facts: Facts) -> Tally:
     """Roll up the criteria that have a score; the rest are left out."""
     scale, dimensions = rubric.scale, {}
     for dimension in rubric.dimensions:
@@ -43,9 +57,9 @@ def tally(rubric: Rubric, scores: Mapping[str, Fraction], *, gates_lack_evidence
     floor = rubric.dimension_floor
     weak = [name for name, score in dimensions.items() if floor is not None and scale.worse(score, floor)]
     for status in rubric.statuses[:-1]:
-        if reasons := list(_reasons(rubric, status, scores, overall, weak, gates_lack_evidence)):
-            return Tally(dimensions, weak, overall, status, reasons)
-    return Tally(dimensions, weak, overall, rubric.statuses[-1] if rubric.statuses else None, [])
+        if reasons := list(_reasons(rubric, status, scores, overall, weak, facts)):
+            return Tally(facts, dimensions, weak, overall, status, reasons)
+    return Tally(facts, dimensions, weak, overall, rubric.statuses[-1] if rubric.statuses else None, [])
 
 
 def _reasons(
@@ -54,7 +68,7 @@ def _reasons(
     scores: Mapping[str, Fraction],
     overall: Fraction | None,
     weak: Sequence[str],
-    gates_lack_evidence: bool,
+    facts: Facts,
 ) -> Iterator[str]:
     when = status.when
     for name, score in scores.items():
@@ -63,15 +77,33 @@ def _reasons(
             leads_here = gate.status == status.name if gate.status else gate.severity == when.gate_failed
             if leads_here:
                 yield f"{name} scores {plain(score)} and fails its {gate.severity} gate of {plain(gate.threshold)}"
-    if when.gates_lack_evidence and gates_lack_evidence:
+    if when.gates_lack_evidence and facts.gates_lack_evidence:
         yield "the evidence is insufficient for over half the gated criteria"
     for name, bound in when.bounds.items():
         if overall is not None and _BOUNDS[name](overall, bound):
             relation = name.removeprefix("overall_").replace("_", " ")
-            yield f"the overall score of {show(overall)} is {relation} {plain(bound)}"
+            cause = _held_back(rubric, scores, bound)
+            yield f"the overall score of {show(overall)} is {relation} {plain(bound)}{cause}"
     if when.weak_dimensions and len(weak) >= when.weak_dimensions:
         names = ", ".join(d.name or d.id for d in rubric.dimensions if d.id in weak)
         yield f"{len(weak)} weak {'dimension' if len(weak) == 1 else 'dimensions'}: {names}"
+    if when.row_flagged is not None and (rows := [r.id for r in facts.flagged if matches(r.cells, when.row_flagged)]):
+        yield f"flagged: {', '.join(rows)}"
+    blocking = [seat.id for seat in facts.votes if seat.vote != "APPROVE"]
+    if when.blocking_seats and len(blocking) >= when.blocking_seats:
+        yield f"{len(blocking)} {'seat does' if len(blocking) == 1 else 'seats do'} not approve: {', '.join(blocking)}"
+    if when.seat_rejects and (rejecting := [seat.id for seat in facts.votes if seat.vote == "REJECT"]):
+        yield f"rejected by {', '.join(rejecting)}"
+
+
+def _held_back(rubric: Rubric, scores: Mapping[str, Fraction], bound: Fraction) -> str:
+    """Names the criteria that fall short of the bound, worst first."""
+    merits = {name: rubric.scale_of(rubric.criteria[name]).merit(score) for name, score in scores.items()}
+    needed = 1 if rubric.aggregation == "sum" else rubric.scale.merit(bound)
+    short = sorted((name for name, merit in merits.items() if merit <= needed and merit < 1), key=merits.__getitem__)
+    short = [name for name in short if merits[name] < needed] or short
+    more = f" and {len(short) - MAX_NAMED} more" if len(short) > MAX_NAMED else ""
+    return f", because of {', '.join(short[:MAX_NAMED])}{more}" if short else ""
 
 
 def _combine(rubric: Rubric, weighted: Sequence[tuple[Fraction, Fraction]]) -> Fraction | None:

@@ -1,0 +1,34 @@
+"""The revisions of an artifact that have been judged since it last passed."""
+
+from pathlib import Path
+
+from jurat.base import digest
+from jurat.record.formats import load_record
+from jurat.record.model import Record
+from jurat.record.save import file_stem
+from jurat.verdict.findings import Round
+
+
+def as_round(record: Record) -> Round:
+    files = [file for file in record.stamp.files if file.role == "artifact"]
+    return Round(
+        record=record.id,
+        version=record.artifact.version,
+        blob=files[0].blob if len(files) == 1 else digest([file.blob for file in files]),
+        status=record.status,
+        overall=record.overall,
+        reason=record.reasons[0],
+    )
+
+
+def earlier_rounds(record: Record, folder: Path) -> tuple[Round, ...]:
+    """A round is a revision that judges gave a verdict on. Running the same text again is the same round."""
+    current, rounds = as_round(record).blob, dict[str, Round]()
+    for path in sorted((folder / "history" / file_stem(record)).glob("*.json"), reverse=True):
+        earlier = load_record(path)
+        found = as_round(earlier)
+        if found.blob != current and earlier.outcome == "pass":
+            break
+        if found.blob != current and earlier.findings.seats and earlier.outcome != "unverified":
+            rounds.setdefault(found.blob, found)
+    return tuple(reversed(rounds.values()))
