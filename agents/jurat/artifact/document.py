@@ -42,6 +42,8 @@ class Document:
     """What the file states about itself, under its own keys. Of two that mean the same, the first counts."""
     unread: list[tuple[str, bool]] = field(default_factory=list)
     """What was not read, and whether it may hold text."""
+    tables: list[tuple[int, int]] = field(default_factory=list)
+    """Where each table starts and ends in extracted text, which has a block `| a | b |` for each row."""
     has_lines: bool = True
     blank: bool = False
     """It has nothing to review, although `text` may hold front matter or markers."""
@@ -85,6 +87,7 @@ class Writer:
         self._headings = Headings()
         self._parts: list[str] = []
         self._length = 0
+        self._tables: list[int] = []
 
     def add(self, text: str, *, level: int | None = None, marker: bool = False) -> None:
         """Append a block: a heading if it has a `level`, a `marker` if the words are not the document's own."""
@@ -98,6 +101,13 @@ class Writer:
         self._parts.append(text)
         self._length += len(text) + 2
         check_length(self._length, self._name)
+
+    def open_table(self) -> None:
+        self._tables.append(self._length)
+
+    def close_table(self) -> None:
+        if self._tables:
+            self.document.tables.append((self._tables.pop(), self._length))
 
     def leave_sections(self) -> None:
         """What follows stands under no heading."""

@@ -6,6 +6,14 @@ from jurat.artifact.document import Block, Document, Picture, check_length
 from jurat.errors import InputError
 from jurat.files import decode
 
+_MARKUP = {
+    "html": (".html", ".htm", ".xhtml"),
+    "json": (".json",),
+    "markdown": (".md", ".markdown", ".mdown", ".mdx", ".mkd", ".qmd", ".rmd"),
+    "plain": (".rst", ".rest", ".txt", ".text", ".adoc", ""),
+    "word": (".docx", ".docm", ".dotx"),
+    "yaml": (".yaml", ".yml"),
+}
 _IMAGES = {".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
 _OFFICE = {".doc", ".epub", ".odp", ".ods", ".odt", ".pages", ".ppt", ".pptx", ".rtf", ".vsdx", ".xls", ".xlsx"}
 _WORDLESS = {
@@ -32,6 +40,10 @@ def is_image(name: str) -> bool:
     return _suffix(name) in _IMAGES
 
 
+def markup_of(name: str) -> str | None:
+    return next((markup for markup, suffixes in _MARKUP.items() if _suffix(name) in suffixes), None)
+
+
 def read_file(data: bytes, name: str) -> Document:
     suffix = _suffix(name)
     if not data:
@@ -43,7 +55,7 @@ def read_file(data: bytes, name: str) -> Document:
         from jurat.artifact import pdf
 
         return pdf.read(data, name)
-    if suffix in (".docx", ".docm", ".dotx"):
+    if markup_of(name) == "word":
         from jurat.artifact import word
 
         return word.read(data, name)
@@ -64,16 +76,16 @@ def read_file(data: bytes, name: str) -> Document:
 def read_text(text: str, name: str) -> Document:
     if not text.strip():
         raise NothingToRead(name, "the file is blank", text=False)
-    match _suffix(name):
-        case ".html" | ".htm" | ".xhtml":
+    match markup_of(name):
+        case "html":
             from jurat.artifact.html import read
-        case ".md" | ".markdown" | ".mdown" | ".mdx" | ".mkd" | ".qmd" | ".rmd":
+        case "markdown":
             from jurat.artifact.markdown import read
-        case ".yaml" | ".yml":
+        case "yaml":
             from jurat.artifact.structured import read_yaml as read
-        case ".json":
+        case "json":
             from jurat.artifact.structured import read_json as read
-        case ".rst" | ".rest" | ".txt" | ".text" | ".adoc" | "":
+        case "plain":
             from jurat.artifact.plain import read
         case _:
             from jurat.artifact.plain import read_code as read

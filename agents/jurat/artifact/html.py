@@ -82,6 +82,8 @@ class _Page:
         match tag:
             case "br":
                 self._parts.append(" " if self._depth["tr"] else "\n")
+            case "table":
+                self.writer.open_table()
             case "td" | "th":
                 self._parts.append(" | ")
             case "ul" | "ol":
@@ -131,6 +133,8 @@ class _Page:
         elif tag == "tr":
             self._parts.append(" |")
         self._boundary(tag)
+        if tag == "table":
+            self.writer.close_table()
         if tag in self._depth:
             self._depth[tag] -= 1
         if tag in _HEADINGS:
@@ -142,7 +146,9 @@ class _Page:
         if self._depth["title"] and not self._depth["svg"]:
             self._title.append(text)
         elif not any(self._depth[tag] for tag in (*_NOT_SHOWN, *_FALLBACKS)):
-            self._parts.append(text if self._depth["pre"] else _SPACE.sub(" ", text))
+            if not self._depth["pre"]:
+                text = _SPACE.sub(" ", text.replace("|", "\\|") if self._depth["tr"] else text)
+            self._parts.append(text)
             self._has_words = self._has_words or bool(text.strip())
 
     def close(self) -> None:

@@ -41,6 +41,8 @@ class Source:
     tier: Tier | None = None
     subject: str | None = None
     """Whom the file is about, where a rubric judges several subjects together."""
+    tables: tuple[tuple[int, int], ...] = ()
+    """For HTML and Word, where each table starts and ends in `text`."""
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,8 @@ class _Reading:
         self.unread += (Unread(file=name, what=clean(what), text=is_text) for what, is_text in document.unread)
         first_heading = next((block.heading for block in document.blocks if block.is_heading), "")
         described = metadata.describe([*document.fields, ("title", first_heading)])
-        source = Source(name, text, blob_hash(data), described, metadata.authors(document.fields, name))
+        authors = metadata.authors(document.fields, name)
+        source = Source(name, text, blob_hash(data), described, authors, tables=tuple(document.tables))
         self.sources.append(source)
 
         spans = list(divide(document))

@@ -52,6 +52,7 @@ class _Block:
     """What reading one paragraph or row turns up, beside its text."""
 
     part: str
+    is_row: bool = False
     has_words: bool = False
     images: list[Link] = field(default_factory=list)
     asides: list[_Aside] = field(default_factory=list)
@@ -98,8 +99,12 @@ class _Reader:
 
     def _flow(self, container: Element, part: str) -> None:
         for element in _children(container):
-            block = _Block(part)
+            block = _Block(part, is_row=kind(element) == "tr")
             match kind(element):
+                case "tbl":
+                    self._writer.open_table()
+                    self._flow(element, part)
+                    self._writer.close_table()
                 case "p":
                     level, text = self._paragraph(element, block)
                     self._write(text, block, level)
@@ -144,7 +149,7 @@ class _Reader:
             case "t" | "textpath":
                 text = attribute(element, "string") if name == "textpath" else element.text or ""
                 block.has_words = block.has_words or bool(text.strip())
-                return text
+                return text.replace("|", "\\|") if block.is_row else text
             case "r":
                 return _styled(self._inside(element, block), child(element, "rPr"))
             case "p":

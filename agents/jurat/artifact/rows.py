@@ -1,0 +1,138 @@
+"""The tables under a rubric's headings, as rows that can be checked, asked about and counted."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from jurat.artifact.document import label
+from jurat.artifact.grids import Grid, grids, has_grids
+from jurat.artifact.model import Artifact, Passage
+from jurat.rubric.rows import fold
+from jurat.verdict.findings import Row, Span, Unread
+
+_DELIMITER = re.compile(r":?-{3,}:?")
+
+
+def heading_key(heading: str) -> str:
+    """Without its number, letter case or punctuation."""
+    return fold(re.sub(r"^[\d.)\s]+(?=\D)", "", heading))
+
+
+class File:
+    """One file of an artifact, with the means to say where in it something stands."""
+
+    def __init__(self, passages: Iterable[Passage]) -> None:
+        self.passages = list(passages)
+        self.source = self.passages[0].source
+        self._starts = [passage.start for passage in self.passages]
+
+    def passage(self, at: int) -> Passage:
+        return self.passages[max(bisect_right(self._starts, at) - 1, 0)]
+
+    def place(self, at: int) -> str:
+        passage = self.passage(at)
+        if passage.lines:
+            return f"line {passage.lines[0] + self.source.text.count(chr(10), passage.start, at)}"
+        return f"page {passage.page}" if passage.page else f"passage {passage.number}"
+
+
+def files_of(artifact: Artifact) -> list[File]:
+    return [File(passages) for _, passages in groupby(artifact.passages, lambda passage: passage.source.name)]
+
+
+class Sections:
+    """Tells under which of some headings a passage stands. Of two, the nearer counts."""
+
+    def __init__(self, headings: Iterable[str]) -> None:
+        self._spelt = {heading_key(heading): heading for heading in headings}
+        self._found: dict[str, str | None] = {}
+
+    def of(self, passage: Passage) -> str | None:
+        if passage.heading not in self._found:
+            keys = map(heading_key, reversed(passage.heading.split(" > ")))
+            self._found[passage.heading] = next((self._spelt[key] for key in keys if key in self._spelt), None)
+        return self._found[passage.heading]
+
+
+@dataclass(frozen=True)
+class Entry:
+    cells: dict[str, str]
+    span: Span
+    place: str
+
+
+@dataclass
+class Table:
+    file: str
+    heading: str
+    place: str
+    columns: list[str] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+    """Each with its place. A table that has one is not wholly read."""
+
+    @property
+    def unread(self) -> list[Unread]:
+        whats = (f"the table under {self.heading!r} can't be parsed: {fault}" for fault in self.faults)
+        return [Unread(file=self.file, what=what, text=True) for what in whats]
+
+
+def read_tables(artifact: Artifact, headings: Iterable[str]) -> Iterator[Table]:
+    sections = Sections(headings)
+    for file in files_of(artifact):
+        present = {heading: p.start for p in reversed(file.passages) if (heading := sections.of(p)) is not None}
+        if not has_grids(file.source):
+            fault = "tables are read from Markdown, HTML and Word only"
+            yield from (Table(file.source.name, name, file.place(at), faults=[fault]) for name, at in present.items())
+            continue
+        for grid in grids(file.source) if present else ():
+            passage = file.passage(grid.start)
+            if passage.is_heading and grid.fault:  # a row that became a heading belongs to the section that it ends
+                passage = file.passage(passage.start - 1)
+            if (heading := sections.of(passage)) is not None:
+                yield _table(file, heading, grid)
+
+
+def _table(file: File, heading: str, grid: Grid) -> Table:
+    table = Table(file.source.name, heading, file.place(grid.start))
+    if grid.fault:
+        table.faults.append(f"{table.place}: {grid.fault}")
+        return table
+    header, *lines = grid.lines
+    table.columns = [name or f"column {number}" for number, name in enumerate(header.cells, 1)]
+    if repeated := [name for name, count in Counter(fold(c) or c for c in table.columns).items() if count > 1]:
+        table.faults.append(f"{table.place}: the column {label(repeated[0])!r} appears twice")
+        return table
+    for line in lines:
+        if not any(line.cells) or line.cells == header.cells or all(map(_DELIMITER.fullmatch, line.cells)):
+            continue
+        place = file.place(line.start)
+        if len(line.cells) == len(table.columns):
+            span = (file.passage(line.start).number, file.passage(line.end - 1).number)
+            table.entries.append(Entry(dict(zip(table.columns, line.cells, strict=True)), span, place))
+        else:
+            hint = " (write a `|` inside a cell as `\\|`)" if len(line.cells) > len(table.columns) else ""
+            counts = f"{len(line.cells)} cells and the header has {len(table.columns)}"
+            table.faults.append(f"{place}: the row {label(line.cells[0])!r} has {counts}{hint}")
+    return table
+
+
+def read_rows(artifact: Artifact, headings: Iterable[str]) -> tuple[list[Row], list[Unread]]:
+    """The rows of the tables under these headings and their subheadings, and what could not be read of them."""
+    tables = list(read_tables(artifact, headings))
+    entries = [(table.heading, entry) for table in tables for entry in table.entries]
+    firsts = [next(iter(entry.cells.values())) for _, entry in entries]
+    uses = Counter(firsts)
+    positions: Counter[str] = Counter()
+    rows = []
+    for (heading, entry), name in zip(entries, firsts, strict=True):
+        positions[heading] += 1
+        if not name or uses[name] > 1 or name != label(name):
+            name = f"{heading} row {positions[heading]}"
+            while name in uses:
+                name += "'"
+        rows.append(Row(id=name, table=heading, cells=entry.cells, span=entry.span))
+    return rows, [unread for table in tables for unread in table.unread]
