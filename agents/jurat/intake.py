@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any, TypedDict, get_args
@@ -12,11 +12,14 @@ from jurat.artifact.model import Artifact, Inline
 from jurat.artifact.read import read_artifact
 from jurat.config import load_config
 from jurat.errors import InputError, MissingInput
+from jurat.files import blob_hash, read_bytes
 from jurat.panel import Panel, choose_panel
 from jurat.passes.reviewer import Case
-from jurat.record.model import Subject
+from jurat.record.model import FileStamp, RubricStamp, Subject
+from jurat.rubric.compose import select
 from jurat.rubric.load import load_rubric
 from jurat.rubric.locate import built_ins, suggest
+from jurat.sources import declare, read_manifest
 from jurat.verdict.findings import Risk
 
 Input = str | os.PathLike[str] | Inline
@@ -28,6 +31,9 @@ class Options(TypedDict, total=False):
 
     rubric: str | Path | None
     overlays: Sequence[str | Path]
+    only: Sequence[str]
+    skip: Sequence[str]
+    sources: str | Path | None
     author: str | Sequence[str] | None
     context: Inputs
     judges: Sequence[str]
@@ -50,10 +56,8 @@ class Intake:
     subject: Subject
     inputs: tuple[str, ...]
     """The paths, folders and globs as given."""
-    inline: frozenset[str]
-    """The names of the texts that were given in memory."""
-    rubrics: tuple[str, ...]
-    """The rubric's name or path, then each overlay's."""
+    files: tuple[FileStamp, ...]
+    rubric: RubricStamp
     rubric_was_suggested: bool
 
 
@@ -72,10 +76,17 @@ def take_in(inputs: Inputs, options: Options) -> Intake:
         kind = f"No built-in rubric is for the type {subject.type!r}" if subject.type else "No rubric is given"
         raise MissingInput("rubric", f"{kind}. Name one with --rubric: a file, or one of {', '.join(built_ins())}.")
     overlays = [*(() if options.get("rubric") else config.overlays), *several(options.get("overlays"))]
-    rubric = load_rubric(reference, overlays)
+    only, skip = tuple(several(options.get("only"))), tuple(several(options.get("skip")))
+    rubric = select(load_rubric(reference, overlays), only, skip)
+    if rubric.needs_context and not context:
+        raise InputError(f"{rubric.id} needs {rubric.needs_context}. Give it with --context FILE.")
 
-    declared = [*several(options.get("author")), *(a for s in artifact.sources for a in s.authors), *config.author]
-    authors = tuple(dict.fromkeys(name.strip() for names in declared for name in names.split(",") if name.strip()))
+    sources = options.get("sources")
+    manifest = read_manifest(Path(sources), artifact) if sources else {}
+    general = _names([*several(options.get("author")), *config.author])
+    artifact = declare(artifact, rubric, manifest, items, general)
+    of_files = [*(author for s in artifact.sources for author in s.authors), *(d.author for d in manifest.values())]
+    authors = _names([*general, *of_files])
     if not authors:
         raise MissingInput(
             "author",
@@ -96,10 +107,41 @@ def take_in(inputs: Inputs, options: Options) -> Intake:
         panel,
         subject.model_copy(update={"authors": authors}),
         tuple(name_of(Path(item)) for item in items if not isinstance(item, Inline)),
-        frozenset(item.name for item in (*items, *given) if isinstance(item, Inline)),
-        tuple(name if isinstance(name, str) else name.as_posix() for name in (reference, *overlays)),
+        tuple(_files(artifact, context, {item.name for item in (*items, *given) if isinstance(item, Inline)}, sources)),
+        RubricStamp(
+            id=rubric.id,
+            version=rubric.version,
+            hash=rubric.hash,
+            sources=tuple(name if isinstance(name, str) else name.as_posix() for name in (reference, *overlays)),
+            only=only,
+            skip=skip,
+        ),
         rubric_was_suggested=not named,
     )
+
+
+def _names(lists: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name.strip() for names in lists for name in names.split(",") if name.strip()))
+
+
+def _files(
+    artifact: Artifact, context: Artifact | None, inline: set[str], manifest: str | Path | None
+) -> Iterator[FileStamp]:
+    for source in artifact.sources:
+        yield FileStamp(
+            name=source.name,
+            role="artifact",
+            blob=source.blob,
+            inline=source.name in inline,
+            version=source.metadata.get("version"),
+            tier=source.tier,
+            subject=source.subject,
+        )
+    yield from (FileStamp(name=name, role="image", blob=blob) for name, blob in artifact.attachments.items())
+    for source in context.sources if context else ():
+        yield FileStamp(name=source.name, role="context", blob=source.blob, inline=source.name in inline)
+    if manifest:
+        yield FileStamp(name=name_of(Path(manifest)), role="manifest", blob=blob_hash(read_bytes(Path(manifest))))
 
 
 def several(value: object) -> list[Any]:

@@ -1,34 +1,45 @@
 """The whole flow of a review: check, extract, evaluate, challenge. The verdict is computed from what it finds."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from jurat.artifact.checks import run_check
+from jurat.artifact.rows import read_rows
 from jurat.errors import CallError
 from jurat.panel import Panel
 from jurat.passes.asking import all_of
-from jurat.passes.reviewer import Case
+from jurat.passes.reviewer import Case, RowQuery
 from jurat.progress import PassStarted, Progress
 from jurat.staff import Staff
 from jurat.verdict.findings import Failure, Findings, Risk, Unread
 from jurat.verdict.outcome import blocking_checks
+from jurat.verdict.rows import asked
 
 
 async def examine(case: Case, staff: Staff, risk: Risk, progress: Progress) -> Findings:
-    panel = staff.panel
-    checks = tuple(run_check(check, case.artifact) for check in case.rubric.checks)
-    findings = Findings(checks=checks, unread=tuple(_unread(case, panel)), risk=risk)
-    if blocking_checks(case.rubric, findings):
+    panel, rubric = staff.panel, case.rubric
+    checks = tuple(run_check(check, case.artifact) for check in rubric.checks)
+    tables = list(dict.fromkeys(table for question in rubric.row_questions for table in question.tables))
+    rows, broken = read_rows(case.artifact, tables) if tables else ([], [])
+    findings = Findings(checks=checks, rows=tuple(rows), unread=(*_unread(case, panel), *broken), risk=risk)
+    if broken or blocking_checks(rubric, findings):
         return findings
 
-    progress(PassStarted("extractor"))
-    try:
-        evidence = await staff.reviewer(panel.extractor).extract(case)
-    except CallError as error:
-        return findings.model_copy(update={"extractor_failure": _failure(panel.extractor.name, error)})
+    # Counted criteria are scored by code, so the three passes never see them.
+    case, evidence = replace(case, rubric=rubric.judged), {}
+    if case.rubric.criteria:
+        progress(PassStarted("extractor"))
+        try:
+            evidence = await staff.reviewer(panel.extractor).extract(case)
+        except CallError as error:
+            return findings.model_copy(update={"extractor_failure": _failure(panel.extractor.name, error)})
 
     progress(PassStarted("judge"))
-    seats = await all_of(staff.judge(index, case, evidence) for index in range(len(panel.judges)))
+    queries = [RowQuery(question, row) for question, row in asked(rubric, rows)]
+    seats = await all_of(staff.judge(index, case, evidence, queries) for index in range(len(panel.judges)))
     findings = findings.model_copy(update={"evidence": evidence, "seats": tuple(seats)})
+    if not case.rubric.criteria:
+        return findings
 
     progress(PassStarted("challenger"))
     try:

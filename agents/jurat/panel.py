@@ -30,6 +30,12 @@ class Panel:
     def members(self) -> list[Target]:
         return [target for _, target in self.roles]
 
+    def check_reachable(self) -> None:
+        """A missing key or address is found before anything is spent on the other members."""
+        for member in self.members:
+            if member.lacks:
+                raise InputError(member.lacks)
+
 
 def choose_panel(
     config: Config,

@@ -8,6 +8,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from jurat.errors import InputError
+from jurat.rubric.compose import select
 from jurat.rubric.load import load_rubric
 from jurat.rubric.model import Criterion, Rubric, parse_tier
 from jurat.tables import Row, read_table
@@ -20,9 +21,17 @@ _NA_SPELLINGS = {"na", "notapplicable"}
 _NUMBER = re.compile(r"[-+]?(\d{1,20}(\.\d{0,30})?|\.\d{1,30})")
 
 
-def score(sheet: str | Path, *, rubric: str | Path, overlays: Sequence[str | Path] = ()) -> dict[str, Verdict]:
+def score(
+    sheet: str | Path,
+    *,
+    rubric: str | Path,
+    overlays: Sequence[str | Path] = (),
+    only: Sequence[str] = (),
+    skip: Sequence[str] = (),
+) -> dict[str, Verdict]:
     """A verdict for each item of the sheet, in its order. Whoever rated any criterion of an item is a seat for it."""
     loaded = load_rubric(rubric, overlays)
+    chosen = select(loaded, only, skip)
     criteria = {name.casefold(): criterion for name, criterion in loaded.criteria.items()}
     items: dict[str, dict[str, dict[str, Judgement | Failure]]] = defaultdict(lambda: defaultdict(dict))
     names: dict[str, str] = {}
@@ -40,7 +49,7 @@ def score(sheet: str | Path, *, rubric: str | Path, overlays: Sequence[str | Pat
             raise InputError(f"{place}: {rater} already has another score for {criterion.id} of {row.cells['item']}")
     return {
         item: decide(
-            loaded,
+            chosen,
             Findings(seats=tuple(Seat(name=n, kind="person", identity=n, answers=a) for n, a in raters.items())),
         )
         for item, raters in items.items()

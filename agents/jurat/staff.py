@@ -1,17 +1,18 @@
 """Puts a working reviewer behind each member of a panel, and keeps the list of their calls."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 
 from jurat.errors import CallError
 from jurat.panel import EMBEDDED, Panel
-from jurat.passes.asking import Asker
+from jurat.passes.asking import Asker, all_of
 from jurat.passes.generating import Generating
-from jurat.passes.reviewer import Case, Reviewer
+from jurat.passes.reviewer import Case, Reviewer, RowQuery
 from jurat.passes.screening import Screening
 from jurat.providers.caller import Caller
 from jurat.providers.identity import identity
 from jurat.providers.ledger import Call
+from jurat.providers.memory import Memory
 from jurat.providers.session import Session
 from jurat.providers.store import Store
 from jurat.providers.targets import Target
@@ -19,36 +20,60 @@ from jurat.verdict.findings import Evidence, Failure, Judgement, Seat
 
 
 class Staff:
-    def __init__(self, panel: Panel, session: Session, store: Store | None, on_call: Callable[[Call], None]) -> None:
+    def __init__(
+        self, panel: Panel, session: Session, memory: Memory | None, on_call: Callable[[Call], None], repeat: int = 0
+    ) -> None:
         self.panel, self.calls = panel, list[Call]()
-        self._session, self._store, self._on_call = session, store, on_call
-        self._screening = session.enter_context(closing(Screening(store))) if EMBEDDED in panel.members else None
+        self._session, self._memory, self._on_call, self._repeat = session, memory, on_call, repeat
+        self._store = memory if isinstance(memory, Store) and not repeat else None
+        self._screening = session.enter_context(closing(Screening(self._store))) if EMBEDDED in panel.members else None
 
-    def reviewer(self, target: Target, repeat: int = 0) -> Reviewer:
+    def reviewer(self, target: Target, seat: int = 0) -> Reviewer:
         if self._screening and target == EMBEDDED:
             return self._screening
-        caller = Caller(target, self._session, self._store, self.panel.authors, self._log, repeat)
+        caller = Caller(target, self._session, self._memory, self.panel.authors, self._log, seat, self._repeat)
         roles = (target == self.panel.extractor) + (target in self.panel.judges) + (target == self.panel.challenger)
-        return Generating(Asker(caller, rereads=roles > 1))
+        return Generating(Asker(caller, rereads=roles > 1, store=self._store))
 
-    async def judge(self, index: int, case: Case, evidence: Mapping[str, Evidence]) -> Seat:
-        """The answers of the panel's judge at this index."""
+    async def judge(
+        self, index: int, case: Case, evidence: Mapping[str, Evidence], queries: Sequence[RowQuery]
+    ) -> Seat:
+        """The answers of the panel's judge at this index, on the criteria and on the rows."""
         target = self.panel.judges[index]
-        repeat = self.panel.judges[:index].count(target)
-        answers: dict[str, Judgement | Failure]
-        try:
-            answers = await self.reviewer(target, repeat).evaluate(case, evidence)
-        except CallError as error:
-            answers = {name: Failure(error=str(error)) for name in case.rubric.criteria}
+        seat = self.panel.judges[:index].count(target)
+        reviewer = self.reviewer(target, seat)
+        parts = await all_of([_scores(reviewer, case, evidence), _rows(reviewer, case, queries)])
         # Two names for one model are one judge, and only its replies can tell.
         reported = [model for call in self.calls if call.model == target.name for model in call.reported]
-        return Seat(
-            name=f"{target.name}#{repeat + 1}" if repeat else target.name,
-            kind="screening" if target == EMBEDDED else "model",
-            identity=identity(min(reported, default=target.model)),
-            answers=answers,
+        return Seat.model_validate(
+            {
+                "name": f"{target.name}#{seat + 1}" if seat else target.name,
+                "kind": "screening" if target == EMBEDDED else "model",
+                "identity": identity(min(reported, default=target.model)),
+                **parts[0],
+                **parts[1],
+            }
         )
 
     def _log(self, call: Call) -> None:
         self.calls.append(call)
         self._on_call(call)
+
+
+async def _scores(reviewer: Reviewer, case: Case, evidence: Mapping[str, Evidence]) -> dict[str, object]:
+    answers: dict[str, Judgement | Failure]
+    try:
+        answers = await reviewer.evaluate(case, evidence) if case.rubric.criteria else {}
+    except CallError as error:
+        answers = {name: Failure(error=str(error)) for name in case.rubric.criteria}
+    return {"answers": answers}
+
+
+async def _rows(reviewer: Reviewer, case: Case, queries: Sequence[RowQuery]) -> dict[str, object]:
+    answers: dict[str, dict[str, float]] = {}
+    try:
+        for query, yes in zip(queries, await reviewer.answer_rows(case, queries) if queries else (), strict=True):
+            answers.setdefault(query.question.id, {})[query.row.id] = yes
+    except CallError as error:
+        return {"row_failure": Failure(error=str(error), reply=error.reply)}
+    return {"row_answers": answers}

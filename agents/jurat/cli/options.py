@@ -1,9 +1,37 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
 import click
+
+Decorator = Callable[[Any], Any]
+
+
+def together(*options: Decorator) -> Decorator:
+    return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
 
 overlays = click.option(
     "--overlay", "overlays", multiple=True, metavar="R", help="Add an overlay's criteria. Repeatable."
 )
+only = click.option("--only", multiple=True, metavar="ID", help="Apply just these criteria or dimensions.")
+skip = click.option("--skip", multiple=True, metavar="ID", help="Leave out these criteria or dimensions.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
 RUBRIC_HELP = "A built-in rubric's name, or a file."
+
+rubric = together(
+    click.option("--rubric", metavar="R", help=f"{RUBRIC_HELP} By default, chosen from the artifact's type."),
+    overlays,
+    only,
+    skip,
+    click.option("--author", multiple=True, metavar="A", help="The model that wrote it, or `human`. It takes no role."),
+    click.option("--context", multiple=True, metavar="FILE", help="The task, a reference answer or other background."),
+)
+panel = together(
+    click.option("--judge", "judges", multiple=True, metavar="M", help="A seat, as PROVIDER/MODEL. Repeatable."),
+    click.option("--extractor", metavar="M", help="The model that finds evidence. By default, a judge."),
+    click.option("--challenger", metavar="M", help="The model that disputes the scores. By default, a judge."),
+    click.option("--base-url", metavar="URL", help="The address of compat/… models."),
+)

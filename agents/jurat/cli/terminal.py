@@ -11,7 +11,7 @@ from rich.text import Text
 
 from jurat.progress import Event, PassStarted, Plan
 from jurat.record.summary import overall_text, score_text
-from jurat.report.words import cost_text, count, dollars, printable
+from jurat.report.words import cost_text, count, coverage_text, dollars, printable
 from jurat.reviewing import Review
 
 COLOURS = {"pass": "green", "scored": "green", "conditional": "yellow", "diverged": "yellow", "fail": "red"}
@@ -109,7 +109,7 @@ class Watcher:
 
 def show_review(review: Review) -> None:
     out, rubric = console(), review.rubric
-    figures = f"  overall {overall_text(rubric, review.overall)}, coverage {int(review.coverage * 100)}%"
+    figures = f"  overall {overall_text(rubric, review.overall)}, coverage {coverage_text(review)}"
     out.print(
         Text.assemble(
             "\n", text(f" {review.status} ", f"bold reverse {COLOURS.get(review.outcome, 'magenta')}"), figures
@@ -128,11 +128,18 @@ def show_review(review: Review) -> None:
                 for c in review.criteria
             ],
         )
+    if len(review.dimensions) > 1 and rubric.statuses:
+        _section(
+            out, "Failures by category", [f"{d.name}: {', '.join(d.failed)}" for d in review.dimensions if d.failed]
+        )
+    _section(out, "Seats", [f"{seat.id}: {seat.vote}, {seat.basis}" for seat in review.row_seats])
+    _section(out, "Uncertain rows", [f"{r.row}: {r.question}, {r.probability}" for r in review.rows if r.uncertain])
     first = {action.criterion: action.text for action in reversed(review.summary.next_actions)}
     order = dict.fromkeys(action.criterion for action in review.summary.next_actions)
     _section(out, "Fix first", [f"{name}: {first[name]}" for name in order][:FIX_FIRST], numbered=True)
     _section(out, "A person is required", review.human_review.reasons)
     _section(out, "Not read", [f"{unread.file}: {unread.what}" for unread in review.findings.unread])
+    _section(out, "Caveats", [*review.summary.caveats, *rubric.notes])
     _section(out, "Next", _next_steps(review))
     out.print()
     for label, value in (

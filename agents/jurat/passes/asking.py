@@ -14,6 +14,7 @@ from jurat.passes.reviewer import Case
 from jurat.providers.base import IMAGE_TOKENS, Request, count_tokens
 from jurat.providers.caller import Caller, Question, TooLong
 from jurat.providers.ledger import Role
+from jurat.providers.store import Store
 from jurat.rubric.model import Criterion, Rubric
 
 T = TypeVar("T")
@@ -52,6 +53,8 @@ class Asker:
     caller: Caller
     rereads: bool
     """The model has more than one role, so it gets one prefix for all of them and the later ones are cached."""
+    store: Store | None = None
+    """Where parts of earlier reviews may be kept and reused. None if this review must start from nothing."""
 
     async def ask(
         self,

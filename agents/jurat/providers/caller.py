@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_exponential, wait_random
@@ -14,8 +14,8 @@ from jurat.providers.base import Json, ProviderError, Reply, Request, Usage
 from jurat.providers.identity import is_author
 from jurat.providers.ledger import Call, Role
 from jurat.providers.limits import MAX_WAIT
+from jurat.providers.memory import Asking, Memory
 from jurat.providers.session import Connection, Session
-from jurat.providers.store import Store
 from jurat.providers.targets import Target
 
 T = TypeVar("T")
@@ -58,27 +58,28 @@ class _Attempts:
 class Caller:
     target: Target
     session: Session
-    store: Store | None
+    memory: Memory | None
     authors: tuple[str, ...]
     on_call: Callable[[Call], None]
+    seat: int = 0
     repeat: int = 0
-    """Tells apart seats that send the same request to the same model."""
 
     async def ask(self, question: Question[T]) -> T:
         """The parsed answer. Raises `CallError`, with the cause."""
-        connection = await self.session.connect(self.target)
-        _check_fit(connection.target, question.request)
-        key = [self.target.name, self.target.base_url, self.repeat, connection.provider.body(question.request)]
-        if self.store and (kept := self.store.get(key)):
-            reply = Reply(**kept)
+        _check_fit(self.target, question.request)
+        asking = Asking(question.role, self.target, question.request, self.seat, self.repeat)
+        if self.memory and (reply := self.memory.recall(asking)):
             answer = self._accept(question, reply)
             self.on_call(Call(role=question.role, model=self.target.name, reported=(reply.model,), reused=True))
             return answer
+        connection = await self.session.connect(self.target)
+        if connection.target.settings != self.target.settings:  # a local server tells its context once it runs
+            _check_fit(connection.target, question.request)
         attempts, error = _Attempts(question.request), None
         try:
             answer = await self.session.unless_halted(self._retrying(connection, question, attempts))
-            if self.store:
-                self.store.put(key, asdict(replace(attempts.replies[-1], usage=None)))
+            if self.memory:
+                self.memory.keep(asking, attempts.replies[-1])
         except (ProviderError, CallError) as cause:
             error = self._failure(connection.target, cause, attempts)
         self.on_call(self._bill(question.role, attempts, error))

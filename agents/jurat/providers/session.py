@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
+from jurat.errors import InputError
 from jurat.providers.base import Provider, ProviderError
 from jurat.providers.limits import Limit, limit_for
 from jurat.providers.targets import Target
@@ -28,6 +29,8 @@ class Session(AsyncExitStack):
         self._halted: asyncio.Future[str] = asyncio.get_running_loop().create_future()
 
     async def connect(self, target: Target) -> Connection:
+        if target.lacks:
+            raise InputError(target.lacks)
         async with self._opening:
             if target.name not in self._connections:
                 reachable = await self._serve(target) if target.provider == "local" else target

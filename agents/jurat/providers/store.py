@@ -1,13 +1,17 @@
 """Each finished call, kept in SQLite as it arrives, so that no work is paid for twice."""
 
+import hashlib
 import json
 import sqlite3
 import threading
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from jurat.base import digest
 from jurat.errors import InputError
+from jurat.providers.base import Reply
+from jurat.providers.memory import Asking
 
 _SETUP = """
 PRAGMA journal_mode = WAL;
@@ -39,6 +43,13 @@ class Store:
     def put(self, request: object, result: object) -> None:
         self._run("INSERT OR REPLACE INTO results VALUES (?, ?)", digest(request), json.dumps(result))
 
+    def recall(self, asking: Asking) -> Reply | None:
+        kept = self.get(_key(asking))
+        return Reply(**kept) if kept else None
+
+    def keep(self, asking: Asking, reply: Reply) -> None:
+        self.put(_key(asking), asdict(replace(reply, usage=None)))
+
     def next_number(self, name: str) -> int:
         sql = "INSERT INTO counters VALUES (?, 1) ON CONFLICT (name) DO UPDATE SET value = value + 1 RETURNING value"
         return int(self._run(sql, name)[0][0])
@@ -56,3 +67,11 @@ class Store:
 
     def _unusable(self, error: Exception) -> InputError:
         return InputError(f"{self._path} can't be used: {error}. If it is damaged, delete it: it holds no record.")
+
+
+def _key(asking: Asking) -> object:
+    target, request = asking.target, asking.request
+    prefix = [part if isinstance(part, str) else [hashlib.sha256(part.data).hexdigest()] for part in request.prefix]
+    settings = target.settings.model_dump(exclude={"price"}, exclude_none=True)
+    where = [target.name, target.base_url, settings, asking.seat, asking.repeat]
+    return [*where, request.system, prefix, request.task, request.schema]

@@ -24,6 +24,8 @@ class Target:
     endpoint: EndpointSettings = field(repr=False)
     base_url: str = field(default="", repr=False)
     api_key: str = field(default="", repr=False)
+    lacks: str = ""
+    """Why it can't be called yet. A plan or a replay needs no key and no address."""
 
     @property
     def name(self) -> str:
@@ -67,14 +69,13 @@ def resolve(name: str, config: Config, base_url: str | None = None) -> Target:
     elif provider == "compat":
         url = base_url or url
     key = os.environ.get(key_variable or (COMPAT_KEY if provider == "compat" else ""), "").strip()
-    if key_variable and not key:
-        raise InputError(f"{name} needs a key in the environment variable {key_variable}")
+    lacks = f"{name} needs a key in the environment variable {key_variable}" if key_variable and not key else ""
     if not (key.isascii() and key.isprintable()):
         raise InputError(f"the key for {name} holds a character that no key has")
     if not _is_address(url or ""):
         where = "--base-url" if provider == "compat" else f"`base_url` under [endpoints.{provider}] in jurat.toml"
-        raise InputError(f"{name} needs {where}, an address such as http://127.0.0.1:11434/v1")
-    return Target(provider, model, settings, endpoint, url or "", key)
+        url, lacks = "", f"{name} needs {where}, an address such as http://127.0.0.1:11434/v1"
+    return Target(provider, model, settings, endpoint, url or "", key, lacks)
 
 
 def _is_address(url: str) -> bool:

@@ -1,16 +1,20 @@
 """From a review's findings to its record."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Any
 
 from jurat.artifact.model import Artifact
 from jurat.providers.ledger import Call, total
-from jurat.record.criteria import criterion_result
-from jurat.record.model import Record, Stamp, Subject
-from jurat.record.summary import dimension_results, summarise
+from jurat.record.criteria import citations, criterion_result
+from jurat.record.model import Citation, DocumentFile, Record, Stamp, Subject
+from jurat.record.summary import caveats, dimension_results, summarise
 from jurat.rubric.model import Rubric
 from jurat.verdict.decide import decide
 from jurat.verdict.findings import Findings
+from jurat.verdict.model import CriterionVerdict
+from jurat.verdict.rows import with_counts
 
 
 def id_prefix(rubric: Rubric) -> str:
@@ -29,16 +33,40 @@ def build_record(
     calls: Sequence[Call],
     stamp: Stamp,
 ) -> Record:
-    verdict = decide(rubric, findings)
-    criteria = tuple(criterion_result(rubric, artifact, findings, result) for result in verdict.criteria)
     return Record(
-        **dict(verdict) | {"criteria": criteria, "dimensions": tuple(dimension_results(rubric, verdict, criteria))},
+        **_decided(rubric, findings, stamp, lambda counted, result: citations(rubric, counted, result, artifact)),
         id=id,
         artifact=subject,
-        summary=summarise(rubric, verdict, criteria),
         cost=total(calls),
         calls=tuple(calls),
         stamp=stamp,
-        findings=findings,
         rubric=rubric,
+        document=tuple(_document(artifact)),
     )
+
+
+def revise(record: Record, findings: Findings) -> Record:
+    """The record decided again, from findings that cite nothing new."""
+    evidence = {result.id: result.evidence for result in record.criteria}
+    return record.model_copy(update=_decided(record.rubric, findings, record.stamp, lambda _, r: evidence[r.id]))
+
+
+def _decided(
+    rubric: Rubric, findings: Findings, stamp: Stamp, cite: Callable[[Findings, CriterionVerdict], Iterable[Citation]]
+) -> dict[str, Any]:
+    verdict = decide(rubric, findings)
+    counted = with_counts(rubric, findings, {(row.question, row.row) for row in verdict.rows if row.flagged})
+    criteria = tuple(criterion_result(rubric, counted, result, cite(counted, result)) for result in verdict.criteria)
+    return dict(verdict) | {
+        "criteria": criteria,
+        "dimensions": tuple(dimension_results(rubric, verdict, criteria)),
+        "summary": summarise(rubric, verdict, criteria, caveats(rubric, findings, stamp)),
+        "findings": findings,
+    }
+
+
+def _document(artifact: Artifact) -> Iterator[DocumentFile]:
+    for _, group in groupby(artifact.passages, lambda passage: passage.source.name):
+        passages = list(group)
+        source, places = passages[0].source, tuple((passage.start, passage.end) for passage in passages)
+        yield DocumentFile(name=source.name, text=source.text, first=passages[0].number, passages=places)

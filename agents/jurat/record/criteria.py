@@ -1,6 +1,6 @@
 """Each criterion's entry in a record: its verdict, its evidence cut from the artifact, and the words for it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from jurat.artifact.model import Artifact
 from jurat.providers.ledger import Role
@@ -11,7 +11,7 @@ from jurat.verdict.model import CriterionVerdict
 
 
 def criterion_result(
-    rubric: Rubric, artifact: Artifact, findings: Findings, verdict: CriterionVerdict
+    rubric: Rubric, findings: Findings, verdict: CriterionVerdict, evidence: Iterable[Citation]
 ) -> CriterionResult:
     criterion = rubric.criteria[verdict.id]
     found = findings.evidence.get(verdict.id)
@@ -30,7 +30,7 @@ def criterion_result(
         **dict(verdict),
         question=criterion.question,
         rationale=rationale,
-        evidence=tuple(_citations(artifact, findings, verdict, answers)),
+        evidence=tuple(evidence),
         evidence_class=found.evidence_class if found else None,
         sufficiency=found.sufficiency if found else None,
         missing=missing,
@@ -49,11 +49,10 @@ def _closest_first(
     return sorted(answers, key=lambda a: (1, 0) if a.score == NA else (0, abs(a.score - counts)))
 
 
-def _citations(
-    artifact: Artifact, findings: Findings, verdict: CriterionVerdict, answers: list[Judgement]
-) -> Iterator[Citation]:
+def citations(rubric: Rubric, findings: Findings, verdict: CriterionVerdict, artifact: Artifact) -> Iterator[Citation]:
     """Each passage once: first what the judges cited, in their order, then the challenger's, then the extractor's."""
     found = findings.evidence.get(verdict.id)
+    answers = _closest_first(rubric, rubric.criteria[verdict.id], findings, verdict)
     supports, against = (found.supports, found.against) if found else ((), ())
     pointed: dict[Role, list[Span]] = {
         "judge": [span for answer in answers for span in answer.cited],

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import jiter
+import pydantic_core
 
 from jurat.base import digest
 from jurat.errors import InputError
@@ -27,7 +28,7 @@ def to_data(record: Record) -> Json:
 
 
 def to_json(data: Json) -> str:
-    return json.dumps(data, ensure_ascii=False, indent=2) + "\n"
+    return pydantic_core.to_json(data, indent=2).decode() + "\n"
 
 
 def read_data(path: Path) -> Any:

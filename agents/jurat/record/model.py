@@ -6,6 +6,7 @@ from jurat.artifact.model import Quote
 from jurat.base import Model
 from jurat.providers.ledger import Call, Cost, Role
 from jurat.rubric.model import Rubric, Tier
+from jurat.verdict.consensus import State
 from jurat.verdict.findings import EvidenceClass, Findings, Risk, Sufficiency
 from jurat.verdict.model import CriterionVerdict, DimensionVerdict, Verdict
 
@@ -43,6 +44,8 @@ class CriterionResult(CriterionVerdict):
 class DimensionResult(DimensionVerdict):
     name: str
     summary: str
+    failed: tuple[str, ...] = ()
+    """Its pass-or-fail criteria that failed."""
 
 
 class Point(Model):
@@ -64,6 +67,8 @@ class Summary(Model):
     next_actions: tuple[Action, ...]
     """What to fix first comes first."""
     caveats: tuple[str, ...] = ()
+    counts: dict[State, int]
+    """How many criteria are in each state."""
 
 
 class FileStamp(Model):
@@ -110,6 +115,17 @@ class Stamp(Model):
     """The rubric says `cache: never`: this verdict describes one moment, and must not stand in for a new review."""
 
 
+class DocumentFile(Model):
+    """A file's text as it was reviewed, so that the record can be read when the file has changed or gone."""
+
+    name: str
+    text: str
+    first: int
+    """The number of its first passage."""
+    passages: tuple[tuple[int, int], ...]
+    """Where each passage starts and ends in the text, in characters."""
+
+
 class _Head(Model):
     format_version: Literal[1] = 1
     id: str
@@ -125,3 +141,4 @@ class Record(Verdict, _Head):
     stamp: Stamp
     findings: Findings
     rubric: Rubric
+    document: tuple[DocumentFile, ...]

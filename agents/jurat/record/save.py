@@ -32,6 +32,10 @@ def file_stem(record: Record) -> str:
     """Readable, and different for any two artifacts or rubrics, so that one review never stands in for another."""
     overlays = sorted(overlay.partition("@")[0] for overlay in record.rubric.overlays)
     identity = [*(record.stamp.inputs or [record.artifact.id]), record.rubric.id, *overlays]
+    if record.stamp.rubric.only or record.stamp.rubric.skip:
+        identity += record.rubric.criteria
+    if record.rubric.needs_context:  # the same profile against another target is another review
+        identity += [file.name for file in record.stamp.files if file.role == "context"]
     label = PurePosixPath(identity[0]).stem
     readable = ".".join(re.sub(r"\W+", "-", part).strip("-")[:30] or "artifact" for part in (label, record.rubric.id))
     return f"{readable}.{hashlib.sha256(repr(identity).encode()).hexdigest()[:6]}"

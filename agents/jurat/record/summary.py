@@ -1,13 +1,15 @@
 """The summary of a record. Code chooses and orders; the sentences about the artifact are the judges' own."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
 from jurat.base import plain, show
-from jurat.record.model import Action, CriterionResult, DimensionResult, Point, Summary
+from jurat.providers.identity import identity
+from jurat.record.model import Action, CriterionResult, DimensionResult, Point, Stamp, Summary
 from jurat.rubric.model import Rubric
 from jurat.verdict.consensus import State
+from jurat.verdict.findings import Findings
 from jurat.verdict.model import Verdict
 
 GOOD = Fraction(3, 4)
@@ -24,15 +26,18 @@ STATE_WORDS: dict[State, str] = {
 
 
 def score_text(rubric: Rubric, result: CriterionResult) -> str:
-    top = plain(rubric.scale_of(rubric.criteria[result.id]).max)
+    scale = rubric.scale_of(rubric.criteria[result.id])
+    top = "" if scale.labels else f" of {plain(scale.max)}"
     if result.range:
-        return f"open, {' to '.join(str(plain(end)) for end in sorted(result.range))} of {top}"
-    return STATE_WORDS[result.state] if result.score is None else f"{plain(result.score)} of {top}"
+        return f"open, {' to '.join(map(scale.label, sorted(result.range)))}{top}"
+    return STATE_WORDS[result.state] if result.score is None else f"{scale.label(result.score)}{top}"
 
 
 def overall_text(rubric: Rubric, overall: Fraction | None) -> str:
     if overall is None:
         return "none"
+    if rubric.scale.labels and rubric.aggregation == "all_pass":
+        return rubric.scale.label(overall)
     return show(overall) if rubric.aggregation == "sum" else f"{show(overall)} of {plain(rubric.scale.max)}"
 
 
@@ -42,10 +47,25 @@ def dimension_results(
     by_id = {result.id: result for result in results}
     for dimension, scored in zip(rubric.dimensions, verdict.dimensions, strict=True):
         summary = "; ".join(f"{c.id}: {score_text(rubric, by_id[c.id])}" for c in dimension.criteria)
-        yield DimensionResult(**dict(scored), name=dimension.name or dimension.id, summary=summary)
+        scales = {c.id: rubric.scale_of(c) for c in dimension.criteria}
+        failed = tuple(name for name, scale in scales.items() if scale.two_level and by_id[name].score == scale.worst)
+        yield DimensionResult(**dict(scored), name=dimension.name or dimension.id, summary=summary, failed=failed)
 
 
-def summarise(rubric: Rubric, verdict: Verdict, results: Sequence[CriterionResult]) -> Summary:
+def caveats(rubric: Rubric, findings: Findings, stamp: Stamp) -> Iterator[str]:
+    if rubric.calibrated_on is not None:
+        tried = set(map(identity, rubric.calibrated_on))
+        if others := [seat.name for seat in findings.seats if seat.identity not in tried]:
+            models = ", ".join(rubric.calibrated_on) or "no model"
+            yield f"The thresholds were calibrated on {models}, and may not hold for {', '.join(others)}."
+    if stamp.rubric.only or stamp.rubric.skip:
+        chosen = [f"{word} {', '.join(names)}" for word, names in stamp.rubric if word in ("only", "skip") and names]
+        yield f"The verdict covers part of the rubric ({'; '.join(chosen)})."
+    if stamp.reassess:
+        yield "This verdict describes one moment. Review again before each use: none of its answers is reused."
+
+
+def summarise(rubric: Rubric, verdict: Verdict, results: Sequence[CriterionResult], notes: Iterable[str]) -> Summary:
     merits = {
         result.id: rubric.scale_of(rubric.criteria[result.id]).merit(score)
         for result in results
@@ -59,6 +79,8 @@ def summarise(rubric: Rubric, verdict: Verdict, results: Sequence[CriterionResul
         weaknesses=tuple(_point(r) for r in ranked if merits[r.id] < GOOD),
         risks=tuple(_risks(verdict, results)),
         next_actions=tuple(_actions(rubric, verdict, ranked, merits)),
+        caveats=tuple(notes),
+        counts={state: sum(result.state == state for result in results) for state in STATE_WORDS},
     )
 
 
@@ -111,7 +133,9 @@ def _actions(
         if g.result in ("fail", "open") and g.severity in gravity
     }
     shares = {
-        c.id: d.weight * c.weight / sum(c.weight for c in d.criteria) for d in rubric.dimensions for c in d.criteria
+        c.id: d.weight * c.weight / (sum(c.weight for c in d.criteria) or 1)
+        for d in rubric.dimensions
+        for c in d.criteria
     }
     for result in sorted(ranked, key=lambda r: (blocking.get(r.id, 3), (merits[r.id] - 1) * shares[r.id])):
         for text in result.actions:

@@ -10,8 +10,9 @@ from jinja2 import Environment, StrictUndefined, Template
 
 from jurat.base import plain
 from jurat.record.model import CriterionResult, DimensionResult, Record
+from jurat.record.rounds import as_round
 from jurat.record.summary import GOOD, overall_text, score_text
-from jurat.report.words import cost_text, place, printable
+from jurat.report.words import cost_text, coverage_text, label_of, place, printable
 from jurat.verdict.findings import Judgement
 
 QUOTE_LINES, QUOTE_WIDTH = 10, 110
@@ -81,6 +82,10 @@ def markdown(record: Record) -> str:
         score=partial(score_text, record.rubric),
         overall=partial(overall_text, record.rubric),
         place=partial(place, with_file=several),
+        label=partial(label_of, record.rubric),
+        questions={question.id: question.question for question in record.rubric.row_questions},
+        rounds=(*record.findings.earlier_rounds, as_round(record)),
+        coverage=coverage_text(record),
         cost=cost_text(record.cost),
     )
     return text.strip() + "\n"

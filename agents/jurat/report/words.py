@@ -1,9 +1,14 @@
 """Phrases that every view of a record shares."""
 
 import re
+from fractions import Fraction
 
 from jurat.artifact.model import Quote
 from jurat.providers.ledger import Cost
+from jurat.record.model import Record
+from jurat.record.summary import STATE_WORDS
+from jurat.rubric.model import Rubric
+from jurat.verdict.consensus import EXCLUDED
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -31,6 +36,15 @@ def cost_text(cost: Cost) -> str:
     if cost.reused:
         parts.append(f"{count(cost.reused, 'answer')} reused from an earlier run")
     return ", ".join(parts)
+
+
+def coverage_text(record: Record) -> str:
+    left_out = [f"{number} {STATE_WORDS[state]}" for state in EXCLUDED if (number := record.summary.counts[state])]
+    return f"{int(record.coverage * 100)}%" + (f" ({', '.join(left_out)})" if left_out else "")
+
+
+def label_of(rubric: Rubric, criterion: str, score: Fraction | str) -> str:
+    return score if isinstance(score, str) else rubric.scale_of(rubric.criteria[criterion]).label(score)
 
 
 def place(quote: Quote, *, with_file: bool = True) -> str:

@@ -1,5 +1,7 @@
-"""Inheritance and overlays. Neither can loosen a veto."""
+"""Inheritance, overlays and a choice of criteria. None can loosen a veto."""
 
+from collections.abc import Sequence
+from difflib import get_close_matches
 from typing import Any
 
 from jurat.errors import InputError
@@ -8,6 +10,7 @@ from jurat.rubric.model import Criterion, Dimension, Rubric, RubricFile
 _OWN = {"format_version", "id", "version", "title", "description", "kind", "artifact_types", "inherits"}
 _OWN |= {"human_reviewed", "approval", "lacks"}
 _OVERLAY_MAY_SET = _OWN | {"scale", "dimensions", "checks", "notes", "min_judges", "high_stakes", "sign_off"}
+_OVERLAY_MAY_SET |= {"cache", "row_questions"}
 
 
 def _stated(rubric: RubricFile) -> dict[str, Any]:
@@ -25,6 +28,10 @@ def inherit(parent: RubricFile, child: RubricFile, name: object) -> RubricFile:
                 f"{name}: criteria[{old.id}]: it carries a veto in {parent.id}, "
                 "so only its weight may change and the veto may only tighten"
             )
+        if old.veto and old.count and _rewords(parent, child, old.count.questions):
+            raise InputError(
+                f"{name}: row_questions: {old.id} carries a veto in {parent.id}, so its questions are fixed"
+            )
     dimensions = {d.id: d for d in parent.dimensions}
     for dimension in child.dimensions:
         dimensions[dimension.id] = _extend(dimensions.get(dimension.id), dimension)
@@ -34,8 +41,11 @@ def inherit(parent: RubricFile, child: RubricFile, name: object) -> RubricFile:
         | _stated(child)
         | {
             "dimensions": tuple(dimensions.values()),
-            "checks": tuple({check.id: check for check in parent.checks + child.checks}.values()),
             "notes": tuple(dict.fromkeys(parent.notes + child.notes)),
+        }
+        | {
+            field: tuple({item.id: item for item in getattr(parent, field) + getattr(child, field)}.values())
+            for field in ("checks", "row_questions", "row_seats")
         }
     )
 
@@ -54,6 +64,10 @@ def _keeps_veto(parent: RubricFile, old: Criterion, new: Criterion) -> bool:
     if new.veto is None or scale is None or scale.worse(new.veto.at, old.veto.at):
         return False
     return new.model_dump(exclude={"veto", "weight"}) == old.model_dump(exclude={"veto", "weight"})
+
+
+def _rewords(parent: RubricFile, child: RubricFile, questions: Sequence[str]) -> bool:
+    return any(question.id in questions and question not in parent.row_questions for question in child.row_questions)
 
 
 def complete(rubric: RubricFile, name: object) -> Rubric:
@@ -78,7 +92,9 @@ def apply_overlay(base: Rubric, overlay: Rubric, name: object) -> Rubric:
         | {
             "dimensions": base.dimensions + added,
             "checks": base.checks + overlay.checks,
+            "row_questions": base.row_questions + overlay.row_questions,
             "notes": base.notes + overlay.notes,
+            "cache": "never" if overlay.cache == "never" else base.cache,
             "overlays": (*base.overlays, f"{overlay.id}@{overlay.version}"),
             "min_judges": max(base.min_judges, overlay.min_judges),
             "high_stakes": base.high_stakes or overlay.high_stakes,
@@ -90,3 +106,31 @@ def apply_overlay(base: Rubric, overlay: Rubric, name: object) -> Rubric:
 def _with_scale(dimension: Dimension, rubric: Rubric) -> Dimension:
     criteria = tuple(c.model_copy(update={"scale": rubric.scale_of(c)}) for c in dimension.criteria)
     return dimension.model_copy(update={"criteria": criteria})
+
+
+def select(rubric: Rubric, only: Sequence[str] = (), skip: Sequence[str] = ()) -> Rubric:
+    """The rubric with the criteria that apply. Each name is a criterion or a dimension, or several with commas."""
+    if not only and not skip:
+        return rubric
+    if rubric.aggregation == "sum":
+        raise InputError(f"{rubric.id} adds up its scores, so its thresholds hold only with every criterion")
+    kept = (_named(rubric, only) if only else rubric.criteria.keys()) - _named(rubric, skip)
+    for name, criterion in rubric.criteria.items():
+        if name not in kept and (criterion.veto or (criterion.gate and criterion.gate.severity != "advisory")):
+            raise InputError(f"{name} carries a {'veto' if criterion.veto else 'gate'}, so it can't be left out")
+    if not kept:
+        raise InputError("--only and --skip leave no criterion")
+    return rubric.only(kept)
+
+
+def _named(rubric: Rubric, names: Sequence[str]) -> set[str]:
+    known = {name.casefold(): [c.id for c in d.criteria] for d in rubric.dimensions for name in (d.name, d.id) if name}
+    known |= {name.casefold(): [name] for name in rubric.criteria}
+    found = set()
+    for given in names:
+        for name in [given] if given.casefold() in known else map(str.strip, given.split(",")):
+            if name.casefold() not in known:
+                hint = "".join(f". Did you mean {close}?" for close in get_close_matches(name.casefold(), known, n=1))
+                raise InputError(f"{rubric.id} has no criterion or dimension {name!r}{hint}")
+            found.update(known[name.casefold()])
+    return found

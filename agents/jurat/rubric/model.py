@@ -209,6 +209,12 @@ class Rubric(RubricFile):
         dimensions = tuple(d.model_copy(update={"criteria": criteria}) for d, criteria in kept if criteria)
         return Rubric(**{name: getattr(self, name) for name in Rubric.model_fields} | {"dimensions": dimensions})
 
+    @property
+    def judged(self) -> "Rubric":
+        """This rubric without the criteria that code counts."""
+        names = {name for name, criterion in self.criteria.items() if not criterion.count}
+        return self if len(names) == len(self.criteria) else self.only(names)
+
     def scale_of(self, criterion: Criterion) -> Scale:
         return criterion.scale or self.scale
 

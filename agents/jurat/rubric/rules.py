@@ -16,6 +16,8 @@ def repeated_ids(rubric: RubricFile) -> Iterator[str]:
     yield from _repeated("criteria", (c.id for d in rubric.dimensions for c in d.criteria))
     yield from _repeated("statuses", (s.name for s in rubric.statuses))
     yield from _repeated("checks", (c.id for c in rubric.checks))
+    yield from _repeated("row_questions", (q.id for q in rubric.row_questions))
+    yield from _repeated("row_seats", (s.id for s in rubric.row_seats))
 
 
 def faults(rubric: Rubric) -> Iterator[str]:
@@ -32,6 +34,9 @@ def faults(rubric: Rubric) -> Iterator[str]:
         yield from (f"criteria[{criterion.id}].{fault}" for fault in _criterion(rubric, criterion))
     yield from _statuses(rubric)
     yield from _bands(rubric)
+    yield from _rows(rubric)
+    if (bands := rubric.confidence_from_coverage) and not 0 <= bands.medium <= bands.high <= 1:
+        yield "confidence_from_coverage: medium and then high must rise from 0 to 1"
 
 
 def _repeated(field: str, ids: Iterable[str]) -> Iterator[str]:
@@ -104,3 +109,25 @@ def _bands(rubric: Rubric) -> Iterator[str]:
             elif previous is not None and scale.worse(bound, previous):
                 yield f"{field}: an earlier status already takes all of this band"
             previous = bound
+
+
+def _rows(rubric: Rubric) -> Iterator[str]:
+    used = {f"row_seats[{seat.id}]": seat.questions for seat in rubric.row_seats}
+    for name, criterion in rubric.criteria.items():
+        if count := criterion.count:
+            used[f"criteria[{name}].count"] = count.questions
+            if len(count.shares) != len(rubric.scale_of(criterion).levels) - 1:
+                yield f"criteria[{name}].count.shares: needs a scale with levels, and a share for each but the worst"
+            if list(count.shares) != sorted(count.shares) or not all(0 <= share < 1 for share in count.shares):
+                yield f"criteria[{name}].count.shares: must rise from 0 and stay below 1"
+    known = {question.id for question in rubric.row_questions}
+    for field, questions in used.items():
+        yield from (f"{field}.questions: there is no row question {q!r}" for q in questions if q not in known)
+    for seat in rubric.row_seats:
+        if seat.reject_above is not None and not 0 <= seat.reject_above < 1:
+            yield f"row_seats[{seat.id}].reject_above: must be from 0 to below 1"
+    for status in rubric.statuses:
+        if status.when.row_flagged is not None and not known:
+            yield f"statuses[{status.name}].when.row_flagged: needs `row_questions`"
+        if max(status.when.blocking_seats or 0, status.when.seat_rejects) > len(rubric.row_seats):
+            yield f"statuses[{status.name}].when: the rubric has too few `row_seats` for it ever to apply"

@@ -127,7 +127,7 @@ def _failures(rubric: Rubric, findings: Findings) -> Iterator[str]:
         yield f"the challenger failed: {findings.challenger_failure.error}"
     yield from (f"text went unread in {unread.file}: {unread.what}" for unread in findings.unread if unread.text)
     judges = len({seat.identity for seat in findings.seats})
-    if judges < rubric.min_judges and not findings.extractor_failure:
+    if judges < rubric.min_judges and not findings.extractor_failure and (judges or not findings.unread):
         yield f"the rubric needs {rubric.min_judges} distinct judges and had {judges}"
 
 

@@ -14,16 +14,9 @@ _QUESTIONS = {"rubric": "Which rubric (a name or a file)", "author": "Who wrote 
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
-@click.option("--rubric", metavar="R", help=f"{options.RUBRIC_HELP} By default, chosen from the artifact's type.")
-@options.overlays
-@click.option("--author", multiple=True, metavar="A", help="The model that wrote it, or `human`. It takes no role.")
-@click.option("--context", multiple=True, metavar="FILE", help="The task, a reference answer or other background.")
-@click.option(
-    "--judge", "judges", multiple=True, metavar="M", help="A seat on the panel, as PROVIDER/MODEL. Repeatable."
-)
-@click.option("--extractor", metavar="M", help="The model that finds evidence. By default, a judge.")
-@click.option("--challenger", metavar="M", help="The model that disputes the scores. By default, a judge.")
-@click.option("--base-url", metavar="URL", help="The address of compat/… models.")
+@options.rubric
+@options.panel
+@click.option("--sources", metavar="FILE", help="A table of each file's tier, subject or author.")
 @click.option("--id", help="The artifact's id, for the record.")
 @click.option("--title", help="The artifact's title.")
 @click.option("--owner", help="Who is responsible for the artifact.")

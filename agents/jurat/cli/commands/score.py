@@ -12,8 +12,10 @@ from jurat.cli import options
 @click.argument("sheet")
 @click.option("--rubric", required=True, metavar="R", help=options.RUBRIC_HELP)
 @options.overlays
+@options.only
+@options.skip
 @options.as_json
-def score(sheet: str, rubric: str, overlays: tuple[str, ...], as_json: bool) -> None:
+def score(sheet: str, rubric: str, as_json: bool, **given: tuple[str, ...]) -> None:
     """Turn people's scores into verdicts, with no model.
 
     SHEET is CSV or xlsx with the columns item, criterion, rater and score, and tier for a rubric with tiers.
@@ -22,7 +24,7 @@ def score(sheet: str, rubric: str, overlays: tuple[str, ...], as_json: bool) -> 
     from jurat.base import show
     from jurat.report.words import printable
 
-    verdicts = scoring.score(sheet, rubric=rubric, overlays=overlays)
+    verdicts = scoring.score(sheet, rubric=rubric, **given)
     for item, verdict in verdicts.items():
         if as_json:
             click.echo(json.dumps({"item": item} | verdict.model_dump(mode="json"), ensure_ascii=False))
