@@ -133,9 +133,7 @@ def _actions(
         if g.result in ("fail", "open") and g.severity in gravity
     }
     shares = {
-        c.id: d.weight * c.weight / (sum(c.weight for c in d.criteria) or 1)
-        for d in rubric.dimensions
-        for c in d.criteria
+        c.id: d.weight * c.weight / sum(c.weight for c in d.criteria) for d in rubric.dimensions for c in d.criteria
     }
     for result in sorted(ranked, key=lambda r: (blocking.get(r.id, 3), (merits[r.id] - 1) * shares[r.id])):
         for text in result.actions:

@@ -6,6 +6,7 @@ from typing import Any
 
 from jurat.errors import InputError
 from jurat.rubric.model import Criterion, Dimension, Rubric, RubricFile
+from jurat.rubric.rules import faults
 
 _OWN = {"format_version", "id", "version", "title", "description", "kind", "artifact_types", "inherits"}
 _OWN |= {"human_reviewed", "approval", "lacks"}
@@ -29,9 +30,7 @@ def inherit(parent: RubricFile, child: RubricFile, name: object) -> RubricFile:
                 "so only its weight may change and the veto may only tighten"
             )
         if old.veto and old.count and _rewords(parent, child, old.count.questions):
-            raise InputError(
-                f"{name}: row_questions: {old.id} carries a veto in {parent.id}, so its questions are fixed"
-            )
+            raise InputError(f"{name}: row_questions: those of {old.id} are fixed by its veto in {parent.id}")
     dimensions = {d.id: d for d in parent.dimensions}
     for dimension in child.dimensions:
         dimensions[dimension.id] = _extend(dimensions.get(dimension.id), dimension)
@@ -120,7 +119,10 @@ def select(rubric: Rubric, only: Sequence[str] = (), skip: Sequence[str] = ()) -
             raise InputError(f"{name} carries a {'veto' if criterion.veto else 'gate'}, so it can't be left out")
     if not kept:
         raise InputError("--only and --skip leave no criterion")
-    return rubric.only(kept)
+    chosen = rubric.only(kept)
+    if fault := next(faults(chosen), None):
+        raise InputError(f"--only and --skip leave an unsound rubric: {fault}")
+    return chosen
 
 
 def _named(rubric: Rubric, names: Sequence[str]) -> set[str]:
