@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from jurat.passes import challenger, evaluator, extractor
+from jurat.passes import challenger, evaluator, extractor, rows
 from jurat.passes.asking import Asker
-from jurat.passes.reviewer import Case
+from jurat.passes.reviewer import Case, RowQuery
 from jurat.verdict.findings import Challenge, Evidence, Failure, Judgement, Seat
 
 
@@ -21,3 +21,6 @@ class Generating:
 
     async def challenge(self, case: Case, evidence: Mapping[str, Evidence], seats: Sequence[Seat]) -> list[Challenge]:
         return await challenger.challenge(self.asker, case, evidence, seats)
+
+    async def answer_rows(self, case: Case, queries: Sequence[RowQuery]) -> list[float]:
+        return await rows.answer_rows(self.asker.caller, case, queries)

@@ -16,6 +16,11 @@ def count_tokens(text: str) -> int:
     return len(text.encode()) * 2 // 7
 
 
+def closed(properties: Json) -> Json:
+    """The schema of an object with exactly these keys, as strict structured output wants it."""
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
 @dataclass(frozen=True)
 class Request:
     system: str

@@ -34,6 +34,10 @@ class TooLong(CallError):
     tokens = 0
 
 
+class TooComplex(CallError):
+    """The server can't enforce a schema this large. One with fewer keys may do."""
+
+
 @dataclass(frozen=True)
 class Question(Generic[T]):
     role: Role
@@ -124,7 +128,7 @@ class Caller:
             self.session.halt(f"{target.name}: {message}")
         if _kind(cause) == "too_long":
             return _too_long(message, attempts.request)
-        error = cause if isinstance(cause, CallError) else CallError()
+        error = cause if isinstance(cause, CallError) else TooComplex() if _kind(cause) == "schema" else CallError()
         error.args = (message,)
         error.reply = attempts.replies[-1].text[:KEPT_OF_BAD_REPLY] if attempts.replies else None
         return error
@@ -165,8 +169,11 @@ async def _send(connection: Connection, request: Request) -> Reply:
 
 
 def room_for_input(target: Target) -> int:
-    context = prices.context_size(target)
-    return context - min(target.settings.max_output or REPLY_ROOM, context // 3)
+    return prices.context_size(target) - room_for_reply(target)
+
+
+def room_for_reply(target: Target) -> int:
+    return min(target.settings.max_output or REPLY_ROOM, prices.context_size(target) // 3)
 
 
 def _check_fit(target: Target, request: Request) -> None:
