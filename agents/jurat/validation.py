@@ -1,4 +1,4 @@
-"""`jurat validate`: rubrics and records."""
+"""`jurat validate`: rubrics, records, and EAROS evaluations made elsewhere."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,10 +7,13 @@ from typing import Literal
 
 from jurat.artifact.read import read_artifact
 from jurat.errors import InputError
+from jurat.files import build
 from jurat.intake import Inputs, several
 from jurat.record import validate as checks
+from jurat.record.audit import Audit, audit
+from jurat.record.evaluation import Evaluation, is_evaluation
 from jurat.record.formats import from_data, is_record, read_data
-from jurat.rubric.load import check_rubric
+from jurat.rubric.load import check_rubric, load_rubric
 from jurat.rubric.locate import SUFFIXES, built_ins
 
 
@@ -19,6 +22,8 @@ class Validation:
     path: str
     state: Literal["valid", "invalid", "altered", "stale"]
     details: tuple[str, ...]
+    audit: Audit | None = None
+    """For an EAROS evaluation: the figures and quotations behind the details."""
 
     @property
     def valid(self) -> bool:
@@ -32,10 +37,16 @@ def validate(
     overlays: Sequence[str | Path] = (),
     artifact: Inputs | None = None,
 ) -> Validation:
-    """Check a rubric, or recompute a record and compare it with the artifact and rubric as they are now."""
+    """Check a rubric, or recompute a record or an evaluation and compare it with the artifact and rubric."""
     name, file = str(path), Path(path)
     try:
         data = None if name in built_ins() else read_data(file)
+        if is_evaluation(data):
+            if rubric is None:
+                raise InputError("an EAROS evaluation does not hold its rubric, so give it with --rubric")
+            current = read_artifact(several(artifact)) if artifact else None
+            found = audit(build(Evaluation, data, file), load_rubric(rubric, overlays), current)
+            return Validation(name, "invalid" if found.faults else "valid", (*found.notes, *found.faults), found)
         if not is_record(data):
             loaded = check_rubric(path)
             return Validation(

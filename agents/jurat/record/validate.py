@@ -13,11 +13,15 @@ from jurat.errors import InputError
 from jurat.files import blob_hash, read_bytes
 from jurat.record.formats import seal_of
 from jurat.record.model import Record
+from jurat.rubric.compose import select
 from jurat.rubric.load import load_rubric
 from jurat.rubric.locate import built_ins
 from jurat.rubric.rules import faults
 from jurat.verdict.decide import decide
 from jurat.verdict.model import Verdict
+
+_BESIDE = ("context", "manifest")
+"""The roles of files that are no part of the artifact."""
 
 
 def alterations(record: Record, data: dict[str, Any]) -> Iterator[str]:
@@ -58,13 +62,14 @@ def working_folder(record: Record, path: Path) -> Path:
 def rubric_changes(
     record: Record, base: Path, rubric: str | Path | None, overlays: Sequence[str | Path]
 ) -> Iterator[str]:
-    first, *others = (name if name in built_ins() else base / name for name in record.stamp.rubric.sources)
+    stamp = record.stamp.rubric
+    first, *others = (name if name in built_ins() else base / name for name in stamp.sources)
     try:
-        current = load_rubric(rubric or first, overlays or others)
+        current = select(load_rubric(rubric or first, overlays or others), stamp.only, stamp.skip)
     except InputError as error:
         yield f"its rubric can't be loaded, so give it with --rubric ({error})"
         return
-    if current.hash != record.stamp.rubric.hash:
+    if current.hash != stamp.hash:
         then, now = (f"{each.id}@{each.version}" for each in (record.rubric, current))
         yield f"the rubric has changed since the review (then {then}, now {now})"
 
@@ -74,11 +79,11 @@ def file_changes(record: Record, base: Path, artifact: Artifact | None) -> Itera
     stamped = record.stamp.files
     if artifact:
         blobs = [*(source.blob for source in artifact.sources), *artifact.attachments.values()]
-        if set(blobs) != {file.blob for file in stamped if file.role != "context"}:
+        if set(blobs) != {file.blob for file in stamped if file.role not in _BESIDE}:
             names = ", ".join(source.name for source in artifact.sources)
             yield f"{names} has changed since the review, or is another artifact"
     for file in stamped:
-        if artifact and file.role != "context":
+        if artifact and file.role not in _BESIDE:
             continue
         if file.inline:
             if file.role == "artifact":

@@ -10,14 +10,17 @@ from jurat.cli import options
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
-@click.option("--rubric", metavar="R", help="Compare records with this rubric, not the one in their stamp.")
+@click.option("--rubric", metavar="R", help="An evaluation's rubric, or one to use in place of a record's own.")
 @options.overlays
-@click.option("--artifact", multiple=True, metavar="PATH", help="Compare records with this artifact. Repeatable.")
+@click.option("--artifact", multiple=True, metavar="PATH", help="Compare with this artifact. Repeatable.")
 @options.as_json
 def validate(
     paths: tuple[str, ...], rubric: str | None, overlays: tuple[str, ...], artifact: tuple[str, ...], as_json: bool
 ) -> None:
-    """Check rubrics; recompute records and say if they are stale or altered."""
+    """Check rubrics, recompute records, and audit EAROS evaluations.
+
+    A record is valid, stale or altered. An evaluation made elsewhere needs --rubric and --artifact.
+    """
     from dataclasses import asdict
 
     from jurat import validation

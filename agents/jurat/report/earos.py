@@ -1,0 +1,121 @@
+"""A record as an EAROS evaluation (github.com/ThomasRohde/EAROS, evaluation.schema.json)."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+from jurat.base import plain
+from jurat.errors import InputError
+from jurat.record.evaluation import Evaluation, earos_status, recompute
+from jurat.record.model import Citation, CriterionResult, Record
+from jurat.record.summary import STATE_WORDS
+from jurat.report.words import place
+from jurat.verdict.findings import NA
+
+Json = dict[str, Any]
+
+
+def evaluation(record: Record) -> Json:
+    """What EAROS has no field for goes under the key `jurat`, which its schema allows."""
+    rubric, stamp = record.rubric, record.stamp
+    if not rubric.statuses:
+        raise InputError(f"{rubric.id} gives no verdict, and an EAROS evaluation must state one")
+    scales = [rubric.scale_of(criterion) for criterion in rubric.criteria.values()]
+    if any(scale.continuous or scale.step.denominator > 1 or scale.min.denominator > 1 for scale in scales):
+        raise InputError(f"{rubric.id} gives scores with fractions, and an EAROS evaluation holds whole numbers")
+    scored = [result for result in record.criteria if result.state in ("scored", "open", "na")]
+    unscored = {r.id: f"{STATE_WORDS[r.state]}: {r.note}" for r in record.criteria if r not in scored}
+    evaluators = list(_evaluators(record))
+    data = _present(
+        kind="evaluation",
+        evaluation_id=record.id,
+        artifact_id=record.artifact.id,
+        artifact_type=record.artifact.type or next(iter(rubric.artifact_types), "unspecified"),
+        artifact_version=record.artifact.version,
+        rubric_id=rubric.id,
+        rubric_version=rubric.version,
+        overlays_applied=[overlay.partition("@")[0] for overlay in rubric.overlays],
+        evaluated_by=evaluators,
+        evaluation_mode="hybrid" if any(each["actor"] == "human" for each in evaluators) else "agent",
+        evaluation_date=stamp.date[:10],
+        overall_status=earos_status(record),
+        overall_score=plain(record.overall or Fraction(0)),
+        confidence=record.confidence,
+        decision_summary=record.summary.narrative,
+        gate_failures=list(_gate_failures(record)),
+        dimension_results=[
+            {"dimension_id": d.id, "weighted_score": plain(d.score)} for d in record.dimensions if d.score is not None
+        ],
+        criterion_results=[_result(result) for result in scored],
+        evidence_gaps=[f"{result.id}: {gap}" for result in record.criteria for gap in result.missing],
+        recommended_actions=[f"{action.criterion}: {action.text}" for action in record.summary.next_actions],
+        challenger_notes="\n".join(_challenges(record)) or None,
+        jurat=_present(
+            status=record.status,
+            human_review=list(record.human_review.reasons) or None,
+            unscored=unscored or None,
+            only=list(stamp.rubric.only) or None,
+            skip=list(stamp.rubric.skip) or None,
+        ),
+    )
+    if earos_status(recompute(rubric, Evaluation.model_validate(data))) != data["overall_status"]:
+        data["jurat"]["held_back"] = list(record.reasons)
+    return data
+
+
+def _present(**fields: Any) -> Json:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _evaluators(record: Record) -> Iterator[Json]:
+    for model in record.stamp.models:
+        if model.role != "extractor":
+            role = "evaluator" if model.role == "judge" else model.role
+            version = ", ".join(model.reported) or None
+            yield _present(role=role, actor="agent", identity=model.requested, model_version=version)
+
+
+def _counted(result: CriterionResult) -> int | float | None:
+    score = result.range[0] if result.range else result.score
+    return None if score is None else plain(score)
+
+
+def _result(result: CriterionResult) -> Json:
+    between = result.range and " and ".join(str(plain(end)) for end in result.range)
+    return _present(
+        criterion_id=result.id,
+        criterion_question=result.question,
+        score=NA if result.state == "na" else _counted(result),
+        confidence="low" if between else result.confidence or "low",
+        confidence_reason=between and f"Open between {between}, and counted at its worst: {result.note}.",
+        evidence_sufficiency=result.sufficiency,
+        evidence_class=result.evidence_class,
+        evidence_refs=[_reference(quote) for quote in result.evidence],
+        rationale=result.rationale,
+        evidence_gaps=list(result.missing),
+        recommended_actions=list(result.actions),
+    )
+
+
+def _reference(quote: Citation) -> Json:
+    return _present(section=quote.heading or None, page=quote.page, paragraph=place(quote), quotation=quote.text)
+
+
+def _gate_failures(record: Record) -> Iterator[Json]:
+    results = {result.id: result for result in record.criteria}
+    for gate in record.gates:
+        if gate.result in ("fail", "open"):
+            result = results[gate.criterion]
+            yield _present(
+                criterion_id=result.id,
+                criterion_question=result.question,
+                gate_severity="critical" if gate.severity == "veto" else gate.severity,
+                actual_score=_counted(result),
+            )
+
+
+def _challenges(record: Record) -> Iterator[str]:
+    for result in record.criteria:
+        for ruling in result.challenges:
+            proposed = f"proposed {plain(ruling.challenge.score)}, {ruling.effect} ({ruling.rule})"
+            yield f"{result.id}: {proposed}: {ruling.challenge.argument}"
