@@ -1,0 +1,62 @@
+"""What every HTML page shares. A page is a template that extends `base.html.j2`, and it loads nothing from outside."""
+
+import base64
+import hashlib
+from fractions import Fraction
+from functools import cache
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from jurat.base import plain, show
+from jurat.report.words import count, dollars, printable
+
+TONES = {
+    **dict.fromkeys(("pass", "APPROVE"), "good"),
+    **dict.fromkeys(("conditional", "diverged", "open", "REQUEST_CHANGES"), "fair"),
+    **dict.fromkeys(("fail", "REJECT"), "poor"),
+}
+"""The stylesheet's class for an outcome, a gate's or check's result, or a vote. Any other is `none`."""
+
+
+def _as_text(value: object) -> object:
+    if isinstance(value, Markup):
+        return value
+    return plain(value) if isinstance(value, Fraction) else printable(value) if isinstance(value, str) else value
+
+
+def _policy_hash(source: str) -> Markup:
+    return Markup(f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'")
+
+
+def along(value: float | Fraction, low: float | Fraction, high: float | Fraction) -> str:
+    """Where a value lies on an axis, as an SVG percentage, so that a chart fits any width and its text keeps its size."""
+    share = float((value - low) / (high - low)) if high != low else 0.5
+    return f"{100 * min(max(share, 0), 1):.2f}%"
+
+
+@cache
+def environment(*packages: str) -> Environment:
+    """Templates are looked for in these packages, then in this one. Every value is escaped."""
+    made = Environment(
+        loader=ChoiceLoader([PackageLoader(package, "") for package in (*packages, "jurat.report")]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_as_text,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    made.filters |= {
+        "show": show,
+        "counted": count,
+        "dollars": dollars,
+        "tone": lambda word: TONES.get(word, "none"),
+        "sentence": lambda text: text.rstrip(".") + ".",
+        "policy_hash": _policy_hash,
+    }
+    made.globals["along"] = along
+    return made
+
+
+def render(template: str, *packages: str, **context: object) -> str:
+    return environment(*packages).get_template(template).render(context) + "\n"
