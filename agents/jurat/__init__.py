@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from jurat.artifact.model import Inline
     from jurat.errors import InputError
+    from jurat.locking import lock
     from jurat.progress import Plan
     from jurat.record.formats import load_record
     from jurat.record.model import Record
@@ -29,6 +30,7 @@ __all__ = [
     "areview",
     "load_record",
     "load_rubric",
+    "lock",
     "markdown",
     "plan",
     "review",
@@ -40,6 +42,7 @@ __all__ = [
 _HOMES = {
     "artifact.model": ["Inline"],
     "errors": ["InputError"],
+    "locking": ["lock"],
     "progress": ["Plan"],
     "record.formats": ["load_record"],
     "record.model": ["Record"],
