@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from jurat.artifact.model import Inline
     from jurat.errors import InputError
-    from jurat.locking import lock
+    from jurat.locking import lock, verify_lock
     from jurat.progress import Plan
     from jurat.record.formats import load_record
     from jurat.record.model import Record
@@ -36,13 +36,14 @@ __all__ = [
     "review",
     "score",
     "validate",
+    "verify_lock",
 ]
 
 # Each name is imported on first use, so that `jurat --help` and `import jurat` are instant.
 _HOMES = {
     "artifact.model": ["Inline"],
     "errors": ["InputError"],
-    "locking": ["lock"],
+    "locking": ["lock", "verify_lock"],
     "progress": ["Plan"],
     "record.formats": ["load_record"],
     "record.model": ["Record"],
