@@ -1,19 +1,69 @@
-"""Runs a rubric's mechanical checks."""
+"""Runs a rubric's mechanical checks. What a check can't look at is unverified, and never a pass."""
 
-import re
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
 
+from jurat.artifact.check_data import check_front_matter, check_schema
+from jurat.artifact.check_links import check_links
+from jurat.artifact.check_tables import check_ids, check_table
+from jurat.artifact.check_text import check_headings, check_patterns
+from jurat.artifact.checking import Fault, Matcher, TooSlow
+from jurat.artifact.formats import is_image
 from jurat.artifact.model import Artifact
+from jurat.artifact.rows import File, files_of
+from jurat.errors import InputError
 from jurat.rubric.checks import Check
 from jurat.verdict.findings import CheckResult
 
+MAX_NAMED = 10
+
 
 def run_check(check: Check, artifact: Artifact) -> CheckResult:
-    present = {_words(passage.heading.rpartition(" > ")[2]) for passage in artifact.passages}
-    if absent := [heading for heading in check.headings if _words(heading) not in present]:
-        return CheckResult(id=check.id, result="fail", detail=f"no heading {', '.join(map(repr, absent))}")
-    return CheckResult(id=check.id, result="pass")
+    return run_checks([check], artifact)[0]
 
 
-def _words(heading: str) -> str:
-    """Without its number, letter case or punctuation."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"^[\d.)\s]+(?=\D)", "", heading.casefold())))
+def run_checks(checks: Iterable[Check], artifact: Artifact) -> tuple[CheckResult, ...]:
+    """The same as one by one, but each file's tables are parsed once."""
+    files = [file for file in files_of(artifact) if not is_image(file.source.name)]
+    return tuple(_result(check, artifact, files) for check in checks)
+
+
+def _result(check: Check, artifact: Artifact, files: list[File]) -> CheckResult:
+    def applies(name: str) -> bool:
+        return fnmatchcase(f"/{name}".casefold(), f"*/{check.files}".casefold())
+
+    faults = [
+        Fault(f"text went unread in {u.file}: {u.what}", True) for u in artifact.unread if u.text and applies(u.file)
+    ]
+    try:
+        for fault in _faults(check, [file for file in files if applies(file.source.name)]):
+            faults.append(fault)
+    except (TooSlow, InputError) as error:
+        faults.append(Fault(str(error), unverified=True))
+    if not faults:
+        return CheckResult(id=check.id, result="pass")
+    faults = sorted(dict.fromkeys(faults), key=lambda fault: not fault.unverified)
+    more = [f"and {len(faults) - MAX_NAMED} more"] if len(faults) > MAX_NAMED else []
+    detail = "; ".join([*(fault.text for fault in faults[:MAX_NAMED]), *more])
+    return CheckResult(id=check.id, result="unverified" if faults[0].unverified else "fail", detail=detail)
+
+
+def _faults(check: Check, files: list[File]) -> Iterator[Fault]:
+    if not files:
+        yield Fault(f"no file matches {check.files!r}")
+        return
+    matcher = Matcher()
+    yield from check_headings(check.headings, files)
+    for table in check.tables:
+        yield from check_table(table, files)
+    for ids in check.ids:
+        yield from check_ids(ids, files, matcher)
+    for patterns in check.patterns:
+        yield from check_patterns(patterns, files, matcher)
+    for file in files:
+        if check.front_matter:
+            yield from check_front_matter(check.front_matter, file.source, matcher)
+        if check.json_schema:
+            yield from check_schema(check.json_schema, file.source, matcher)
+        if check.links:
+            yield from check_links(file.source)

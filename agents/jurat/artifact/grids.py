@@ -12,12 +12,14 @@ from markdown_it.rules_block import StateBlock, table
 from markdown_it.token import Token
 
 from jurat.artifact.formats import markup_of
+from jurat.artifact.markdown import Parser
 from jurat.artifact.metadata import front_matter
 from jurat.artifact.model import Source
 
 _PIPE = re.compile(r"(?<!\\)\|")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 _CODE = re.compile(r"`[^`\n]*`")
+_CODE_OR_COMMENT = re.compile(f"{_CODE.pattern}|{_COMMENT.pattern}", re.S)
 _MARKUP = re.compile(r"[*_`\[<&\\]")
 _FORMATTING = re.compile(r"<!--|</?(?:a|b|code|em|i|kbd|li|mark|ol|p|span|strong|u|ul)[\s/>]", re.I)
 _HTML_ROW = re.compile(r"<(?:table|tr)\b", re.I)
@@ -78,9 +80,9 @@ def _table_rule(state: StateBlock, first: int, last: int, silent: bool) -> bool:
 
 @cache
 def _parsers() -> tuple[MarkdownIt, MarkdownIt]:
-    blocks = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
+    blocks = Parser("commonmark").enable("table").disable(["inline", "text_join"])
     blocks.block.ruler.at("table", _table_rule, {"alt": ["paragraph", "reference"]})
-    return blocks, MarkdownIt("commonmark")
+    return blocks, Parser("commonmark")
 
 
 class Markdown:
@@ -103,6 +105,22 @@ class Markdown:
         return " ".join(markup.split())
 
 
+def without_comments(source: Source) -> str:
+    """The text with Markdown's comments blanked, so that every place in it stays where it was."""
+    text = source.text
+    if markup_of(source.name) != "markdown" or "<!--" not in text:
+        return text
+    parsed, parts, done = Markdown(text, source.name), [], 0
+    for token in parsed.tokens:
+        if token.type in ("html_block", "inline") and token.map and "<!--" in token.content:
+            start, end = max(parsed.starts[token.map[0]], done), parsed.starts[token.map[1]]
+            for found in _CODE_OR_COMMENT.finditer(text, start, end):
+                if found[0][0] == "<" and (found[0].endswith("-->") or token.type == "html_block"):
+                    parts += [text[done : found.start()], re.sub(".", " ", found[0])]
+                    done = found.end()
+    return "".join([*parts, text[done:]])
+
+
 def _markdown(source: Source) -> Iterator[Grid]:
     parsed = Markdown(source.text, source.name)
     starts, grid, width = parsed.starts, Grid(0), 0
@@ -110,6 +128,7 @@ def _markdown(source: Source) -> Iterator[Grid]:
     for token in parsed.tokens:
         first = token.map[0] if token.map else 0
         at = starts[first]
+        is_text = previous.type == "paragraph_open" or token.type in ("html_block", "code_block")
         if token.type == "table_open":
             grid = Grid(at)
         elif token.type == "tr_open":
@@ -123,10 +142,9 @@ def _markdown(source: Source) -> Iterator[Grid]:
             if previous.markup in ("-", "=") and _stray_row(token.content, width) is not None:
                 yield Grid(at, fault="the dashes under a row make it a heading; give each column its own `---`")
             width = 0
-        elif previous.type == "paragraph_open" or token.type in ("html_block", "code_block"):
-            if (line := _stray_row(token.content, width)) is not None:
-                cause = "a row stands outside a table: look for a blank line above it, or a broken `|---|` row"
-                yield Grid(starts[first + line], fault=cause)
+        elif is_text and (line := _stray_row(token.content, width)) is not None:
+            cause = "a row stands outside a table: look for a blank line above it, or a broken `|---|` row"
+            yield Grid(starts[first + line], fault=cause)
         previous = token
 
 
@@ -134,7 +152,7 @@ def _stray_row(text: str, width: int) -> int | None:
     """The first line that looks like a table's row. `width` is that of the table above, if there is one."""
     if "|" not in text:
         return None
-    text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), _CODE.sub("code", text))
+    text = _CODE_OR_COMMENT.sub(lambda found: "code" if found[0][0] == "`" else "\n" * found[0].count("\n"), text)
     lines = [line.strip() for line in text.split("\n")]
     for index, (line, following) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
         if _PIPE.search(line) and (

@@ -17,7 +17,7 @@ _MARKUP = re.compile(r"[*_`\[<&\\]")
 _BLOCKS = {"paragraph_open", "list_item_open", "tr_open", "fence", "code_block", "html_block", "hr"}
 
 
-class _Parser(MarkdownIt):
+class Parser(MarkdownIt):
     def validateLink(self, url: str) -> bool:
         """Nothing is rendered, and an image that can't be read must still be seen to be listed."""
         return True
@@ -30,9 +30,9 @@ def read(text: str, name: str) -> Document:
     document, body = front_matter(text, name)
     starts = list(accumulate((len(line) + 1 for line in text[body:].split("\n")), initial=body))
     # Inline parsing is most of the cost, and only headings and images need it.
-    inline = _Parser("commonmark")
+    inline = Parser("commonmark")
     references: dict[str, Any] = {}
-    tokens = _Parser("commonmark").enable("table").disable(["inline", "text_join"]).parse(text[body:], references)
+    tokens = Parser("commonmark").enable("table").disable(["inline", "text_join"]).parse(text[body:], references)
     if tokens and tokens[0].type == "paragraph_open":
         document.fields += headers(tokens[1].content)
     headings = Headings()

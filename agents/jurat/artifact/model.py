@@ -41,6 +41,8 @@ class Source:
     tier: Tier | None = None
     subject: str | None = None
     """Whom the file is about, where a rubric judges several subjects together."""
+    fields: tuple[tuple[str, object], ...] = ()
+    """All that the file states about itself, under its own keys."""
     tables: tuple[tuple[int, int], ...] = ()
     """For HTML and Word, where each table starts and ends in `text`."""
 

@@ -74,7 +74,15 @@ class _Reading:
         first_heading = next((block.heading for block in document.blocks if block.is_heading), "")
         described = metadata.describe([*document.fields, ("title", first_heading)])
         authors = metadata.authors(document.fields, name)
-        source = Source(name, text, blob_hash(data), described, authors, tables=tuple(document.tables))
+        source = Source(
+            name,
+            text,
+            blob_hash(data),
+            described,
+            authors,
+            fields=tuple(document.fields),
+            tables=tuple(document.tables),
+        )
         self.sources.append(source)
 
         spans = list(divide(document))

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
 
 from jurat.artifact.document import label
@@ -29,6 +30,10 @@ class File:
         self.source = self.passages[0].source
         self._starts = [passage.start for passage in self.passages]
 
+    @cached_property
+    def grids(self) -> list[Grid]:
+        return list(grids(self.source))
+
     def passage(self, at: int) -> Passage:
         return self.passages[max(bisect_right(self._starts, at) - 1, 0)]
 
@@ -37,6 +42,9 @@ class File:
         if passage.lines:
             return f"line {passage.lines[0] + self.source.text.count(chr(10), passage.start, at)}"
         return f"page {passage.page}" if passage.page else f"passage {passage.number}"
+
+    def locate(self, at: int) -> str:
+        return f"{self.source.name}, {self.place(at)}"
 
 
 def files_of(artifact: Artifact) -> list[File]:
@@ -63,6 +71,10 @@ class Entry:
     span: Span
     place: str
 
+    @property
+    def name(self) -> str:
+        return next(iter(self.cells.values()))
+
 
 @dataclass
 class Table:
@@ -80,15 +92,15 @@ class Table:
         return [Unread(file=self.file, what=what, text=True) for what in whats]
 
 
-def read_tables(artifact: Artifact, headings: Iterable[str]) -> Iterator[Table]:
+def read_tables(files: Iterable[File], headings: Iterable[str]) -> Iterator[Table]:
     sections = Sections(headings)
-    for file in files_of(artifact):
+    for file in files:
         present = {heading: p.start for p in reversed(file.passages) if (heading := sections.of(p)) is not None}
         if not has_grids(file.source):
             fault = "tables are read from Markdown, HTML and Word only"
             yield from (Table(file.source.name, name, file.place(at), faults=[fault]) for name, at in present.items())
             continue
-        for grid in grids(file.source) if present else ():
+        for grid in file.grids if present else ():
             passage = file.passage(grid.start)
             if passage.is_heading and grid.fault:  # a row that became a heading belongs to the section that it ends
                 passage = file.passage(passage.start - 1)
@@ -112,7 +124,9 @@ def _table(file: File, heading: str, grid: Grid) -> Table:
         place = file.place(line.start)
         if len(line.cells) == len(table.columns):
             span = (file.passage(line.start).number, file.passage(line.end - 1).number)
-            table.entries.append(Entry(dict(zip(table.columns, line.cells, strict=True)), span, place))
+            table.entries.append(
+                Entry(dict(zip(table.columns, line.cells, strict=True)), span, f"{table.file}, {place}")
+            )
         else:
             hint = " (write a `|` inside a cell as `\\|`)" if len(line.cells) > len(table.columns) else ""
             counts = f"{len(line.cells)} cells and the header has {len(table.columns)}"
@@ -122,9 +136,9 @@ def _table(file: File, heading: str, grid: Grid) -> Table:
 
 def read_rows(artifact: Artifact, headings: Iterable[str]) -> tuple[list[Row], list[Unread]]:
     """The rows of the tables under these headings and their subheadings, and what could not be read of them."""
-    tables = list(read_tables(artifact, headings))
+    tables = list(read_tables(files_of(artifact), headings))
     entries = [(table.heading, entry) for table in tables for entry in table.entries]
-    firsts = [next(iter(entry.cells.values())) for _, entry in entries]
+    firsts = [entry.name for _, entry in entries]
     uses = Counter(firsts)
     positions: Counter[str] = Counter()
     rows = []

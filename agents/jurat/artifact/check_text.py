@@ -1,0 +1,57 @@
+"""Checks of headings and patterns."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from jurat.artifact.checking import Fault, Matcher
+from jurat.artifact.formats import markup_of
+from jurat.artifact.grids import without_comments
+from jurat.artifact.rows import File, Sections, heading_key
+from jurat.rubric.checks import Patterns
+
+MAX_MATCHES = 1000
+
+
+def check_headings(headings: Iterable[str], files: list[File]) -> Iterator[Fault]:
+    present = set()
+    for file in files:
+        has_keys = markup_of(file.source.name) in ("yaml", "json")
+        paths = {passage.heading for passage in file.passages if passage.is_heading or has_keys}
+        present |= {heading_key(heading) for path in paths for heading in path.split(" > ")}
+    if absent := [heading for heading in headings if heading_key(heading) not in present]:
+        yield Fault(f"no heading {', '.join(map(repr, absent))}")
+
+
+def check_patterns(rule: Patterns, files: list[File], matcher: Matcher) -> Iterator[Fault]:
+    """A comment can't supply what is required, and can't hide what is forbidden."""
+    shown = {file: without_comments(file.source) for file in files if rule.required}
+    for heading in rule.under or (None,):
+        if heading and (absent := list(check_headings([heading], files))):
+            yield from absent
+            continue
+        parts = [(file, *span) for file in files for span in _spans(file, heading)]
+        for pattern in rule.required:
+            if not any(matcher.search(pattern, shown[file][start:end]) for file, start, end in parts):
+                yield Fault(f"nothing {f'under {heading!r} ' if heading else ''}matches `{pattern}`")
+        for pattern in rule.forbidden:
+            for file, start, end in parts:
+                text, at = file.source.text[start:end], 0
+                for _ in range(MAX_MATCHES):
+                    if at > len(text) or not (found := matcher.search(pattern, text, at)):
+                        break
+                    # The match is not quoted: what is forbidden may be a secret.
+                    yield Fault(f"{file.locate(start + found.start())}: matches the forbidden `{pattern}`")
+                    at = text.find("\n", found.start()) + 1 or len(text) + 1
+
+
+def _spans(file: File, heading: str | None) -> Iterator[tuple[int, int]]:
+    """The text under a heading, without the heading itself."""
+    if heading is None:
+        yield 0, len(file.source.text)
+        return
+    sections = Sections([heading])
+    for found, group in groupby(file.passages, sections.of):
+        if found is not None:
+            run = list(group)
+            if body := run[1:] if run[0].is_heading else run:
+                yield body[0].start, body[-1].end
