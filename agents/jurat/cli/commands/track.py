@@ -1,0 +1,29 @@
+"""`jurat track`."""
+
+import json
+
+import click
+
+from jurat.cli import options
+
+
+@click.command()
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option("--rubric", metavar="ID", help="Take only the records of this rubric.")
+@click.option("--out", metavar="DIR", help="Where the records were saved. [default: .jurat/reviews]")
+@options.as_json
+def track(paths: tuple[str, ...], rubric: str | None, out: str | None, as_json: bool) -> None:
+    """Show scores over time, and the evidence behind each change.
+
+    PATH is an artifact, a record or a folder of records. With none, every history is shown.
+    """
+    from dataclasses import asdict
+
+    from jurat import tracking
+    from jurat.cli.scorecards import show_timeline
+
+    for timeline in tracking.track(paths, rubric=rubric, out=out):
+        if as_json:
+            click.echo(json.dumps(asdict(timeline), ensure_ascii=False))
+        else:
+            show_timeline(timeline)

@@ -1,0 +1,178 @@
+"""`jurat compare`: ranks the subjects of saved records on one rubric. No model is called."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from statistics import mean, pstdev
+from typing import Literal, get_args
+
+from jurat.base import plain
+from jurat.errors import InputError
+from jurat.intake import several
+from jurat.record.collect import Kept, collect, names
+from jurat.record.model import Record
+from jurat.rubric.model import Rubric
+
+Standing = Literal["sound", "diverged", "unverified", "stale", "vetoed"]
+"""In the order in which they are listed. Only a sound record is ranked."""
+
+
+@dataclass(frozen=True)
+class Figure:
+    score: float | None
+    normalized: float | None
+    """Among the sound records, and higher is always better. None for any other, or where they don't differ."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    rank: int | None
+    """Equal results share a rank."""
+    subject: str
+    standing: Standing
+    reasons: tuple[str, ...]
+    """Why it is not sound."""
+    status: str
+    outcome: str
+    person_required: bool
+    coverage: float
+    overall: Figure
+    dimensions: dict[str, Figure]
+    criteria: dict[str, Figure]
+    record: str
+    date: str
+    path: str
+
+
+@dataclass(frozen=True)
+class Comparison:
+    rubric: str
+    version: str
+    normalization: Literal["z_score", "min_max"]
+    scale: tuple[float, float]
+    higher_is_worse: bool
+    entries: tuple[Entry, ...]
+    """Best first."""
+    notes: tuple[str, ...]
+
+
+def compare(
+    records: str | os.PathLike[str] | Sequence[str | os.PathLike[str]], *, rubric: str | None = None
+) -> Comparison:
+    """Rank records, given as files or folders. `rubric` picks those of one rubric, by its id."""
+    found = collect(several(records), rubric)
+    shared = _one_rubric(found)
+    standings = {kept.seal: _standing(kept) for kept in found}
+    subjects = dict(zip(standings, names([kept.record for kept in found]), strict=True))
+    scores = {kept.seal: _scores(kept.record) for kept in found}
+    cohort = [scores[seal] for seal, (standing, _) in standings.items() if standing == "sound"]
+    normalizers = {key: _normalizer(shared, [row[key] for row in cohort]) for key in scores[found[0].seal]}
+
+    def merit(kept: Kept) -> tuple[int, int, bool, Fraction]:
+        """Sorts best first. The status comes before the score, which a failed gate leaves high."""
+        record, statuses = kept.record, [status.name for status in shared.statuses]
+        return (
+            get_args(Standing).index(standings[kept.seal][0]),
+            -statuses.index(record.status) if record.status in statuses else 1,
+            record.overall is None,
+            -shared.scale.merit(record.overall or Fraction(0)),
+        )
+
+    entries, ranks = [], dict[object, int]()
+    for place, kept in enumerate(sorted(found, key=lambda kept: (merit(kept), subjects[kept.seal])), 1):
+        record, (standing, reasons) = kept.record, standings[kept.seal]
+        sound = standing == "sound"
+        figures = {
+            key: Figure(None, None)
+            if score is None
+            else Figure(plain(score), normalizers[key](score) if sound else None)
+            for key, score in scores[kept.seal].items()
+        }
+        entries.append(
+            Entry(
+                rank=ranks.setdefault(merit(kept), place) if sound else None,
+                subject=subjects[kept.seal],
+                standing=standing,
+                reasons=reasons,
+                status=record.status,
+                outcome=record.outcome,
+                person_required=record.human_review.required,
+                coverage=plain(record.coverage),
+                overall=figures["overall", ""],
+                dimensions={d.id: figures["dimension", d.id] for d in shared.dimensions},
+                criteria={name: figures["criterion", name] for name in shared.criteria},
+                record=record.id,
+                date=record.stamp.date,
+                path=kept.path.as_posix(),
+            )
+        )
+    return Comparison(
+        rubric=shared.id,
+        version=shared.version,
+        normalization=shared.normalization,
+        scale=(plain(shared.scale.min), plain(shared.scale.max)),
+        higher_is_worse=shared.scale.higher_is_worse,
+        entries=tuple(entries),
+        notes=(*_caveats(found, len(cohort)), *shared.notes),
+    )
+
+
+def _one_rubric(found: Sequence[Kept]) -> Rubric:
+    if len(ids := sorted({kept.record.rubric.id for kept in found})) > 1:
+        raise InputError(f"The records are of different rubrics ({', '.join(ids)}). Pick one with --rubric.")
+    first = found[0]
+    if other := next((k for k in found if k.record.stamp.rubric.hash != first.record.stamp.rubric.hash), None):
+        raise InputError(
+            f"{first.path} and {other.path} were scored on different forms of {ids[0]}: another version, overlay or "
+            "choice of criteria. Name records of one form, or bring older ones up to date with `jurat rescore`."
+        )
+    return first.record.rubric
+
+
+def _standing(kept: Kept) -> tuple[Standing, tuple[str, ...]]:
+    record, changes = kept.record, kept.staleness()
+    if any(gate.severity == "veto" and gate.result == "fail" for gate in record.gates):
+        return "vetoed", (*record.reasons, *changes)
+    if changes:
+        return "stale", changes
+    if record.outcome == "unverified" or record.outcome == "diverged":
+        return record.outcome, record.reasons
+    return "sound", ()
+
+
+def _scores(record: Record) -> dict[tuple[str, str], Fraction | None]:
+    """Open criteria are at their worst, as in the roll-up."""
+    return {
+        ("overall", ""): record.overall,
+        **{("dimension", d.id): d.score for d in record.dimensions},
+        **{("criterion", c.id): c.range[0] if c.range else c.score for c in record.criteria},
+    }
+
+
+def _normalizer(rubric: Rubric, cohort: Sequence[Fraction | None]) -> Callable[[Fraction], float | None]:
+    merit = rubric.scale.merit
+    values = [merit(score) for score in cohort if score is not None]
+    if len(set(values)) < 2:
+        return lambda score: None
+    if rubric.normalization == "z_score":
+        origin, unit = mean(values), Fraction(pstdev(values))
+    else:
+        origin, unit = min(values), max(values) - min(values)
+    return lambda score: float((merit(score) - origin) / unit)
+
+
+def _caveats(found: Sequence[Kept], sound: int) -> Iterator[str]:
+    stamps = [kept.record.stamp for kept in found]
+    if sound < 2:
+        yield "Fewer than two records are sound, so no score is normalised."
+    if len({frozenset(file.blob for file in stamp.files if file.role == "context") for stamp in stamps}) > 1:
+        yield "The subjects were judged against different context."
+    if len({(stamp.prompts, frozenset((m.role, m.requested) for m in stamp.models)) for stamp in stamps}) > 1:
+        yield "The models or prompts differ between records, which can move a score by itself."
+    if len({frozenset(k for k, score in _scores(kept.record).items() if score is not None) for kept in found}) > 1:
+        yield "The scores rest on different criteria, because some were left out for some subjects."
+    if any(kept.inline for kept in found):
+        yield "Text that was reviewed in memory can't be checked for later changes."
+    if any(stamp.reassess for stamp in stamps):
+        yield "Each verdict describes one moment. Run `jurat rescore` before relying on this ranking."

@@ -1,0 +1,114 @@
+"""Saved records, for the commands that work on many: finding them, opening them and telling them apart."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from jurat.errors import InputError
+from jurat.record import validate as checks
+from jurat.record.formats import from_data, is_record, read_data
+from jurat.record.model import Record
+from jurat.record.save import file_stem
+
+_TWINS = (".json", ".yaml", ".yml")
+"""The forms in which one record is saved, the quickest to read first."""
+
+
+@dataclass(frozen=True)
+class Kept:
+    path: Path
+    record: Record
+    seal: str
+
+    @property
+    def moment(self) -> tuple[str, int, str]:
+        """Sorts oldest first. Dates are to the second, and within one second the ids count up."""
+        return self.record.stamp.date, len(self.record.id), self.record.id
+
+    @property
+    def folder(self) -> Path | None:
+        """The records folder that holds it, unless it is a loose copy."""
+        above = self.path.parent if len(self.path.parents) > 2 else self.path.resolve().parent
+        if above.parent.name == "history" and above.name == file_stem(self.record):
+            return above.parent.parent
+        return self.path.parent if (above / "history").is_dir() else None
+
+    @property
+    def base(self) -> Path:
+        return checks.working_folder(self.record, self.path)
+
+    @property
+    def inline(self) -> bool:
+        return any(file.inline for file in self.record.stamp.files)
+
+    def staleness(self) -> tuple[str, ...]:
+        """What has changed since the review. Text that was given in memory has no file that could change."""
+        stamp, base = self.record.stamp, self.base
+        on_disk = stamp.model_copy(update={"files": tuple(file for file in stamp.files if not file.inline)})
+        return (
+            *checks.file_changes(self.record.model_copy(update={"stamp": on_disk}), base, None),
+            *checks.rubric_changes(self.record, base, None, ()),
+        )
+
+
+def open_record(path: Path, data: object = None) -> Kept:
+    """Refuses a record whose seal is broken or whose verdict does not follow from its judgements."""
+    data = read_data(path) if data is None else data
+    record = from_data(data, path)
+    assert isinstance(data, dict)
+    if fault := next(checks.alterations(record, data), None):
+        raise InputError(f"{path}: the record has been altered: {fault}")
+    return Kept(path, record, data["seal"])
+
+
+def collect(paths: Iterable[str | Path], rubric: str | None = None) -> list[Kept]:
+    """Each record once, oldest first, and with `rubric` only those of that id. A folder is the records in it."""
+    given, found = list(map(Path, paths)), list[Kept]()
+    for path in given:
+        if not path.is_dir():
+            # A shell's `*` also matches the report and the event log that are saved beside each record.
+            if len(given) == 1 or not _is_companion(path):
+                found.append(open_record(path))
+            continue
+        for file in _candidates(path):
+            if is_record(data := read_data(file)):
+                found.append(open_record(file, data))
+    if not found:
+        raise InputError(f"{', '.join(map(str, given)) or 'No path is given'}: no record is there")
+    once = {kept.seal: kept for kept in reversed(found)}
+    return of_rubric(sorted(once.values(), key=lambda kept: kept.moment), rubric)
+
+
+def of_rubric(found: list[Kept], rubric: str | None) -> list[Kept]:
+    chosen = [kept for kept in found if not rubric or kept.record.rubric.id.casefold() == rubric.strip().casefold()]
+    if found and not chosen:
+        ids = ", ".join(sorted({kept.record.rubric.id for kept in found}))
+        raise InputError(f"No record is of the rubric {rubric}. They are of {ids}.")
+    return chosen
+
+
+def _is_companion(path: Path) -> bool:
+    if path.suffix == ".jsonl":
+        return (path.parent / "history").is_dir()
+    return path.suffix == ".md" and path.with_suffix(".json").is_file()
+
+
+def _candidates(folder: Path) -> list[Path]:
+    try:
+        files = sorted(file for file in folder.iterdir() if file.is_file() and not file.name.startswith("."))
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}") from None
+    return list({f.stem: f for suffix in reversed(_TWINS) for f in files if f.suffix.lower() == suffix}.values())
+
+
+def name_of(record: Record) -> str:
+    """The id that the user gave the artifact, or else its paths."""
+    stated = record.artifact.id != PurePosixPath(record.artifact.uri).stem
+    return record.artifact.id if stated or not record.stamp.inputs else " + ".join(record.stamp.inputs)
+
+
+def names(records: Sequence[Record]) -> list[str]:
+    """With the record's id added where two would be alike."""
+    counts = Counter(map(name_of, records))
+    return [name if counts[name := name_of(record)] == 1 else f"{name} ({record.id})" for record in records]

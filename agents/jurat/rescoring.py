@@ -1,0 +1,224 @@
+"""`jurat rescore`: reviews again whatever has gone stale, as each record's stamp says that it was reviewed."""
+
+import asyncio
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+from typing import Literal, TypedDict, Unpack
+
+from anyio.from_thread import start_blocking_portal
+
+from jurat.artifact.read import read_artifact
+from jurat.base import plain
+from jurat.errors import InputError
+from jurat.intake import Options, several, take_in
+from jurat.planning import make_plan
+from jurat.record.collect import Kept, collect, name_of
+from jurat.record.model import Record
+from jurat.record.save import file_stem
+from jurat.reviewing import REVIEWS, areview
+from jurat.sources import read_manifest
+
+AT_ONCE = 8
+
+
+class Overrides(TypedDict, total=False):
+    """As for `review`. Judges replace the whole stamped panel, and authors are added to the record's."""
+
+    judges: Sequence[str]
+    extractor: str | None
+    challenger: str | None
+    base_url: str | None
+    author: str | Sequence[str] | None
+    cache: bool
+
+
+@dataclass(frozen=True)
+class Rescored:
+    """One artifact on one rubric. From `record` to `exit_code`, the fields are those of its newest record."""
+
+    subject: str
+    rubric: str
+    record: str
+    path: str
+    status: str
+    outcome: str
+    overall: float | None
+    exit_code: int
+    action: Literal["current", "due", "rescored", "error"] = "current"
+    """Only a dry run leaves anything `due`."""
+    reasons: tuple[str, ...] = ()
+    previous_status: str | None = None
+    models: tuple[str, ...] = ()
+    usd: float | None = 0.0
+    """What it cost, or for `due` the estimate. None where a price is unknown."""
+    error: str | None = None
+
+
+def rescore(
+    records: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] = (),
+    *,
+    rubric: str | None = None,
+    everything: bool = False,
+    dry_run: bool = False,
+    progress: Callable[[Rescored], None] | None = None,
+    **overrides: Unpack[Overrides],
+) -> list[Rescored]:
+    """Bring records, given as files or folders, up to date. One that can't be reviewed does not stop the others."""
+    if unknown := overrides.keys() - Overrides.__annotations__:
+        raise TypeError(f"unknown option {min(unknown)!r}; the options are {', '.join(Overrides.__annotations__)}")
+    if not several(records) and not REVIEWS.is_dir():
+        raise InputError(f"{REVIEWS}: no record is there. Review something first, or name the records' folder.")
+    found = _newest(collect(several(records) or [REVIEWS], rubric))
+    models = [*_panel_names(overrides), *(model.requested for kept in found for model in kept.record.stamp.models)]
+    # Each review would load a copy of its own of a model that runs on this machine.
+    slots = asyncio.Semaphore(1 if any(name.startswith(("embedded", "local/")) for name in models) else AT_ONCE)
+
+    async def one(kept: Kept) -> Rescored:
+        async with slots:
+            result = await _rescore(kept, overrides, everything=everything, dry_run=dry_run)
+        if progress:
+            progress(result)
+        return result
+
+    async def each() -> list[Rescored]:
+        return await asyncio.gather(*map(one, found))
+
+    with start_blocking_portal() as portal:  # a loop of its own, so that this also works inside a notebook's
+        return portal.call(each)
+
+
+def exit_code(results: Iterable[Rescored]) -> int:
+    """The worst among all the records, so that a failure that is up to date still fails. A stale pass is no pass."""
+    codes = (2 if result.error else 3 if result.action == "due" else result.exit_code for result in results)
+    return min(codes, key=(2, 3, 1, 4, 0).index, default=3)
+
+
+def _newest(found: Iterable[Kept]) -> list[Kept]:
+    """An older record or a loose copy stands for the newest review of its artifact."""
+    newest: dict[Path, Kept] = {}
+    for kept in found:
+        saved = ((kept.folder or REVIEWS) / f"{file_stem(kept.record)}.json").resolve()
+        rivals = collect([saved]) if saved.is_file() and saved != kept.path.resolve() else []
+        newest[saved] = max([kept, newest.get(saved, kept), *rivals], key=lambda each: each.moment)
+    return sorted(newest.values(), key=lambda kept: (name_of(kept.record), kept.record.rubric.id))
+
+
+def _result(record: Record, path: Path) -> Rescored:
+    overall = None if record.overall is None else plain(record.overall)
+    figures = (record.status, record.outcome, overall, record.exit_code)
+    return Rescored(name_of(record), record.rubric.id, record.id, path.as_posix(), *figures)
+
+
+async def _rescore(kept: Kept, overrides: Overrides, *, everything: bool, dry_run: bool) -> Rescored:
+    result, inputs = _result(kept.record, kept.path), kept.record.stamp.inputs
+    try:
+        reasons = tuple(_reasons(kept)) or (("all were asked for",) if everything else ())
+        if not reasons:
+            return result
+        result = replace(result, reasons=reasons)
+        options = _options(kept, overrides)
+        if dry_run:
+            plan = make_plan(take_in(inputs, options))
+            models = tuple(dict.fromkeys([plan.extractor, *plan.judges, plan.challenger]))
+            return replace(result, action="due", models=models, usd=plan.usd)
+        review = await areview(inputs, **options)
+    except InputError as error:
+        return replace(result, action="error", error=str(error))
+    return replace(
+        _result(review, review.saved.json),
+        action="rescored",
+        reasons=reasons,
+        previous_status=kept.record.status,
+        models=tuple(dict.fromkeys(model.requested for model in review.stamp.models)),
+        usd=review.cost.usd,
+    )
+
+
+def _reasons(kept: Kept) -> Iterator[str]:
+    yield from kept.staleness()
+    if kept.record.stamp.reassess:
+        yield "its rubric asks for a new review each time"
+    # Otherwise an outage during one rescore would leave a record that looks up to date for ever.
+    if kept.record.outcome == "unverified" and any(call.error for call in kept.record.calls):
+        yield "a model failed during the review"
+
+
+def _options(kept: Kept, overrides: Overrides) -> Options:
+    record, stamp = kept.record, kept.record.stamp
+    if kept.inline:
+        raise InputError("its text was given in memory, so review it again the way that it was first reviewed")
+    if kept.base.resolve() != Path.cwd().resolve():
+        raise InputError(f"its paths start from {kept.base}, so run this there")
+    options = _panel(record, overrides) | Options(
+        rubric=stamp.rubric.sources[0],
+        overlays=stamp.rubric.sources[1:],
+        only=stamp.rubric.only,
+        skip=stamp.rubric.skip,
+        context=[file.name for file in stamp.files if file.role == "context"],
+        sources=next((file.name for file in stamp.files if file.role == "manifest"), None),
+        risk=None if record.artifact.risk == "normal" else record.artifact.risk,
+        out=kept.folder,
+        cache=overrides.get("cache", True),
+    )
+    return _with_subject(record, options, several(overrides.get("author")))
+
+
+def _panel_names(panel: Overrides | Options) -> list[str]:
+    names = [*several(panel.get("judges")), panel.get("extractor"), panel.get("challenger")]
+    return [name.strip().lower() for name in names if name]
+
+
+def _panel(record: Record, overrides: Overrides) -> Options:
+    judges = several(overrides.get("judges"))
+    stamped = () if judges else record.stamp.models
+    others = {model.role: model.requested for model in stamped}
+    panel = Options(
+        judges=judges or [model.requested for model in stamped if model.role == "judge"],
+        extractor=overrides.get("extractor") or others.get("extractor"),
+        challenger=overrides.get("challenger") or others.get("challenger"),
+    )
+    if judges or any(name.startswith("compat/") for name in _panel_names(panel)):
+        panel["base_url"] = overrides.get("base_url")
+    return panel
+
+
+def _with_subject(record: Record, options: Options, more_authors: list[str]) -> Options:
+    """Add what options said of the artifact. A record merges that with what the files said, so it is told apart."""
+    inputs, subject = record.stamp.inputs, record.artifact
+    artifact = read_artifact(inputs)
+    stated = {key for source in artifact.sources for key in source.metadata}
+    text = " ".join(" ".join(file.text for file in record.document).split())
+
+    def given(field: str, value: str | None) -> str | None:
+        default = field in ("id", "title") and value == PurePosixPath(subject.uri).stem
+        return None if not value or default or (field in stated and value in text) else value
+
+    options = options | Options(
+        id=given("id", subject.id),
+        title=given("title", subject.title),
+        owner=given("owner", subject.owner),
+        type=given("type", subject.type),
+    )
+    # No author is ever dropped. But an author of every file, unlike one of a single file, decides whether front
+    # matter may state a tier, so take the reading under which the files keep the tiers that they had.
+    manifest = read_manifest(Path(sources), artifact) if (sources := options.get("sources")) else {}
+    of_files = {author for source in artifact.sources for author in source.authors}
+    of_files |= {name.strip() for declared in manifest.values() for name in declared.author.split(",")}
+    readings = dict.fromkeys(
+        [
+            tuple(name for name in subject.authors if name not in of_files),
+            tuple(name for name in subject.authors if name not in of_files or name.casefold() == "human"),
+            subject.authors,
+        ]
+    )
+    tiers = {(file.name, file.tier) for file in record.stamp.files}
+
+    def differences(authors: tuple[str, ...]) -> int:
+        return len(
+            {(file.name, file.tier) for file in take_in(inputs, options | Options(author=authors)).files} - tiers
+        )
+
+    authors = min(readings, key=differences) if len(readings) > 1 and "tier" in stated else next(iter(readings))
+    return options | Options(author=[*authors, *more_authors])

@@ -1,0 +1,136 @@
+"""`jurat track`: scores over time, from the history of saved records. No model is called."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+from jurat.base import plain
+from jurat.errors import InputError
+from jurat.intake import several
+from jurat.record.changes import FileChange, ScoreChange, Setting, file_changes, score_changes, setting_changes
+from jurat.record.collect import Kept, collect, name_of, of_rubric
+from jurat.record.formats import is_record, read_data
+from jurat.record.save import file_stem
+from jurat.reviewing import REVIEWS
+
+
+@dataclass(frozen=True)
+class Step:
+    """One review, and how it differs from the one before."""
+
+    record: str
+    date: str
+    path: str
+    rubric_version: str
+    status: str
+    outcome: str
+    overall: float | None
+    coverage: float
+    dimensions: dict[str, float | None]
+    criteria: dict[str, float | None]
+    """Open criteria are at their worst, as in the roll-up."""
+    files: tuple[FileChange, ...]
+    settings: tuple[Setting, ...]
+    changes: tuple[ScoreChange, ...]
+
+
+@dataclass(frozen=True)
+class Timeline:
+    subject: str
+    rubric: str
+    scale: tuple[float, float]
+    higher_is_worse: bool
+    steps: tuple[Step, ...]
+    """Oldest first."""
+    stale: tuple[str, ...]
+    """What has changed since the last step."""
+    notes: tuple[str, ...]
+
+
+def track(
+    paths: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] = (),
+    *,
+    rubric: str | None = None,
+    out: str | Path | None = None,
+) -> list[Timeline]:
+    """A timeline for each artifact and rubric.
+
+    A path is a record, a records folder, or an artifact whose records are in `out`. With none, it is all of `out`.
+    """
+    folder, given = Path(out or REVIEWS), [Path(path) for path in several(paths)]
+    found = {kept.seal: kept for path in given for kept in _records(path, folder)}
+    histories = defaultdict(list)
+    for kept in of_rubric(list(found.values()) if given else _all_in(folder), rubric):
+        histories[kept.folder and kept.folder.resolve(), file_stem(kept.record)].append(kept)
+    timelines = [_timeline(sorted(history, key=lambda kept: kept.moment)) for history in histories.values()]
+    return sorted(timelines, key=lambda timeline: (timeline.subject, timeline.rubric))
+
+
+def _all_in(folder: Path) -> list[Kept]:
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no record is there. Review something first, or give the folder with --out.")
+    return collect([*sorted((folder / "history").glob("*/")), folder])
+
+
+def _records(path: Path, folder: Path) -> list[Kept]:
+    if (path / "history").is_dir() and any((path / "history").glob("*/*.json")):
+        return _all_in(path)
+    if path.is_dir() and path.resolve().parent.name == "history":
+        return collect([path])
+    if path.suffix.lower() in (".json", ".yaml", ".yml") and path.is_file() and is_record(read_data(path)):
+        return _with_history(collect([path]))
+    latest = collect([folder]) if folder.is_dir() else []
+    if about := [kept for kept in latest if path.resolve() in _reviewed(kept) or kept.record.artifact.id == str(path)]:
+        return _with_history(about)
+    raise InputError(f"{path}: it is not a record, and no record in {folder} is about it")
+
+
+def _reviewed(kept: Kept) -> Iterator[Path]:
+    stamp, base = kept.record.stamp, kept.base
+    for name in (*stamp.inputs, *(file.name for file in stamp.files if file.role == "artifact")):
+        yield (base / name).resolve()
+
+
+def _with_history(latest: list[Kept]) -> list[Kept]:
+    folders = (kept.folder / "history" / file_stem(kept.record) for kept in latest if kept.folder)
+    return collect([*(folder for folder in folders if folder.is_dir()), *(kept.path for kept in latest)])
+
+
+def _timeline(history: list[Kept]) -> Timeline:
+    last = history[-1].record
+    return Timeline(
+        subject=name_of(last),
+        rubric=last.rubric.id,
+        scale=(plain(last.rubric.scale.min), plain(last.rubric.scale.max)),
+        higher_is_worse=last.rubric.scale.higher_is_worse,
+        # The first review is set against itself, so nothing differs.
+        steps=tuple(map(_step, [history[0], *history], history)),
+        stale=history[-1].staleness(),
+        notes=last.rubric.notes,
+    )
+
+
+def _step(previous: Kept, kept: Kept) -> Step:
+    before, record = previous.record, kept.record
+    return Step(
+        record=record.id,
+        date=record.stamp.date,
+        path=kept.path.as_posix(),
+        rubric_version=record.rubric.version,
+        status=record.status,
+        outcome=record.outcome,
+        overall=_number(record.overall),
+        coverage=plain(record.coverage),
+        dimensions={d.id: _number(d.score) for d in record.dimensions},
+        criteria={c.id: _number(c.range[0] if c.range else c.score) for c in record.criteria},
+        files=tuple(file_changes(before, record)),
+        settings=setting_changes(before, record),
+        changes=tuple(score_changes(before, record)),
+    )
+
+
+def _number(score: Fraction | None) -> float | None:
+    return None if score is None else plain(score)
