@@ -24,6 +24,8 @@ def criterion_result(
         challenge = ruling.challenge
         if ruling.effect != "dismissed" and challenge.score == lowest and all(a.score != lowest for a in answers):
             rationale, missing = challenge.argument, challenge.missing or missing
+    for decision in (decision for decision in findings.decisions if decision.criterion == verdict.id):
+        rationale = f"Decided by {decision.by}: {decision.reason}"
     scale = rubric.scale_of(criterion)
     to_improve = lowest is not None and lowest != scale.best
     return CriterionResult(

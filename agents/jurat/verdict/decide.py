@@ -7,6 +7,7 @@ from jurat.rubric.model import Rubric
 from jurat.verdict import rows
 from jurat.verdict.challenges import settle
 from jurat.verdict.consensus import Standing, consensus, fails_gate, median_confidence, trips_veto, vetoing_scores
+from jurat.verdict.decisions import decided, signed_off
 from jurat.verdict.findings import Confidence, Findings, Judgement, numbers
 from jurat.verdict.human import reasons_for_a_person
 from jurat.verdict.model import CriterionVerdict, DimensionVerdict, GateVerdict, HumanReview, Verdict
@@ -22,6 +23,8 @@ def decide(rubric: Rubric, findings: Findings) -> Verdict:
         _decide(rubric, findings, flags).status for flags in (flagged | doubtful, flagged - doubtful) if doubtful
     ]
     reasons = tuple(reasons_for_a_person(rubric, findings, verdict, doubt_matters=len(set(either_way)) > 1))
+    if signed_off(findings, verdict):
+        reasons = ()
     return verdict.model_copy(update={"human_review": HumanReview(required=bool(reasons), reasons=reasons)})
 
 
@@ -29,12 +32,15 @@ def _decide(rubric: Rubric, findings: Findings, flags: rows.Flags) -> Verdict:
     """The verdict if exactly these rows are flagged, before it is asked whether a person is required."""
     findings = rows.with_counts(rubric, findings, flags)
     before, after, criteria = {}, {}, []
+    by_people = decided(rubric, findings)
     for name, criterion in rubric.criteria.items():
         answers = [a for seat in findings.seats if isinstance(a := seat.answers.get(name), Judgement)]
         challenges = [challenge for challenge in findings.challenges if challenge.criterion == name]
         cited = numbers(span for answer in answers for span in answer.cited) if challenges else set()
         before[name] = consensus(rubric, criterion, findings.seats)
         standing, rulings = settle(criterion, rubric.scale_of(criterion), before[name], challenges, cited)
+        if name in by_people:
+            before[name] = standing = by_people[name]
         after[name] = standing
         criteria.append(
             CriterionVerdict(

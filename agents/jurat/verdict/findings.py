@@ -6,7 +6,7 @@ from typing import Annotated, Final, Literal
 from pydantic import Field
 
 from jurat.base import Model, Number
-from jurat.rubric.model import Tier
+from jurat.rubric.model import Text, Tier
 
 NA: Final = "N/A"
 
@@ -124,6 +124,17 @@ class Round(Model):
     reason: str
 
 
+class Decision(Model):
+    """What a person decided after the review. The models' answers stay as they were."""
+
+    kind: Literal["settle", "override", "sign_off"]
+    criterion: str | None = None
+    score: Number | Literal["N/A"] | None = None
+    by: Text
+    date: str
+    reason: str
+
+
 class Findings(Model):
     checks: tuple[CheckResult, ...] = ()
     unread: tuple[Unread, ...] = ()
@@ -135,6 +146,8 @@ class Findings(Model):
     rows: tuple[Row, ...] = ()
     earlier_rounds: tuple[Round, ...] = ()
     risk: Risk = "normal"
+    decisions: tuple[Decision, ...] = ()
+    """Oldest first."""
 
     @property
     def from_sheet(self) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from jurat.base import plain
 from jurat.rubric.model import Rubric
+from jurat.verdict.decisions import decided
 from jurat.verdict.findings import Findings, Judgement
 from jurat.verdict.model import Verdict
 
@@ -39,7 +40,7 @@ def _criteria(rubric: Rubric, findings: Findings, verdict: Verdict) -> Iterator[
     for gate in verdict.gates:
         if gate.result == "fail" and gate.severity in ("critical", "veto"):
             yield f"{gate.criterion} trips its {'veto' if gate.severity == 'veto' else 'critical gate'}"
-    gated = {gate.criterion for gate in verdict.gates}
+    gated = {gate.criterion for gate in verdict.gates} - decided(rubric, findings).keys()
     for result in (result for result in verdict.criteria if result.id in gated):
         if result.state == "na":
             yield f"{result.id} is gated and was judged not to apply"

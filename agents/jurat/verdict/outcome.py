@@ -9,6 +9,7 @@ from jurat.base import plain
 from jurat.rubric.model import Rubric
 from jurat.verdict import rows
 from jurat.verdict.consensus import EXCLUDED, Standing, answer_of, trips_veto, vetoing_scores
+from jurat.verdict.decisions import decided
 from jurat.verdict.findings import CheckResult, Failure, Findings
 from jurat.verdict.model import Outcome
 from jurat.verdict.rollup import Facts, Tally, tally
@@ -103,9 +104,12 @@ def _gates_lack_evidence(rubric: Rubric, findings: Findings, standings: Standing
 
 
 def _vetoes(rubric: Rubric, findings: Findings) -> Iterator[tuple[str, str]]:
+    by_people = decided(rubric, findings)
     for criterion in rubric.criteria.values():
         if criterion.veto:
-            for seat, score in vetoing_scores(rubric, criterion, findings.seats):
+            scale, chosen = rubric.scale_of(criterion), by_people.get(criterion.id, Standing("na")).scores
+            people = [("a person", score) for score in chosen if trips_veto(criterion, scale, score)]
+            for seat, score in vetoing_scores(rubric, criterion, findings.seats) + people:
                 status = criterion.veto.status or rubric.statuses[0].name
                 yield status, f"{seat} scores {criterion.id} {plain(score)}, which trips its veto"
 
