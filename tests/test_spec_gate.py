@@ -1,10 +1,12 @@
 """The built-in spec gate: its checks, its arithmetic and its template."""
 
 import json
+import re
 from fractions import Fraction
 from itertools import product
 from pathlib import Path
 
+import httpx
 import pytest
 
 import jurat
@@ -107,3 +109,33 @@ def test_the_worst_stage_wins(gate, flags, status):
     seat = Seat(name="a", kind="model", identity="a", answers={}, row_answers=answers)
     verdict = decide(gate, Findings(checks=run_checks(gate.checks, artifact), rows=rows, seats=[seat]))
     assert (verdict.status, verdict.human_review.required) == (status, False)
+
+
+def test_from_a_flagged_row_to_a_lock(gate, cli, models, httpx2_mock):
+    flagged = {"vague_wording": "R-03"}
+
+    def answer(request):
+        text = json.loads(request.content)["messages"][-1]["content"]
+        rows = dict(re.findall(r'^(\S+) \(.*?\): \{"ID": ?"(.*?)"', text, re.MULTILINE))
+        keys = {name: json.loads(keys) for name, keys in re.findall(r"^(\w+): .*\nRows: (.*)", text, re.MULTILINE)}
+        reply = {
+            q.id: {k: "yes" if (flagged.get(q.id) == rows[k]) == (q.flag_on == "yes") else "no" for k in keys[q.id]}
+            for q in gate.row_questions
+        }
+        choice = {"finish_reason": "stop", "message": {"content": json.dumps({"rows": reply})}}
+        return httpx.Response(200, json={"model": "a", "choices": [choice]})
+
+    def review(text):
+        Path("spec.md").write_text(text, encoding="utf-8")
+        return jurat.review("spec.md", rubric="spec-gate", author="human", judges=["compat/a"], base_url=models.url)
+
+    route = httpx2_mock.post(f"{models.url}/chat/completions").mock(side_effect=answer)
+    first = review(SPEC)
+    assert (first.status, first.overall, route.call_count) == ("CONDITIONAL", Fraction(1, 16), 1)
+    assert "R-03" in first.summary.next_actions[0].text
+    assert cli("lock", "spec.md", "--rubric", "spec-gate").exit_code == 1
+    flagged.clear()
+    assert review(SPEC.replace("1.0.0", "1.0.1")).status == "PASS"
+    locked = cli("lock", "spec.md", "--rubric", "spec-gate")
+    assert locked.exit_code == 0 and "version 1.0.1" in locked.stdout
+    assert cli("report", ".spec.md.spec-gate.lock.json").exit_code == 0
