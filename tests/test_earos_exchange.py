@@ -11,7 +11,10 @@ import jurat
 from conftest import RUBRIC
 from fakes import Raw, dispute, found, scored
 from jurat.artifact.read import read_artifact
+from jurat.record.build import revise
 from jurat.record.quotations import Words
+from jurat.report.earos import evaluation as exported
+from jurat.verdict.findings import Decision
 
 
 def judging(models, model=None, **scores):
@@ -80,6 +83,15 @@ def test_a_review_of_some_criteria_says_so(review, export):
     assert jurat.validate(review(skip=["options"]).saved.json).valid
     result = audit(export(skip=["options"]))
     assert result.valid and "note: it covers only part of the rubric: decision, rollback" in result.details
+
+
+def test_a_persons_decision_is_exported_and_credited(models, review):
+    judging(models, "a", rollback=0)
+    record = review()
+    settling = Decision(kind="settle", criterion="rollback", score=4, by="Ada", date="2027-01-01", reason="It is.")
+    data = exported(revise(record, record.findings.model_copy(update={"decisions": (settling,)})))
+    assert (data["overall_status"], data["evaluation_mode"]) == ("pass", "hybrid")
+    assert data["evaluated_by"][-1]["identity"] == "Ada" and audit(data).valid
 
 
 def test_what_earos_cannot_hold_is_refused(review, cli):

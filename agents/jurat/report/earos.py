@@ -25,7 +25,6 @@ def evaluation(record: Record) -> Json:
         raise InputError(f"{rubric.id} gives scores with fractions, and an EAROS evaluation holds whole numbers")
     scored = [result for result in record.criteria if result.state in ("scored", "open", "na")]
     unscored = {r.id: f"{STATE_WORDS[r.state]}: {r.note}" for r in record.criteria if r not in scored}
-    evaluators = list(_evaluators(record))
     data = _present(
         kind="evaluation",
         evaluation_id=record.id,
@@ -35,8 +34,8 @@ def evaluation(record: Record) -> Json:
         rubric_id=rubric.id,
         rubric_version=rubric.version,
         overlays_applied=[overlay.partition("@")[0] for overlay in rubric.overlays],
-        evaluated_by=evaluators,
-        evaluation_mode="hybrid" if any(each["actor"] == "human" for each in evaluators) else "agent",
+        evaluated_by=list(_evaluators(record)),
+        evaluation_mode="hybrid" if record.findings.decisions else "agent",
         evaluation_date=stamp.date[:10],
         overall_status=earos_status(record),
         overall_score=plain(record.overall or Fraction(0)),
@@ -73,6 +72,8 @@ def _evaluators(record: Record) -> Iterator[Json]:
             role = "evaluator" if model.role == "judge" else model.role
             version = ", ".join(model.reported) or None
             yield _present(role=role, actor="agent", identity=model.requested, model_version=version)
+    for person in dict.fromkeys(decision.by for decision in record.findings.decisions):
+        yield {"role": "evaluator", "actor": "human", "identity": person}
 
 
 def _counted(result: CriterionResult) -> int | float | None:

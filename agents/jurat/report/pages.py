@@ -8,7 +8,7 @@ from functools import cache
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from jurat.base import plain, show
+from jurat.base import exact, plain, show
 from jurat.report.words import count, dollars, printable
 
 TONES = {
@@ -30,9 +30,9 @@ def _policy_hash(source: str) -> Markup:
 
 
 def along(value: float | Fraction, low: float | Fraction, high: float | Fraction) -> str:
-    """Where a value lies on an axis, as an SVG percentage, so that a chart fits any width and its text keeps its size."""
+    """Where a value lies on an axis, in percent, so that a chart fits any width and its text keeps its size."""
     share = float((value - low) / (high - low)) if high != low else 0.5
-    return f"{100 * min(max(share, 0), 1):.2f}%"
+    return f"{100 * min(max(0, share), 1):.2f}%"
 
 
 @cache
@@ -47,11 +47,10 @@ def environment(*packages: str) -> Environment:
         lstrip_blocks=True,
     )
     made.filters |= {
-        "show": show,
+        "show": lambda value: show(exact(value)),
         "counted": count,
         "dollars": dollars,
         "tone": lambda word: TONES.get(word, "none"),
-        "sentence": lambda text: text.rstrip(".") + ".",
         "policy_hash": _policy_hash,
     }
     made.globals["along"] = along

@@ -2,7 +2,7 @@
 
 import click
 
-FORMATS = click.Choice(["md", "json", "yaml", "earos"], case_sensitive=False)
+FORMATS = click.Choice(["md", "html", "json", "yaml", "earos"], case_sensitive=False)
 
 
 @click.command()
@@ -13,11 +13,12 @@ def report(record: str, form: str) -> None:
     from jurat.files import dump_yaml
     from jurat.record.formats import load_record, to_data, to_json
     from jurat.report.earos import evaluation
+    from jurat.report.html import html
     from jurat.report.markdown import markdown
 
     loaded = load_record(record)
-    if form == "md":
-        text = markdown(loaded)
+    if form in ("md", "html"):
+        text = markdown(loaded) if form == "md" else html(loaded)
     elif form == "json":
         text = to_json(to_data(loaded))
     else:

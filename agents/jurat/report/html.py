@@ -1,0 +1,78 @@
+"""The HTML report: one file that loads nothing. Whatever a document, a rubric or a model wrote stays text in it."""
+
+from fractions import Fraction
+from functools import partial
+
+from jurat.record.model import CriterionResult, DimensionResult, Record
+from jurat.record.rounds import as_round
+from jurat.record.summary import GOOD, overall_text, score_text
+from jurat.report.document import documents
+from jurat.report.pages import render
+from jurat.report.words import cost_text, coverage_text, label_of, place
+from jurat.rubric.model import Dimension, Rubric
+from jurat.verdict.decisions import signed_off
+from jurat.verdict.findings import Judgement
+from jurat.verdict.routes import outlook
+
+
+def html(record: Record) -> str:
+    """The record's report, as a page."""
+    return render("record.html.j2", **context(record))
+
+
+def context(record: Record) -> dict[str, object]:
+    """What `record.html.j2` needs, for a page that extends it."""
+    rubric, ahead = record.rubric, outlook(record.rubric, record.findings)
+    pressing = [name for route in ahead.routes for name in route.scores]
+    pressing += (point.criterion for point in (*record.summary.risks, *record.summary.weaknesses))
+    pressing += (result.id for result in record.criteria)
+    return {
+        "r": record,
+        "results": {result.id: result for result in record.criteria},
+        "position": {result.id: index for index, result in enumerate(record.criteria, 1)},
+        "chosen": pressing[0],
+        "documents": documents(record),
+        "outlook": ahead,
+        "signed_off": signed_off(record.findings, record),
+        "rows": {row.id: row for row in record.findings.rows},
+        "questions": {question.id: question for question in rubric.row_questions},
+        "rounds": (*record.findings.earlier_rounds, as_round(record)),
+        "is_judgement": lambda answer: isinstance(answer, Judgement),
+        "tone": partial(_tone, record),
+        "ends": partial(ends, rubric),
+        "thresholds": thresholds(rubric),
+        "score": partial(score_text, rubric),
+        "overall": partial(overall_text, rubric),
+        "label": partial(label_of, rubric),
+        "place": partial(place, with_file=len(record.document) > 1),
+        "coverage": coverage_text(record),
+        "cost": cost_text(record.cost),
+    }
+
+
+def ends(rubric: Rubric, dimension: Dimension | None = None) -> tuple[Fraction, Fraction]:
+    """The lowest and highest score of a dimension, or overall."""
+    parts = [(dimension, Fraction(1))] if dimension else [(d, d.weight) for d in rubric.dimensions]
+    times = sum(weight * c.weight for d, weight in parts for c in d.criteria) if rubric.aggregation == "sum" else 1
+    return rubric.scale.min * times, rubric.scale.max * times
+
+
+def thresholds(rubric: Rubric) -> list[Fraction]:
+    """The overall scores at which the status changes."""
+    return sorted({bound for status in rubric.statuses for bound in status.when.bounds.values()})
+
+
+def _tone(record: Record, result: DimensionResult | CriterionResult) -> str:
+    rubric = record.rubric
+    if isinstance(result, CriterionResult) and result.state == "open":
+        return "fair"
+    if result.score is None or not rubric.statuses:
+        return "none"
+    if isinstance(result, DimensionResult):
+        low, high = ends(rubric, next(d for d in rubric.dimensions if d.id == result.id))
+        merit = (high - result.score if rubric.scale.higher_is_worse else result.score - low) / (high - low)
+        failing = result.weak
+    else:
+        merit = rubric.scale_of(rubric.criteria[result.id]).merit(result.score)
+        failing = any(gate.criterion == result.id and gate.result == "fail" for gate in record.gates)
+    return "poor" if failing or merit < Fraction(1, 2) else "good" if merit >= GOOD else "fair"

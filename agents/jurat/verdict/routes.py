@@ -1,0 +1,212 @@
+"""What would it take to pass? The fewest changes that reach a better status, tried on the code that decides.
+
+No better score ever gives a worse status. So a criterion that changes may as well reach its best while the fewest are
+chosen, and is then lowered as far as the status allows.
+"""
+
+from bisect import bisect_left
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations, islice
+
+from jurat.rubric.model import Rubric, Status
+from jurat.verdict.consensus import EXCLUDED, trips_veto
+from jurat.verdict.decide import decide
+from jurat.verdict.findings import NA, Findings, Judgement
+from jurat.verdict.model import Verdict
+from jurat.verdict.rollup import Facts, Tally, tally
+
+Scores = Mapping[str, Fraction]
+
+MAX_CHOICES = 30
+"""Of which weak dimensions to leave weak. Past this, a route still works but may not be the shortest."""
+CONTINUOUS_STEPS = 20
+
+
+@dataclass(frozen=True)
+class Route:
+    status: Status
+    overall: Fraction | None
+    scores: dict[str, Fraction]
+    """The new score of each criterion that must change."""
+    rows: tuple[str, ...]
+    """The flagged rows that must be mended."""
+    needs_evidence: bool
+    """Better scores are not enough while the gated criteria lack evidence."""
+    fewest: bool
+    """It is certain that no fewer changes would do."""
+
+
+@dataclass(frozen=True)
+class Outlook:
+    routes: tuple[Route, ...] = ()
+    """To the next better status, and on to a pass if that is not one."""
+    at_worst: tuple[str, ...] = ()
+    """Open and excluded criteria. A route counts each at its worst, so it holds however they are settled."""
+    obstacles: tuple[str, ...] = ()
+    """Why no change of scores would do."""
+
+
+def outlook(rubric: Rubric, findings: Findings) -> Outlook:
+    verdict = decide(rubric, findings)
+    if verdict.outcome == "unverified" or not findings.seats:
+        return Outlook(obstacles=verdict.reasons)
+    if errors := tuple(f"{c.id} has no valid score: {c.note}" for c in verdict.criteria if c.state == "error"):
+        return Outlook(obstacles=errors)
+    if not rubric.statuses or verdict.status == rubric.statuses[-1].name:
+        return Outlook()
+    search = _Search(rubric, findings, verdict)
+    ideal = search.suppose(search.best, search.flagged)
+    if ideal.outcome == "unverified" or (ideal.outcome == "fail" and rubric.statuses[-1].outcome != "fail"):
+        return Outlook(obstacles=ideal.reasons)
+    now = search.rank(search.suppose({}, (), keep_evidence=True) if verdict.outcome == "diverged" else verdict)
+    passing = next((rank for rank, status in enumerate(rubric.statuses) if status.outcome == "pass"), 0)
+    routes: list[Route] = []
+    for goal in (now + 1, passing):
+        if now < goal <= search.rank(ideal):
+            routes.append(search.route(goal))
+            now = rubric.statuses.index(routes[-1].status)
+    at_worst = tuple(result.id for result in verdict.criteria if result.state in ("open", *EXCLUDED))
+    return Outlook(tuple(routes), at_worst, () if routes or verdict.outcome == "pass" else verdict.reasons)
+
+
+class _Search:
+    def __init__(self, rubric: Rubric, findings: Findings, verdict: Verdict) -> None:
+        self.rubric, self.findings = rubric, findings
+        self.scales = {name: rubric.scale_of(criterion) for name, criterion in rubric.criteria.items()}
+        self.start = {
+            c.id: c.range[0] if c.range else self.scales[c.id].worst if c.score is None else c.score
+            for c in verdict.criteria
+            if c.state != "na"
+        }
+        counted = {name for name, criterion in rubric.criteria.items() if criterion.count and not findings.from_sheet}
+        self.best = {name: self.scales[name].best for name in self.start if name not in counted}
+        self.flagged = list(dict.fromkeys(reading.row for reading in verdict.rows if reading.flagged))
+
+    def rank(self, verdict: Verdict) -> int:
+        return next((rank for rank, status in enumerate(self.rubric.statuses) if status.name == verdict.status), -1)
+
+    def suppose(self, changed: Scores, mended: Collection[str], *, keep_evidence: bool = False) -> Verdict:
+        """The verdict of a review whose judges all give these scores, with evidence, and meet no challenge."""
+        found, scores = self.findings, {**self.start, **changed}
+        answers = {n: Judgement(score=scores.get(n, NA), cited=((1, 1),), tier="T1") for n in self.rubric.criteria}
+        clean = {question.id: float(question.flag_on == "no") for question in self.rubric.row_questions}
+        seats = []
+        for seat in found.seats:
+            row_answers = {
+                question: {row: clean[question] if row in mended else yes for row, yes in by_row.items()}
+                for question, by_row in seat.row_answers.items()
+            }
+            seats.append(seat.model_copy(update={"answers": answers, "row_answers": row_answers}))
+        kept = {"checks", "unread", "extractor_failure", "challenger_failure", "rows", keep_evidence and "evidence"}
+        return decide(self.rubric, Findings(seats=tuple(seats), **{k: v for k, v in found if k in kept}))
+
+    def route(self, goal: int) -> Route:
+        rows, rows_proven = self._rows(goal)
+        base = self.suppose({}, rows)
+        start = {result.id: result.score for result in base.criteria if result.score is not None}
+        choice = _Choice(self.rubric, start, self.best, goal)
+        names, proven = choice.fewest()
+        scores = choice.smallest(names)
+        reached = self.suppose(scores, rows)
+        return Route(
+            status=self.rubric.statuses[self.rank(reached)],
+            overall=reached.overall,
+            scores=scores,
+            rows=tuple(rows),
+            needs_evidence=self.suppose(scores, rows, keep_evidence=True).status != reached.status,
+            fewest=proven and rows_proven and not (self.flagged and scores),
+        )
+
+    def _rows(self, goal: int) -> tuple[list[str], bool]:
+        """Rows of which none can be spared. They are the fewest if each is needed whatever else is mended."""
+
+        def can_spare(row: str, mended: list[str]) -> bool:
+            return self.rank(self.suppose(self.best, set(mended) - {row})) >= goal
+
+        needed = [row for row in self.flagged if not can_spare(row, self.flagged)]
+        others = [row for row in self.flagged if row not in needed]
+        enough = bisect_left(
+            range(len(others)), True, key=lambda n: self.rank(self.suppose(self.best, needed + others[:n])) >= goal
+        )
+        mended = needed + others[:enough]
+        for row in others[: max(enough - 1, 0)]:
+            if can_spare(row, mended):
+                mended.remove(row)
+        return [row for row in self.flagged if row in mended], len(mended) <= len(needed) + 1
+
+
+@dataclass(frozen=True)
+class _Choice:
+    rubric: Rubric
+    start: Scores
+    best: Scores
+    """Of the criteria that may change."""
+    goal: int
+
+    def _tally(self, changed: Scores) -> Tally:
+        return tally(self.rubric, {**self.start, **changed}, Facts())
+
+    def _reaches(self, changed: Scores) -> bool:
+        criteria, scores = self.rubric.criteria, {**self.start, **changed}
+        if any(trips_veto(criteria[n], self.rubric.scale_of(criteria[n]), score) for n, score in scores.items()):
+            return False
+        return self._tally(changed).status in self.rubric.statuses[self.goal :]
+
+    def _raised(self, names: Collection[str]) -> dict[str, Fraction]:
+        return {name: best for name, best in self.best.items() if name in names}
+
+    def fewest(self) -> tuple[Collection[str], bool]:
+        """First what is needed whatever else changes, then what mends weak dimensions, then what adds the most.
+
+        Under every aggregation, the criterion that costs most when it alone falls short adds most when it is raised,
+        to the overall score and to its dimension's. That makes this order exact.
+        """
+        alone = {
+            name: {**self.best, name: self.start[name]} for name in self.best if self.start[name] != self.best[name]
+        }
+        needed = {name for name, scores in alone.items() if not self._reaches(scores)}
+        order = sorted((name for name in alone if name not in needed), key=lambda name: self._worth(name, alone[name]))
+        choices = list(islice(self._mending(needed, order), MAX_CHOICES + 1))
+        completed = []
+        for chosen in choices:
+            rest = [name for name in order if name not in chosen]
+            n = bisect_left(range(len(rest)), True, key=lambda n: self._reaches(self._raised({*chosen, *rest[:n]})))
+            completed.append({*chosen, *rest[:n]})
+        return min(completed, key=len), len(choices) <= MAX_CHOICES
+
+    def _worth(self, name: str, scores: Scores) -> tuple[Fraction, Fraction]:
+        result, merit = self._tally(scores), self.rubric.scale.merit
+        dimension = next(d.id for d in self.rubric.dimensions if self.rubric.criteria[name] in d.criteria)
+        return merit(result.overall or Fraction(0)), merit(result.dimensions.get(dimension, Fraction(0)))
+
+    def _mending(self, needed: set[str], order: Sequence[str]) -> Iterator[set[str]]:
+        """For each choice of the dimensions that stay weak, the criteria that mend the others."""
+        limits = [status.when.weak_dimensions for status in self.rubric.statuses[: self.goal]]
+        weak = self._tally(self._raised(needed)).weak
+        too_many = len(weak) + 1 - min(filter(None, limits), default=len(weak) + 1)
+        cures = []
+        for dimension in (d for d in self.rubric.dimensions if d.id in weak and too_many > 0):
+            own = [name for name in order if self.rubric.criteria[name] in dimension.criteria]
+            tried = (own[:n] for n in range(1, len(own) + 1))
+            cures += islice((c for c in tried if dimension.id not in self._tally(self._raised({*needed, *c})).weak), 1)
+        for chosen in combinations(sorted(cures, key=len), max(too_many, 0)):
+            yield needed.union(*chosen)
+
+    def smallest(self, names: Collection[str]) -> dict[str, Fraction]:
+        """Scores for these criteria, none of which could be lower. Asking for a perfect score comes last."""
+        scores = self._raised(names)
+        levels = {name: self._levels(name) for name in scores}
+        for floor in (Fraction(3, 4), Fraction(0)):
+            for name in scores:
+                merit = self.rubric.scale_of(self.rubric.criteria[name]).merit
+                lower = [level for level in levels[name] if floor <= merit(level) < merit(scores[name])]
+                at = bisect_left(lower, True, key=lambda level: self._reaches(scores | {name: level}))
+                scores[name] = [*lower, scores[name]][at]
+        return scores
+
+    def _levels(self, name: str) -> list[Fraction]:
+        scale = self.rubric.scale_of(self.rubric.criteria[name])
+        grid = (scale.min + (scale.max - scale.min) * step / CONTINUOUS_STEPS for step in range(CONTINUOUS_STEPS + 1))
+        return sorted((s for s in scale.levels or grid if scale.worse(self.start[name], s)), key=scale.merit)
