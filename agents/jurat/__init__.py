@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from jurat.progress import Plan
     from jurat.record.formats import load_record
     from jurat.record.model import Record
+    from jurat.report.html import html
     from jurat.report.markdown import markdown
     from jurat.reviewing import Review, areview, plan, review
     from jurat.rubric.load import load_rubric
@@ -28,6 +29,7 @@ __all__ = [
     "Validation",
     "Verdict",
     "areview",
+    "html",
     "load_record",
     "load_rubric",
     "lock",
@@ -47,6 +49,7 @@ _HOMES = {
     "progress": ["Plan"],
     "record.formats": ["load_record"],
     "record.model": ["Record"],
+    "report.html": ["html"],
     "report.markdown": ["markdown"],
     "reviewing": ["Review", "areview", "plan", "review"],
     "rubric.load": ["load_rubric"],
