@@ -105,8 +105,12 @@ def _arithmetic(evaluation: Evaluation, rubric: Rubric, verdict: Verdict) -> Ite
             continue
         score, weight = computed[name]
         # Evaluations differ on whether `weighted_score` has been multiplied by the dimension's weight.
-        for figure, factors in ((dimension.score, [1]), (dimension.weighted_score, [1, weight])):
-            if figure is not None and score is not None and not any(_agrees(figure, score * f) for f in factors):
+        for figure, factor in ((dimension.score, Fraction(1)), (dimension.weighted_score, weight)):
+            if (
+                figure is not None
+                and score is not None
+                and not (_agrees(figure, score) or _agrees(figure, score * factor))
+            ):
                 yield f"dimension {name} is stated as {plain(figure)}, but its scores give {_figure(score, figure)}"
                 break
 

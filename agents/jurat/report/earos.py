@@ -39,7 +39,7 @@ def evaluation(record: Record) -> Json:
         evaluation_date=stamp.date[:10],
         overall_status=earos_status(record),
         overall_score=plain(record.overall or Fraction(0)),
-        confidence=record.confidence,
+        confidence=None if record.outcome == "unverified" else record.confidence,
         decision_summary=record.summary.narrative,
         gate_failures=list(_gate_failures(record)),
         dimension_results=[

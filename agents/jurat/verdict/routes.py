@@ -19,7 +19,7 @@ from jurat.verdict.rollup import Facts, Tally, tally
 
 Scores = Mapping[str, Fraction]
 
-MAX_CHOICES = 30
+MAX_CHOICES = 100
 """Of which weak dimensions to leave weak. Past this, a route still works but may not be the shortest."""
 CONTINUOUS_STEPS = 20
 
@@ -82,7 +82,8 @@ class _Search:
         }
         counted = {name for name, criterion in rubric.criteria.items() if criterion.count and not findings.from_sheet}
         self.best = {name: self.scales[name].best for name in self.start if name not in counted}
-        self.flagged = list(dict.fromkeys(reading.row for reading in verdict.rows if reading.flagged))
+        self.flags = [(reading.question, reading.row) for reading in verdict.rows if reading.flagged]
+        self.flagged = list(dict.fromkeys(row for _, row in self.flags))
 
     def rank(self, verdict: Verdict) -> int:
         return next((rank for rank, status in enumerate(self.rubric.statuses) if status.name == verdict.status), -1)
@@ -91,14 +92,12 @@ class _Search:
         """The verdict of a review whose judges all give these scores, with evidence, and meet no challenge."""
         found, scores = self.findings, {**self.start, **changed}
         answers = {n: Judgement(score=scores.get(n, NA), cited=((1, 1),), tier="T1") for n in self.rubric.criteria}
-        clean = {question.id: float(question.flag_on == "no") for question in self.rubric.row_questions}
-        seats = []
-        for seat in found.seats:
-            row_answers = {
-                question: {row: clean[question] if row in mended else yes for row, yes in by_row.items()}
-                for question, by_row in seat.row_answers.items()
-            }
-            seats.append(seat.model_copy(update={"answers": answers, "row_answers": row_answers}))
+        flags = {flag for flag in self.flags if flag[1] not in mended}
+        row_answers = {
+            q.id: {row.id: float(((q.id, row.id) in flags) == (q.flag_on == "yes")) for row in found.rows}
+            for q in self.rubric.row_questions
+        }
+        seats = [seat.model_copy(update={"answers": answers, "row_answers": row_answers}) for seat in found.seats]
         kept = {"checks", "unread", "extractor_failure", "challenger_failure", "rows", keep_evidence and "evidence"}
         return decide(self.rubric, Findings(seats=tuple(seats), **{k: v for k, v in found if k in kept}))
 
@@ -148,11 +147,12 @@ class _Choice:
     def _tally(self, changed: Scores) -> Tally:
         return tally(self.rubric, {**self.start, **changed}, Facts())
 
-    def _reaches(self, changed: Scores) -> bool:
-        criteria, scores = self.rubric.criteria, {**self.start, **changed}
-        if any(trips_veto(criteria[n], self.rubric.scale_of(criteria[n]), score) for n, score in scores.items()):
-            return False
-        return self._tally(changed).status in self.rubric.statuses[self.goal :]
+    def _good_enough(self, result: Tally) -> bool:
+        return result.status in self.rubric.statuses[self.goal :]
+
+    def _vetoed(self, name: str, score: Fraction) -> bool:
+        criterion = self.rubric.criteria[name]
+        return trips_veto(criterion, self.rubric.scale_of(criterion), score)
 
     def _raised(self, names: Collection[str]) -> dict[str, Fraction]:
         return {name: best for name, best in self.best.items() if name in names}
@@ -163,32 +163,37 @@ class _Choice:
         Under every aggregation, the criterion that costs most when it alone falls short adds most when it is raised,
         to the overall score and to its dimension's. That makes this order exact.
         """
-        alone = {
-            name: {**self.best, name: self.start[name]} for name in self.best if self.start[name] != self.best[name]
-        }
-        needed = {name for name, scores in alone.items() if not self._reaches(scores)}
-        order = sorted((name for name in alone if name not in needed), key=lambda name: self._worth(name, alone[name]))
-        choices = list(islice(self._mending(needed, order), MAX_CHOICES + 1))
-        completed = []
+        short = [name for name, best in self.best.items() if self.start[name] != best]
+        alone = {name: self._tally({**self.best, name: self.start[name]}) for name in short}
+        needed = {n for n in short if self._vetoed(n, self.start[n]) or not self._good_enough(alone[n])}
+        merit, home = self.rubric.scale.merit, {c.id: d.id for d in self.rubric.dimensions for c in d.criteria}
+        order = sorted(
+            (name for name in short if name not in needed),
+            key=lambda n: (merit(alone[n].overall or Fraction(0)), merit(alone[n].dimensions[home[n]])),
+        )
+        choices, fewest = list(islice(self._mending(needed, order), MAX_CHOICES + 1)), short
         for chosen in choices:
-            rest = [name for name in order if name not in chosen]
-            n = bisect_left(range(len(rest)), True, key=lambda n: self._reaches(self._raised({*chosen, *rest[:n]})))
-            completed.append({*chosen, *rest[:n]})
-        return min(completed, key=len), len(choices) <= MAX_CHOICES
+            fewest = self._shortest([*chosen, *(n for n in order if n not in chosen)], len(chosen), fewest)
+        return fewest, len(choices) <= MAX_CHOICES
 
-    def _worth(self, name: str, scores: Scores) -> tuple[Fraction, Fraction]:
-        result, merit = self._tally(scores), self.rubric.scale.merit
-        dimension = next(d.id for d in self.rubric.dimensions if self.rubric.criteria[name] in d.criteria)
-        return merit(result.overall or Fraction(0)), merit(result.dimensions.get(dimension, Fraction(0)))
+    def _shortest(self, names: list[str], at_least: int, so_far: list[str]) -> list[str]:
+        """The shortest start of `names` that is enough, if it is shorter than what has been found so far."""
+
+        def enough(length: int) -> bool:
+            return self._good_enough(self._tally(self._raised(names[:length])))
+
+        if at_least >= len(so_far) or not enough(len(so_far) - 1):
+            return so_far
+        return names[: bisect_left(range(len(so_far)), True, lo=at_least, key=enough)]
 
     def _mending(self, needed: set[str], order: Sequence[str]) -> Iterator[set[str]]:
         """For each choice of the dimensions that stay weak, the criteria that mend the others."""
         limits = [status.when.weak_dimensions for status in self.rubric.statuses[: self.goal]]
         weak = self._tally(self._raised(needed)).weak
         too_many = len(weak) + 1 - min(filter(None, limits), default=len(weak) + 1)
-        cures = []
+        cures: list[list[str]] = []
         for dimension in (d for d in self.rubric.dimensions if d.id in weak and too_many > 0):
-            own = [name for name in order if self.rubric.criteria[name] in dimension.criteria]
+            own = sorted({c.id for c in dimension.criteria}.intersection(order), key=order.index)
             tried = (own[:n] for n in range(1, len(own) + 1))
             cures += islice((c for c in tried if dimension.id not in self._tally(self._raised({*needed, *c})).weak), 1)
         for chosen in combinations(sorted(cures, key=len), max(too_many, 0)):
@@ -202,11 +207,12 @@ class _Choice:
             for name in scores:
                 merit = self.rubric.scale_of(self.rubric.criteria[name]).merit
                 lower = [level for level in levels[name] if floor <= merit(level) < merit(scores[name])]
-                at = bisect_left(lower, True, key=lambda level: self._reaches(scores | {name: level}))
+                at = bisect_left(lower, True, key=lambda to: self._good_enough(self._tally(scores | {name: to})))
                 scores[name] = [*lower, scores[name]][at]
         return scores
 
     def _levels(self, name: str) -> list[Fraction]:
         scale = self.rubric.scale_of(self.rubric.criteria[name])
         grid = (scale.min + (scale.max - scale.min) * step / CONTINUOUS_STEPS for step in range(CONTINUOUS_STEPS + 1))
-        return sorted((s for s in scale.levels or grid if scale.worse(self.start[name], s)), key=scale.merit)
+        better = (score for score in scale.levels or grid if scale.worse(self.start[name], score))
+        return sorted((score for score in better if not self._vetoed(name, score)), key=scale.merit)
