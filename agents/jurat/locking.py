@@ -16,6 +16,7 @@ from jurat.errors import InputError
 from jurat.files import read_bytes, read_text, write_whole
 from jurat.record.formats import from_data, is_record, read_data
 from jurat.record.model import Record
+from jurat.record.signing import signature_notes
 from jurat.rubric.load import load_rubric
 from jurat.rubric.model import Rubric
 from jurat.validation import validate
@@ -89,13 +90,13 @@ def _verify(
         validation = validate(path, rubric=rubric, overlays=overlays)
     if not validation.valid:
         return False, tuple(f"the record is {validation.state}: {detail}" for detail in validation.details)
-    record = from_data(read_data(path), path)
+    record = from_data(data := read_data(path), path)
     if objections := tuple(_objections(record, loaded)):
         return False, objections
     version = f"version {record.artifact.version}, " if record.artifact.version else ""
     blobs = ", ".join(file.blob[:7] for file in record.stamp.files if file.role == "artifact")
     review = f"{record.status} under {loaded.id}@{loaded.version} in {record.id} on {record.stamp.date[:10]}"
-    return True, (f"{version}blob {blobs}: {review}",)
+    return True, (f"{version}blob {blobs}: {review}", *signature_notes(data))
 
 
 def _objections(record: Record, rubric: Rubric) -> Iterator[str]:

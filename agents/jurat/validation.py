@@ -12,7 +12,8 @@ from jurat.intake import Inputs, several
 from jurat.record import validate as checks
 from jurat.record.audit import Audit, audit
 from jurat.record.evaluation import Evaluation, is_evaluation
-from jurat.record.formats import from_data, is_record, read_data
+from jurat.record.formats import from_data, is_record, read_data, seal_of
+from jurat.record.signing import signature_fault, signature_notes
 from jurat.rubric.load import check_rubric, load_rubric
 from jurat.rubric.locate import SUFFIXES, built_ins
 
@@ -54,7 +55,8 @@ def validate(
             )
         record = from_data(data, file)
         if altered := tuple(checks.alterations(record, data or {})):
-            return Validation(name, "altered", altered)
+            only_unsigned = altered == (signature_fault(data or {}, seal_of(data or {})),)
+            return Validation(name, "invalid" if only_unsigned else "altered", altered)
         base = checks.working_folder(record, file)
         current = read_artifact(several(artifact)) if artifact else None
         if stale := (
@@ -66,7 +68,8 @@ def validate(
             return Validation(name, "altered", altered)
     except InputError as error:
         return Validation(name, "invalid", tuple(line.removeprefix(f"{name}: ") for line in str(error).splitlines()))
-    return Validation(name, "valid", (f"record {record.id}, {record.status}, recomputed and up to date",))
+    fresh = f"record {record.id}, {record.status}, recomputed and up to date"
+    return Validation(name, "valid", (fresh, *signature_notes(data or {})))
 
 
 def files_under(path: str) -> list[str]:

@@ -11,20 +11,24 @@ from jurat.base import digest
 from jurat.errors import InputError
 from jurat.files import build, parse_yaml, read_text
 from jurat.record.model import FORMAT_VERSION, Record
+from jurat.record.signing import sign
 
 Json = dict[str, Any]
+_ABOUT = ("seal", "signature")
+"""Fields that vouch for the content, and are no part of it."""
 
 
 def seal_of(data: Json) -> str:
     """Shows an edit, not who made the record. Key order, layout and `3.0` for `3` are no edits."""
-    content = json.dumps({key: value for key, value in data.items() if key != "seal"}, default=repr)
+    content = json.dumps({key: value for key, value in data.items() if key not in _ABOUT}, default=repr)
     return digest(json.loads(content, parse_float=lambda text: int(f) if (f := float(text)).is_integer() else f))
 
 
 def to_data(record: Record) -> Json:
     data = record.model_dump(mode="json", include=Record.model_fields.keys() - {"rubric"})
     data["rubric"] = record.rubric.model_dump(mode="json", exclude_defaults=True)
-    return data | {"seal": seal_of(data)}
+    seal = seal_of(data)
+    return data | {"seal": seal} | sign(seal)
 
 
 def to_json(data: Json) -> str:
@@ -52,7 +56,7 @@ def from_data(data: Any, path: Path) -> Record:
         raise InputError(
             f"{path}: format_version is {version}, and this release reads {FORMAT_VERSION}. Upgrade Jurat."
         )
-    return build(Record, {key: value for key, value in data.items() if key != "seal"}, path)
+    return build(Record, {key: value for key, value in data.items() if key not in _ABOUT}, path)
 
 
 def load_record(path: str | Path) -> Record:

@@ -13,6 +13,7 @@ from jurat.errors import InputError
 from jurat.files import blob_hash, read_bytes
 from jurat.record.formats import seal_of
 from jurat.record.model import Record
+from jurat.record.signing import signature_fault
 from jurat.rubric.compose import select
 from jurat.rubric.load import load_rubric
 from jurat.rubric.locate import built_ins
@@ -26,8 +27,10 @@ _BESIDE = ("context", "manifest")
 
 def alterations(record: Record, data: dict[str, Any]) -> Iterator[str]:
     """How the record contradicts itself."""
-    if data.get("seal") != seal_of(data):
+    if data.get("seal") != (seal := seal_of(data)):
         yield "its content does not match its seal"
+    elif fault := signature_fault(data, seal):
+        yield fault
     if record.rubric.hash != record.stamp.rubric.hash:
         yield "its rubric is not the one in its stamp"
     if unsound := list(faults(record.rubric)):
