@@ -54,6 +54,7 @@ class Target(Model):
     higher_is_worse: bool = False
     pass_at: FiniteFloat
     weight: Annotated[FiniteFloat, Field(ge=0)] = 1
+    """With 0, it has no part in a pass."""
     error: FiniteFloat | None = None
     error_90: FiniteFloat | None = None
 
@@ -205,7 +206,7 @@ class Calibration(Model):
     """None when it was made from a sheet, which says nothing of the rubric or the prompts."""
     judges: tuple[str, ...]
     pass_rule: PassRule
-    criteria: dict[str, Target]
+    criteria: Annotated[dict[str, Target], Field(min_length=1)]
     automation: Automation | None = None
     cascade: Cascade | None = None
     map: ScoreMap
@@ -263,9 +264,10 @@ class Calibration(Model):
         return {name: self.criteria[name].clip(score) for name, score in score_map.scores(valid).items()}
 
     def _signal(self, signal: Signal, answers: Answers) -> float | None:
-        scored = [(self.criteria[n], s) for n, s in self._scores(signal.map, signal.judges, answers).items()]
+        scores = self._scores(signal.map, signal.judges, answers)
+        scored = [(target, scores[name]) for name, target in self.criteria.items() if name in scores and target.weight]
         margins, weights = [(s - t.pass_at) / t.span for t, s in scored], [t.weight for t, _ in scored]
-        if not sum(weights):
+        if not scored:
             return None
         margin = min(margins) if self.pass_rule == "all" else fmean(margins, weights)
         return (1 + math.tanh((signal.intercept + signal.slope * margin) / 2)) / 2

@@ -1,0 +1,153 @@
+"""How closely two sets of scores agree, with intervals from a bootstrap of whole groups."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from jurat.base import Model
+from jurat.calibration.data import NOISE, Array, number, ratio
+from jurat.rubric.scale import Scale
+
+Interval = tuple[float, float]
+MIN_GROUPS = 5
+MAX_CONFUSION = 21
+
+
+class Agreement(Model):
+    """With people's mean score. A figure that is not defined for these scores is None."""
+
+    n: int
+    unverified: int
+    """People scored it, and this judge gave no valid score."""
+    exact: float | None = None
+    adjacent: float | None = None
+    qwk: float | None = None
+    spearman: float | None = None
+    rmse: float | None = None
+    bias: float | None = None
+    """The judge's score less people's."""
+    false_passes: int = 0
+    false_fails: int = 0
+    false_pass_rate: float | None = None
+    """Of the judge's passes, the share that people failed."""
+    false_fail_rate: float | None = None
+    """Of the judge's fails, the share that people passed."""
+    macro_f1: float | None = None
+    """Of pass and fail."""
+    confusion: tuple[tuple[int, ...], ...] = ()
+    """A row for each of people's levels and a column for each of the judge's, lowest first."""
+    intervals: dict[str, Interval]
+
+
+class Bootstrap:
+    """The same resamples serve every figure. Each is a weight for each group, and the first is the data as they are."""
+
+    def __init__(self, groups: Array, confidence: float) -> None:
+        names, self.group = np.unique(groups, return_inverse=True)
+        draws, size = 500 if len(groups) <= 2000 else 200, len(names)
+        drawn = np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), draws)
+        self.weights = np.vstack([np.ones(size), drawn])
+        self._tails = (1 - confidence) / 2, (1 + confidence) / 2
+
+    def means(self, rows: Array, columns: Sequence[Array]) -> Array:
+        """Each column's mean in each resample. `rows` says which item each value belongs to."""
+        group, size = self.group[rows], self.weights.shape[1]
+        sums = np.array([np.bincount(group, column, size) for column in columns])
+        return ratio(sums @ self.weights.T, self.weights @ np.bincount(group, minlength=size))
+
+    def interval(self, rows: Array, values: Array) -> Interval | None:
+        defined = values[1:][np.isfinite(values[1:])]
+        if len(np.unique(self.group[rows])) < MIN_GROUPS or len(defined) < len(values) / 2:
+            return None
+        low, high = np.quantile(defined, self._tails)
+        return float(low), float(high)
+
+
+def levels_of(scale: Scale) -> list[float]:
+    """A continuous scale is cut into fifths, the distance within which a review takes two scores to agree."""
+    levels = scale.levels or [scale.min + scale.tolerance * step for step in range(6)]
+    return [float(level) for level in levels]
+
+
+def level(scores: Array, levels: Sequence[float]) -> Array:
+    """The number of the nearest level; a half goes up."""
+    steps = (scores - levels[0]) / (levels[1] - levels[0])
+    return np.asarray(np.clip(np.floor(steps + 0.5 + NOISE), 0, len(levels) - 1))
+
+
+def agreement(
+    judge: Array,
+    people: Array,
+    bootstrap: Bootstrap,
+    levels: Sequence[float],
+    pass_at: Array | float,
+    sign: Array | float,
+) -> Agreement:
+    """The scores are by item, or by item and criterion. `sign` is negative where higher is worse."""
+    paired = ~np.isnan(judge) & ~np.isnan(people)
+    unverified = int((np.isnan(judge) & ~np.isnan(people)).sum())
+    if not paired.any():
+        return Agreement(n=0, unverified=unverified, intervals={})
+    rows, x, y = np.nonzero(paired)[0], judge[paired], people[paired]
+    a, b = level(x, levels), level(y, levels)
+    says, truly = (((scores - pass_at) * sign >= -NOISE)[paired] for scores in (judge, people))
+    columns = [a == b, np.abs(a - b) <= 1, (x - y) ** 2, x - y, (a - b) ** 2, a, b, a * a + b * b]
+    means = bootstrap.means(rows, [*columns, says, says & ~truly, ~says & truly])
+    exact, adjacent, squared, bias, observed, mean_a, mean_b, squares, passes, false_pass, false_fail = means
+    right_pass, right_fail, wrong = passes - false_pass, 1 - passes - false_fail, false_pass + false_fail
+    figures = {
+        "exact": exact,
+        "adjacent": adjacent,
+        "qwk": 1 - ratio(observed, squares - 2 * mean_a * mean_b),
+        "spearman": _spearman(x, y, bootstrap.group[rows], bootstrap.weights),
+        "rmse": np.sqrt(squared),
+        "bias": bias,
+        "false_pass_rate": ratio(false_pass, passes),
+        "false_fail_rate": ratio(false_fail, 1 - passes),
+        "macro_f1": ratio(right_pass, 2 * right_pass + wrong) + ratio(right_fail, 2 * right_fail + wrong),
+    }
+    confusion = np.bincount((b * len(levels) + a).astype(int), minlength=len(levels) ** 2).reshape(len(levels), -1)
+    return Agreement.model_validate(
+        {name: number(values[0]) for name, values in figures.items()}
+        | {
+            "n": len(x),
+            "unverified": unverified,
+            "false_passes": int((says & ~truly).sum()),
+            "false_fails": int((~says & truly).sum()),
+            "confusion": confusion.tolist() if len(levels) <= MAX_CONFUSION else (),
+            "intervals": {
+                name: found for name, values in figures.items() if (found := bootstrap.interval(rows, values))
+            },
+        }
+    )
+
+
+def _spearman(x: Array, y: Array, group: Array, weights: Array) -> Array:
+    """In every resample, with ranks taken afresh. Items that have the same pair of scores are handled as one."""
+
+    def summed(index: Array, source: Array, values: Array) -> Array:
+        return np.asarray(csr_array((np.ones(len(index)), (index, source)), (index.max() + 1, len(values))) @ values)
+
+    codes = [np.unique(scores.round(6), return_inverse=True)[1] for scores in (x, y)]
+    _, first, pair = np.unique(codes[0] * len(x) + codes[1], return_index=True, return_inverse=True)
+    mass = summed(pair, group, weights.T)
+    ranks, spreads = [], []
+    for code in codes:
+        tied = summed(code[first], np.arange(len(first)), mass)
+        rank = tied.cumsum(0) - (tied + tied.sum(0)) / 2
+        ranks.append(rank[code[first]])
+        spreads.append((tied * rank**2).sum(0))
+    return ratio((mass * ranks[0] * ranks[1]).sum(0), np.sqrt(spreads[0] * spreads[1]))
+
+
+def alpha(units: Sequence[Sequence[float]]) -> float | None:
+    """Krippendorff's alpha with the ordinal metric, which is the interval metric on the values' mean ranks."""
+    if not (rated := [unit for unit in units if len(unit) > 1]):
+        return None
+    sizes = np.array([len(unit) for unit in rated])
+    _, code, tied = np.unique(np.concatenate(rated), return_inverse=True, return_counts=True)
+    ranks, unit = (tied.cumsum() - tied / 2)[code], np.repeat(np.arange(len(rated)), sizes)
+    within = np.bincount(unit, (ranks - (np.bincount(unit, ranks) / sizes)[unit]) ** 2)
+    observed = (within * sizes / (sizes - 1)).sum() / len(ranks)
+    return number(1 - ratio(observed, ranks.var(ddof=1)))

@@ -1,0 +1,135 @@
+"""People's and judges' scores side by side, as arrays in which NaN is a missing score."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jurat.calibrated import Binding, PassRule, Target
+from jurat.record.model import Record
+from jurat.rubric.scale import Scale
+
+Array = NDArray[Any]
+NOISE = 1e-9
+"""What float arithmetic may lose, so that a mean of exactly 3 is never under 3."""
+
+
+def mean_of(values: Array, axis: int | tuple[int, ...] | None = None) -> Array:
+    """The mean of what is present, and NaN, with no warning, where nothing is."""
+    return ratio(np.nansum(values, axis), np.sum(~np.isnan(values), axis))
+
+
+def ratio(above: Any, below: Any) -> Array:
+    return np.asarray(above / np.where(np.abs(below) > 1e-12, below, np.nan))
+
+
+def number(value: Any) -> float | None:
+    return float(value) if np.isfinite(value) else None
+
+
+@dataclass(frozen=True)
+class Scores:
+    """All that a fit may see. Who wrote an item is not here."""
+
+    criteria: dict[str, Target]
+    """Sorted by name, as the judges are."""
+    judges: tuple[str, ...]
+    rule: PassRule
+    judged: Array
+    """By item, criterion and judge."""
+    channels: tuple[tuple[str, float], ...]
+    """Each judge and level that has probabilities."""
+    probabilities: Array
+    """By item, criterion and channel."""
+    people: Array
+    """By item and criterion: the mean of people's ratings."""
+    groups: Array
+
+    def take(self, rows: Array) -> "Scores":
+        arrays = ("judged", "probabilities", "people", "groups")
+        return replace(self, **{name: getattr(self, name)[rows] for name in arrays})
+
+    def seating(self, judges: tuple[str, ...]) -> "Scores":
+        kept = [index for index, (judge, _) in enumerate(self.channels) if judge in judges]
+        return replace(
+            self,
+            judges=tuple(judge for judge in self.judges if judge in judges),
+            judged=self.judged[:, :, [judge in judges for judge in self.judges]],
+            channels=tuple(self.channels[index] for index in kept),
+            probabilities=self.probabilities[:, :, kept],
+        )
+
+    def each(self, name: str) -> Array:
+        """One attribute of every criterion."""
+        return np.array([getattr(target, name) for target in self.criteria.values()], float)
+
+    @property
+    def panel(self) -> Array:
+        return mean_of(self.judged, 2)
+
+    @property
+    def paired(self) -> Array:
+        """By item and criterion: whether both people and a judge scored it."""
+        return np.asarray(~np.isnan(self.people) & ~np.isnan(self.judged).all(2))
+
+    def margins(self, scores: Array) -> Array:
+        """How far each score is on the good side of its pass mark, as a share of the scale."""
+        return np.asarray((scores - self.each("pass_at")) / self.each("span"))
+
+    def margin(self, scores: Array) -> Array:
+        """The same for each item as a whole."""
+        margins, weights = self.margins(scores), self.each("weight")
+        if self.rule == "all":
+            return np.asarray(np.fmin.reduce(np.where(weights > 0, margins, np.nan), axis=1))
+        return ratio(np.nansum(margins * weights, 1), ~np.isnan(margins) @ weights)
+
+    def passes(self, scores: Array) -> Array:
+        """1 or 0 for each item, and NaN where a criterion that anyone scored for it is missing from `scores`."""
+        lacking = np.isnan(scores) & ~(np.isnan(self.people) & np.isnan(self.panel)) & (self.each("weight") > 0)
+        margin = self.margin(scores)
+        return np.where(lacking.any(1) | np.isnan(margin), np.nan, margin >= -NOISE)
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    group: str | None = None
+    authors: tuple[str, ...] = ()
+    length: int | None = None
+    text: str = ""
+    picked: bool = False
+    """It was labelled because it looked hard, so it is no part of a random sample."""
+    record: Record | None = None
+
+
+@dataclass(frozen=True)
+class Study:
+    """The scores, and everything else that is measured or shown."""
+
+    scores: Scores
+    recorded: Array
+    """The judges' scores that are measured: `scores.judged`, or those with the off-scale ones kept."""
+    items: list[Item]
+    scales: dict[str, Scale]
+    ratings: dict[str, list[list[float]]]
+    """By criterion: each item's ratings, whether or not a judge scored it."""
+    people_pass: Array
+    panel_pass: Array
+    """1, 0, or NaN for no verdict."""
+    final: Array | None = None
+    """From records: each criterion's score after consensus and challenges."""
+    binding: Binding | None = None
+    counts: dict[str, int] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def take(self, rows: Array) -> "Study":
+        return replace(
+            self,
+            scores=self.scores.take(rows),
+            recorded=self.recorded[rows],
+            items=[self.items[row] for row in np.arange(len(self.items))[rows]],
+            people_pass=self.people_pass[rows],
+            panel_pass=self.panel_pass[rows],
+            final=None if self.final is None else self.final[rows],
+        )

@@ -1,0 +1,93 @@
+"""What the judges said, from sheets or from records."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import fmean
+
+from jurat.calibrated import Answer
+from jurat.calibration import records
+from jurat.calibration.data import Item
+from jurat.calibration.sheets import Reader, fold, probabilities_of, read_entries
+from jurat.errors import InputError
+from jurat.record.model import Record
+from jurat.rubric.scale import Scale
+
+Key = tuple[str, str, str]
+"""Item, criterion and judge."""
+
+
+@dataclass
+class Judged:
+    items: list[Item]
+    scales: dict[str, Scale]
+    answers: dict[Key, list[Answer]] = field(default_factory=lambda: defaultdict(list))
+    """A judge that failed has an empty list, and one that was run several times has several answers."""
+    counts: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def judges(self) -> tuple[str, ...]:
+        return tuple(sorted({judge for _, _, judge in self.answers}))
+
+    def means(self, *, keep_off_scale: bool = False) -> Iterator[tuple[Key, Answer]]:
+        ends = {name: (float(scale.min), float(scale.max)) for name, scale in self.scales.items()}
+        for key, answers in self.answers.items():
+            low, high = ends[key[1]]
+            valid = [answer for answer in answers if keep_off_scale or low <= answer.score <= high]
+            if len(valid) == 1:
+                yield key, valid[0]
+            elif valid:
+                given = [answer.probabilities for answer in valid if answer.probabilities]
+                levels = {level for each in given for level in each}
+                chances = {level: fmean(each.get(level, 0) for each in given) for level in levels}
+                yield key, Answer(fmean(answer.score for answer in valid), chances)
+
+
+def from_sheets(paths: Sequence[Path], scale_of: Callable[[str], Scale], criteria: Collection[str] = ()) -> Judged:
+    judged = Judged([], {})
+    readers: dict[str, tuple[Reader, float, float]] = {}
+    criterion_names: dict[str, str] = {}
+    judge_names: dict[str, str] = {}
+    for path in paths:
+        entries = read_entries(path, "judge", criteria)
+        wide = "score" not in entries[0].row.cells
+        for entry in entries:
+            name = criterion_names.setdefault(fold(entry.criterion), entry.criterion)
+            judge = path.stem if entry.who == "judge" and len(paths) > 1 else entry.who
+            if name not in readers:
+                scale = judged.scales[name] = scale_of(name)
+                readers[name] = Reader(scale), float(scale.min), float(scale.max)
+            reader, low, high = readers[name]
+            value = reader.value(entry.text)
+            if isinstance(value, str) or (wide and not entry.text):
+                continue
+            answers = judged.answers[entry.item, name, judge_names.setdefault(fold(judge), judge)]
+            if value is None:
+                judged.counts["unreadable"] += 1
+                continue
+            judged.counts["repeated"] += bool(answers)
+            judged.counts["off_scale"] += not low <= value <= high
+            answers.append(Answer(value, probabilities_of(entry, path)))
+    if not any(judged.answers.values()):
+        raise InputError(f"{', '.join(map(str, paths))}: holds no score")
+    judged.items = [Item(name) for name in dict.fromkeys(item for item, _, _ in judged.answers)]
+    return judged
+
+
+def from_records(found: Sequence[Record]) -> Judged:
+    rubric = found[0].rubric
+    judged = Judged(records.items_of(found), {name: rubric.scale_of(c) for name, c in rubric.criteria.items()})
+    for item, record in zip(judged.items, found, strict=True):
+        for name, judge, answer in records.answers_of(record):
+            judged.answers[item.id, name, judge] += [answer] if answer else []
+            judged.counts["unreadable"] += answer is None
+    if not any(judged.answers.values()):
+        raise InputError(f"no judge gave a score in any record of {rubric.id}")
+    return judged
+
+
+def all_records(paths: Sequence[Path]) -> bool:
+    if len(kinds := set(map(records.are_records, paths))) != 1:
+        raise InputError("--judges takes records or sheets: at least one, and not both kinds at once")
+    return kinds.pop()

@@ -1,0 +1,167 @@
+"""Judges' scores from Jurat's own records."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from fractions import Fraction
+from pathlib import Path, PurePosixPath
+
+from jurat.base import exact
+from jurat.calibrated import Answer, Binding, BoundModel
+from jurat.calibration.data import Item
+from jurat.calibration.sheets import Names
+from jurat.errors import InputError
+from jurat.record.formats import is_record, load_record, read_data
+from jurat.record.model import Record
+from jurat.report.words import count
+from jurat.rubric.model import Rubric
+from jurat.verdict.consensus import answer_of
+from jurat.verdict.decide import decide
+from jurat.verdict.findings import NA, Findings, Judgement, Seat
+from jurat.verdict.model import Verdict
+
+
+def are_records(path: Path) -> bool:
+    return path.is_dir() or path.suffix.lower() in (".json", ".yaml", ".yml")
+
+
+def read_records(paths: Sequence[Path]) -> list[Record]:
+    """Oldest first. A folder's `history` is left out, and so is any JSON file in it that is no record."""
+    records = []
+    for path in paths:
+        if not path.is_dir():
+            records.append(load_record(path))
+            continue
+        for file in sorted(path.rglob("*.json")):
+            if "history" not in file.relative_to(path).parts:
+                try:
+                    records.append(load_record(file))
+                except InputError:
+                    if is_record(read_data(file)):
+                        raise
+    if not records:
+        raise InputError(f"{', '.join(map(str, paths))}: found no records")
+    return sorted(records, key=lambda record: record.stamp.date)
+
+
+def one_setup(records: list[Record], labelled: Collection[str], rubric: str | None, notes: list[str]) -> list[Record]:
+    """The records of one rubric, prompts and models: those that cover the most labelled items, and then the newest."""
+    if rubric and not (records := [record for record in records if record.rubric.id == rubric]):
+        raise InputError(f"no record was made with the rubric {rubric!r}")
+    setups: dict[object, dict[object, Record]] = defaultdict(dict)
+    for record in records:
+        stamp = record.stamp
+        key = stamp.rubric.hash, stamp.prompts, frozenset((model.role, model.requested) for model in stamp.models)
+        setups[key][record.artifact.id, record.artifact.uri] = record
+    names = Names(labelled)
+
+    def merit(setup: dict[object, Record]) -> tuple[int, str]:
+        covered = sum(any(map(names.find, _spellings(record))) for record in setup.values())
+        return covered, max(record.stamp.date for record in setup.values())
+
+    chosen = list(max(setups.values(), key=merit).values())
+    if others := sum(map(len, setups.values())) - len(chosen):
+        notes.append(
+            f"Left out {count(others, 'record')} made with another rubric, other prompts or other models than the "
+            f"{len(chosen)} of {chosen[0].rubric.id} by {', '.join(seat.name for seat in chosen[0].findings.seats)}."
+        )
+    return chosen
+
+
+def _spellings(record: Record) -> set[str]:
+    return {record.artifact.id, record.artifact.uri, PurePosixPath(record.artifact.uri).name}
+
+
+def items_of(records: Sequence[Record]) -> list[Item]:
+    ids = Counter(record.artifact.id for record in records)
+    return [
+        Item(
+            id=record.artifact.id if ids[record.artifact.id] == 1 else record.artifact.uri,
+            authors=record.artifact.authors,
+            length=sum(len(file.text) for file in record.document) or None,
+            record=record,
+        )
+        for record in records
+    ]
+
+
+def aliases_of(items: Sequence[Item]) -> dict[str, set[str]]:
+    """The items that each id, path or file name could mean. An exact path means only itself."""
+    meant: dict[str, set[str]] = defaultdict(set)
+    paths: dict[str, set[str]] = defaultdict(set)
+    for item in items:
+        assert item.record
+        paths[item.record.artifact.uri].add(item.id)
+        for spelling in _spellings(item.record):
+            meant[spelling].add(item.id)
+    ids = {item.record.artifact.id for item in items if item.record}
+    return meant | {path: found for path, found in paths.items() if path not in ids}
+
+
+def answers_of(record: Record) -> Iterator[tuple[str, str, Answer | None]]:
+    """Criterion, judge and answer: None for a failure. N/A, and criteria that code counts, are left out."""
+    for name, criterion in record.rubric.criteria.items():
+        for seat in () if criterion.count else record.findings.seats:
+            answer = answer_of(record.rubric, criterion, seat)
+            if not isinstance(answer, Judgement):
+                yield name, seat.name, None
+            elif answer.score != NA:
+                score = float(answer.score)
+                has_level = answer.probability is not None and not record.rubric.scale_of(criterion).continuous
+                yield name, seat.name, Answer(score, {score: answer.probability or 0} if has_level else {})
+
+
+def binding_of(records: Sequence[Record]) -> Binding:
+    reported: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for model in (model for record in records for model in record.stamp.models):
+        reported[model.role, model.requested] |= set(model.reported)
+    stamp = records[0].stamp
+    return Binding(
+        rubric=f"{stamp.rubric.id}@{stamp.rubric.version}",
+        rubric_hash=stamp.rubric.hash,
+        prompts_hash=stamp.prompts,
+        models=tuple(
+            BoundModel(role=role, requested=name, reported=tuple(sorted(names)))
+            for (role, name), names in sorted(reported.items())
+        ),
+    )
+
+
+def weights_of(rubric: Rubric) -> dict[str, float]:
+    return {
+        criterion.id: float(dimension.weight * criterion.weight / (sum(c.weight for c in dimension.criteria) or 1))
+        for dimension in rubric.dimensions
+        for criterion in dimension.criteria
+    }
+
+
+def passed(verdict: Verdict) -> float:
+    """1 for a pass, NaN for no verdict, and 0 for anything else."""
+    return float("nan") if verdict.outcome == "unverified" else float(verdict.outcome == "pass")
+
+
+def peoples_verdict(rubric: Rubric, ratings: Mapping[str, list[float]], not_applicable: Collection[str]) -> Verdict:
+    """The rubric's rules on people's median scores (of two, the worse), with no source asked of them."""
+    answers = {name: Judgement(score=NA) for name in not_applicable}
+    for name, values in ratings.items():
+        ordered: list[Fraction] = sorted(map(exact, values), key=rubric.scale_of(rubric.criteria[name]).merit)
+        answers[name] = Judgement(score=ordered[(len(ordered) - 1) // 2], tier="T1")
+    seat = Seat(name="people", kind="person", identity="people", answers=dict(answers))
+    return decide(rubric.model_copy(update={"min_judges": 1}), Findings(seats=(seat,)))
+
+
+def unchallenged(record: Record, judges: Collection[str] | None = None) -> Verdict:
+    """The verdict with no challenger, and with only these judges."""
+    seats = tuple(seat for seat in record.findings.seats if judges is None or seat.name in judges)
+    changes = {"seats": seats, "challenges": (), "challenger_failure": None}
+    return decide(record.rubric, record.findings.model_copy(update=changes))
+
+
+def prices_of(records: Sequence[Record]) -> dict[str, float]:
+    """Each judge's mean price per review, if all of them are known. Answers that were reused cost nothing then."""
+    paid: dict[str, list[float]] = {seat.name: [] for record in records for seat in record.findings.seats}
+    for record in records:
+        for name, prices in paid.items():
+            calls = [call for call in record.calls if call.role == "judge" and call.model == name]
+            if calls and not any(call.reused or call.usd is None for call in calls):
+                prices.append(sum(call.usd or 0 for call in calls))
+    return {name: sum(prices) / len(prices) for name, prices in paid.items()} if all(paid.values()) else {}

@@ -1,0 +1,89 @@
+"""All that `jurat calibrate` finds."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from jurat.base import Model
+from jurat.calibrated import Calibration
+from jurat.calibration.agreement import Agreement
+from jurat.calibration.automation import AutomationResult, CascadeResult, PassRate
+from jurat.calibration.diagnosis import Challenger, Disagreement, Effect
+from jurat.calibration.fitness import Fitness
+from jurat.calibration.selection import FitResult
+
+
+class Comparison(Model):
+    """One criterion, or all of them pooled."""
+
+    n: int
+    levels: tuple[float, ...]
+    pass_at: float | None
+    human_alpha: float | None
+    """Pooled, it is the mean of the criteria's."""
+    constant_rmse: float | None
+    """Of always giving people's mean score."""
+    majority_exact: float | None
+    """Of always giving people's most usual level."""
+    panel: Agreement
+    """The plain mean of the judges."""
+    final: Agreement | None
+    """From records: the score after consensus and challenges."""
+    fitted: Agreement | None
+    """Out of fold."""
+    judges: dict[str, Agreement]
+
+
+class JudgeBias(Model):
+    length: Effect | None
+    own_family: Effect | None
+
+
+class NextItem(Model):
+    item: str
+    pass_confidence: float
+
+
+class Result(Model):
+    format_version: Literal[1] = 1
+    fitness: Fitness
+    breaches: tuple[str, ...]
+    exit_code: int
+    items: int
+    labelled_items: int
+    groups: int
+    confidence: float
+    pass_rule: str
+    counts: dict[str, int]
+    notes: tuple[str, ...]
+    verdict: Agreement
+    """Pass (1) against anything else (0). Its `qwk` is Cohen's kappa."""
+    verdict_majority: float | None
+    """The agreement of always giving people's more usual verdict."""
+    fit: FitResult
+    automation: AutomationResult
+    cascade: CascadeResult | None
+    pass_rate: PassRate
+    next_to_label: tuple[NextItem, ...]
+    """These teach the fit most."""
+    random_to_label: tuple[str, ...]
+    """The guarantee and the pass rate need these."""
+    length_bias: Effect | None
+    judge_bias: dict[str, JudgeBias]
+    challenger: Challenger | None
+    disagreements: tuple[Disagreement, ...]
+    overall: Comparison | None
+    """None where the criteria have different scales."""
+    criteria: dict[str, Comparison]
+    calibration: Calibration = Field(exclude=True, repr=False)
+
+    @property
+    def biases(self) -> list[str]:
+        """Those whose interval leaves out zero, in words."""
+        found = []
+        if (length := self.length_bias) and length.clear:
+            found.append(f"Twice the length moves the panel by {length.effect:+.2f} points, at the same human score.")
+        for name, bias in self.judge_bias.items():
+            if (own := bias.own_family) and own.clear and own.effect > 0:
+                found.append(f"{name} favours its own family by {own.effect:.2f} points.")
+        return found

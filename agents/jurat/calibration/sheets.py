@@ -1,0 +1,193 @@
+"""Long and wide sheets of scores, and the file that describes the items."""
+
+import json
+import math
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from pydantic import ValidationError
+
+from jurat.base import exact
+from jurat.calibration.data import Item
+from jurat.errors import InputError
+from jurat.files import problems, read_text
+from jurat.rubric.model import Criterion, Rubric
+from jurat.rubric.scale import MAX_LEVELS, Scale
+from jurat.scoring import _answer
+from jurat.tables import Row, _names, read_table
+from jurat.verdict.findings import NA, Failure
+
+_HEADERS = (("item", "criterion", "score"), ("item",), ("item_id",), ("id",), ("artifact",))
+_WHO = ("rater", "judge", "annotator", "reviewer", "model")
+_ASIDE = {"", "date", "tier", "note", "notes", "comment", "comments", "rationale", "group", "author", "text", "title"}
+
+Value = float | Literal["N/A"] | None
+
+
+class Entry(NamedTuple):
+    """One score as it stands in a sheet."""
+
+    item: str
+    criterion: str
+    who: str
+    text: str
+    row: Row
+
+
+def fold(name: str) -> str:
+    return " ".join(name.casefold().split())
+
+
+@dataclass
+class Names:
+    """The known name that a sheet means, whatever its letter case or, in a column's heading, its punctuation."""
+
+    known: Collection[str]
+
+    def __post_init__(self) -> None:
+        self._meant: dict[str, set[str]] = {}
+        for name in self.known:
+            for spelling in (fold(name), _names([name])[0]):
+                self._meant.setdefault(spelling, set()).add(name)
+
+    def find(self, name: str) -> str | None:
+        meant = {name} if name in self.known else self._meant.get(fold(name), set())
+        return next(iter(meant)) if len(meant) == 1 else None
+
+
+def parse_scale(text: str, *, higher_is_worse: bool = False) -> Scale:
+    """`1-5` has whole levels, and `0.0-1.0` is continuous."""
+    bound = r"(-?\d{1,9}(?:\.\d{1,9})?)"
+    if not (found := re.fullmatch(rf"\s*{bound}\s*(?:-|\N{{EN DASH}}|\.\.|to|:)\s*{bound}\s*", text)):
+        raise InputError(f"--scale: {text!r} is not a scale such as 1-5, 0-1 or, for a continuous one, 0.0-1.0")
+    low, high = (exact(float(end)) for end in found.groups())
+    continuous = "." in found[1] + found[2] or high - low >= MAX_LEVELS
+    try:
+        return Scale(min=low, max=high, continuous=continuous, higher_is_worse=higher_is_worse)
+    except ValidationError as error:
+        raise InputError(f"--scale: {problems(error)[0]}") from None
+
+
+class Reader:
+    """Reads scores on one scale as `jurat score` does, and as other tools write them."""
+
+    def __init__(self, scale: Scale) -> None:
+        self._rubric, self._criterion = (
+            Rubric(id="any", version="0.0.0", scale=scale),
+            Criterion(id="any", question="?"),
+        )
+        yes, no = float(scale.max), float(scale.min)
+        self._words = {"yes": yes, "true": yes, "no": no, "false": no} if scale.two_level else {}
+        self.value = lru_cache(maxsize=None)(self._value)
+
+    def _value(self, text: str) -> Value:
+        answer = _answer(self._rubric, self._criterion, Row(0, {"score": text}), "")
+        if isinstance(answer, Failure):
+            return self._words.get(text.lower(), _float(text))
+        return NA if answer.score == NA else float(answer.score)
+
+
+def _float(text: str) -> float | None:
+    with suppress(ValueError):
+        if math.isfinite(value := float(text.replace(",", "."))):
+            return value
+    return None
+
+
+def read_entries(path: Path, who: str, criteria: Collection[str] = ()) -> list[Entry]:
+    """A long sheet has a row for each score. A wide one has a column for each criterion, or for each scorer."""
+    rows, item = _rows(path)
+    columns = rows[0].cells.keys()
+    named = next((column for column in (who, *_WHO) if column in columns), None)
+    rest = [column for column in columns if column not in {item, named, "criterion"}]
+    if "score" in columns and ("criterion" in columns or not criteria or len(criteria) == 1):
+        rest = ["score"]
+    elif criteria and "criterion" not in columns:
+        rest = list(filter(Names(criteria).find, rest))
+    else:
+        rest = [c for c in rest if c not in _ASIDE and _holds_scores({row.cells[c] for row in rows})]
+    if not rest:
+        wanted = f", or a column for each of {', '.join(list(criteria)[:8])}" if criteria else ""
+        raise InputError(f"{path}: found no scores. It needs the columns item, criterion, {who} and score{wanted}.")
+    if "criterion" in columns and named and rest != ["score"]:
+        raise InputError(f"{path}: found no column named score")
+    only = next(iter(criteria), "score")
+    entries = []
+    for row in rows:
+        cells = row.cells
+        if blank := [column for column in (item, "criterion", named) if column in cells and not cells[column]]:
+            raise InputError(f"{path}: line {row.line}: the {blank[0]} is blank")
+        for column in rest:
+            criterion = cells.get("criterion") or (only if column == "score" else column)
+            scorer = cells[named] if named else column if "criterion" in cells and column != "score" else who
+            entries.append(Entry(cells[item], criterion, scorer, cells[column], row))
+    return entries
+
+
+def _holds_scores(texts: set[str]) -> bool:
+    return any(_float(text) is not None or text.lower() in ("pass", "fail", "yes", "no") for text in texts)
+
+
+def _rows(path: Path) -> tuple[list[Row], str]:
+    for header in _HEADERS:
+        try:
+            return read_table(path, header), header[0]
+        except InputError as error:
+            if "found no header row" not in str(error):
+                raise
+    raise InputError(f"{path}: found no header row with the column item")
+
+
+def probabilities_of(entry: Entry, path: Path) -> dict[float, float]:
+    """From the columns p_1, p_2 and so on, or from `probability`, which is that of the score."""
+    found = {}
+    for column, text in entry.row.cells.items():
+        if text and column.startswith("p") and re.fullmatch(r"p_\d{1,9}|probability", column):
+            level, value = _float(entry.text if column == "probability" else column[2:]), _float(text)
+            if value is None or not 0 <= value <= 1 + 1e-6:
+                raise InputError(f"{path}: line {entry.row.line}: {column} is {text[:30]!r}, not a number from 0 to 1")
+            if level is not None and (column != "probability" or level.is_integer()):
+                found[level] = value
+    return found
+
+
+def latest(entries: list[Entry]) -> list[Entry]:
+    """In a dated sheet, a rater's later score replaces their earlier one. In any other, every row is a rating."""
+    if not entries or "date" not in entries[0].row.cells or not entries[0].row.cells.keys() & set(_WHO):
+        return entries
+    with suppress(ValueError):  # dates in any other form are ambiguous, and the order of the rows decides
+        entries = sorted(entries, key=lambda entry: _moment(entry.row.cells["date"]))
+    return list({(entry.item, entry.criterion, fold(entry.who)): entry for entry in entries}.values())
+
+
+def _moment(text: str) -> datetime:
+    moment = datetime.fromisoformat(text)
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def read_items(path: Path) -> Iterator[Item]:
+    """JSON lines with `id` and any of `group`, `author`, `text` and `picked`."""
+    for line, source in enumerate(read_text(path).split("\n"), 1):
+        if not source.strip():
+            continue
+        try:
+            data = json.loads(source)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path}: line {line} is not valid JSON: {error}") from None
+        if not isinstance(data, Mapping) or (name := data.get("id", data.get("item"))) is None:
+            raise InputError(f"{path}: line {line} is not an object with an id")
+        text = data["text"] if isinstance(data.get("text"), str) else ""
+        yield Item(
+            id=str(name).strip(),
+            group=None if data.get("group") in (None, "") else str(data["group"]),
+            authors=(str(data["author"]),) if data.get("author") else (),
+            length=len(text) or None,
+            text=text,
+            picked=data.get("picked") is True,
+        )
