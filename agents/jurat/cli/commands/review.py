@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from jurat.cli import options
+from jurat.cli import options, outputs
+from jurat.cli.outputs import Outputs
 from jurat.errors import MissingInput
 
 RISKS = click.Choice(["normal", "high", "customer-facing"], case_sensitive=False)
@@ -26,8 +27,11 @@ _QUESTIONS = {"rubric": "Which rubric (a name or a file)", "author": "Who wrote 
 @click.option("--out", metavar="DIR", help="Where to save the record and report. [default: .jurat/reviews]")
 @click.option("--cache/--no-cache", default=True, help="Reuse and keep the answers to identical requests.")
 @click.option("--dry-run", is_flag=True, help="Show the plan and the estimated cost, and call no model.")
+@outputs.options
 @options.as_json
-def review(paths: tuple[str, ...], interactive: bool, dry_run: bool, as_json: bool, **given: Any) -> None:
+def review(
+    paths: tuple[str, ...], interactive: bool, dry_run: bool, as_json: bool, outputs: Outputs, **given: Any
+) -> None:
     """Review files, or a folder, as one artifact.
 
     With no model named here or in jurat.toml, the embedded screening models run and nothing leaves this machine.
@@ -37,6 +41,7 @@ def review(paths: tuple[str, ...], interactive: bool, dry_run: bool, as_json: bo
     import jurat
     from jurat.cli.terminal import Watcher, show_plan, show_review
     from jurat.record.formats import to_data, to_json
+    from jurat.report.notices import shortfalls
 
     if interactive or (sys.stdin and sys.stdin.isatty()):
         _interview(paths, given, every_detail=interactive)
@@ -49,13 +54,17 @@ def review(paths: tuple[str, ...], interactive: bool, dry_run: bool, as_json: bo
         if dry_run:
             return
         click.confirm("Run it", default=True, abort=True, err=True)
-    with Watcher(announce=not interactive) as watcher:
-        result = jurat.review(paths, progress=watcher, **given)
-    if as_json:
-        click.echo(to_json(to_data(result)), nl=False)
-    else:
-        show_review(result)
-    sys.exit(result.exit_code)
+    with outputs:
+        with Watcher(announce=not interactive) as watcher:
+            result = jurat.review(paths, progress=watcher, **given)
+        outputs.add(result)
+        if as_json:
+            click.echo(to_json(to_data(result)), nl=False)
+        elif outputs.failures_only:
+            show_review(result.model_copy(update={"criteria": tuple(shortfalls(result))}))
+        else:
+            show_review(result)
+    sys.exit(outputs.exit_code())
 
 
 def _interview(paths: tuple[str, ...], given: dict[str, Any], *, every_detail: bool) -> None:

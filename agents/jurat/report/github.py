@@ -1,0 +1,76 @@
+"""GitHub Actions: annotations and the job summary. What a document or a model wrote stays text in both."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from jurat.report.markdown import AMBER, GREEN, GREY, RED, escape
+from jurat.report.notices import LEVELS, WORST_FIRST, Entry, Notice
+from jurat.report.words import count, printable
+
+PER_LEVEL = 10
+"""GitHub shows no more annotations of one level from a step."""
+SUMMARY_ROWS, CELL_LENGTH = 200, 400
+"""These keep a summary under GitHub's 1 MiB, past which it shows none of it."""
+
+_CODES = {
+    2: (GREY, "with bad input"),
+    3: (GREY, "unverified"),
+    1: (RED, "failed"),
+    4: (AMBER, "for a person"),
+    0: (GREEN, "passed"),
+}
+
+
+def annotations(entries: Iterable[Entry]) -> Iterator[str]:
+    """Workflow commands, one a line. Each artifact's first notice comes before any artifact's second."""
+    best: dict[str, list[tuple[int, int, str]]] = {level: [] for level in LEVELS}
+    total = 0
+    for entry in entries:
+        for position, notice in enumerate(entry.notices):
+            total += 1
+            candidate = (position, WORST_FIRST.index(entry.exit_code), _command(notice))
+            best[notice.level] = heapq.nsmallest(PER_LEVEL, [*best[notice.level], candidate])
+    shown = [command for kept in best.values() for *_, command in kept]
+    yield from shown
+    if total > len(shown):
+        yield f"{count(total - len(shown), 'more finding')} did not fit in GitHub's annotations. --sarif has them all."
+
+
+def _command(notice: Notice) -> str:
+    properties = {"file": notice.file, "title": notice.rule}
+    if notice.lines:
+        properties |= {"line": str(notice.lines[0]), "endLine": str(notice.lines[1])}
+    listed = ",".join(f"{k}={_data(v).replace(':', '%3A').replace(',', '%2C')}" for k, v in properties.items())
+    return f"::{'notice' if notice.level == 'note' else notice.level} {listed}::{_data(notice.message)}"
+
+
+def _data(text: str) -> str:
+    return printable(text).replace("%", "%25").replace("\n", "%0A")
+
+
+def summary(entries: Iterable[Entry], *, failures_only: bool = False, report_only: bool = False) -> str:
+    """Markdown: the counts, then a row for each artifact, the worst first."""
+    counts = Counter[int]()
+    rows: dict[int, list[str]] = {code: [] for code in WORST_FIRST}
+    for entry in entries:
+        counts[entry.exit_code] += 1
+        if len(rows[entry.exit_code]) < SUMMARY_ROWS and (entry.exit_code or not failures_only):
+            criteria = dict.fromkeys(
+                n.rule.removeprefix(f"{entry.group}/") for n in entry.notices if "/@" not in n.rule
+            )
+            cells = (entry.name, entry.status, entry.overall, entry.reason * bool(entry.exit_code), ", ".join(criteria))
+            rows[entry.exit_code].append(f"| {_CODES[entry.exit_code][0]} | {' | '.join(map(_cell, cells))} |")
+    figures = ", ".join(f"{counts[code]:,} {words}" for code, (_, words) in _CODES.items() if counts[code])
+    lines = [f"## Jurat: {figures or 'nothing was reviewed'}", ""]
+    if report_only:
+        lines += ["Report only: no verdict fails this job.", ""]
+    if shown := [row for kept in rows.values() for row in kept][:SUMMARY_ROWS]:
+        lines += ["| | Artifact | Status | Overall | Why | Weak criteria |", "|---|---|---|---|---|---|", *shown, ""]
+    if left := counts.total() - (counts[0] if failures_only else 0) - len(shown):
+        lines += [f"{left:,} more, none of them worse, are not listed.", ""]
+    return "\n".join(lines) + "\n"
+
+
+def _cell(text: str) -> str:
+    return escape(text if len(text) <= CELL_LENGTH else text[:CELL_LENGTH] + "…")

@@ -1,0 +1,182 @@
+"""What CI is told about one artifact: small enough to keep for thousands, and the one source of every CI format."""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from pathlib import Path
+from typing import Literal
+
+from jurat.artifact.document import clean
+from jurat.base import Model
+from jurat.record.collect import name_of
+from jurat.record.model import CriterionResult, Record
+from jurat.record.summary import overall_text, score_text
+from jurat.report.words import place
+from jurat.verdict.findings import CheckResult
+
+Level = Literal["error", "warning", "note"]
+LEVELS: tuple[Level, ...] = ("error", "warning", "note")
+WORST_FIRST = (2, 3, 1, 4, 0)
+"""Exit codes."""
+QUOTE_LENGTH = 300
+
+
+class Notice(Model):
+    level: Level
+    rule: str
+    """The same for the same fault in any artifact, such as `adr/decision`."""
+    title: str
+    """What the rule asks."""
+    message: str
+    file: str
+    lines: tuple[int, int] | None = None
+    """None where it is about the whole file, about something absent, or about a file that has no lines."""
+    quote: str = ""
+    about: str = ""
+    """Which row, where one rule may be broken by several."""
+
+
+class Entry(Model):
+    """An artifact's review, a fixture's test, or an input that could not be read."""
+
+    name: str
+    group: str
+    status: str
+    exit_code: int
+    overall: str = ""
+    reason: str = ""
+    notices: tuple[Notice, ...] = ()
+
+    def rooted(self, here: Path, root: Path) -> "Entry":
+        """With its files, which are named from `here`, named from `root` where they lie under it."""
+
+        def moved(notice: Notice) -> Notice:
+            path = here / notice.file
+            name = path.relative_to(root).as_posix() if path.is_relative_to(root) else notice.file
+            return notice.model_copy(update={"file": name})
+
+        return self.model_copy(update={"notices": tuple(map(moved, self.notices))})
+
+
+def entry_of(record: Record) -> Entry:
+    needed = (f"a person is required: {why}" for why in record.human_review.reasons if record.exit_code == 4)
+    reason = "; ".join([*record.reasons, *needed])
+    notices = sorted(_findings(record), key=lambda notice: LEVELS.index(notice.level))
+    if record.exit_code:
+        kind, title = {
+            1: ("verdict", "The artifact passes the rubric"),
+            3: ("unverified", "The review is complete"),
+            4: ("needs-a-person", "The verdict needs no person"),
+        }[record.exit_code]
+        verdict = Notice(
+            level="warning" if record.exit_code == 4 else "error",
+            rule=f"{record.rubric.id}/@{kind}",
+            title=title,
+            message=f"{record.status}: {reason}",
+            file=record.artifact.uri,
+        )
+        notices.insert(0, verdict)
+    return Entry(
+        name=name_of(record),
+        group=record.rubric.id,
+        status=record.status,
+        exit_code=record.exit_code,
+        overall=overall_text(record.rubric, record.overall),
+        reason=reason,
+        notices=tuple(notices),
+    )
+
+
+def problem(name: str, message: str, exit_code: int = 2) -> Entry:
+    """What has no record to speak for it: by default bad input, and with exit code 3 work that was not done."""
+    name, message = clean(name), clean(message)
+    status, rule, title = {
+        2: ("ERROR", "bad-input", "The input can be reviewed"),
+        3: ("UNVERIFIED", "unverified", "The review is complete"),
+    }.get(exit_code, ("FAILED", "expectation", "The result is as expected"))
+    notice = Notice(level="error", rule=f"jurat/@{rule}", title=title, message=message, file=name)
+    return Entry(name=name, group="jurat", status=status, exit_code=exit_code, reason=message, notices=(notice,))
+
+
+def shortfalls(record: Record) -> list[CriterionResult]:
+    """The criteria that are weak, fail a gate, or lack a verified score."""
+    weak = {point.criterion for point in record.summary.weaknesses}
+    weak |= {gate.criterion for gate in record.gates if gate.result in ("fail", "open")}
+    if record.outcome in ("fail", "conditional") and not weak:  # each is good, and together they are not enough
+        weak = {c.id for c in record.criteria if c.score is not None and _merit(record, c) < 1}
+    return [c for c in record.criteria if c.id in weak or c.state not in ("scored", "na")]
+
+
+def _merit(record: Record, result: CriterionResult) -> Fraction:
+    scale = record.rubric.scale_of(record.rubric.criteria[result.id])
+    return Fraction(1) if result.score is None else scale.merit(result.score)
+
+
+def _findings(record: Record) -> Iterator[Notice]:
+    yield from (_check(record, check) for check in record.findings.checks if check.result != "pass")
+    # The verdict's notice says once why answers are missing.
+    yield from (_criterion(record, result) for result in shortfalls(record) if result.state != "error")
+    yield from _rows(record)
+
+
+def _level(record: Record, *, grave: bool) -> Level:
+    return "note" if not record.exit_code else "error" if grave and record.outcome == "fail" else "warning"
+
+
+def _check(record: Record, result: CheckResult) -> Notice:
+    blocking = any(check.blocking for check in record.rubric.checks if check.id == result.id)
+    first = result.detail.partition("; ")[0]
+    file = next((file.name for file in record.document if first.startswith(file.name)), record.artifact.uri)
+    line = re.search(r"\bline ([1-9]\d*)", first.removeprefix(file))
+    return Notice(
+        level=_level(record, grave=blocking),
+        rule=f"{record.rubric.id}/@check/{result.id}",
+        title=f"The mechanical check {result.id} passes",
+        message=f"Check {result.id} {'failed' if result.result == 'fail' else 'could not run'}: {result.detail}",
+        file=file,
+        lines=(int(line[1]), int(line[1])) if line else None,
+    )
+
+
+def _criterion(record: Record, result: CriterionResult) -> Notice:
+    gates = [gate.severity for gate in record.gates if gate.criterion == result.id and gate.result == "fail"]
+    quote = next((quote for quote in result.evidence if quote.stance == "against"), None)
+    quote = quote or next(iter(result.evidence), None)
+    failed = "".join(", trips its veto" if gate == "veto" else f", fails its {gate} gate" for gate in gates)
+    lines = [
+        f"{result.id}: {score_text(record.rubric, result)}{failed}. {result.rationale}".strip(),
+        *([f"No settled score: {result.note}."] if result.note else []),
+        *([f"See {place(quote)}."] if quote and not quote.lines else []),
+        *(f"Missing: {text}" for text in result.missing),
+        *(f"To do: {text}" for text in result.actions),
+    ]
+    return Notice(
+        level=_level(record, grave=bool({*gates} - {"advisory"}) or _merit(record, result) < Fraction(1, 2)),
+        rule=f"{record.rubric.id}/{result.id}",
+        title=result.question,
+        message="\n".join(lines),
+        file=quote.file if quote else record.artifact.uri,
+        lines=quote.lines if quote else None,
+        quote=quote.text[:QUOTE_LENGTH] if quote else "",
+    )
+
+
+def _rows(record: Record) -> Iterator[Notice]:
+    """A counted criterion's notice stands on one of its rows, so each flagged row gets one of its own."""
+    rows = {row.id: row for row in record.findings.rows}
+    questions = {question.id: question.question for question in record.rubric.row_questions}
+    with_lines = {quote.file for result in record.criteria for quote in result.evidence if quote.lines}
+    for found in (found for found in record.rows if found.flagged):
+        number = rows[found.row].span[0]
+        file = next(file for file in reversed(record.document) if file.first <= number)
+        start, end = file.passages[number - file.first]
+        first = file.text.count("\n", 0, start) + 1
+        yield Notice(
+            level=_level(record, grave=False),
+            rule=f"{record.rubric.id}/@row/{found.question}",
+            title=questions[found.question],
+            message=f"{found.row} is flagged: {questions[found.question]}",
+            file=file.name,
+            lines=(first, first + file.text.count("\n", start, end)) if file.name in with_lines else None,
+            about=found.row,
+        )
