@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from jurat.artifact.model import Inline
     from jurat.errors import InputError
     from jurat.locking import lock, verify_lock
+    from jurat.probing.run import probe
     from jurat.progress import Plan
     from jurat.record.formats import load_record
     from jurat.record.model import Record
@@ -35,6 +36,7 @@ __all__ = [
     "lock",
     "markdown",
     "plan",
+    "probe",
     "review",
     "score",
     "validate",
@@ -46,6 +48,7 @@ _HOMES = {
     "artifact.model": ["Inline"],
     "errors": ["InputError"],
     "locking": ["lock", "verify_lock"],
+    "probing.run": ["probe"],
     "progress": ["Plan"],
     "record.formats": ["load_record"],
     "record.model": ["Record"],
