@@ -94,9 +94,9 @@ def ridge(train: Scores, test: Scores) -> Array:
 def fit(data: Path) -> None:
     for name in SCALES:
         scores = load(data, name).scores
-        scores = scores.take(scores.paired.any(1))
+        scores = scores.take(scores.labelled)
         result, baseline = learn(scores).result, np.full_like(scores.people, np.nan)
-        for held in folds(scores.groups) if name != "devai" else ():
+        for held in folds(scores.groups) if name != "devai" else ():  # its criteria differ from task to task
             baseline[held] = ridge(scores.take(~held), scores.take(held))
         print(
             f"{name}: panel {result.panel_rmse:.3f}, constant {result.constant_rmse:.3f}, "
@@ -127,14 +127,14 @@ def resplits(data: Path) -> None:
         for _ in range(RESPLITS):
             held = random.permutation(scores.groups.max() + 1)[scores.groups] % 2 == 0
             result, _, signal = automate(_hiding(study, held, tolerated), passes)
-            stands = held & passes & (signal > (1 if result.threshold is None else result.threshold))
-            false = (study.people_pass[stands] == 0).sum()
-            rows.append([result.threshold is not None, false > tolerated * stands.sum(), stands.sum() / held.sum()])
-        found, broken, share = np.sum(rows, 0)
+            stands = passes & (signal > (1 if result.threshold is None else result.threshold))
+            over = [(study.people_pass[s] == 0).sum() > tolerated * s.sum() for s in (stands & held, stands)]
+            rows.append([result.threshold is not None, *over, stands[held].mean()])
+        found, broken, in_all, share = np.sum(rows, 0)
         print(
             f"{name}, pass at {mark}, tolerating {tolerated:.0%}: the panel's false passes are "
-            f"{1 - study.people_pass[passes].mean():.0%}; a threshold in {found:.0f} of {RESPLITS}, exceeded in "
-            f"{broken:.0f}; {share / RESPLITS:.0%} automated"
+            f"{1 - study.people_pass[passes].mean():.1%}; a threshold in {found:.0f} of {RESPLITS}, exceeded in "
+            f"{broken:.0f} held-out halves and on the whole set in {in_all:.0f}; {share / RESPLITS:.0%} automated"
         )
     for name, mark in (("hanna", 2.5), ("basse", 4)):
         study, random = load(data, name, mark), np.random.default_rng(0)

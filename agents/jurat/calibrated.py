@@ -227,7 +227,8 @@ class Calibration(Model):
 
     def pass_stands(self, answers: Answers) -> bool:
         """For an item that the panel passed: whether that may stand without a person."""
-        threshold, confidence = self.automation and self.automation.threshold, self.pass_confidence(answers)
+        threshold = self.automation.threshold if self.automation else None
+        confidence = self.pass_confidence(answers)
         return threshold is not None and confidence is not None and confidence > threshold
 
     def first_judges(self, min_judges: int = 1) -> tuple[str, ...]:

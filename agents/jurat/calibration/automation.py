@@ -86,9 +86,9 @@ class Evidence:
     def training(self) -> Array:
         """A third of the groups train the signal. With few labels it is the raw panel, and all of them certify."""
         known = ~np.isnan(self.truth)
-        if known.sum() < 2 * PLENTY:
-            return np.zeros_like(known)
         groups = self.scores.groups[known]
+        if len(groups) < 2 * PLENTY or len(set(groups)) < 3:
+            return np.zeros_like(known)
         return np.isin(self.scores.groups, groups[next(folds(groups, 3))])
 
     @property
@@ -113,6 +113,8 @@ class Evidence:
         if not rows.any() or not self.random:
             return None
         correlation = bounds.likeness((truth - signal)[known], groups[known])
+        if np.ptp(truth[rows]):
+            correlation = max(correlation, bounds.likeness(truth[rows], groups[rows]))
         return bounds.certify(
             signal[rows], truth[rows] == 0, groups[rows], correlation, self.tolerated, self.confidence
         )
@@ -144,7 +146,7 @@ def automate(evidence: Evidence, passes: Array) -> tuple[AutomationResult, Autom
             f"it, and it takes at least {bounds.clean_run(evidence.tolerated, 1 - evidence.confidence)} independent "
             "ones with none failed."
         )
-    steps = np.unique(np.quantile(values[labelled], np.linspace(0, 0.95, 20), method="lower")) if labelled.any() else []
+    steps = np.unique(np.sort(values[labelled])[:: labelled.sum() // 20 + 1])
     result = AutomationResult(
         tolerated_false_pass=evidence.tolerated,
         confidence=evidence.confidence,
@@ -233,7 +235,7 @@ def worth_labelling(scores: Scores, signal: Array, most: int) -> list[int]:
     """Unlabelled items where the signal is least sure and the judges differ most, taking groups in turn."""
     spread = np.sqrt(mean_of(((scores.judged - scores.panel[:, :, None]) / scores.each("span")[:, None]) ** 2, (1, 2)))
     doubt = 4 * signal * (1 - signal) + spread
-    rows = np.flatnonzero(np.isnan(scores.people).all(1) & ~np.isnan(doubt))
+    rows = np.flatnonzero(~scores.labelled & ~np.isnan(doubt))
     seen, turns = dict[int, int](), []
     for row in rows[np.argsort(-doubt[rows], kind="stable")]:
         seen[scores.groups[row]] = turn = seen.get(scores.groups[row], 0) + 1

@@ -52,7 +52,7 @@ def calibrate(
         keep_off_scale=keep_off_scale,
     )
     scores, limits = study.scores, limits or Limits()
-    labelled = ~np.isnan(scores.people).all(1)
+    labelled = scores.labelled
     measured = study.take(labelled)
     bootstrap = Bootstrap(measured.scores.groups, confidence)
     learnt = learn(scores)

@@ -25,7 +25,7 @@ def ratio(above: Any, below: Any) -> Array:
 
 
 def number(value: Any) -> float | None:
-    return float(value) if np.isfinite(value) else None
+    return round(float(value), 12) + 0.0 if np.isfinite(value) else None
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,10 @@ class Scores:
     @property
     def panel(self) -> Array:
         return mean_of(self.judged, 2)
+
+    @property
+    def labelled(self) -> Array:
+        return np.asarray(~np.isnan(self.people).all(1))
 
     @property
     def paired(self) -> Array:

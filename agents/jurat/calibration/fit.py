@@ -36,7 +36,7 @@ class Standard:
     def scores(self, scores: Scores) -> Array:
         standard = (scores.judged - self.usual) / self.spread
         known = ~np.isnan(standard)
-        return np.where(known, standard, (np.nansum(standard, 2) / (known.sum(2) + 1))[:, :, None])
+        return np.asarray(np.where(known, standard, (np.nansum(standard, 2) / (known.sum(2) + 1))[:, :, None]))
 
     def probabilities(self, scores: Scores) -> Array:
         return np.asarray(np.nan_to_num(scores.probabilities - self.usual_probability))

@@ -12,6 +12,7 @@ from jurat.calibration.sheets import Names
 from jurat.errors import InputError
 from jurat.record.formats import is_record, load_record, read_data
 from jurat.record.model import Record
+from jurat.record.save import file_stem
 from jurat.report.words import count
 from jurat.rubric.model import Rubric
 from jurat.verdict.consensus import answer_of
@@ -65,6 +66,21 @@ def one_setup(records: list[Record], labelled: Collection[str], rubric: str | No
             f"{len(chosen)} of {chosen[0].rubric.id} by {', '.join(seat.name for seat in chosen[0].findings.seats)}."
         )
     return chosen
+
+
+def last_revision(record: Record, folders: Sequence[Path]) -> str | None:
+    """When the artifact was first reviewed as it is now, if the history shows that it was different before."""
+
+    def content(each: Record) -> set[str]:
+        return {file.blob for file in each.stamp.files if file.role == "artifact"}
+
+    files = [file for folder in folders for file in (folder / "history" / file_stem(record)).glob("*.json")]
+    since = record.stamp.date
+    for earlier in sorted(map(load_record, files if len(files) > 1 else ()), key=lambda r: r.stamp.date, reverse=True):
+        if content(earlier) != content(record):
+            return since
+        since = earlier.stamp.date
+    return None
 
 
 def _spellings(record: Record) -> set[str]:

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -41,7 +42,7 @@ class Entry(NamedTuple):
 
 
 def fold(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
 
 
 @dataclass
@@ -164,6 +165,14 @@ def latest(entries: list[Entry]) -> list[Entry]:
     with suppress(ValueError):  # dates in any other form are ambiguous, and the order of the rows decides
         entries = sorted(entries, key=lambda entry: _moment(entry.row.cells["date"]))
     return list({(entry.item, entry.criterion, fold(entry.who)): entry for entry in entries}.values())
+
+
+def predates(entry: Entry, moment: str) -> bool:
+    """A date with no time of day is earlier only on an earlier day."""
+    with suppress(ValueError):
+        text = entry.row.cells.get("date", "")
+        return _moment(text) < _moment(moment if len(text) > len("2000-01-01") else moment[:10])
+    return False
 
 
 def _moment(text: str) -> datetime:

@@ -12,7 +12,7 @@ from jurat.calibrated import PassRule, Target
 from jurat.calibration import records
 from jurat.calibration.data import Array, Item, Scores, Study
 from jurat.calibration.judged import Judged, all_records, from_records, from_sheets
-from jurat.calibration.sheets import Names, Reader, latest, read_entries, read_items
+from jurat.calibration.sheets import Names, Reader, latest, predates, read_entries, read_items
 from jurat.errors import InputError
 from jurat.report.words import count
 from jurat.rubric.model import Rubric
@@ -58,7 +58,7 @@ def load_study(
         judged = from_sheets(judges, lambda _: scale)
         aliases = {item.id: {item.id} for item in judged.items}
     _check_size(judged)
-    labels = _read_labels(human, judged, aliases, notes)
+    labels = _read_labels(human, judged, aliases, judges, notes)
     described = _describe(judged.items, items, aliases, notes) if items else judged.items
     targets = _targets(judged.scales, rubric, pass_at)
     if unrated := sorted(targets.keys() - {name for given in labels.ratings.values() for name in given}):
@@ -86,7 +86,7 @@ def load_study(
         notes=notes + _count_notes(judged.counts, labels.off_scale, keep_off_scale),
     )
     study = _with_verdicts(study, labels, rubric) if rubric else study
-    if partial := int((np.isnan(study.people_pass) & ~np.isnan(scores.people).all(1)).sum()):
+    if partial := int((np.isnan(study.people_pass) & scores.labelled).sum()):
         study.notes.append(f"People's scores give no verdict on {count(partial, 'item')}: some criteria lack a score.")
     return study
 
@@ -100,7 +100,9 @@ def _check_size(judged: Judged) -> None:
         )
 
 
-def _read_labels(path: Path, judged: Judged, aliases: Mapping[str, set[str]], notes: list[str]) -> Labels:
+def _read_labels(
+    path: Path, judged: Judged, aliases: Mapping[str, set[str]], folders: Sequence[Path], notes: list[str]
+) -> Labels:
     items, criteria, entries, strange = Names(aliases), Names(judged.scales), [], Counter[str]()
     for entry in read_entries(path, "rater", judged.scales):
         alias = items.find(entry.item)
@@ -116,8 +118,13 @@ def _read_labels(path: Path, judged: Judged, aliases: Mapping[str, set[str]], no
     for name, rows in strange.most_common(5):
         hint = "".join(f" Did you mean {close}?" for close in get_close_matches(name, judged.scales, n=1))
         notes.append(f"Left out {count(rows, 'label')} for {name!r}, a criterion that no judge scored.{hint}")
+    named = {entry.item for entry in entries}
+    revised = {i.id: records.last_revision(i.record, folders) for i in judged.items if i.record and i.id in named}
+    current = [entry for entry in entries if not (since := revised.get(entry.item)) or not predates(entry, since)]
+    if outdated := len(entries) - len(current):
+        notes.append(f"Left out {count(outdated, 'label')} given before the artifact was revised.")
     labels, readers = Labels(), {name: Reader(scale) for name, scale in judged.scales.items()}
-    for entry in latest(entries):
+    for entry in latest(current):
         value, scale = readers[entry.criterion].value(entry.text), judged.scales[entry.criterion]
         if value is None:
             raise InputError(f"{path}: line {entry.row.line} has {entry.text[:30]!r} for a score")
