@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from jurat.artifact.model import Inline
+    from jurat.calibration.calibrating import calibrate
     from jurat.errors import InputError
     from jurat.locking import lock, verify_lock
     from jurat.probing.run import probe
@@ -30,6 +31,7 @@ __all__ = [
     "Validation",
     "Verdict",
     "areview",
+    "calibrate",
     "html",
     "load_record",
     "load_rubric",
@@ -46,6 +48,7 @@ __all__ = [
 # Each name is imported on first use, so that `jurat --help` and `import jurat` are instant.
 _HOMES = {
     "artifact.model": ["Inline"],
+    "calibration.calibrating": ["calibrate"],
     "errors": ["InputError"],
     "locking": ["lock", "verify_lock"],
     "probing.run": ["probe"],
