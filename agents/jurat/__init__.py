@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from jurat.artifact.model import Inline
+    from jurat.calibration.applying import apply_calibration
     from jurat.calibration.calibrating import calibrate
     from jurat.errors import InputError
     from jurat.locking import lock, verify_lock
@@ -30,6 +31,7 @@ __all__ = [
     "Rubric",
     "Validation",
     "Verdict",
+    "apply_calibration",
     "areview",
     "calibrate",
     "html",
@@ -48,6 +50,7 @@ __all__ = [
 # Each name is imported on first use, so that `jurat --help` and `import jurat` are instant.
 _HOMES = {
     "artifact.model": ["Inline"],
+    "calibration.applying": ["apply_calibration"],
     "calibration.calibrating": ["calibrate"],
     "errors": ["InputError"],
     "locking": ["lock", "verify_lock"],
