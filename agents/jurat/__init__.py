@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from jurat.artifact.model import Inline
+    from jurat.calibrated import load_calibration
     from jurat.calibration.applying import apply_calibration
     from jurat.calibration.calibrating import calibrate
     from jurat.errors import InputError
@@ -35,6 +36,7 @@ __all__ = [
     "areview",
     "calibrate",
     "html",
+    "load_calibration",
     "load_record",
     "load_rubric",
     "lock",
@@ -50,6 +52,7 @@ __all__ = [
 # Each name is imported on first use, so that `jurat --help` and `import jurat` are instant.
 _HOMES = {
     "artifact.model": ["Inline"],
+    "calibrated": ["load_calibration"],
     "calibration.applying": ["apply_calibration"],
     "calibration.calibrating": ["calibrate"],
     "errors": ["InputError"],
