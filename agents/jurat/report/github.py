@@ -1,6 +1,6 @@
 """GitHub Actions: annotations and the job summary. What a document or a model wrote stays text in both."""
 
-import heapq
+from bisect import insort
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -24,14 +24,14 @@ _CODES = {
 
 def annotations(entries: Iterable[Entry]) -> Iterator[str]:
     """Workflow commands, one a line. Each artifact's first notice comes before any artifact's second."""
-    best: dict[str, list[tuple[int, int, str]]] = {level: [] for level in LEVELS}
+    best: dict[str, list[tuple[int, int, int, Notice]]] = {level: [] for level in LEVELS}
     total = 0
     for entry in entries:
         for position, notice in enumerate(entry.notices):
             total += 1
-            candidate = (position, WORST_FIRST.index(entry.exit_code), _command(notice))
-            best[notice.level] = heapq.nsmallest(PER_LEVEL, [*best[notice.level], candidate])
-    shown = [command for kept in best.values() for *_, command in kept]
+            insort(best[notice.level], (position, WORST_FIRST.index(entry.exit_code), total, notice))
+            del best[notice.level][PER_LEVEL:]
+    shown = [_command(notice) for kept in best.values() for *_, notice in kept]
     yield from shown
     if total > len(shown):
         yield f"{count(total - len(shown), 'more finding')} did not fit in GitHub's annotations. --sarif has them all."

@@ -1,0 +1,1 @@
+"""`jurat probe`: tests judges with no labels, on cases whose direction is known."""
