@@ -161,6 +161,7 @@ REFUSAL = {"type": "message", "content": [{"type": "refusal", "refusal": "No."}]
         (GPT, {"status": "incomplete", "incomplete_details": {"reason": "content_filter"}}, "refused"),
         (GPT, {"output": [REFUSAL]}, "refused"),
         (GPT, {"status": "failed", "error": {"message": "it broke"}}, "it broke"),
+        (GPT, {"status": "failed", "error": {"code": "bio_policy", "message": "No."}}, "HTTP 400: No."),
         (GPT, {"output": "text"}, "not in this API's format"),
     ],
 )
@@ -170,6 +171,14 @@ def test_a_reply_that_did_not_finish_is_never_used(run, httpx2_mock, judge, chan
     result = run(judge)
     assert result.outcome == "unverified"
     assert cause in result.reasons[0]
+
+
+def test_a_reply_that_ran_past_the_context_is_billed(run, httpx2_mock):
+    overrun = {"stop_reason": "model_context_window_exceeded"}
+    route = httpx2_mock.post(MESSAGES).mock(side_effect=lambda request: message(request, **overrun))
+    result = run(CLAUDE)
+    assert "past the model's context" in result.reasons[0]
+    assert result.cost.tokens.output == 200 * route.call_count
 
 
 @pytest.mark.parametrize(("judge", "url"), [(CLAUDE, MESSAGES), (GPT, RESPONSES)])

@@ -27,6 +27,8 @@ class Price(Model):
 class ModelSettings(Model):
     context: Annotated[int, Field(ge=1024)] | None = None
     max_output: Annotated[int, Field(ge=1)] | None = None
+    max_questions: Annotated[int, Field(ge=1)] | None = None
+    """In one request to a deciding model."""
     images: bool | None = None
     temperature: float | None = None
     effort: str | None = None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from jurat.config import Config, EndpointSettings, ModelSettings
 from jurat.errors import InputError
+from jurat.passes.deciding import cannot_write
 from jurat.passes.screening import MODELS
 from jurat.providers.identity import identity, is_author
 from jurat.providers.ledger import Role
@@ -70,11 +71,16 @@ def choose_panel(
             raise InputError(f"{name} is the artifact's author ({', '.join(authors)}), so it can't review it")
 
     def target(name: str) -> Target:
-        return EMBEDDED if _is_embedded(name) else resolve(name, config, base_url)
+        return target_of(name, config, base_url)
 
     # Sorted, so that the order of seats can't even change who extracts and who challenges.
     seats = tuple(sorted(map(target, judges), key=lambda seat: seat.name))
-    able = [seat for seat in seats if seat != EMBEDDED] or [EMBEDDED]
+    named = [target(name) for name in (extractor, challenger) if name]
+    if unable := next((member for member in named if member.decides), None):
+        raise cannot_write(unable)
+    writers = [seat for seat in seats if not seat.decides]
+    # Deciding judges alone are enough for a rubric of counted rows. For any other, the extractor's turn says so.
+    able = [seat for seat in writers if seat != EMBEDDED] or writers or named or seats
     panel = Panel(
         seats,
         target(extractor) if extractor else able[0],
@@ -85,6 +91,10 @@ def choose_panel(
     if base_url and not any(member.provider == "compat" for member in panel.members):
         raise InputError("--base-url is the address of compat/… models, and none is named. Add --judge compat/MODEL.")
     return panel
+
+
+def target_of(name: str, config: Config, base_url: str | None = None) -> Target:
+    return EMBEDDED if _is_embedded(name) else resolve(name, config, base_url)
 
 
 def _is_embedded(name: str) -> bool:

@@ -1,42 +1,59 @@
 """Sizes up a review before it runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import ceil
 
+from jurat.artifact.checks import run_check
+from jurat.artifact.rows import read_rows
 from jurat.intake import Intake
 from jurat.panel import EMBEDDED
+from jurat.passes import rows
 from jurat.passes.asking import groups, tokens_in
+from jurat.passes.deciding import cannot_write, questions_for, row_questions
 from jurat.passes.prompts import render
+from jurat.passes.reviewer import Case, RowQuery
 from jurat.progress import Plan
-from jurat.providers import prices
+from jurat.providers import deciding, prices
 from jurat.providers.base import Usage, count_tokens
 from jurat.providers.caller import room_for_input
 from jurat.providers.identity import identity
+from jurat.providers.ledger import Role
+from jurat.providers.targets import Target
+from jurat.report.words import count
+from jurat.rubric.model import Rubric
+from jurat.verdict.findings import Findings
+from jurat.verdict.outcome import blocking_checks
+from jurat.verdict.rows import asked
 
 INSTRUCTION_TOKENS = 1_500
 OUTPUT_PER_CRITERION = {"extractor": 60, "judge": 150, "challenger": 30}
+EVIDENCE_SHARE = 0.15
+"""Of the artifact, for one criterion."""
 
 
 def make_plan(intake: Intake) -> Plan:
-    rubric, artifact, panel = intake.case.rubric, intake.case.artifact, intake.panel
-    tokens, batches = tokens_in(artifact.passages), len(groups(rubric))
-    context = tokens_in(intake.case.context.passages) if intake.case.context else 0
-    questions = count_tokens(render("rubric", rubric=rubric, asked=rubric.criteria)) // batches
-    overhead = questions + context + INSTRUCTION_TOKENS
-    calls, most_parts, costs = 0, 1, []
+    case, panel = intake.case, intake.panel
+    rubric, artifact, judged = case.rubric, case.artifact, case.rubric.judged
+    if judged.criteria and panel.extractor.decides:
+        raise cannot_write(panel.extractor)
+    queries = _row_queries(case)
+    passes: tuple[Role, ...] = (
+        () if queries is None else ("extractor", "judge", "challenger") if judged.criteria else ("judge",)
+    )
+    tokens, context = tokens_in(artifact.passages), tokens_in(case.context.passages) if case.context else 0
+    calls: list[tuple[Target, Usage]] = []
+    most_parts = 1
     for role, target in panel.roles:
-        if target != EMBEDDED:
-            room = max(room_for_input(target) - overhead, overhead // 3)
-            parts = 1 << max(ceil(tokens / room) - 1, 0).bit_length()  # a request that is too long is halved
-            usage = Usage(
-                input=tokens // parts + overhead, output=OUTPUT_PER_CRITERION[role] * len(rubric.criteria) // batches
-            )
-            price = prices.cost(target, usage)
-            costs.append(None if price is None else price * parts * batches)
-            calls, most_parts = calls + parts * batches, max(most_parts, parts)
-    strategy = "all criteria together" if batches == 1 else f"the criteria in {batches} parallel groups, by dimension"
-    if most_parts > 1:
-        strategy += f"; the artifact is past a model's context, so it is read in about {most_parts} parts"
+        if role not in passes or target == EMBEDDED:
+            continue
+        usages = list(_row_calls(target, queries, tokens + context)) if queries and role == "judge" else []
+        if target.decides:
+            usages += _deciding_calls(target, judged, tokens, context)
+        elif judged.criteria:
+            written = _generating_calls(role, target, judged, tokens, context)
+            usages, most_parts = usages + written, max(most_parts, len(written) // len(groups(judged)))
+        calls += [(target, usage) for usage in usages]
+    costs = [prices.cost(target, usage) for target, usage in calls]
     return Plan(
         title=intake.subject.title,
         files=len(artifact.sources),
@@ -50,11 +67,73 @@ def make_plan(intake: Intake) -> Plan:
         extractor=panel.extractor.name,
         judges=tuple(judge.name for judge in panel.judges),
         challenger=panel.challenger.name,
-        strategy=strategy,
-        calls=calls,
+        passes=passes,
+        strategy="; ".join(_strategy(rubric, queries, most_parts)),
+        calls=len(calls),
         usd=None if None in costs else sum(filter(None, costs)),
         warnings=tuple(_warnings(intake)),
     )
+
+
+def _row_queries(case: Case) -> list[RowQuery] | None:
+    """None if the review will end before any model is asked."""
+    rubric = case.rubric
+    checks = tuple(run_check(check, case.artifact) for check in rubric.checks)
+    tables = list(dict.fromkeys(table for question in rubric.row_questions for table in question.tables))
+    found, broken = read_rows(case.artifact, tables) if tables else ([], [])
+    if broken or blocking_checks(rubric, Findings(checks=checks)):
+        return None
+    return [RowQuery(question, row) for question, row in asked(rubric, found)]
+
+
+def _generating_calls(role: Role, target: Target, rubric: Rubric, tokens: int, context: int) -> list[Usage]:
+    batches = len(groups(rubric))
+    questions = count_tokens(render("rubric", rubric=rubric, asked=rubric.criteria)) // batches
+    overhead = questions + context + INSTRUCTION_TOKENS
+    room = max(room_for_input(target) - overhead, overhead // 3)
+    parts = 1 << max(ceil(tokens / room) - 1, 0).bit_length()  # a request that is too long is halved
+    output = OUTPUT_PER_CRITERION[role] * len(rubric.criteria) // batches
+    return [Usage(input=tokens // parts + overhead, output=output)] * parts * batches
+
+
+def _deciding_calls(target: Target, rubric: Rubric, tokens: int, context: int) -> Iterator[Usage]:
+    """One for the criteria about the whole artifact, and at most one for each of the others."""
+    whole = [question for c in rubric.criteria.values() if c.needs_whole for question in questions_for(rubric, c)]
+    yield from _closed_calls(target, tokens + context, whole)
+    for criterion in rubric.criteria.values():
+        if not criterion.needs_whole:
+            yield from _closed_calls(target, int(tokens * EVIDENCE_SHARE) + context, questions_for(rubric, criterion))
+
+
+def _closed_calls(target: Target, tokens: int, questions: Sequence[deciding.Closed]) -> Iterator[Usage]:
+    for batch in deciding.batches(target, tokens, questions):
+        yield Usage(input=tokens + sum(question.tokens for question in batch))
+
+
+def _row_calls(target: Target, queries: Sequence[RowQuery], tokens: int) -> Iterator[Usage]:
+    if target.decides:
+        yield from _closed_calls(target, tokens, row_questions(queries))
+        return
+    for batch in rows.batches(target, queries):
+        answers = rows.TOKENS_PER_ANSWER * len(batch)
+        yield Usage(input=tokens + INSTRUCTION_TOKENS + answers, output=answers)
+
+
+def _strategy(rubric: Rubric, queries: Sequence[RowQuery] | None, parts: int) -> Iterator[str]:
+    if queries is None:
+        yield "no model is asked: a mechanical check or an unreadable table ends the review"
+        return
+    if rubric.checks:
+        yield count(len(rubric.checks), "mechanical check")
+    if rubric.judged.criteria:
+        batches = len(groups(rubric.judged))
+        how = "all criteria together" if batches == 1 else f"the criteria in {batches} parallel groups, by dimension"
+        yield f"three passes, {how}"
+    if rubric.row_questions:
+        about = count(len({query.row.id for query in queries}), "row")
+        yield f"{count(len(queries), 'yes/no question')} about {about}, counted by code"
+    if parts > 1:
+        yield f"the artifact is past a model's context, so it is read in about {parts} parts"
 
 
 def _warnings(intake: Intake) -> Iterator[str]:
@@ -66,5 +145,5 @@ def _warnings(intake: Intake) -> Iterator[str]:
         untiered := [source.name for source in intake.case.artifact.sources if not source.tier]
     ):
         yield f"no tier is declared for {', '.join(untiered[:5])}, so nothing there counts as a citation: see --sources"
-    if EMBEDDED in panel.judges and not all(rubric.scale_of(c).two_level for c in rubric.criteria.values()):
+    if EMBEDDED in panel.judges and not all(rubric.scale_of(c).two_level for c in rubric.judged.criteria.values()):
         yield "the embedded models score only yes/no checks: name a stronger judge with --judge, or run `jurat init`"

@@ -23,6 +23,8 @@ class Plan:
     extractor: str
     judges: tuple[str, ...]
     challenger: str
+    passes: tuple[Role, ...]
+    """Those that will run."""
     strategy: str
     calls: int
     usd: float | None

@@ -5,11 +5,13 @@ from contextlib import closing
 
 from jurat.errors import CallError
 from jurat.panel import EMBEDDED, Panel
-from jurat.passes.asking import Asker, all_of
+from jurat.passes.asking import Asker
+from jurat.passes.deciding import Deciding
 from jurat.passes.generating import Generating
 from jurat.passes.reviewer import Case, Reviewer, RowQuery
 from jurat.passes.screening import Screening
-from jurat.providers.caller import Caller
+from jurat.providers.caller import Caller, all_of
+from jurat.providers.deciding import Decider
 from jurat.providers.identity import identity
 from jurat.providers.ledger import Call
 from jurat.providers.memory import Memory
@@ -32,6 +34,8 @@ class Staff:
         if self._screening and target == EMBEDDED:
             return self._screening
         caller = Caller(target, self._session, self._memory, self.panel.authors, self._log, seat, self._repeat)
+        if target.decides:
+            return Deciding(target, Decider(caller))
         roles = (target == self.panel.extractor) + (target in self.panel.judges) + (target == self.panel.challenger)
         return Generating(Asker(caller, rereads=roles > 1, store=self._store))
 

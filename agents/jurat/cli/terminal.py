@@ -15,7 +15,7 @@ from jurat.report.words import cost_text, count, coverage_text, dollars, printab
 from jurat.reviewing import Review
 
 COLOURS = {"pass": "green", "scored": "green", "conditional": "yellow", "diverged": "yellow", "fail": "red"}
-_DOING = {"extractor": "1/3 Finding evidence", "judge": "2/3 Judging", "challenger": "3/3 Challenging"}
+_DOING = {"extractor": "Finding evidence", "judge": "Judging", "challenger": "Challenging"}
 FIX_FIRST = 3
 
 
@@ -57,17 +57,14 @@ def show_plan(plan: Plan) -> None:
     size += f", {count(plan.images, 'image')}" if plan.images else ""
     suggested = f", suggested for the type {plan.rubric_suggested_for}" if plan.rubric_suggested_for else ""
     price = "price unknown" if plan.usd is None else f"roughly {dollars(plan.usd)}"
+    cost = f"; {count(plan.calls, 'call')}, {price}" if plan.calls else "; on this machine" if plan.passes else ""
+    others = f" (extractor {plan.extractor}, challenger {plan.challenger})" if "extractor" in plan.passes else ""
     rows = [
         ("Artifact", f"{plan.title} ({size})"),
         ("Rubric", f"{plan.rubric} ({count(plan.criteria, 'criterion', 'criteria')}{suggested})"),
         ("Author", ", ".join(plan.authors)),
-        ("Judges", f"{', '.join(plan.judges)} (extractor {plan.extractor}, challenger {plan.challenger})"),
-        (
-            "Plan",
-            f"three passes, {plan.strategy}; {count(plan.calls, 'call')}, {price}"
-            if plan.calls
-            else "three passes, on this machine",
-        ),
+        ("Judges", ", ".join(plan.judges) + others),
+        ("Plan", plan.strategy + cost),
         *(("Note", warning) for warning in plan.warnings),
     ]
     grid(console(stderr=True), [(text(label, "dim"), value) for label, value in rows])
@@ -81,6 +78,7 @@ class Watcher:
         columns = (SpinnerColumn(), TextColumn("{task.description}"), TimeElapsedColumn())
         self._live = Progress(*columns, console=self._out, transient=True, disable=not self._out.is_terminal)
         self._task = self._live.add_task("")
+        self._steps: dict[str, str] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -90,10 +88,12 @@ class Watcher:
 
     def __call__(self, event: Event) -> None:
         if isinstance(event, Plan):
+            total = len(event.passes)
+            self._steps = {role: f"{step}/{total} " for step, role in enumerate(event.passes, 1) if total > 1}
             if self._announce:
                 show_plan(event)
         elif isinstance(event, PassStarted):
-            self._out.print(text(_DOING[event.role], "bold"))
+            self._out.print(text(self._steps.get(event.role, "") + _DOING[event.role], "bold"))
             self._live.reset(self._task, description="working")
             self._live.start()
         elif event.error:

@@ -6,7 +6,7 @@ from typing import Any
 import anthropic
 
 from jurat.artifact.model import Image
-from jurat.providers.base import Json, ProviderError, Reply, Request, Usage
+from jurat.providers.base import Json, Reply, Request, Usage
 from jurat.providers.http import json_of
 from jurat.providers.targets import Target
 
@@ -44,12 +44,10 @@ class Messages:
     def reply(self, response: Json) -> Reply:
         text = "".join(block["text"] for block in response["content"] if block["type"] == "text")
         reason, model, usage = response["stop_reason"], response.get("model") or "", _usage(response.get("usage"))
-        if reason == "model_context_window_exceeded":
-            raise ProviderError("too_long", "the reply ran past the model's context")
         if reason == "refusal":
             return Reply(text, "refusal", model, usage, (response.get("stop_details") or {}).get("category") or "")
-        stop: Any = {"end_turn": "complete", "max_tokens": "length"}.get(reason, "other")
-        return Reply(text, stop, model, usage, str(reason))
+        stops: Json = {"end_turn": "complete", "max_tokens": "length", "model_context_window_exceeded": "context"}
+        return Reply(text, stops.get(reason, "other"), model, usage, str(reason))
 
     async def close(self) -> None:
         await self._client.close()

@@ -28,6 +28,7 @@ class Request:
     """The rubric and the artifact: what every pass sends unchanged."""
     task: str
     schema: Json
+    """The reply's JSON Schema or, for a deciding model, its closed questions."""
     cache: bool = False
     """Another call will reread the prefix, so paying to cache it is worthwhile."""
 
@@ -58,7 +59,7 @@ class Usage(Model):
 @dataclass(frozen=True)
 class Reply:
     text: str
-    stop: Literal["complete", "length", "refusal", "other"]
+    stop: Literal["complete", "length", "context", "refusal", "other"]
     model: str
     """As the server named it."""
     usage: Usage | None

@@ -1,7 +1,7 @@
 """One seat's calls to its model: the store, bounded retries, the author check and the bill, written once."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
@@ -147,6 +147,15 @@ class Caller:
         )
 
 
+async def all_of(work: Iterable[Awaitable[T]]) -> list[T]:
+    """Like `gather`, but a failure waits for the rest: what has been paid for is then kept."""
+    results = await asyncio.gather(*work, return_exceptions=True)
+    for result in results:
+        if isinstance(result, BaseException):
+            raise result
+    return [result for result in results if not isinstance(result, BaseException)]
+
+
 def _kind(error: BaseException) -> str:
     return error.kind if isinstance(error, ProviderError) else "invalid" if isinstance(error, InvalidReply) else "other"
 
@@ -173,6 +182,8 @@ def room_for_input(target: Target) -> int:
 
 
 def room_for_reply(target: Target) -> int:
+    if target.decides:
+        return 0
     return min(target.settings.max_output or REPLY_ROOM, prices.context_size(target) // 3)
 
 
@@ -186,7 +197,9 @@ def _check_fit(target: Target, request: Request) -> None:
 
 
 def _check_all_was_read(request: Request, reply: Reply) -> None:
-    """Some servers, Ollama among them, cut an overlong prompt to a context of 2,048 or more and answer regardless."""
+    if reply.stop == "context":
+        raise ProviderError("too_long", "the reply ran past the model's context")
+    # Some servers, Ollama among them, cut an overlong prompt to a context of 2,048 or more and answer regardless.
     if reply.usage and reply.usage.input >= 2_000:
         words = request.text.split()
         fewest = max(len(words) * 0.9, sum(min(len(word), 200) for word in words) / 12)  # no tokenizer does better

@@ -10,6 +10,8 @@ from typing import Any
 
 from jurat.providers.base import ProviderError
 
+NOT_JSON = "the server's response is not JSON; check the base URL"
+
 _OUT_OF_FUNDS = re.compile("insufficient_quota|credit.balance|spend_limit|usage.limits?", re.IGNORECASE)
 _TOO_LONG = re.compile(
     "prompt is too long|context.(length|window|size)|too many tokens|maximum model length|max_tokens_exceeded",
@@ -31,11 +33,11 @@ async def json_of(sdk: ModuleType, call: Awaitable[Any]) -> Any:
     try:
         return response.json()
     except (ValueError, RecursionError):
-        raise ProviderError("rejected", "the server's response is not JSON; check the base URL") from None
+        raise ProviderError("rejected", NOT_JSON) from None
 
 
 def from_status(status: int, headers: Mapping[str, str], body: object) -> ProviderError:
-    said = body.get("error", body) if isinstance(body, dict) else body
+    said = body.get("error", body.get("detail", body)) if isinstance(body, dict) else body
     said = said.get("message", said) if isinstance(said, dict) else said
     message, whole = f"HTTP {status}: {said or 'no explanation'}", str(body)
     if status in (401, 402, 403) or (status in (400, 429) and _OUT_OF_FUNDS.search(whole)):

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 import openai
 
 from jurat.artifact.model import Image
-from jurat.providers.base import Json, ProviderError, Reply, Request, Usage
+from jurat.providers.base import Json, Reply, Request, Usage
 from jurat.providers.http import from_status, json_of
 from jurat.providers.targets import Target
 
@@ -35,12 +35,7 @@ class Client:
 class Responses(Client):
     def body(self, request: Request) -> Json:
         settings = self._target.settings
-        content: list[Json] = [
-            {"type": "input_text", "text": part}
-            if isinstance(part, str)
-            else {"type": "input_image", "image_url": data_url(part), "detail": "auto"}
-            for part in (*request.prefix, request.task)
-        ]
+        content = [input_part(part) for part in (*request.prefix, request.task)]
         version = re.match(r"gpt-(\d+)(?:\.(\d+))?", self._target.model)
         # From 5.6 on, a prompt is written to the cache at a premium unless the request says which part to write.
         explicit = version is not None and (int(version[1]), int(version[2] or 0)) >= (5, 6)
@@ -63,7 +58,9 @@ class Responses(Client):
 
     def reply(self, response: Json) -> Reply:
         if error := response.get("error"):
-            raise ProviderError("transient", f"the response failed: {error.get('message')}")
+            # The other codes name a fault in the request, such as a policy or an image, which a retry won't mend.
+            status = {"server_error": 500, None: 500, "rate_limit_exceeded": 429}.get(error.get("code"), 400)
+            raise from_status(status, {}, response)
         messages = [item for item in response["output"] if item["type"] == "message"]
         parts = [part for item in messages if item.get("phase") != "commentary" for part in item["content"]]
         text = "".join(part["text"] for part in parts if part["type"] == "output_text")
@@ -120,6 +117,12 @@ class Chat(Client):
         usage = usage_of(response.get("usage"), "prompt_tokens", "completion_tokens")
         stop: Any = "refusal" if refusal else stops.get(reason, "other")
         return Reply(text, stop, response.get("model") or "", usage, str(refusal or reason))
+
+
+def input_part(part: str | Image) -> Json:
+    if isinstance(part, str):
+        return {"type": "input_text", "text": part}
+    return {"type": "input_image", "image_url": data_url(part), "detail": "auto"}
 
 
 def data_url(image: Image) -> str:

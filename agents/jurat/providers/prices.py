@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from genai_prices.types import PriceCalculation
 
 UNKNOWN_CONTEXT = 128_000
+JEV_CONTEXT = 32_000
+
+_TABLES = {"jev": "typesafe", "decisions": "openai-decisions"}
 
 
 def cost(target: Target, usage: Usage) -> float | None:
@@ -33,7 +36,7 @@ def context_size(target: Target) -> int:
 @cache
 def _listed_context(provider: str, model: str, base_url: str) -> int:
     listed = _listed(provider, model, base_url, Usage())
-    return (listed and listed.model.context_window) or UNKNOWN_CONTEXT
+    return (listed and listed.model.context_window) or (JEV_CONTEXT if provider == "jev" else UNKNOWN_CONTEXT)
 
 
 def _listed(provider: str, model: str, base_url: str, usage: Usage) -> "PriceCalculation | None":
@@ -49,6 +52,6 @@ def _listed(provider: str, model: str, base_url: str, usage: Usage) -> "PriceCal
     )
     with suppress(LookupError, ValueError):
         if provider in VENDORS:
-            return genai_prices.calc_price(tokens, model, provider_id=provider)
+            return genai_prices.calc_price(tokens, model, provider_id=_TABLES.get(provider, provider))
         return genai_prices.calc_price(tokens, model, provider_api_url=base_url)
     return None

@@ -82,6 +82,14 @@ def _adapter(target: Target) -> Provider:
         from jurat.providers.anthropic import Messages
 
         return Messages(target)
+    if target.provider == "jev":
+        from jurat.providers.jev import SystemOne
+
+        return SystemOne(target)
+    if target.provider == "decisions":
+        from jurat.providers.decisions import Decisions
+
+        return Decisions(target)
     from jurat.providers.openai import Chat, Responses
 
     return Responses(target) if target.provider == "openai" else Chat(target)

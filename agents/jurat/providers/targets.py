@@ -12,6 +12,8 @@ from jurat.errors import InputError
 VENDORS = {
     "anthropic": ("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "https://api.anthropic.com"),
     "openai": ("OPENAI_API_KEY", "OPENAI_BASE_URL", "https://api.openai.com/v1"),
+    "decisions": ("OPENAI_API_KEY", "OPENAI_BASE_URL", "https://api.openai.com/v1"),
+    "jev": ("TYPESAFE_API_KEY", "TYPESAFE_BASE_URL", "https://api.typesafe.ai"),
 }
 COMPAT_KEY = "JURAT_COMPAT_API_KEY"
 
@@ -37,7 +39,14 @@ class Target:
         return urlsplit(self.base_url).netloc.rpartition("@")[2]
 
     @property
+    def decides(self) -> bool:
+        """It answers closed questions with probabilities, and writes nothing."""
+        return self.provider in ("jev", "decisions")
+
+    @property
     def takes_images(self) -> bool:
+        if self.provider == "jev":  # its support is experimental
+            return False
         return self.provider in VENDORS if self.settings.images is None else self.settings.images
 
     def redact(self, text: str) -> str:
@@ -53,15 +62,16 @@ class Target:
 def resolve(name: str, config: Config, base_url: str | None = None) -> Target:
     provider, _, model = (part.strip() for part in name.partition("/"))
     provider = provider.lower()
-    declared = config.endpoint(provider)
+    # Whoever sends OpenAI's traffic through a gateway means this API's too.
+    declared = config.endpoint(provider) or (config.endpoint("openai") if provider == "decisions" else None)
     if not model or not (declared or provider in (*VENDORS, "compat", "local")):
         known = ", ".join(f"{key}/…" for key in dict.fromkeys([*VENDORS, "compat", "local", *config.endpoints]))
         raise InputError(f"{name!r} is not a model name. Write it as one of {known}")
     endpoint, settings = declared or EndpointSettings(), config.model(f"{provider}/{model}")
     if provider == "local":
         return Target(provider, model, settings, endpoint)
-    if provider == "anthropic" and settings.temperature is not None:
-        raise InputError(f"{name}: Anthropic's API takes no temperature. Remove it from jurat.toml.")
+    if provider in ("anthropic", "jev", "decisions") and settings.temperature is not None:
+        raise InputError(f"{name}: this API takes no temperature. Remove it from jurat.toml.")
     key_variable, url = endpoint.api_key_env, endpoint.base_url
     if provider in VENDORS:
         usual_key, url_variable, usual_url = VENDORS[provider]
@@ -70,7 +80,7 @@ def resolve(name: str, config: Config, base_url: str | None = None) -> Target:
         url = base_url or url
     key = os.environ.get(key_variable or (COMPAT_KEY if provider == "compat" else ""), "").strip()
     lacks = f"{name} needs a key in the environment variable {key_variable}" if key_variable and not key else ""
-    if not (key.isascii() and key.isprintable()):
+    if not (key.isascii() and key.isprintable()) or (provider in VENDORS and " " in key):
         raise InputError(f"the key for {name} holds a character that no key has")
     if not _is_address(url or ""):
         where = "--base-url" if provider == "compat" else f"`base_url` under [endpoints.{provider}] in jurat.toml"

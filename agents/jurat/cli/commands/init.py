@@ -36,6 +36,7 @@ def init(force: bool) -> None:
     write_whole(path, template.replace("judges = []", f"judges = {json.dumps(judges)}").encode())
     if judges:
         click.echo(f"Wrote {path}. Reviews in this folder will now send artifacts to {' and '.join(judges)}.")
+        click.echo("Run `jurat doctor` to try each with one tiny call.")
     else:
         keys = " or ".join(VENDORS[name][0] for name in _MODELS)
         click.echo(f"Wrote {path}. With no {keys}, the embedded screening models judge until you list others.")

@@ -8,7 +8,9 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from jurat.passes.reviewer import Case
+from jurat.passes.prompts import render
+from jurat.passes.reviewer import Case, RowQuery
+from jurat.providers.deciding import Background, Closed
 from jurat.providers.local import require_extra
 from jurat.providers.local.checkpoints import EMBEDDER, READER
 from jurat.providers.store import Store
@@ -41,6 +43,16 @@ class Screening:
 
     async def challenge(self, case: Case, evidence: Mapping[str, Evidence], seats: Sequence[Seat]) -> list[Challenge]:
         return await self._run(lambda: self._panel.challenge(case, seats))
+
+    async def answer_rows(self, case: Case, queries: Sequence[RowQuery]) -> list[float]:
+        """The reader has room for one row and its question, and for none of the artifact around them."""
+        await self._run(lambda: self._panel.require_english(case, [query.row for query in queries]))
+        asked = [Closed(render("deciding", part="screened row", question=q.question, row=q.row)) for q in queries]
+        return [round(yes, 4) for yes, _ in await self.choose((), asked)]
+
+    async def choose(self, background: Background, questions: Sequence[Closed]) -> list[list[float]]:
+        """The reader as a `Chooser`. Each option must be one token, as "yes" and "no" are."""
+        return await self._run(lambda: self._panel.choose(background, questions))
 
     def close(self) -> None:
         """Stop any work in progress after its current batch."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from jurat.artifact.model import Artifact
 from jurat.errors import CallError
@@ -11,8 +12,9 @@ from jurat.passes.screening.check import FINALISTS, Check
 from jurat.passes.screening.language import foreign_passages
 from jurat.passes.screening.models import Models
 from jurat.passes.screening.statements import Statement, statements
+from jurat.providers.deciding import Background, Closed
 from jurat.rubric.model import Criterion
-from jurat.verdict.findings import Challenge, Evidence, Failure, Judgement, Seat, numbers, spans
+from jurat.verdict.findings import Challenge, Evidence, Failure, Judgement, Row, Seat, numbers, spans
 
 MAX_STATEMENTS = 10_000
 """About 300 pages. Embedding is the one cost that grows with the document."""
@@ -71,7 +73,14 @@ class Panel:
             cited = numbers(
                 span for a in answers if isinstance(a, Judgement) and a.score == scale.best for span in a.cited
             )
-            if not cited or not _can_judge(case, criterion):
+            if not all(isinstance(answer, Judgement) for answer in answers):
+                continue
+            if not _can_judge(case, criterion):  # silence would read as agreement
+                raise CallError(
+                    f"The embedded models can challenge only two-level presence checks, which {criterion.id} is not. "
+                    "Name a language model with --challenger."
+                )
+            if not cited:
                 continue
             check = Check(criterion, scale, self._models)
             weighed = check.weigh([s for s in check.shortlist(text.statements) if s.passage in cited])
@@ -89,6 +98,18 @@ class Panel:
                     )
                 )
         return challenges
+
+    def choose(self, background: Background, questions: Sequence[Closed]) -> list[list[float]]:
+        before = [part for part in background if isinstance(part, str)]
+        answers = []
+        for options, alike in groupby(questions, lambda question: question.options):
+            answers += self._models.choose(["\n\n".join([*before, question.text]) for question in alike], options)
+        return answers
+
+    def require_english(self, case: Case, rows: Sequence[Row]) -> None:
+        unreadable = set(_text(case.artifact).unreadable)
+        if foreign := next((row for row in rows if numbers([row.span]) & unreadable), None):
+            raise CallError(f"The embedded models read only English text, and could not read {foreign.id}. {_STRONGER}")
 
     def _judge(self, case: Case, criterion: Criterion, text: _Text, evidence: Evidence) -> Judgement | Failure:
         if not _can_judge(case, criterion):

@@ -1,0 +1,121 @@
+"""Models that decide instead of writing: closed questions go in, and probabilities come out.
+
+Their requests go through `Caller` like any other. The questions travel as the request's `schema`, and an adapter
+gives the probabilities as the reply's JSON, so the store, recordings, retries and the bill need know nothing more.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from jurat.artifact.model import Image
+from jurat.providers import prices
+from jurat.providers.answers import InvalidReply
+from jurat.providers.base import IMAGE_TOKENS, Json, Request, count_tokens
+from jurat.providers.caller import Caller, Question, TooLong, all_of
+from jurat.providers.targets import Target
+
+Background = Sequence[str | Image]
+
+MAX_LEVELS = 10
+"""Of a question that the APIs treat as ordered. One with more is asked as a plain choice."""
+MAX_QUESTIONS = 400
+_ROUNDING = 0.05
+
+
+@dataclass(frozen=True)
+class Closed:
+    """A question with a fixed set of answers."""
+
+    text: str
+    levels: dict[str, str] = field(default_factory=dict)
+    """Each answer's label and meaning, worst first. With none, the answers are yes and no."""
+
+    @property
+    def options(self) -> list[str]:
+        return list(self.levels or ("yes", "no"))
+
+    @property
+    def tokens(self) -> int:
+        return count_tokens(self.text + "".join(self.levels.values())) + 5 * len(self.options)
+
+
+class Chooser(Protocol):
+    async def choose(self, background: Background, questions: Sequence[Closed]) -> list[list[float]]:
+        """For each question, the probability of each of its options. Raises `CallError` if any has no answer."""
+        ...
+
+
+@dataclass(frozen=True)
+class Decider:
+    """A `Chooser` behind an API."""
+
+    caller: Caller
+
+    async def choose(self, background: Background, questions: Sequence[Closed]) -> list[list[float]]:
+        size = sum(count_tokens(part) if isinstance(part, str) else IMAGE_TOKENS for part in background)
+        parts = await all_of(self._ask(background, batch) for batch in batches(self.caller.target, size, questions))
+        return [chances for part in parts for chances in part]
+
+    async def _ask(self, background: Background, questions: Sequence[Closed]) -> list[list[float]]:
+        named = {f"q{index}": question for index, question in enumerate(questions)}
+        # Levels go as pairs, because their order matters and a stored request's keys are sorted.
+        schema = {name: {"text": q.text, "levels": list(map(list, q.levels.items()))} for name, q in named.items()}
+        request = Request("", tuple(background), "", schema)
+        try:
+            return await self.caller.ask(Question("judge", request, lambda r: _read(r, named), lambda _: request))
+        except TooLong:
+            if len(questions) == 1:
+                raise
+        # The server counts more tokens than we did. In turn, so that a background that can never fit fails early.
+        half = len(questions) // 2
+        return await self._ask(background, questions[:half]) + await self._ask(background, questions[half:])
+
+
+def batches(target: Target, background_tokens: int, questions: Sequence[Closed]) -> list[list[Closed]]:
+    """The questions in as few requests as the API's limits allow."""
+    # Jev's context bounds the background plus one question, and a whole request may be twice that.
+    room = prices.context_size(target) * (2 if target.provider == "jev" else 1) - background_tokens
+    most = target.settings.max_questions or MAX_QUESTIONS
+    found: list[list[Closed]] = []
+    used = 0
+    for question in questions:
+        if not found or len(found[-1]) == most or used + question.tokens > room:
+            found.append([])
+            used = 0
+        found[-1].append(question)
+        used += question.tokens
+    return found
+
+
+def kind_of(asked: Json) -> str:
+    """Which of the APIs' three kinds a question of the request's schema is."""
+    return "yes/no" if not asked["levels"] else "score" if len(asked["levels"]) <= MAX_LEVELS else "choice"
+
+
+def _read(reply: Json, questions: dict[str, Closed]) -> list[list[float]]:
+    if missing := questions.keys() - reply.keys():
+        raise InvalidReply(f"the reply has no answer to {len(missing)} of its {len(questions)} questions")
+    if reply.keys() - questions.keys():
+        raise InvalidReply("the reply answers a question that was not asked")
+    return [_chances(reply[name], question) for name, question in questions.items()]
+
+
+def _chances(answer: object, question: Closed) -> list[float]:
+    """An adapter gives a yes/no answer as a number, a score as a list, and a choice as an object."""
+    options = question.options
+    values: object = None
+    if not question.levels:
+        values = [answer, 1 - answer] if isinstance(answer, int | float) else None
+    elif isinstance(answer, dict) and answer.keys() <= set(options):
+        values = [answer.get(option, 0) for option in options]
+    elif isinstance(answer, list) and len(answer) == len(options):
+        values = answer
+    if (
+        not isinstance(values, list)
+        or not all(type(value) in (int, float) and 0 <= value <= 1 for value in values)
+        or abs(sum(values) - 1) > _ROUNDING
+    ):
+        raise InvalidReply(f"{json.dumps(answer)[:80]} is not a probability for each answer that was offered")
+    return [value / sum(values) for value in values]
