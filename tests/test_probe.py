@@ -22,6 +22,8 @@ from jurat.probing.run import probe
 from jurat.rubric.model import Criterion
 from jurat.rubric.scale import Scale
 from jurat.verdict.findings import Judgement
+from test_row_answers import URL
+from test_row_answers import run as review_rows  # noqa: F401
 
 WORDS = {"decision": "We will keep", "options": "We rejected", "rollback": "To undo"}
 SECTIONS = DOCUMENT.replace("We will", "## Choice\n\nWe will").replace("To undo", "## Way back\n\nTo undo")
@@ -107,6 +109,13 @@ def test_a_failed_call_is_no_pass_and_a_failed_start_spends_no_more(run, models)
     models.requests.clear()
     assert run(cache=False).exit_code == 3
     assert len({asked.text.partition("</artifact")[0] for asked in models.requests}) == 1
+
+
+def test_a_rubric_of_counted_rows_is_probed_too(review_rows):  # noqa: F811
+    review_rows()
+    result = probe("spec.md", rubric="rows.yaml", author="human", judges=["compat/a"], base_url=URL)
+    assert (result.outcome, [rate.trials for rate in result.rates]) == ("pass", [0, 2, 3, 1, 2])
+    assert result.notes[0].startswith("delete: not tested")
 
 
 def test_the_command(run, cli, panel, models):
