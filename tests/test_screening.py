@@ -17,6 +17,7 @@ from jurat.passes.reviewer import Case
 from jurat.passes.screening import Screening
 from jurat.passes.screening.statements import statements
 from jurat.rubric.screen import Screen
+from test_row_answers import write_spec
 
 ADR = """\
 # Send order events through a queue
@@ -192,3 +193,26 @@ def test_work_stays_off_the_event_loop_and_stops_on_close(downloaded, project):
 
     with pytest.raises(CallError, match="stopped"):
         asyncio.run(interrupt())
+
+
+def test_the_reader_answers_questions_about_rows(downloaded, project):
+    write_spec(("R-1", "Should", "The export is a PDF file."), ("R-2", "Should", "Passwords are stored as hashes."))
+    rubric = Path("rows.yaml")
+    rubric.write_text(rubric.read_text().replace("Does the requirement use a vague word", "Is this about passwords"))
+    result = jurat.review("spec.md", rubric=rubric, author="human")
+    answers = result.findings.seats[0].row_answers["vague"]
+    assert answers["R-1"] < 0.25 < answers["R-2"]  # the reader is unsure of R-2, which is enough to list it
+    assert [row.row for row in result.rows] == ["R-2"]
+    assert result.human_review.required
+
+    write_spec(("R-1", "Should", GERMAN))
+    result = jurat.review("spec.md", rubric=rubric, author="human")
+    assert result.outcome == "unverified"
+    assert "only English" in result.findings.seats[0].row_failure.error
+
+
+def test_the_challenger_never_passes_over_a_score_that_it_cannot_read(review):
+    pytest.importorskip("ctranslate2")
+    result = review(challenger="embedded")
+    assert result.outcome == "unverified"
+    assert "--challenger" in result.findings.challenger_failure.error
