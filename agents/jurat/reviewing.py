@@ -18,6 +18,7 @@ from jurat.progress import Plan, Progress
 from jurat.providers.session import Session
 from jurat.providers.store import Store
 from jurat.record.build import id_prefix, revise
+from jurat.record.history import lock_of, locked, with_earlier_decisions
 from jurat.record.model import Record
 from jurat.record.rounds import earlier_rounds
 from jurat.record.save import Saved, prepare_folder, save
@@ -70,10 +71,12 @@ async def areview(artifact: Inputs, *, progress: Progress | None = None, **optio
 
 
 def keep(record: Record, folder: Path) -> Review:
-    """Save a new record, as the next round of its artifact."""
-    if record.rubric.max_rounds and (rounds := earlier_rounds(record, folder)):
-        record = revise(record, record.findings.model_copy(update={"earlier_rounds": rounds}))
-    return Review(**dict(record), saved=save(record, markdown(record), folder))
+    """Save a new record, as the next round of its artifact, with any decisions that people made on the same answers."""
+    with locked(lock_of(record, folder)):
+        if record.rubric.max_rounds and (rounds := earlier_rounds(record, folder)):
+            record = revise(record, record.findings.model_copy(update={"earlier_rounds": rounds}))
+        record = with_earlier_decisions(record, folder)
+        return Review(**dict(record), saved=save(record, markdown(record), folder))
 
 
 def _loop_is_running() -> bool:

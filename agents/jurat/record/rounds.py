@@ -1,5 +1,7 @@
 """The revisions of an artifact that have been judged since it last passed."""
 
+from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
 from jurat.base import digest
@@ -24,11 +26,17 @@ def as_round(record: Record) -> Round:
 def earlier_rounds(record: Record, folder: Path) -> tuple[Round, ...]:
     """A round is a revision that judges gave a verdict on. Running the same text again is the same round."""
     current, rounds = as_round(record).blob, dict[str, Round]()
-    for path in sorted((folder / "history" / file_stem(record)).glob("*.json"), reverse=True):
-        earlier = load_record(path)
+    for earlier in _reviews(folder / "history" / file_stem(record)):
         found = as_round(earlier)
         if found.blob != current and earlier.outcome == "pass":
             break
         if found.blob != current and earlier.findings.seats and earlier.outcome != "unverified":
             rounds.setdefault(found.blob, found)
     return tuple(reversed(rounds.values()))
+
+
+def _reviews(history: Path) -> Iterator[Record]:
+    """Newest first, each as people last left it. The versions of one review differ in name only by their seal."""
+    paths = sorted(history.glob("*.json"), reverse=True)
+    for _, versions in groupby(paths, lambda path: path.stem.rpartition("-")[0]):
+        yield max(map(load_record, versions), key=lambda version: len(version.findings.decisions))
