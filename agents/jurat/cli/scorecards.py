@@ -134,6 +134,8 @@ def show_rescored(result: Rescored, *, stderr: bool) -> None:
         "rescored": f"{result.previous_status} -> {result.status}, overall {_number(result.overall)} ({price})",
         "error": f"not rescored: {result.error}",
     }[result.action]
+    if result.action in ("current", "rescored") and result.exit_code == 4:
+        said += ", needs a person"
     _lines([f"{result.subject} on {result.rubric}: {said}", *(f"  - {why}" for why in result.reasons)], stderr=stderr)
 
 
