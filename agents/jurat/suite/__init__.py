@@ -1,0 +1,1 @@
+"""Fixtures: artifacts with expected results, recorded once and replayed in CI."""
