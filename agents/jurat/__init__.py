@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from jurat.rubric.load import load_rubric
     from jurat.rubric.model import Rubric
     from jurat.scoring import score
+    from jurat.suite.run import run_fixtures
     from jurat.validation import Validation, validate
     from jurat.verdict.model import Verdict
 
@@ -44,6 +45,7 @@ __all__ = [
     "plan",
     "probe",
     "review",
+    "run_fixtures",
     "score",
     "validate",
     "verify_lock",
@@ -67,6 +69,7 @@ _HOMES = {
     "rubric.load": ["load_rubric"],
     "rubric.model": ["Rubric"],
     "scoring": ["score"],
+    "suite.run": ["run_fixtures"],
     "validation": ["Validation", "validate"],
     "verdict.model": ["Verdict"],
 }
