@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+import jiter
 import yaml
 from pydantic import BaseModel, ValidationError
 
@@ -83,6 +84,12 @@ class _Loader(yaml.CSafeLoader):
         return super().construct_mapping(node, deep)
 
 
+class _TextLoader(_Loader):
+    """Every value as it was typed, so that `1.10` is not 1.1."""
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+
 class _Dumper(yaml.CSafeDumper):
     """Quotes whatever either this loader or a YAML 1.1 one would take for something other than text."""
 
@@ -97,7 +104,7 @@ for _tag, _pattern in {
     "float": r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?",
     "merge": r"<<",
 }.items():
-    for _class in (_Loader, _Dumper):
+    for _class in (_Loader, _Dumper, _TextLoader) if _tag in ("null", "merge") else (_Loader, _Dumper):
         _class.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
 
 
@@ -118,15 +125,25 @@ def _check_size(events: Iterable[yaml.Event]) -> None:
             raise yaml.YAMLError(f"past the limit of {MAX_YAML_DEPTH} levels or {MAX_YAML_NODES:,} values")
 
 
-def parse_yaml(text: str, name: object) -> Any:
+def parse_yaml(text: str, name: object, *, as_text: bool = False) -> Any:
     try:
         _check_size(yaml.parse(text, _Loader))
-        return yaml.load(text, _Loader)
+        return yaml.load(text, _TextLoader if as_text else _Loader)
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         raise InputError(f"{name}: not valid YAML: {line}{error.problem}") from None
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{name}: not valid YAML: {error}") from None
+
+
+def parse_data(text: str, path: Path, *, as_text: bool = False) -> Any:
+    """JSON or YAML, by the file's name. `as_text` keeps YAML's numbers and booleans as they were typed."""
+    if path.suffix.lower() != ".json":
+        return parse_yaml(text, path, as_text=as_text)
+    try:
+        return jiter.from_json(text.encode(), allow_inf_nan=False, catch_duplicate_keys=True)
+    except ValueError as error:
+        raise InputError(f"{path}: not valid JSON: {error}") from None
 
 
 def dump_yaml(data: object) -> str:

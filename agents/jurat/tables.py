@@ -5,7 +5,7 @@ import io
 import re
 import unicodedata
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,11 +25,23 @@ class Row:
     """By column name, in lower case with underscores."""
 
 
+@dataclass(frozen=True)
+class Grid:
+    """A table whose column names are not known beforehand."""
+
+    name: str
+    line: int
+    header: list[str]
+    rows: list[tuple[int, list[str]]]
+    """Each with its line, and as many cells as the header."""
+
+
 def read_table(path: Path, required: Sequence[str]) -> list[Row]:
     data = read_bytes(path)
     try:
-        readings = _worksheets(data, path) if data.startswith(b"PK\x03\x04") else _delimited(decode(data, path))
-        tables = [table for lines in readings if (table := _under_header(lines, required, path)) is not None]
+        tables = [
+            table for _, lines in _readings(data, path) if (table := _under_header(lines, required, path)) is not None
+        ]
     except csv.Error as error:
         raise InputError(f"{path}: not a readable CSV file: {error}") from None
     if not tables:
@@ -41,14 +53,48 @@ def read_table(path: Path, required: Sequence[str]) -> list[Row]:
     return filled[0]
 
 
-def _delimited(text: str) -> Iterator[Lines]:
+def read_grids(path: Path, rate: Callable[[list[str]], int]) -> list[Grid]:
+    """A table for each worksheet, or a CSV file's one. Its header is the line that `rate` puts highest, above 0."""
+    best: dict[str, tuple[int, int, list[tuple[int, list[str]]]]] = {}
+    try:
+        for name, lines in _readings(read_bytes(path), path):
+            filled = [(number, texts) for number, cells in lines if any(texts := _texts(cells))]
+            for index, (_, texts) in enumerate(filled[:MAX_LINES_ABOVE_HEADER]):
+                if (rating := rate(texts)) > best.get(name, (0,))[0]:
+                    best[name] = (rating, index, filled)
+    except csv.Error as error:
+        raise InputError(f"{path}: not a readable CSV file: {error}") from None
+    return [grid(name, filled[index:], path) for name, (_, index, filled) in best.items()]
+
+
+def grid(name: str, lines: Sequence[tuple[int, list[str]]], path: Path) -> Grid:
+    """The first line is the header. Blank rows, and the header where it comes again, are left out."""
+    (line, header), *rest = lines
+    rows = [(number, _fitted(cells, header, number, path)) for number, cells in rest if any(cells)]
+    return Grid(name, line, header, [(number, cells) for number, cells in rows if cells != header])
+
+
+def _fitted(texts: list[str], header: Sequence[str], number: int, path: Path) -> list[str]:
+    if any(texts[len(header) :]):
+        raise InputError(
+            f"{path}: line {number} has more cells than the header. "
+            + ("Write a | in a cell as \\|." if path.suffix.lower() == ".md" else "Quote any that holds the separator.")
+        )
+    return texts[: len(header)] + [""] * (len(header) - len(texts))
+
+
+def _readings(data: bytes, path: Path) -> Iterator[tuple[str, Lines]]:
+    return _worksheets(data, path) if data.startswith(b"PK\x03\x04") else _delimited(decode(data, path))
+
+
+def _delimited(text: str) -> Iterator[tuple[str, Lines]]:
     """One reading for each separator. Only the right one has the header."""
     for separator in ",;\t|":
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-        yield ((reader.line_num, cells) for cells in reader)
+        yield "", ((reader.line_num, cells) for cells in reader)
 
 
-def _worksheets(data: bytes, path: Path) -> Iterator[Lines]:
+def _worksheets(data: bytes, path: Path) -> Iterator[tuple[str, Lines]]:
     import openpyxl
 
     try:
@@ -56,7 +102,7 @@ def _worksheets(data: bytes, path: Path) -> Iterator[Lines]:
             raise InputError(f"{path}: it unpacks to more than the limit of {MAX_UNZIPPED // 1_000_000} MB")
         for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
             sheet.reset_dimensions()  # some writers state a wrong size
-            yield enumerate(list(sheet.iter_rows(values_only=True)), 1)
+            yield sheet.title, enumerate(list(sheet.iter_rows(values_only=True)), 1)
     except (zipfile.BadZipFile, LookupError, ValueError, TypeError, SyntaxError, OSError) as error:
         raise InputError(f"{path}: not a readable xlsx workbook: {error}") from None
 
@@ -84,13 +130,8 @@ def _under_header(lines: Lines, required: Sequence[str], path: Path) -> list[Row
         raise InputError(f"{path}: line {number}: the column {repeated[0]!r} appears twice")
     rows, first = [], header.index(required[0])
     for number, cells in lines:
-        texts = _texts(cells)
-        if any(texts[len(header) :]):
-            raise InputError(
-                f"{path}: line {number} has more cells than the header. Quote any that holds the separator."
-            )
-        texts += [""] * (len(header) - len(texts))
-        is_header_again = texts[first].casefold() == required[0] and _names(texts[: len(header)]) == header
+        texts = _fitted(_texts(cells), header, number, path)
+        is_header_again = texts[first].casefold() == required[0] and _names(texts) == header
         if any(texts) and not is_header_again:
             rows.append(Row(number, dict(zip(header, texts, strict=False))))
     return rows

@@ -9,14 +9,19 @@ from itertools import islice
 from pathlib import Path
 
 from jurat.errors import InputError
-from jurat.files import parse_yaml, read_text
+from jurat.files import parse_data, parse_yaml, read_text
 
 SUFFIXES = (".yaml", ".yml", ".json")
+CHECKLIST_SUFFIXES = (".md", ".markdown")
 MAX_NEIGHBOURS = 5_000
 
 
 def built_ins() -> dict[str, Path]:
     return {path.stem: path for path in sorted(Path(str(files("jurat.rubrics"))).glob("*.yaml"))}
+
+
+def is_checklist(path: Path) -> bool:
+    return path.suffix.lower() in CHECKLIST_SUFFIXES
 
 
 def locate(reference: str | Path) -> Path:
@@ -33,7 +38,7 @@ def locate(reference: str | Path) -> Path:
 def locate_parent(reference: str, child: Path) -> Path:
     """The file that `child` inherits: beside it, else built in, else in the folders around it."""
     folder = child.resolve().parent
-    if reference.lower().endswith(SUFFIXES):
+    if reference.lower().endswith(SUFFIXES + CHECKLIST_SUFFIXES):
         return folder / reference
     wanted, _, version = reference.partition("@")
     around = (path for pattern in ("*", "*/*") for path in folder.parent.glob(pattern))
@@ -62,7 +67,7 @@ def _declaring(wanted: str, paths: Iterator[Path]) -> Iterator[tuple[Path, str, 
         if path.suffix.lower() in SUFFIXES and path.is_file():
             with suppress(InputError):  # an unrelated file that can't be read is no concern of this rubric
                 text = read_text(path)
-        data = parse_yaml(text, path) if declares.search(text) else None
+        data = parse_data(text, path, as_text=True) if declares.search(text) else None
         if isinstance(data, dict) and "version" in data and wanted in (data.get("id"), data.get("rubric_id")):
             yield path, text, str(data["version"])
 

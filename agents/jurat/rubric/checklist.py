@@ -1,0 +1,148 @@
+"""Translates a Markdown checklist into Jurat's format: every applicable item must pass."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from jurat.errors import InputError
+from jurat.rubric.columns import item_columns, slug, unmarked
+from jurat.rubric.outline import Section, Task, outline
+from jurat.tables import Grid
+
+Json = dict[str, Any]
+
+PASS_FAIL = {"min": 0, "max": 1, "labels": ["Fail", "Pass"]}
+
+_MODES = ("presence", "prohibition", "whole")
+_LETTERED = re.compile(r"([A-Za-z]{1,3}|\d{1,3}(?:\.\d{1,3})*)[.)]\s+(.+)")
+_TASK_ID = re.compile(
+    r"[*`\[]{1,2}(?P<marked>(?=[\w.-]*\d)\w[\w.-]{0,19}?)[.:]?[*`\]]{1,2}[.:]?\s+(?:[-\u2013\u2014]\s+)?"
+    r"|(?P<bare>[A-Za-z]{1,8}[-.]?\d+(?:\.\d+)*|\d+(?:\.\d+)*)(?:[.:)]|\s[-\u2013\u2014])\s+"
+)
+_BOLD_WORDS = re.compile(r"\*\*(?![\w.-]*\d\*)[^*]+\*\*")  # but not an id, such as **A1**
+_TASK_MODE = re.compile(r"\(mode:\s*(\w*)\)$", re.IGNORECASE)
+_VERSION = re.compile(r"^\W*version[\s:*]+v?(\d+(?:\.\d+){0,2})\W*$", re.IGNORECASE | re.MULTILINE)
+_STAMPS = re.compile(r"^\W*(version|last updated|updated|date)\W*:.*$", re.IGNORECASE | re.MULTILINE)
+
+
+@dataclass
+class _Category:
+    name: str
+    description: str = ""
+    id: str = ""
+    items: list[tuple[int, Json]] = field(default_factory=list)
+
+
+def translate(text: str, path: Path) -> Json:
+    found = outline(text, path)
+    categories: dict[tuple[str, ...], _Category] = {}
+    for section in found.sections:
+        for line, named, item in _items(section, path):
+            key = (*section.headings, named) if named else section.headings
+            about = " ".join(section.prose) if section.headings else ""
+            categories.setdefault(key, _Category(key[-1] if key else "", about)).items.append((line, item))
+    if not categories:
+        raise InputError(
+            f"{path}: found no checklist: no table of items, and no task list (`- [ ] …`). "
+            "`jurat rubric import` makes a rubric from prose."
+        )
+    _name_categories(categories)
+    _name_items(list(categories.values()), path)
+    front = {key.lower(): value for key, value in found.front_matter.items() if value is not None}
+    intro = "\n".join(paragraph for section in found.sections if not section.headings for paragraph in section.prose)
+    stated = _VERSION.search(intro)
+    version = str(front.get("version") or (stated[1] if stated else "1")).removeprefix("v")
+    title = front.get("title") or found.title
+    return {key: front[key] for key in ("human_reviewed",) if key in front} | {
+        "id": front.get("id") or slug(str(title), fallback="checklist"),
+        "version": version + ".0" * (2 - version.count(".")),
+        "title": title,
+        "description": " ".join(_STAMPS.sub("", intro).split()),
+        "scale": PASS_FAIL | {"na": True},
+        "aggregation": "all_pass",
+        "statuses": [
+            {"name": "FAIL", "outcome": "fail", "when": {"overall_below": 1}},
+            {"name": "PASS", "outcome": "pass"},
+        ],
+        "dimensions": [
+            {"id": c.id, "name": c.name, "description": c.description, "criteria": [item for _, item in c.items]}
+            for c in categories.values()
+        ],
+    }
+
+
+def _items(section: Section, path: Path) -> Iterator[tuple[int, str, Json]]:
+    """Each item's line, the category that its row names, and the criterion."""
+    for block in section.blocks:
+        for line, category, item in _rows(block, path) if isinstance(block, Grid) else [_task(block)]:
+            if not re.search(r"\w", item["question"]):
+                raise InputError(f"{path}: line {line}: this item does not say what to check")
+            item["mode"] = unmarked(item["mode"]).lower() or "whole"
+            if item["mode"] not in _MODES:
+                raise InputError(f"{path}: line {line}: the mode {item['mode']!r} is not one of {', '.join(_MODES)}")
+            yield line, category, {key: value for key, value in item.items() if value}
+
+
+def _task(task: Task) -> tuple[int, str, Json]:
+    named, mode = _TASK_ID.match(task.text), _TASK_MODE.search(task.text)
+    item = {
+        "id": named and (named["marked"] or named["bare"]),
+        "question": task.text[named.end() if named else 0 : mode.start() if mode else None].strip(),
+        "description": task.details,
+        "mode": mode[1] if mode else "",
+    }
+    return task.line, "", item
+
+
+def _rows(table: Grid, path: Path) -> Iterator[tuple[int, str, Json]]:
+    columns, category = item_columns(table, path), ""
+    if columns.levels or {"level", "anchor"} <= columns.roles.keys():
+        raise InputError(f"{path}: line {table.line}: this table has scored levels. Use `jurat rubric import {path}`.")
+    for line, cells in table.rows:
+        if columns.roles["question"] != 0 and not any(cells[1:]) and _BOLD_WORDS.fullmatch(cells[0]):
+            category = unmarked(cells[0])
+            continue
+        category = unmarked(columns.cell(cells, "category")) or category
+        extras = [f"{table.header[i]}: {cells[i]}".removeprefix(": ") for i in columns.others if cells[i]]
+        anchors = {"0": columns.cell(cells, "fail"), "1": columns.cell(cells, "pass")}
+        item = {
+            "id": unmarked(columns.cell(cells, "id")).rstrip(".):"),
+            "question": columns.cell(cells, "question"),
+            "description": "\n".join(filter(None, [columns.cell(cells, "description"), *extras])),
+            "anchors": {score: text for score, text in anchors.items() if text},
+            "mode": columns.cell(cells, "mode"),
+        }
+        yield line, category, item
+
+
+def _name_categories(categories: dict[tuple[str, ...], _Category]) -> None:
+    taken: set[str] = set()
+    uses = Counter(category.name for category in categories.values())
+    for key, category in categories.items():
+        if uses[category.name] > 1:
+            category.name = ": ".join(key[-2:])
+        category.name = re.sub(r"[`*]", "", category.name)
+        if (lettered := _LETTERED.fullmatch(category.name)) and lettered[1].casefold() not in taken:
+            category.id, category.name = lettered.groups()
+        else:
+            category.id = slug(category.name, taken, "items")
+        taken.add(category.id.casefold())
+
+
+def _name_items(categories: list[_Category], path: Path) -> None:
+    stated = Counter(item.get("id", "").casefold() for category in categories for _, item in category.items)
+    restarts = any(name.isdecimal() and uses > 1 for name, uses in stated.items())
+    seen: dict[str, int] = {}
+    for category in categories:
+        for number, (line, item) in enumerate(category.items, 1):
+            name = item.get("id", str(number))
+            if "id" not in item or (restarts and name.isdecimal()):
+                name = f"{category.id}-{name}"
+            if not re.fullmatch(r"\w([\w .:/-]{0,98}\w)?", name):
+                raise InputError(f"{path}: line {line}: {name!r} can't be an id: use letters, digits and . : / -")
+            if seen.setdefault(name.casefold(), line) != line:
+                raise InputError(f"{path}: line {line}: the id {name} is already used on line {seen[name.casefold()]}")
+            item["id"] = name
