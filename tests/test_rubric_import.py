@@ -200,3 +200,8 @@ def test_prose_keeps_only_what_is_in_the_source(project, monkeypatch):
     assert (str(draft.scale), draft.statuses[0].when.overall_below) == ("1 to 3 in steps of 1", 2)
     assert sum(lack.startswith("Left out") for lack in draft.lacks) == 4 and "Late essays" in draft.lacks[-1]
     assert "witty" not in Path("draft.yaml").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("weight", ["0.5", "0,5", "50 %", "5E-01", "０．５"])
+def test_a_weight_as_people_write_it(project, weight):
+    assert imported("a.csv", f"criterion;weight\nTone;{weight}")[1]["tone"].weight == Fraction(1, 2)

@@ -157,6 +157,7 @@ def test_nothing_loosens_a_veto(edit_rubric, loosened):
         ("id: small", "id: [small", "not valid YAML"),
         ("id: small", "id: small\nnotes: &a [*a]", "past the limit"),
         ("id: small", "id: small\nnotes: " + "[" * 50_000, "(past the limit|nesting depth)"),
+        ("  - id: choice", "\t- id: choice", "use plain spaces"),
         (RUBRIC, "", "not a rubric"),
     ],
     ids=lambda value: value[:30],

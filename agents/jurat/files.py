@@ -131,7 +131,11 @@ def parse_yaml(text: str, name: object, *, as_text: bool = False) -> Any:
         return yaml.load(text, _TextLoader if as_text else _Loader)
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise InputError(f"{name}: not valid YAML: {line}{error.problem}") from None
+        shown = text.split("\n")[error.problem_mark.line :][:1] if error.problem_mark else []
+        unseen = (
+            ". It holds a tab or a no-break space: use plain spaces" if {"\t", "\xa0"} & set("".join(shown)) else ""
+        )
+        raise InputError(f"{name}: not valid YAML: {line}{error.problem}{unseen}") from None
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{name}: not valid YAML: {error}") from None
 

@@ -1,6 +1,7 @@
 """What every importer fills in, and the rubric data that comes of it."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import gcd, lcm
@@ -14,6 +15,8 @@ from jurat.rubric.scale import MAX_LEVELS
 Json = dict[str, Any]
 
 MAX_NAMED = 12
+
+_NUMBER = re.compile(r"([-+]?(?:\d{1,15}(?:[.,]\d{0,20})?|\.\d{1,20})(?:e[-+]?\d\d?)?)\s*(%|x|pts?\.?|points?)?", re.I)
 
 
 @dataclass
@@ -115,7 +118,7 @@ def number(value: object, place: str) -> Fraction | None:
     text = "" if value is None else str(value).strip("* ").replace("\N{MINUS SIGN}", "-")
     if not text:
         return None
-    found = re.fullmatch(r"([-+]?(?:\d{1,15}(?:[.,]\d{0,20})?|\.\d{1,20}))\s*(%|x|pts?\.?|points?)?", text, re.I)
+    found = _NUMBER.fullmatch(unicodedata.normalize("NFKC", text))
     if not found or re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", found[1]):
         raise InputError(f"{place}: {text[:40]!r} is not a plain number, such as 2, 0.25 or 25%")
     return Fraction(found[1].replace(",", ".")) / (100 if found[2] == "%" else 1)
