@@ -100,6 +100,8 @@ class Outputs:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         from jurat.files import write_whole
         from jurat.report import github
+        from jurat.report.junit import junit
+        from jurat.report.notices import as_case
         from jurat.report.sarif import sarif
 
         with self._spool:
@@ -112,9 +114,7 @@ class Outputs:
             if self.github:
                 click.echo("".join(f"{line}\n" for line in github.annotations(self._shown())), err=True, nl=False)
             if self.junit:
-                from jurat.report.notices import as_junit
-
-                write_whole(self.junit, as_junit(self._entries()))
+                write_whole(self.junit, junit("jurat", map(as_case, self._entries())))
             if self.sarif:
                 write_whole(self.sarif, sarif(self._shown()))
             if self.github and (path := os.environ.get("GITHUB_STEP_SUMMARY")):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
+from textwrap import indent
 from typing import Literal
 
 from jurat.artifact.document import clean
@@ -11,6 +12,7 @@ from jurat.base import Model
 from jurat.record.collect import name_of
 from jurat.record.model import CriterionResult, Record
 from jurat.record.summary import overall_text, score_text
+from jurat.report.junit import Case
 from jurat.report.words import place
 from jurat.verdict.findings import CheckResult
 
@@ -46,6 +48,8 @@ class Entry(Model):
     overall: str = ""
     reason: str = ""
     notices: tuple[Notice, ...] = ()
+    case: Case | None = None
+    """A fixture's own account of itself, for JUnit."""
 
     def rooted(self, here: Path, root: Path) -> "Entry":
         """With its files, which are named from `here`, named from `root` where they lie under it."""
@@ -96,6 +100,16 @@ def problem(name: str, message: str, exit_code: int = 2) -> Entry:
     }.get(exit_code, ("FAILED", "expectation", "The result is as expected"))
     notice = Notice(level="error", rule=f"jurat/@{rule}", title=title, message=message, file=name)
     return Entry(name=name, group="jurat", status=status, exit_code=exit_code, reason=message, notices=(notice,))
+
+
+def fixture_entry(case: Case) -> Entry:
+    """A fixture passes by getting the verdict that it expects, so its record can't speak for it."""
+    code = {"failure": 1, "error": 2 if case.kind == "invalid" else 3}.get(case.result, 0)
+    if not code:
+        status = "PASSED" if case.result == "passed" else "EXCUSED"
+        return Entry(name=case.name, group=case.group, status=status, exit_code=0, case=case)
+    entry = problem(case.name, case.detail or case.message, code)
+    return entry.model_copy(update={"status": case.kind.upper(), "reason": case.message, "case": case})
 
 
 def shortfalls(record: Record) -> list[CriterionResult]:
@@ -180,3 +194,15 @@ def _rows(record: Record) -> Iterator[Notice]:
             lines=(first, first + file.text.count("\n", start, end)) if file.name in with_lines else None,
             about=found.row,
         )
+
+
+def as_case(entry: Entry) -> Case:
+    """For JUnit. Whatever is no pass is red: a skipped test would let a build through."""
+    if entry.case or not entry.exit_code:
+        return entry.case or Case(entry.name, entry.group)
+    detail = "\n\n".join(
+        f"{notice.file}{f':{notice.lines[0]}' if notice.lines else ''}: {notice.message}\n" + indent(notice.quote, "> ")
+        for notice in entry.notices
+    )
+    result: Literal["failure", "error"] = "error" if entry.exit_code in (2, 3) else "failure"
+    return Case(entry.name, entry.group, result, f"{entry.status}: {entry.reason}", detail, entry.status)

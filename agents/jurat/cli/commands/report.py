@@ -2,7 +2,7 @@
 
 import click
 
-FORMATS = click.Choice(["md", "html", "json", "yaml", "earos"], case_sensitive=False)
+FORMATS = click.Choice(["md", "html", "json", "yaml", "earos", "sarif", "junit"], case_sensitive=False)
 
 
 @click.command()
@@ -10,17 +10,26 @@ FORMATS = click.Choice(["md", "html", "json", "yaml", "earos"], case_sensitive=F
 @click.option("--format", "form", type=FORMATS, default="md", show_default=True)
 def report(record: str, form: str) -> None:
     """Print a saved record as a report, or in another format."""
+    from pathlib import Path
+
     from jurat.files import dump_yaml
-    from jurat.record.formats import load_record, to_data, to_json
+    from jurat.record.collect import open_record
+    from jurat.record.formats import load_record, read_data, to_json
     from jurat.report.earos import evaluation
     from jurat.report.html import html
+    from jurat.report.junit import junit
     from jurat.report.markdown import markdown
+    from jurat.report.notices import as_case, entry_of
+    from jurat.report.sarif import sarif
 
     loaded = load_record(record)
     if form in ("md", "html"):
         text = markdown(loaded) if form == "md" else html(loaded)
-    elif form == "json":
-        text = to_json(to_data(loaded))
-    else:
-        text = dump_yaml(evaluation(loaded) if form == "earos" else to_data(loaded))
+    elif form in ("sarif", "junit"):  # a build relies on these, so the verdict and the signature are checked
+        entry = entry_of(open_record(Path(record)).record)
+        text = (sarif([entry]) if form == "sarif" else junit("jurat", [as_case(entry)])).decode()
+    elif form == "earos":
+        text = dump_yaml(evaluation(loaded))
+    else:  # as it was saved: sealing it afresh would drop its signature, or sign a forgery
+        text = (to_json if form == "json" else dump_yaml)(read_data(Path(record)))
     click.echo(text, nl=False)
