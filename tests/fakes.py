@@ -6,7 +6,13 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-SECTIONS = {"evidence": "extractor", "scores": "judge", "challenges": "challenger"}
+SECTIONS = {
+    "evidence": "extractor",
+    "scores": "judge",
+    "challenges": "challenger",
+    "changes": "extractor",
+    "rows": "rows",
+}
 
 
 @dataclass
@@ -29,7 +35,15 @@ class Asked:
 
     def answer(self, entry):
         """A reply with `entry(criterion id)` for each criterion."""
-        return {self.section: {name: entry(name) for name in self.criteria}}
+        entries = {name: entry(name) for name in self.criteria}
+        if self.section == "changes":  # the search of an edit, where each criterion has one entry or none
+            entries = {name: [found] if isinstance(found, dict) else found for name, found in entries.items()}
+        return {self.section: entries}
+
+    def rows(self, answer=lambda question, row: "no"):
+        """A reply with `answer(question id, row key)` for each row of each question."""
+        keys = dict(zip(self.criteria, re.findall(r"^Rows: (.*)", self.text, re.MULTILINE), strict=True))
+        return self.answer(lambda question: {row: answer(question, row) for row in json.loads(keys[question])})
 
 
 @dataclass
@@ -61,6 +75,8 @@ def dispute(score, cite, **changes):
 
 def sound(asked, score=4):
     """Every role done validly: the first passage is the evidence, and the challenger agrees."""
+    if asked.role == "rows":
+        return asked.rows()
     first = asked.find()[:1]
     return asked.answer(
         lambda _: {"extractor": found(first), "judge": scored(score, first), "challenger": []}[asked.role]

@@ -241,3 +241,21 @@ def test_two_names_for_one_model_count_as_one_judge(models, review, edit_rubric)
     edit_rubric(min_judges=2)
     models.script = lambda asked: Raw(json.dumps(sound(asked)), model="same")
     assert review().reasons == ("the rubric needs 2 distinct judges and had 1",)
+
+
+def test_of_reviews_with_one_long_rubric_one_goes_first_to_fill_the_cache(models, options, edit_rubric, monkeypatch):
+    monkeypatch.setattr("jurat.passes.head_start.SECONDS", 60)
+    edit_rubric(options={"guidance": "Weigh each option. " * 300})
+    others_sent = []
+
+    def slow_at_first(asked):
+        if asked is models.requests[0]:
+            time.sleep(0.2)
+            others_sent.append(len(models.requests) - 1)
+
+    async def several():
+        return await asyncio.gather(*(jurat.areview("doc.md", **options, cache=False) for _ in range(3)))
+
+    models.script = slow_at_first
+    assert [result.outcome for result in asyncio.run(several())] == ["pass"] * 3
+    assert others_sent == [0]

@@ -7,9 +7,9 @@ from jurat.artifact.checks import run_check
 from jurat.artifact.rows import read_rows
 from jurat.errors import CallError
 from jurat.panel import Panel
-from jurat.passes.asking import all_of
 from jurat.passes.reviewer import Case, RowQuery
 from jurat.progress import PassStarted, Progress
+from jurat.providers.caller import all_of
 from jurat.staff import Staff
 from jurat.verdict.findings import Failure, Findings, Risk, Unread
 from jurat.verdict.outcome import blocking_checks

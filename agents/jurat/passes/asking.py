@@ -1,7 +1,6 @@
 """What the three passes share when a language model does them: the request, and dividing one that is too long."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass
 from math import ceil
 from os.path import commonprefix
@@ -9,10 +8,11 @@ from typing import Any, TypeVar
 
 from jurat.artifact.model import Artifact, Image, Passage
 from jurat.passes import forms
+from jurat.passes.head_start import head_start
 from jurat.passes.prompts import render
 from jurat.passes.reviewer import Case
 from jurat.providers.base import IMAGE_TOKENS, Request, count_tokens
-from jurat.providers.caller import Caller, Question, TooLong
+from jurat.providers.caller import Caller, Question, TooLong, all_of
 from jurat.providers.ledger import Role
 from jurat.providers.store import Store
 from jurat.rubric.model import Criterion, Rubric
@@ -24,10 +24,11 @@ Passages = Sequence[Passage]
 MAX_CRITERIA = 24
 """In one request. Past it, later criteria get less attention and replies near the output limit."""
 
-_PASSES: dict[Role, tuple[str, forms.Section]] = {
-    "extractor": ("extractor", "evidence"),
-    "judge": ("evaluator", "scores"),
-    "challenger": ("challenger", "challenges"),
+_PASSES: dict[forms.Section, tuple[Role, str]] = {
+    "evidence": ("extractor", "extractor"),
+    "changes": ("extractor", "changes"),
+    "scores": ("judge", "evaluator"),
+    "challenges": ("challenger", "challenger"),
 }
 
 
@@ -58,31 +59,35 @@ class Asker:
 
     async def ask(
         self,
-        role: Role,
+        section: forms.Section,
         case: Case,
         criteria: Criteria,
         passages: Passages,
         read: Callable[[Criterion, Any], T],
+        shared: forms.Layout | None = None,
         **values: object,
     ) -> dict[str, T]:
-        template, section = _PASSES[role]
+        """`shared` is the layout of the reply where another pass may send this model the same prefix."""
+        (role, template), target = _PASSES[section], self.caller.target
         whole = len(passages) == len(case.artifact.passages)
-        prefix = tuple(prefix_of(case, criteria, passages, images=self.caller.target.takes_images))
+        own: forms.Layout = {section: criteria}
+        # llama.cpp's cache ignores the schema, and a small model does best when offered its own section alone.
+        layout = shared if shared and self.rereads and whole and target.provider != "local" else own
+        described = [criterion for listed in layout.values() for criterion in listed]
+        prefix = tuple(prefix_of(case, described, passages, images=target.takes_images))
 
-        def request(problem: str, *, shared: bool = False) -> Request:
-            sections = forms.SECTIONS if shared else (section,)
+        def request(problem: str, sections: forms.Layout = own) -> Request:
             others = [other for other in sections if other != section]
             task = render(
                 template, section=section, others=others, criteria=criteria, whole=whole, problem=problem, **values
             )
-            return Request(render("system"), prefix, task, forms.schema(case.rubric, criteria, sections), shared)
+            return Request(render("system"), prefix, task, forms.schema(case.rubric, sections), bool(others))
 
-        # llama.cpp's cache ignores the schema, and a small model does best when offered its own section alone.
-        # So does any model on a second try.
-        first = request("", shared=self.rereads and whole and self.caller.target.provider != "local")
-        return await self.caller.ask(
-            Question(role, first, lambda reply: forms.read_entries(reply, section, criteria, read), again=request)
-        )
+        first = request("", layout)
+        async with head_start(target, first):
+            return await self.caller.ask(
+                Question(role, first, lambda reply: forms.read_entries(reply, section, criteria, read), again=request)
+            )
 
 
 def prefix_of(case: Case, criteria: Criteria, passages: Passages, *, images: bool) -> Iterator[str | Image]:
@@ -109,15 +114,6 @@ def _short_names(artifact: Artifact) -> dict[str, str]:
     names = [source.name for source in artifact.sources]
     shared = len(commonprefix([name.split("/")[:-1] for name in names]))  # noqa: RUF071 (these are lists of folders)
     return {name: "/".join(name.split("/")[shared:]) for name in names}
-
-
-async def all_of(work: Iterable[Awaitable[T]]) -> list[T]:
-    """Like `gather`, but a failure waits for the rest: what has been paid for is then kept."""
-    results = await asyncio.gather(*work, return_exceptions=True)
-    for result in results:
-        if isinstance(result, BaseException):
-            raise result
-    return [result for result in results if not isinstance(result, BaseException)]
 
 
 def halves(items: Sequence[T]) -> tuple[Sequence[T], Sequence[T]]:

@@ -5,11 +5,12 @@ from typing import Any
 
 from jurat.base import plain
 from jurat.passes import forms
-from jurat.passes.asking import Asker, Criteria, Passages, all_of, groups, in_parts
+from jurat.passes.asking import Asker, Criteria, Passages, groups, in_parts
 from jurat.passes.reviewer import Case
+from jurat.providers.caller import all_of
 from jurat.rubric.model import Criterion
 from jurat.verdict.consensus import Standing, consensus
-from jurat.verdict.findings import NA, Challenge, Evidence, Seat, numbers
+from jurat.verdict.findings import NA, Challenge, Evidence, Judgement, Seat, numbers
 
 
 async def challenge(
@@ -42,13 +43,24 @@ async def challenge(
                 for dispute in map(forms.Dispute.model_validate, entry)
             ]
 
-        return await asker.ask(
-            "challenger", case, criteria, passages, read, evidence=evidence, standings=described, answers=answers
-        )
+        shared = _already_sent(asker, criteria, evidence, seats)
+        values = {"evidence": evidence, "standings": described, "answers": answers}
+        return await asker.ask("challenges", case, criteria, passages, read, shared, **values)
 
     answered = ([c for c in group if standings[c.id].state != "error"] for group in groups(rubric))
     results = await all_of(in_parts(ask, group, artifact.passages) for group in answered if group)
     return [found for result in results for part in result for disputes in part.values() for found in disputes]
+
+
+def _already_sent(
+    asker: Asker, criteria: Criteria, evidence: Mapping[str, Evidence], seats: Sequence[Seat]
+) -> forms.Layout | None:
+    """The layout with which this model last read the whole artifact. After an edit, it may not have read it at all."""
+    own = next((seat.answers for seat in seats if seat.name == asker.caller.target.name), None)
+    if own is None:
+        return None if any(evidence[c.id].reused for c in criteria) else forms.every_pass(criteria)
+    scored = [c for c in criteria if isinstance(a := own[c.id], Judgement) and not (a.reused or a.from_excerpts)]
+    return forms.every_pass(criteria, scored) if scored else None
 
 
 def _describe(standing: Standing) -> str:

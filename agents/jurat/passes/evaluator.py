@@ -5,10 +5,12 @@ from typing import Any
 
 from jurat.errors import CallError
 from jurat.passes import forms
-from jurat.passes.asking import Asker, Criteria, Passages, all_of, groups, halves
+from jurat.passes.asking import Asker, Criteria, Passages, groups, halves
+from jurat.passes.earlier import Earlier, Kept, Notebook
+from jurat.passes.extractor import pointed_at
 from jurat.passes.reviewer import Case
 from jurat.providers.answers import InvalidReply
-from jurat.providers.caller import TooLong
+from jurat.providers.caller import TooLong, all_of
 from jurat.rubric.model import Criterion
 from jurat.verdict.findings import NA, Evidence, Failure, Judgement, numbers
 
@@ -16,24 +18,85 @@ Answers = dict[str, Judgement | Failure]
 
 
 async def evaluate(asker: Asker, case: Case, evidence: Mapping[str, Evidence]) -> Answers:
-    return _joined(await all_of(_score(asker, case, evidence, group) for group in groups(case.rubric)))
+    notebook = Notebook(asker, "judge", case)
+    asker, earlier = notebook.asker, notebook.earlier
+    carried = {
+        name: kept
+        for name, criterion in case.rubric.criteria.items()
+        if earlier and (kept := _carried(criterion, evidence[name], earlier))
+    }
+
+    async def score(group: Criteria) -> Answers:
+        criteria = [criterion for criterion in group if criterion.id not in carried]
+        if not criteria:
+            return {}
+        excerpts = _excerpts_after_edit(criteria, evidence, earlier) if earlier else None
+        return await _score(asker, case, evidence, criteria, forms.every_pass(group, criteria), excerpts)
+
+    answers = _joined(await all_of(map(score, groups(case.rubric))))
+    fresh = {
+        name: Kept(evidence=evidence[name], judgement=a) for name, a in answers.items() if isinstance(a, Judgement)
+    }
+    notebook.close(carried | fresh)
+    answers |= {name: kept.judgement for name, kept in carried.items() if kept.judgement}
+    return {name: answers[name] for name in case.rubric.criteria}
+
+
+def _carried(criterion: Criterion, evidence: Evidence, earlier: Earlier) -> Kept | None:
+    """The earlier answer in today's passage numbers, if all that it rested on is as it was, and in the same order."""
+    kept, changes = earlier.answers.get(criterion.id), earlier.changes
+    if not kept or not kept.judgement or kept.evidence.gaps != evidence.gaps:
+        return None
+    then = [(changes.places.get(number), *stance) for number, *stance in _stances(kept.evidence)]
+    if then != _stances(evidence) or not changes.left_whole(kept.judgement.cited):
+        return None
+    if earlier.same:
+        return kept
+    cited = changes.follow(kept.judgement.cited)
+    # What the judge found by itself is not searched for again, so nothing may have changed around it.
+    own = numbers(cited) - pointed_at([evidence])
+    if criterion.needs_whole or any(number + step in changes.new for number in own for step in (-1, 0, 1)):
+        return None
+    judgement = kept.judgement.model_copy(update={"cited": cited, "reused": True})
+    return Kept(evidence=evidence, judgement=judgement, reported=kept.reported)
+
+
+def _stances(evidence: Evidence) -> list[tuple[int, bool, bool]]:
+    supports, against = numbers(evidence.supports), numbers(evidence.against)
+    return [(number, number in supports, number in against) for number in sorted(supports | against)]
+
+
+def _excerpts_after_edit(criteria: Criteria, evidence: Mapping[str, Evidence], earlier: Earlier) -> set[int] | None:
+    """Besides the evidence, the changes and this judge's own earlier citations. None if it must start afresh."""
+    excerpts = set(earlier.changes.new)
+    for criterion in criteria:
+        kept = earlier.answers.get(criterion.id)
+        if not kept or not kept.judgement or not pointed_at([evidence[criterion.id]]):
+            return None
+        excerpts |= numbers(earlier.changes.follow(kept.judgement.cited))
+    return excerpts
 
 
 async def _score(
-    asker: Asker, case: Case, evidence: Mapping[str, Evidence], criteria: Criteria, *, may_read_whole: bool = True
+    asker: Asker,
+    case: Case,
+    evidence: Mapping[str, Evidence],
+    criteria: Criteria,
+    shared: forms.Layout | None = None,
+    excerpts: set[int] | None = None,
 ) -> Answers:
-    passages: Passages = case.artifact.select(
-        numbers(span for c in criteria for span in (*evidence[c.id].supports, *evidence[c.id].against))
-    )
+    """Without `shared`, the whole artifact has proved too long."""
+    passages = case.artifact.select(pointed_at(evidence[c.id] for c in criteria) | (excerpts or set()))
+    cheaper = asker.rereads and excerpts is None
     # With nothing pointed at there is nothing to judge from, and the extractor may simply have missed it.
-    whole = may_read_whole and (asker.rereads or not passages or any(c.needs_whole for c in criteria))
+    whole = shared is not None and (cheaper or not passages or any(c.needs_whole for c in criteria))
     try:
-        return await _ask(asker, case, evidence, criteria, case.artifact.passages if whole else passages)
+        return await _ask(asker, case, evidence, criteria, case.artifact.passages if whole else passages, shared)
     except TooLong as error:
         if whole:
-            return await _score(asker, case, evidence, criteria, may_read_whole=False)
+            return await _score(asker, case, evidence, criteria)
         if len(criteria) > 1:
-            parts = (_score(asker, case, evidence, half, may_read_whole=False) for half in halves(criteria))
+            parts = (_score(asker, case, evidence, half) for half in halves(criteria))
             return _joined(await all_of(parts))
         return {criteria[0].id: Failure(error=f"its evidence alone is past the model's context: {error}")}
     except CallError as error:
@@ -45,7 +108,12 @@ async def _score(
 
 
 async def _ask(
-    asker: Asker, case: Case, evidence: Mapping[str, Evidence], criteria: Criteria, passages: Passages
+    asker: Asker,
+    case: Case,
+    evidence: Mapping[str, Evidence],
+    criteria: Criteria,
+    passages: Passages,
+    shared: forms.Layout | None,
 ) -> Answers:
     rubric, shown = case.rubric, {passage.number for passage in passages}
 
@@ -71,7 +139,9 @@ async def _ask(
         )
 
     may_not_apply = [criterion.id for criterion in criteria if rubric.offers_na(criterion)]
-    return await asker.ask("judge", case, criteria, passages, read, evidence=evidence, may_not_apply=may_not_apply)
+    return await asker.ask(
+        "scores", case, criteria, passages, read, shared, evidence=evidence, may_not_apply=may_not_apply
+    )
 
 
 def _joined(parts: list[Answers]) -> Answers:

@@ -4,7 +4,7 @@ A reply is an object keyed by criterion id, so a server that enforces the schema
 Nothing has a default: an empty reply must never read as a score or as agreement.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 from typing import Annotated, Any, Literal, TypeVar
@@ -14,14 +14,15 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, 
 from jurat.base import Number, plain
 from jurat.files import problems
 from jurat.providers.answers import InvalidReply
-from jurat.providers.base import Json
+from jurat.providers.base import Json, closed
 from jurat.rubric.model import Criterion, Rubric
 from jurat.rubric.scale import Scale
 from jurat.verdict.findings import ChallengeType, Confidence, EvidenceClass, Failure, Span, Sufficiency, spans
 
 T = TypeVar("T")
-Section = Literal["evidence", "scores", "challenges"]
-SECTIONS: tuple[Section, ...] = ("evidence", "scores", "challenges")
+Section = Literal["evidence", "scores", "challenges", "changes"]
+Layout = Mapping[Section, Sequence[Criterion]]
+"""The sections that a reply may have, and the criteria in each."""
 
 # Unless the pair is bounded, a small model writes out every number of a range.
 Ranges = list[Annotated[list[StrictInt], Field(max_length=2)]]
@@ -59,21 +60,26 @@ class Dispute(_Form):
     confidence: Annotated[Confidence, _AnyCase]
 
 
-_FORMS: dict[Section, type[_Form]] = {"evidence": Found, "scores": Scored, "challenges": Dispute}
+_FORMS: dict[Section, type[_Form]] = {"evidence": Found, "scores": Scored, "challenges": Dispute, "changes": Found}
 
 
-def schema(rubric: Rubric, criteria: Sequence[Criterion], sections: Sequence[Section]) -> Json:
+def every_pass(criteria: Sequence[Criterion], scored: Sequence[Criterion] | None = None) -> Layout:
+    """After an edit, only some of the criteria are `scored` again."""
+    return {"evidence": criteria, "scores": scored or criteria, "challenges": criteria}
+
+
+def schema(rubric: Rubric, sections: Layout) -> Json:
     """With several sections each may be null, so that all the passes send one schema and share one cached prefix."""
     definitions: dict[tuple[Section, Scale | None, bool], str] = {}
     root: Json = {}
-    for section in sections:
+    for section, criteria in sections.items():
         entries = {}
         for criterion in criteria:
-            scale = None if section == "evidence" else rubric.scale_of(criterion)
+            scale = None if _FORMS[section] is Found else rubric.scale_of(criterion)
             kind = (section, scale, section == "scores" and rubric.offers_na(criterion))
             entries[criterion.id] = {"$ref": f"#/$defs/{definitions.setdefault(kind, f'd{len(definitions)}')}"}
-        root[section] = {"anyOf": [_closed(entries), {"type": "null"}]} if len(sections) > 1 else _closed(entries)
-    return _closed(root) | {"$defs": {name: _entry(*kind) for kind, name in definitions.items()}}
+        root[section] = {"anyOf": [closed(entries), {"type": "null"}]} if len(sections) > 1 else closed(entries)
+    return closed(root) | {"$defs": {name: _entry(*kind) for kind, name in definitions.items()}}
 
 
 @cache
@@ -86,11 +92,7 @@ def _entry(section: Section, scale: Scale | None, offers_na: bool) -> Json:
     if scale and not scale.continuous:
         whole = all(level.denominator == 1 for level in scale.levels)
         fields["score"] = {"type": "integer" if whole else "number", "enum": [plain(level) for level in scale.levels]}
-    return {"type": "array", "items": _closed(fields)} if section == "challenges" else _closed(fields)
-
-
-def _closed(properties: Json) -> Json:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+    return {"type": "array", "items": closed(fields)} if section in ("challenges", "changes") else closed(fields)
 
 
 def read_entries(

@@ -41,6 +41,8 @@ class Evidence(Model):
     evidence_class: EvidenceClass
     gaps: tuple[str, ...]
     sufficiency: Sufficiency
+    reused: bool = False
+    """Carried over from the review of an earlier version, since no edit bears on it."""
 
 
 class Judgement(Model):
@@ -58,6 +60,8 @@ class Judgement(Model):
     """The judge was shown the evidence, not the whole artifact."""
     probability: float | None = None
     """From a judge that decides instead of writing: its probability for this score."""
+    reused: bool = False
+    """Carried over from the review of an earlier version, whose evidence for this criterion was the same."""
 
 
 class Failure(Model):

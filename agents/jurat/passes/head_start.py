@@ -1,0 +1,39 @@
+"""Requests that arrive together all miss the provider's cache. So of those that begin alike, one goes first."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from weakref import WeakValueDictionary
+
+from jurat.base import digest
+from jurat.providers.base import Request, count_tokens
+from jurat.providers.targets import Target
+
+SECONDS = 2
+"""About as long as a provider takes to read a request, after which its cache has it."""
+FEWEST_TOKENS = 1_500
+"""A shorter beginning is not cached, or saves too little to wait for."""
+
+_gone: WeakValueDictionary[tuple[int, str], asyncio.Event] = WeakValueDictionary()
+
+
+@asynccontextmanager
+async def head_start(target: Target, request: Request) -> AsyncIterator[None]:
+    """The beginning is the schema, the system text and the rubric, which reviews of different artifacts share."""
+    beginning = f"{request.schema}{request.system}{request.prefix[0]}"
+    if count_tokens(beginning) < FEWEST_TOKENS:
+        yield
+        return
+    loop = asyncio.get_running_loop()
+    key = (id(loop), digest([target.name, target.base_url, beginning]))
+    if gone := _gone.get(key):
+        await gone.wait()
+        yield
+        return
+    gone = _gone[key] = asyncio.Event()
+    timer = loop.call_later(SECONDS, gone.set)
+    try:
+        yield
+    finally:
+        timer.cancel()
+        gone.set()
