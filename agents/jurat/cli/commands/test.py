@@ -1,12 +1,12 @@
 """`jurat test`."""
 
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
 
-from jurat.cli import options
+from jurat.cli import options, outputs
+from jurat.cli.outputs import Outputs
 
 _COLOURS = {"passed": "green", "stale": "yellow"}
 
@@ -21,18 +21,9 @@ _COLOURS = {"passed": "green", "stale": "yellow"}
 @click.option("--baseline", metavar="FILE", help="Fail only on a regression from this baseline.")
 @click.option("--save-baseline", metavar="FILE", help="Write these results as a baseline.")
 @click.option("--jobs", type=click.IntRange(min=1), default=8, metavar="N", help="Fixtures at a time. [default: 8]")
-@click.option("--junit", "junit_file", metavar="FILE", help="Also write JUnit XML.")
-@click.option("--failures-only", is_flag=True, help="Leave out the fixtures that passed.")
-@click.option("--report-only", is_flag=True, help="Exit with 0 whatever the results, unless the input is bad.")
+@outputs.options
 @options.as_json
-def test(
-    fixtures: tuple[str, ...],
-    junit_file: str | None,
-    failures_only: bool,
-    report_only: bool,
-    as_json: bool,
-    **given: Any,
-) -> None:
+def test(fixtures: tuple[str, ...], outputs: Outputs, as_json: bool, **given: Any) -> None:
     """Check that fixtures get the verdicts that they expect.
 
     FIXTURES are files or folders, by default `fixtures`. Their recordings are replayed, with no key or network.
@@ -43,9 +34,8 @@ def test(
     """
     from textwrap import indent
 
-    from jurat.files import write_whole
     from jurat.record.formats import to_json
-    from jurat.report.junit import junit
+    from jurat.report.notices import fixture_entry
     from jurat.report.words import printable
     from jurat.suite import reporting
     from jurat.suite.results import Result
@@ -56,7 +46,7 @@ def test(
         raise click.UsageError("Give only one of --record, --record-stale and --live.")
 
     def show(result: Result) -> None:
-        if result.state == "passed" and failures_only:
+        if result.state == "passed" and outputs.failures_only:
             return
         state = click.style(f"{result.state.upper():8}", fg=_COLOURS.get(result.state, "red"), bold=True)
         line = f"{result.name}: {reporting.headline(result)}" if result.judged else result.name
@@ -64,11 +54,12 @@ def test(
         if detail := reporting.explain(result):
             click.echo(indent(detail, " " * 8), err=as_json)
 
-    suite = run_fixtures(fixtures, mode=modes[0] if modes else "replay", progress=show, **given)
-    if as_json:
-        click.echo(to_json(reporting.as_data(suite, failures_only=failures_only)), nl=False)
-    else:
-        click.echo(printable("\n".join(["", *reporting.summary(suite)])))
-    if junit_file:
-        write_whole(Path(junit_file), junit("jurat", reporting.junit_cases(suite)))
-    sys.exit(0 if report_only and suite.exit_code != 2 else suite.exit_code)
+    with outputs:
+        suite = run_fixtures(fixtures, mode=modes[0] if modes else "replay", progress=show, **given)
+        if as_json:
+            click.echo(to_json(reporting.as_data(suite, failures_only=outputs.failures_only)), nl=False)
+        else:
+            click.echo(printable("\n".join(["", *reporting.summary(suite)])))
+        for case in reporting.junit_cases(suite):
+            outputs.add_entry(fixture_entry(case))
+    sys.exit(outputs.exit_code(suite.exit_code))
