@@ -1,0 +1,1 @@
+"""Reviews for coding agents, over the Model Context Protocol."""

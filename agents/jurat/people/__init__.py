@@ -1,0 +1,1 @@
+"""What people do with finished reviews: the queue, decisions and blind labels."""

@@ -1,0 +1,102 @@
+"""The reviews that need a person, the most consequential first."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from jurat.errors import InputError
+from jurat.people.shelf import Glance, glance_at
+from jurat.record import validate as checks
+from jurat.record.collect import Kept, name_of, open_record
+from jurat.record.summary import overall_text
+from jurat.reviewing import REVIEWS
+
+PAGE = 25
+SEEN = 12
+"""How much of a seal people are shown."""
+
+_ORDER = ("veto", "diverged", "critical", "pass", "scored", "conditional", "fail", "unverified")
+
+
+@dataclass(frozen=True)
+class Waiting:
+    path: str
+    record: str
+    seen: str
+    """Names this version of the record, for a decision's `seen`."""
+    title: str
+    subject: str
+    rubric: str
+    date: str
+    risk: str
+    outcome: str
+    status: str
+    overall: str
+    open: tuple[str, ...]
+    reasons: tuple[str, ...]
+    """Why a person is required."""
+    stale: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Queue:
+    records: int
+    waiting: int
+    matching: int
+    """How many there are to list, of which `reviews` is one stretch."""
+    reviews: tuple[Waiting, ...]
+    problems: tuple[str, ...]
+    """Files that are damaged, and listed records that are altered."""
+
+
+def queue(
+    out: str | Path | None = None,
+    *,
+    limit: int | None = PAGE,
+    offset: int = 0,
+    search: str = "",
+    everything: bool = False,
+) -> Queue:
+    """Only the reviews that are returned are opened in full, recomputed and compared with their files."""
+    folder = Path(out or REVIEWS)
+    glances, problems = glance_at(folder)
+    listed = sorted((g for g in glances if (everything or g.person_required) and matches(g, search)), key=_rank)
+    reviews, rubrics = [], dict[object, tuple[str, ...]]()
+    for glance in listed[offset:][:limit]:
+        try:
+            reviews.append(_waiting(open_record(folder / f"{glance.name}.json"), rubrics))
+        except InputError as error:
+            problems.append(str(error))
+    return Queue(len(glances), sum(g.person_required for g in glances), len(listed), tuple(reviews), tuple(problems))
+
+
+def matches(glance: Glance, search: str) -> bool:
+    return all(word in f"{glance.id} {glance.title} {glance.uri}".casefold() for word in search.casefold().split())
+
+
+def _rank(glance: Glance) -> tuple[bool, bool, int, int, str]:
+    kind = next((index for index, kind in enumerate(_ORDER) if kind == glance.outcome or kind in glance.tripped), 0)
+    return not glance.person_required, glance.risk == "normal", kind, glance.written, glance.name
+
+
+def _waiting(kept: Kept, rubrics: dict[object, tuple[str, ...]]) -> Waiting:
+    """`rubrics` remembers which have changed, since loading one takes longer than all the rest."""
+    record, base = kept.record, kept.base
+    if (key := (record.stamp.rubric, base)) not in rubrics:
+        rubrics[key] = tuple(checks.rubric_changes(record, base, None, ()))
+    changed = rubrics[key] or any(checks.file_changes(record, base, None))
+    return Waiting(
+        path=kept.path.as_posix(),
+        record=record.id,
+        seen=kept.seal[:SEEN],
+        title=record.artifact.title,
+        subject=name_of(record),
+        rubric=record.rubric.id,
+        date=record.stamp.date,
+        risk=record.artifact.risk,
+        outcome=record.outcome,
+        status=record.status,
+        overall=overall_text(record.rubric, record.overall),
+        open=tuple(result.id for result in record.criteria if result.state == "open"),
+        reasons=record.human_review.reasons,
+        stale=kept.staleness() if changed else (),
+    )

@@ -1,0 +1,93 @@
+"""The latest records in a folder, at a glance. There is no index that could go out of date: the files are the truth."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import jiter
+
+from jurat.errors import InputError
+from jurat.record.formats import is_record, read_data
+
+_HEAD_BYTES = 4096
+_HEAD = {"id", "artifact", "outcome", "human_review", "gates"}
+
+
+@dataclass(frozen=True)
+class Glance:
+    """What a record says at its top, unchecked. Enough to choose and order records, never to decide on one."""
+
+    name: str
+    """The file's name, without `.json`."""
+    written: int
+    id: str
+    title: str
+    uri: str
+    risk: str
+    outcome: str
+    person_required: bool
+    tripped: frozenset[str]
+    """The severities of the gates that failed."""
+
+
+def glance_at(folder: Path) -> tuple[list[Glance], list[str]]:
+    """Every record directly in the folder, and why any file that may be one can't be read."""
+    found, problems = [], []
+    try:
+        entries = [e for e in os.scandir(folder) if e.name.endswith(".json") and not e.name.startswith(".")]
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}. Review something first, or give the records' folder.") from None
+    for entry in entries:
+        try:
+            stat = entry.stat()
+            if entry.is_file() and (glance := _glance(entry.path, stat.st_mtime_ns, stat.st_ino, stat.st_size)):
+                found.append(glance)
+        except InputError as error:
+            problems.append(str(error))
+        except (OSError, LookupError, TypeError):
+            problems.append(f"{entry.path}: not a readable record")
+    return found, sorted(problems)
+
+
+@lru_cache(maxsize=200_000)
+def _glance(path: str, written: int, *_identity: int) -> Glance | None:
+    if not is_record(data := _head(path)):
+        return None
+    about = data["artifact"]
+    return Glance(
+        os.path.basename(path).removesuffix(".json"),  # noqa: PTH119 (Path is slow, by the ten thousand)
+        written,
+        *map(str, (data["id"], about["title"], about["uri"], about["risk"], data["outcome"])),
+        bool(data["human_review"]["required"]),
+        frozenset(gate["severity"] for gate in data["gates"] if gate["result"] == "fail"),
+    )
+
+
+def _head(path: str) -> Any:
+    """A record starts with its verdict, and the rest is a hundred times as long."""
+    with open(path, "rb", buffering=0) as file, suppress(ValueError, TypeError):  # noqa: PTH123
+        start = file.read(_HEAD_BYTES)
+        for more in (0, 8 * _HEAD_BYTES):
+            data = jiter.from_json(start := start + file.read(more), partial_mode=True)
+            if set(list(data)[:-1]) >= _HEAD:  # the last value may be cut short
+                return data
+    return read_data(Path(path))
+
+
+def find(reference: str | os.PathLike[str], folder: Path) -> Path:
+    """The record that a person means by its file, its report, its id or the path of its artifact."""
+    path, name = Path(reference), os.fspath(reference).strip()
+    if path.suffix.lower() in (".json", ".yaml", ".yml", ".md"):
+        for file in (path, path.with_suffix(".json")) if path.suffix != ".md" else (path.with_suffix(".json"),):
+            if os.path.isfile(file) and is_record(read_data(file)):  # noqa: PTH113 (Path's can raise)
+                return file
+    glances = glance_at(folder)[0] if folder.is_dir() else []
+    names = sorted(g.name for g in glances if g.id.casefold() == name.casefold() or g.uri == path.as_posix())
+    if len(names) > 1:
+        raise InputError(f"{name} could be {' or '.join(str(folder / f'{each}.json') for each in names[:5])}")
+    if not names:
+        raise InputError(f"{name}: not a record, nor the id or artifact of a latest review in {folder}")
+    return folder / f"{names[0]}.json"

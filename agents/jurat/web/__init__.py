@@ -1,0 +1,1 @@
+"""`jurat serve`: the queue, reports with forms, and blind labelling, in a browser."""
