@@ -111,7 +111,7 @@ def test_moved_lines_alone_change_nothing(models, revise):
     ("edits", "names", "status"),
     [
         pytest.param(
-            [(25, "The rollback takes two commands, and nobody runs them.")], {"rollback"}, "accept", id="reworded"
+            [(25, "The rollback takes two commands, and nobody runs them.")], {"rollback"}, "amend", id="reworded"
         ),
         pytest.param([(5, None), (7, None)], {"decision"}, "reject", id="deleted"),
         pytest.param(
