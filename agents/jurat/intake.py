@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any, TypedDict, get_args
+from typing import Any, TypedDict, TypeVar, cast, get_args
 
 from jurat.artifact.inputs import name_of
 from jurat.artifact.model import Artifact, Inline
@@ -24,6 +24,7 @@ from jurat.verdict.findings import Risk
 
 Input = str | os.PathLike[str] | Inline
 Inputs = Input | Sequence[Input]
+T = TypeVar("T")
 
 
 class Options(TypedDict, total=False):
@@ -61,13 +62,27 @@ class Intake:
     rubric_was_suggested: bool
 
 
-def take_in(inputs: Inputs, options: Options) -> Intake:
+class Known:
+    """What many intakes share, loaded once. Keep one for a single run: it never looks at a file again."""
+
+    def __init__(self) -> None:
+        self._loaded: dict[Hashable, object] = {}
+
+    def once(self, key: Hashable, load: Callable[[], T]) -> T:
+        if key not in self._loaded:
+            self._loaded.setdefault(key, load())  # of two threads' results, both use the first
+        return cast(T, self._loaded[key])
+
+
+def take_in(inputs: Inputs, options: Options, known: Known | None = None) -> Intake:
     if unknown := options.keys() - Options.__annotations__:
         raise TypeError(f"unknown option {min(unknown)!r}; the options are {', '.join(Options.__annotations__)}")
-    config = load_config()
+    once = (known or Known()).once
+    config = once("config", load_config)
     items = several(inputs)
     artifact = read_artifact(items)
-    context = read_artifact(given) if (given := several(options.get("context"))) else None
+    given = several(options.get("context"))
+    context = read_artifact(given) if given else None
     subject = _subject(artifact, options)
 
     named = options.get("rubric") or config.rubric
@@ -77,7 +92,7 @@ def take_in(inputs: Inputs, options: Options) -> Intake:
         raise MissingInput("rubric", f"{kind}. Name one with --rubric: a file, or one of {', '.join(built_ins())}.")
     overlays = [*(() if options.get("rubric") else config.overlays), *several(options.get("overlays"))]
     only, skip = tuple(several(options.get("only"))), tuple(several(options.get("skip")))
-    rubric = select(load_rubric(reference, overlays), only, skip)
+    rubric = once((reference, *overlays, only, skip), lambda: select(load_rubric(reference, overlays), only, skip))
     if rubric.needs_context and not context:
         raise InputError(f"{rubric.id} needs {rubric.needs_context}. Give it with --context FILE.")
 
@@ -93,15 +108,9 @@ def take_in(inputs: Inputs, options: Options) -> Intake:
             "The author is not declared, and the model that wrote an artifact must not judge it. "
             "Give --author MODEL or --author human, or `author_model` in the front matter, or `author` in jurat.toml.",
         )
-    panel = choose_panel(
-        config,
-        authors,
-        min_judges=rubric.min_judges,
-        judges=several(options.get("judges")),
-        extractor=options.get("extractor"),
-        challenger=options.get("challenger"),
-        base_url=options.get("base_url"),
-    )
+    seats: dict[str, Any] = {name: options.get(name) for name in ("extractor", "challenger", "base_url")}
+    seats |= {"judges": tuple(several(options.get("judges"))), "min_judges": rubric.min_judges}
+    panel = once((authors, *seats.values()), lambda: choose_panel(config, authors, **seats))
     return Intake(
         Case(rubric, artifact, context),
         panel,
