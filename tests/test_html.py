@@ -1,12 +1,11 @@
 """The HTML report, and the pages for comparisons and timelines."""
 
-import shutil
 from pathlib import Path
 
-import pytest
 from lxml.html import fromstring
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from browsers import chromium
 from conftest import DOCUMENT, REPO
 from fakes import SECTIONS, Raw, dispute, found, scored
 from jurat.cli.scorecard_pages import save_comparison, save_timelines
@@ -74,6 +73,16 @@ def test_peoples_decisions(models, review):
     assert "Ada gave 3" in words(page, "c2") and "compat/a gave 4" in words(page, "c2")
 
 
+def test_a_probability_and_a_reused_answer_are_shown(review):
+    record = review()
+    seat = record.findings.seats[0]
+    answer = seat.answers["options"].model_copy(update={"probability": 0.8, "reused": True})
+    seats = (seat.model_copy(update={"answers": seat.answers | {"options": answer}}),)
+    page = html(revise(record, record.findings.model_copy(update={"seats": seats})))
+    assert "probability 0.80 · reused from an earlier version" in words(page, "c2")
+    assert "reused" not in words(page, "c1") and "probability" not in words(page, "c1")
+
+
 def test_a_grid(models, review):
     models.when("judge", lambda asked: asked.answer(lambda c: scored(0.2 if c == "e-coverage" else 0.9, [])))
     cells = fromstring(html(review(rubric="trinity-scaled"))).xpath("//table[@class='grid']//td/@class")
@@ -124,7 +133,6 @@ def test_a_timeline_plots_each_review(models, review):
     assert "options: 4 → 2 its evidence changed" in tree.text_content()
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
 def test_in_a_browser(models, review, project):
     Path("doc.md").write_text(
         DOCUMENT.replace("To undo", "This paragraph is here to push the next one down.\n\n" * 60 + "To undo")
@@ -135,8 +143,7 @@ def test_in_a_browser(models, review, project):
     judging(models, 1, 4, 3)
     Path("report.html").write_text(html(review()), encoding="utf-8")
     save_comparison(compare(".jurat/reviews"), "compare.html")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    with chromium() as browser:
         for script in (False, True):
             page, complaints, requests = browser.new_page(java_script_enabled=script), [], []
             page.on("console", lambda message, seen=complaints: seen.append(message.text))

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -155,16 +156,18 @@ def test_decisions_survive_a_rerun_and_an_outage(diverged, review, models):
 def test_decisions_never_carry_over_to_anything_else(review, models, edit_rubric, change):
     edit_rubric(cache="never" if change == "cache" else "allow")
     gives(models, "b", decision=1)
-    review()
+    Path("task.md").write_text("Choose a database.")
+    review(context="task.md")
     settle("doc.md", "decision", 4, **ADA)
     if change == "text":
         Path("doc.md").write_text(DOCUMENT + "\nMore.\n")
     if change == "answers":
         gives(models, "b", decision=1, options=3)
-    Path("task.md").write_text("Choose a database.")
-    again = review(**{"context": {"context": "task.md"}, "risk": {"risk": "high"}}.get(change, {"cache": False}))
+    if change == "context":
+        Path("task.md").write_text("Choose a queue.")
+    again = review(context="task.md", **{"risk": "high"} if change == "risk" else {"cache": False})
     assert (again.status, again.findings.decisions) == ("DIVERGED", ())
-    assert "What Ada decided on EVAL-SMALL-0001 (accept) does not apply" in again.summary.caveats[0]
+    assert "What Ada decided on EVAL-SMALL-0001 (accept) does not apply" in again.summary.caveats[-1]
 
 
 @pytest.mark.parametrize(("scores", "rounds"), [((1, 4), []), ((4, 1), ["reject"]), ((4, 1, 3, 0), ["reject"])])
@@ -220,6 +223,31 @@ def test_a_label_is_for_one_version_of_the_text(review):
     assert len(to_label("Ada", REVIEWS, LABELS)[0]) == 1
     label("doc.md", {"options": "n/a"}, by="Ada")
     assert len({row["text_hash"] for row in rows()}) == 2 and rows()[-1]["score"] == "N/A"
+
+
+def test_a_label_is_dated_so_that_calibration_takes_the_correction(review, cli):
+    review()
+    label("doc.md", ALL, by="Ada")
+    label("doc.md", {"options": 4}, by="Ada", replace=True)
+    assert all(datetime.fromisoformat(row["date"]).tzinfo == UTC for row in rows())
+    measured = json.loads(cli("calibrate", "--human", LABELS, "--judges", REVIEWS, "--json").stdout)["criteria"]
+    assert [measured[name]["judges"]["compat/a"]["rmse"] for name in ("options", "rollback")] == [0, 2]
+
+
+def test_everyone_is_offered_one_random_order_whatever_the_verdicts(review, models):
+    def offered(rater):
+        return [glance.uri for glance in to_label(rater, REVIEWS, LABELS)[0]]
+
+    names, orders = [f"{number}.md" for number in range(6)], []
+    for scores in ((4, 4, 4, 1, 1, 1), (1, 4, 1, 4, 1, 4)):
+        for name, score in zip(names, scores, strict=True):
+            Path(name).write_text(DOCUMENT + name)
+            gives(models, decision=score)
+            review(name, cache=False)
+        orders.append(offered("Ada"))
+    assert orders[0] == orders[1] != names and sorted(orders[0]) == names
+    label(orders[0][0], ALL, by="Ada")
+    assert (offered("Ada"), offered("Bo")) == (orders[0][1:], orders[0])
 
 
 def test_labels_at_once_and_after_a_spreadsheet_saved_the_file(review):

@@ -1,15 +1,15 @@
 """`jurat serve`: its guard, its blindness, and people's work in a real browser."""
 
 import json
-import shutil
 import socket
 from pathlib import Path
 
 import pytest
 from lxml.html import fromstring
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import jurat
+from browsers import chromium
 from conftest import DOCUMENT
 from fakes import found, scored
 from jurat.people.labels import LABELS
@@ -112,14 +112,12 @@ def test_what_anyone_wrote_stays_text(review, models, edit_rubric):
         assert NASTY in tree.text_content()
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
 def test_settle_sign_off_label_and_calibrate_in_a_browser(review, models, cli):
     Path("other.md").write_text(DOCUMENT + "\nMore.\n")
     review("other.md", title="Another")
     gives(models, "b", decision=1)
     diverged, complaints = review(risk="high"), []
-    with Server() as server, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    with Server() as server, chromium() as browser:
         ada, bo = browser.new_page(), browser.new_page()
         ada.on("console", lambda message: complaints.append(message.text))
         for page, name, score in ((ada, "Ada", "3"), (bo, "Zo\u00eb", "1")):

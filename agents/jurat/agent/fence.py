@@ -31,7 +31,7 @@ def _outside(name: object) -> InputError:
 
 def check_paths(names: Iterable[str | Path]) -> None:
     """Files, folders and globs."""
-    for name in map(os.fspath, names):
+    for name in map(str, names):
         if "\0" in name:
             raise InputError(f"{name[:60]!r} is not a path")
         pattern = os.path.expanduser(name)  # noqa: PTH111 (as `gather` does)

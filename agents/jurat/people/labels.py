@@ -176,12 +176,13 @@ def _append(sheet: Path, rows: list[Cells]) -> None:
         raise InputError(f"{sheet}: labels are added to a CSV file, not a workbook")
     if old.startswith(_HEADER):
         return write_whole(sheet, old.rstrip(b"\r\n") + b"\n" + _csv(COLUMNS, rows))
-    # New, or saved by a spreadsheet in a form of its own, to which our rows could not be added as they are.
+    # New, with more columns, or saved by a spreadsheet in a form of its own, which is kept as a copy.
     earlier = _rows(sheet)
-    if earlier:
-        write_whole(sheet.with_name(f"{sheet.name}.{digest(earlier)[:6]}.bak"), old)
     columns = list(dict.fromkeys([*COLUMNS, *filter(None, earlier[0] if earlier else ())]))
-    return write_whole(sheet, _csv(columns, [dict(zip(columns, columns, strict=True)), *earlier, *rows]))
+    rewritten = _csv(columns, [dict(zip(columns, columns, strict=True)), *earlier])
+    if earlier and rewritten != old:
+        write_whole(sheet.with_name(f"{sheet.name}.{digest(earlier)[:6]}.bak"), old)
+    return write_whole(sheet, rewritten + _csv(columns, rows))
 
 
 def _csv(columns: Iterable[str], rows: Iterable[Cells]) -> bytes:

@@ -58,11 +58,15 @@ def _glance(path: str, written: int, *_identity: int) -> Glance | None:
         return None
     about = data["artifact"]
     return Glance(
-        os.path.basename(path).removesuffix(".json"),  # noqa: PTH119 (Path is slow, by the ten thousand)
-        written,
-        *map(str, (data["id"], about["title"], about["uri"], about["risk"], data["outcome"])),
-        bool(data["human_review"]["required"]),
-        frozenset(gate["severity"] for gate in data["gates"] if gate["result"] == "fail"),
+        name=os.path.basename(path).removesuffix(".json"),  # noqa: PTH119 (Path is slow, by the ten thousand)
+        written=written,
+        id=str(data["id"]),
+        title=str(about["title"]),
+        uri=str(about["uri"]),
+        risk=str(about["risk"]),
+        outcome=str(data["outcome"]),
+        person_required=bool(data["human_review"]["required"]),
+        tripped=frozenset(gate["severity"] for gate in data["gates"] if gate["result"] == "fail"),
     )
 
 

@@ -1,5 +1,6 @@
 """The HTML report: one file that loads nothing. Whatever a document, a rubric or a model wrote stays text in it."""
 
+import re
 from fractions import Fraction
 from functools import partial
 
@@ -38,6 +39,7 @@ def context(record: Record) -> dict[str, object]:
         "questions": {question.id: question for question in rubric.row_questions},
         "rounds": (*record.findings.earlier_rounds, as_round(record)),
         "is_judgement": lambda answer: isinstance(answer, Judgement),
+        "in_words": partial(_in_words, rubric),
         "tone": partial(_tone, record),
         "ends": partial(ends, rubric),
         "thresholds": thresholds(rubric),
@@ -60,6 +62,12 @@ def ends(rubric: Rubric, dimension: Dimension | None = None) -> tuple[Fraction, 
 def thresholds(rubric: Rubric) -> list[Fraction]:
     """The overall scores at which the status changes."""
     return sorted({bound for status in rubric.statuses for bound in status.when.bounds.values()})
+
+
+def _in_words(rubric: Rubric, text: str) -> str:
+    """With each status spelt as the page's heading spells it."""
+    names = {status.name for status in rubric.statuses}
+    return re.sub(r"\w+", lambda word: word[0].replace("_", " ") if word[0] in names else word[0], text)
 
 
 def _tone(record: Record, result: DimensionResult | CriterionResult) -> str:
