@@ -1,23 +1,22 @@
 """From an intake to its stamped record. A single review, a batch and a fixture all come through here."""
 
-from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
 from typing import get_args
 
+from jurat.fitting import model_stamps
 from jurat.intake import Intake
 from jurat.orchestrator import examine
-from jurat.panel import EMBEDDED
 from jurat.passes.prompts import prompts_hash
-from jurat.passes.screening import MODELS
 from jurat.progress import Progress
-from jurat.providers.ledger import Call, Role
+from jurat.providers.ledger import Role
 from jurat.providers.memory import Memory
 from jurat.providers.session import Session
 from jurat.providers.store import Store
 from jurat.record.build import build_record, id_prefix
-from jurat.record.model import ModelStamp, Record, Stamp
+from jurat.record.fitted import with_calibration
+from jurat.record.model import Record, Stamp
 from jurat.staff import Staff
 
 _version = cache(version)
@@ -36,7 +35,11 @@ async def conduct(
     if rubric.cache == "never" and isinstance(memory, Store):
         memory = None
     staff = Staff(intake.panel, session, memory, tell, repeat)
-    findings = await examine(intake.case, staff, intake.subject.risk, tell)
+    # A probe derives rubrics of its own, to test each judge raw.
+    fit = intake.fit if intake.fit and intake.fit.rubric is rubric else None
+    findings = await examine(intake.case, staff, intake.subject.risk, tell, fit)
+    if fit:
+        findings = with_calibration(fit.calibration, rubric, findings, fit.stale(intake.panel, staff.calls))
     return build_record(
         id=f"{id_prefix(rubric)}-{number:04}",
         subject=intake.subject,
@@ -51,15 +54,9 @@ async def conduct(
             files=intake.files,
             rubric=intake.rubric,
             prompts=prompts_hash(),
-            models=tuple(_models(intake, staff.calls)),
+            models=tuple(model_stamps(rubric, intake.panel, staff.calls)),
             reassess=rubric.cache == "never",
+            given=intake.given,
+            calibration=fit.stamp if fit else None,
         ),
     )
-
-
-def _models(intake: Intake, calls: Sequence[Call]) -> Iterator[ModelStamp]:
-    for role, target in intake.panel.roles:
-        if role == "judge" or intake.case.rubric.judged.criteria:
-            named = {name for call in calls if (call.role, call.model) == (role, target.name) for name in call.reported}
-            reported = MODELS if target == EMBEDDED else tuple(sorted(named))
-            yield ModelStamp(role=role, requested=target.name, reported=reported)

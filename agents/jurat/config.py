@@ -54,6 +54,8 @@ class Config(Model):
     author: Names = ()
     rubric: str | None = None
     overlays: Names = ()
+    calibration: str | None = None
+    """A file saved by `jurat calibrate`, for the reviews with its rubric."""
     panel: PanelSettings = PanelSettings()
     endpoints: dict[str, EndpointSettings] = Field(default_factory=dict)
     models: dict[str, ModelSettings] = Field(default_factory=dict)
@@ -92,4 +94,6 @@ def _read(path: Path) -> Config:
         return (path.parent / name).as_posix() if (path.parent / name).is_file() else name
 
     rubric = config.rubric and from_here(config.rubric)
-    return config.model_copy(update={"rubric": rubric, "overlays": tuple(map(from_here, config.overlays))})
+    calibration = config.calibration and from_here(config.calibration)
+    overlays = tuple(map(from_here, config.overlays))
+    return config.model_copy(update={"rubric": rubric, "overlays": overlays, "calibration": calibration})

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any, TypedDict, TypeVar, cast, get_args
 
@@ -13,9 +13,10 @@ from jurat.artifact.read import read_artifact
 from jurat.config import load_config
 from jurat.errors import InputError, MissingInput
 from jurat.files import blob_hash, read_bytes
+from jurat.fitting import Fit, choose_fit
 from jurat.panel import Panel, choose_panel
 from jurat.passes.reviewer import Case
-from jurat.record.model import FileStamp, RubricStamp, Subject
+from jurat.record.model import FileStamp, Given, RubricStamp, Subject
 from jurat.rubric.compose import select
 from jurat.rubric.load import load_rubric
 from jurat.rubric.locate import built_ins, suggest
@@ -41,6 +42,7 @@ class Options(TypedDict, total=False):
     extractor: str | None
     challenger: str | None
     base_url: str | None
+    calibration: str | Path | None
     id: str | None
     title: str | None
     owner: str | None
@@ -60,6 +62,8 @@ class Intake:
     files: tuple[FileStamp, ...]
     rubric: RubricStamp
     rubric_was_suggested: bool
+    given: Given = field(default_factory=Given)
+    fit: Fit | None = None
 
 
 class Known:
@@ -111,6 +115,8 @@ def take_in(inputs: Inputs, options: Options, known: Known | None = None) -> Int
     seats: dict[str, Any] = {name: options.get(name) for name in ("extractor", "challenger", "base_url")}
     seats |= {"judges": tuple(several(options.get("judges"))), "min_judges": rubric.min_judges}
     panel = once((authors, *seats.values()), lambda: choose_panel(config, authors, **seats))
+    calibration = os.fspath(options.get("calibration") or "") or None
+    fit = once((calibration, id(rubric), id(panel)), lambda: choose_fit(calibration, config, rubric, panel))
     return Intake(
         Case(rubric, artifact, context),
         panel,
@@ -126,6 +132,15 @@ def take_in(inputs: Inputs, options: Options, known: Known | None = None) -> Int
             skip=skip,
         ),
         rubric_was_suggested=not named,
+        given=Given(
+            author=_names(several(options.get("author"))),
+            id=options.get("id"),
+            title=options.get("title"),
+            owner=options.get("owner"),
+            type=options.get("type"),
+            calibration=calibration and name_of(Path(calibration)),
+        ),
+        fit=fit,
     )
 
 

@@ -6,17 +6,18 @@ from dataclasses import replace
 from jurat.artifact.checks import run_check
 from jurat.artifact.rows import read_rows
 from jurat.errors import CallError
+from jurat.fitting import Fit
 from jurat.panel import Panel
 from jurat.passes.reviewer import Case, RowQuery
 from jurat.progress import PassStarted, Progress
 from jurat.providers.caller import all_of
 from jurat.staff import Staff
-from jurat.verdict.findings import Failure, Findings, Risk, Unread
+from jurat.verdict.findings import Failure, Findings, Risk, Seat, Unread
 from jurat.verdict.outcome import blocking_checks
 from jurat.verdict.rows import asked
 
 
-async def examine(case: Case, staff: Staff, risk: Risk, progress: Progress) -> Findings:
+async def examine(case: Case, staff: Staff, risk: Risk, progress: Progress, fit: Fit | None = None) -> Findings:
     panel, rubric = staff.panel, case.rubric
     checks = tuple(run_check(check, case.artifact) for check in rubric.checks)
     tables = list(dict.fromkeys(table for question in rubric.row_questions for table in question.tables))
@@ -36,14 +37,19 @@ async def examine(case: Case, staff: Staff, risk: Risk, progress: Progress) -> F
 
     progress(PassStarted("judge"))
     queries = [RowQuery(question, row) for question, row in asked(rubric, rows)]
-    seats = await all_of(staff.judge(index, case, evidence, queries) for index in range(len(panel.judges)))
-    findings = findings.model_copy(update={"evidence": evidence, "seats": tuple(seats)})
+    answered: dict[int, Seat] = {}
+    for turn in fit.turns(panel) if fit else [range(len(panel.judges))]:
+        if fit and answered and fit.settles(findings, panel, staff.calls):
+            break
+        answered |= zip(turn, await all_of(staff.judge(index, case, evidence, queries) for index in turn), strict=True)
+        seats = tuple(answered[index] for index in sorted(answered))
+        findings = findings.model_copy(update={"evidence": evidence, "seats": seats})
     if not case.rubric.criteria:
         return findings
 
     progress(PassStarted("challenger"))
     try:
-        challenges = await staff.reviewer(panel.challenger).challenge(case, evidence, seats)
+        challenges = await staff.reviewer(panel.challenger).challenge(case, evidence, findings.seats)
     except CallError as error:
         return findings.model_copy(update={"challenger_failure": _failure(panel.challenger.name, error)})
     return findings.model_copy(update={"challenges": tuple(challenges)})

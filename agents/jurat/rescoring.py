@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Literal, TypedDict, Unpack
 
 from anyio.from_thread import start_blocking_portal
@@ -30,6 +30,7 @@ class Overrides(TypedDict, total=False):
     extractor: str | None
     challenger: str | None
     base_url: str | None
+    calibration: str | Path | None
     author: str | Sequence[str] | None
     cache: bool
 
@@ -151,18 +152,24 @@ def _options(kept: Kept, overrides: Overrides) -> Options:
         raise InputError("its text was given in memory, so review it again the way that it was first reviewed")
     if kept.base.resolve() != Path.cwd().resolve():
         raise InputError(f"its paths start from {kept.base}, so run this there")
-    options = _panel(record, overrides) | Options(
+    sources, given = next((file.name for file in stamp.files if file.role == "manifest"), None), stamp.given
+    return _panel(record, overrides) | Options(
         rubric=stamp.rubric.sources[0],
         overlays=stamp.rubric.sources[1:],
         only=stamp.rubric.only,
         skip=stamp.rubric.skip,
         context=[file.name for file in stamp.files if file.role == "context"],
-        sources=next((file.name for file in stamp.files if file.role == "manifest"), None),
+        sources=sources,
+        author=[*_authors(record, sources), *several(overrides.get("author"))],
+        id=given.id,
+        title=given.title,
+        owner=given.owner,
+        type=given.type,
+        calibration=overrides.get("calibration") or given.calibration,
         risk=None if record.artifact.risk == "normal" else record.artifact.risk,
         out=kept.folder,
         cache=overrides.get("cache", True),
     )
-    return _with_subject(record, options, several(overrides.get("author")))
 
 
 def _panel_names(panel: Overrides | Options) -> list[str]:
@@ -184,41 +191,10 @@ def _panel(record: Record, overrides: Overrides) -> Options:
     return panel
 
 
-def _with_subject(record: Record, options: Options, more_authors: list[str]) -> Options:
-    """Add what options said of the artifact. A record merges that with what the files said, so it is told apart."""
-    inputs, subject = record.stamp.inputs, record.artifact
-    artifact = read_artifact(inputs)
-    stated = {key for source in artifact.sources for key in source.metadata}
-    text = " ".join(" ".join(file.text for file in record.document).split())
-
-    def given(field: str, value: str | None) -> str | None:
-        default = field in ("id", "title") and value == PurePosixPath(subject.uri).stem
-        return None if not value or default or (field in stated and value in text) else value
-
-    options = options | Options(
-        id=given("id", subject.id),
-        title=given("title", subject.title),
-        owner=given("owner", subject.owner),
-        type=given("type", subject.type),
-    )
-    # No author is ever dropped. But an author of every file, unlike one of a single file, decides whether front
-    # matter may state a tier, so take the reading under which the files keep the tiers that they had.
-    manifest = read_manifest(Path(sources), artifact) if (sources := options.get("sources")) else {}
+def _authors(record: Record, sources: str | None) -> list[str]:
+    """No author is ever dropped. One whom a file names stays that file's alone, which bears on the others' tiers."""
+    artifact = read_artifact(record.stamp.inputs)
+    manifest = read_manifest(Path(sources), artifact) if sources else {}
     of_files = {author for source in artifact.sources for author in source.authors}
     of_files |= {name.strip() for declared in manifest.values() for name in declared.author.split(",")}
-    readings = dict.fromkeys(
-        [
-            tuple(name for name in subject.authors if name not in of_files),
-            tuple(name for name in subject.authors if name not in of_files or name.casefold() == "human"),
-            subject.authors,
-        ]
-    )
-    tiers = {(file.name, file.tier) for file in record.stamp.files}
-
-    def differences(authors: tuple[str, ...]) -> int:
-        return len(
-            {(file.name, file.tier) for file in take_in(inputs, options | Options(author=authors)).files} - tiers
-        )
-
-    authors = min(readings, key=differences) if len(readings) > 1 and "tier" in stated else next(iter(readings))
-    return options | Options(author=[*authors, *more_authors])
+    return [*record.stamp.given.author, *(name for name in record.artifact.authors if name not in of_files)]

@@ -11,6 +11,7 @@ from jurat.calibration import records
 from jurat.calibration.data import Item
 from jurat.calibration.sheets import Reader, fold, probabilities_of, read_entries
 from jurat.errors import InputError
+from jurat.record.fitted import answers_of
 from jurat.record.model import Record
 from jurat.rubric.scale import Scale
 
@@ -79,7 +80,7 @@ def from_records(found: Sequence[Record]) -> Judged:
     rubric = found[0].rubric
     judged = Judged(records.items_of(found), {name: rubric.scale_of(c) for name, c in rubric.criteria.items()})
     for item, record in zip(judged.items, found, strict=True):
-        for name, judge, answer in records.answers_of(record):
+        for name, judge, answer in answers_of(record.rubric, record.findings.seats):
             judged.answers[item.id, name, judge] += [answer] if answer else []
             judged.counts["unreadable"] += answer is None
     if not any(judged.answers.values()):

@@ -1,21 +1,21 @@
 """Judges' scores from Jurat's own records."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path, PurePosixPath
 
 from jurat.base import exact
-from jurat.calibrated import Answer, Binding, BoundModel
+from jurat.calibrated import Binding, BoundModel
 from jurat.calibration.data import Item
 from jurat.calibration.sheets import Names
 from jurat.errors import InputError
+from jurat.record.build import revise
 from jurat.record.formats import is_record, load_record, read_data
 from jurat.record.model import Record
 from jurat.record.save import file_stem
 from jurat.report.words import count
 from jurat.rubric.model import Rubric
-from jurat.verdict.consensus import answer_of
 from jurat.verdict.decide import decide
 from jurat.verdict.findings import NA, Findings, Judgement, Seat
 from jurat.verdict.model import Verdict
@@ -59,13 +59,25 @@ def one_setup(records: list[Record], labelled: Collection[str], rubric: str | No
         covered = sum(any(map(names.find, _spellings(record))) for record in setup.values())
         return covered, max(record.stamp.date for record in setup.values())
 
-    chosen = list(max(setups.values(), key=merit).values())
+    chosen = [_uncalibrated(record) for record in max(setups.values(), key=merit).values()]
     if others := sum(map(len, setups.values())) - len(chosen):
         notes.append(
             f"Left out {count(others, 'record')} made with another rubric, other prompts or other models than the "
             f"{len(chosen)} of {chosen[0].rubric.id} by {', '.join(seat.name for seat in chosen[0].findings.seats)}."
         )
     return chosen
+
+
+def _uncalibrated(record: Record) -> Record:
+    """A new calibration must rest on the whole raw panel, and not on what an earlier one made of it."""
+    if not (calibrated := record.findings.calibration):
+        return record
+    if calibrated.skipped:
+        raise InputError(
+            f"{record.artifact.uri}: a calibration left {', '.join(calibrated.skipped)} unasked, so the record can't "
+            "measure the panel. Review such artifacts again with --calibration none."
+        )
+    return revise(record, record.findings.model_copy(update={"calibration": None}))
 
 
 def last_revision(record: Record, folders: Sequence[Path]) -> str | None:
@@ -111,19 +123,6 @@ def aliases_of(items: Sequence[Item]) -> dict[str, set[str]]:
             meant[spelling].add(item.id)
     ids = {item.record.artifact.id for item in items if item.record}
     return meant | {path: found for path, found in paths.items() if path not in ids}
-
-
-def answers_of(record: Record) -> Iterator[tuple[str, str, Answer | None]]:
-    """Criterion, judge and answer: None for a failure. N/A, and criteria that code counts, are left out."""
-    for name, criterion in record.rubric.criteria.items():
-        for seat in () if criterion.count else record.findings.seats:
-            answer = answer_of(record.rubric, criterion, seat)
-            if not isinstance(answer, Judgement):
-                yield name, seat.name, None
-            elif answer.score != NA:
-                score = float(answer.score)
-                has_level = answer.probability is not None and not record.rubric.scale_of(criterion).continuous
-                yield name, seat.name, Answer(score, {score: answer.probability or 0} if has_level else {})
 
 
 def binding_of(records: Sequence[Record]) -> Binding:

@@ -28,6 +28,7 @@ rubric = together(
     skip,
     click.option("--author", multiple=True, metavar="A", help="The model that wrote it, or `human`. It takes no role."),
     click.option("--context", multiple=True, metavar="FILE", help="The task, a reference answer or other background."),
+    click.option("--calibration", metavar="FILE", help="Apply a fit saved by `jurat calibrate`, or `none`."),
 )
 panel = together(
     click.option("--judge", "judges", multiple=True, metavar="M", help="A seat, as PROVIDER/MODEL. Repeatable."),

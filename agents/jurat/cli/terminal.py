@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from jurat.progress import Event, PassStarted, Plan
-from jurat.record.summary import overall_text, score_text
+from jurat.record.summary import calibrated_text, overall_text, score_text
 from jurat.report.words import cost_text, count, coverage_text, dollars, printable
 from jurat.reviewing import Review
 
@@ -110,6 +110,8 @@ class Watcher:
 def show_review(review: Review) -> None:
     out, rubric = console(), review.rubric
     figures = f"  overall {overall_text(rubric, review.overall)}, coverage {coverage_text(review)}"
+    if review.raw:
+        figures += f" (raw: {review.raw.status}, overall {overall_text(rubric, review.raw.overall)})"
     out.print(
         Text.assemble(
             "\n", text(f" {review.status} ", f"bold reverse {COLOURS.get(review.outcome, 'magenta')}"), figures
@@ -121,13 +123,12 @@ def show_review(review: Review) -> None:
         gates = {
             gate.criterion: f"{gate.severity} gate: {gate.result}" for gate in review.gates if gate.result != "pass"
         }
-        grid(
-            out,
-            [
-                (f"  {c.id}", f" {score_text(rubric, c)}", text(f" {gates.get(c.id, '')}", "red"))
-                for c in review.criteria
-            ],
-        )
+        rows = []
+        for c in review.criteria:
+            fitted = calibrated_text(review.findings, c)
+            scores = f" {score_text(rubric, c)}" + (f", calibrated {fitted}" if fitted else "")
+            rows.append((f"  {c.id}", scores, text(f" {gates.get(c.id, '')}", "red")))
+        grid(out, rows)
     if len(review.dimensions) > 1 and rubric.statuses:
         _section(
             out, "Failures by category", [f"{d.name}: {', '.join(d.failed)}" for d in review.dimensions if d.failed]

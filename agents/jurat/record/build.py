@@ -41,7 +41,7 @@ def build_record(
         calls=tuple(calls),
         stamp=stamp,
         rubric=rubric,
-        document=tuple(_document(artifact)),
+        document=tuple(document_of(artifact)),
     )
 
 
@@ -60,12 +60,12 @@ def _decided(
     return dict(verdict) | {
         "criteria": criteria,
         "dimensions": tuple(dimension_results(rubric, verdict, criteria)),
-        "summary": summarise(rubric, verdict, criteria, caveats(rubric, findings, stamp)),
+        "summary": summarise(rubric, verdict, criteria, caveats(rubric, findings, stamp, verdict)),
         "findings": findings,
     }
 
 
-def _document(artifact: Artifact) -> Iterator[DocumentFile]:
+def document_of(artifact: Artifact) -> Iterator[DocumentFile]:
     for _, group in groupby(artifact.passages, lambda passage: passage.source.name):
         passages = list(group)
         source, places = passages[0].source, tuple((passage.start, passage.end) for passage in passages)

@@ -102,6 +102,22 @@ class ModelStamp(Model):
     reported: tuple[str, ...]
 
 
+class CalibrationStamp(Model):
+    name: str
+    blob: str
+
+
+class Given(Model):
+    """The options that the rest of the stamp does not tell apart from what the files and `jurat.toml` said."""
+
+    author: tuple[str, ...] = ()
+    id: str | None = None
+    title: str | None = None
+    owner: str | None = None
+    type: str | None = None
+    calibration: str | None = None
+
+
 class Stamp(Model):
     date: str
     jurat: str
@@ -113,6 +129,8 @@ class Stamp(Model):
     models: tuple[ModelStamp, ...]
     reassess: bool = False
     """The rubric says `cache: never`: this verdict describes one moment, and must not stand in for a new review."""
+    given: Given = Given()
+    calibration: CalibrationStamp | None = None
 
 
 class DocumentFile(Model):

@@ -33,6 +33,14 @@ def score_text(rubric: Rubric, result: CriterionResult) -> str:
     return STATE_WORDS[result.state] if result.score is None else f"{scale.label(result.score)}{top}"
 
 
+def calibrated_text(findings: Findings, result: CriterionResult) -> str:
+    """Blank where the raw score counts."""
+    if result.calibrated is None or findings.calibration is None:
+        return ""
+    interval = findings.calibration.estimates[result.id].interval
+    return show(result.calibrated) + (f" ({interval[0]:.1f} to {interval[1]:.1f})" if interval else "")
+
+
 def overall_text(rubric: Rubric, overall: Fraction | None) -> str:
     if overall is None:
         return "none"
@@ -52,7 +60,13 @@ def dimension_results(
         yield DimensionResult(**dict(scored), name=dimension.name or dimension.id, summary=summary, failed=failed)
 
 
-def caveats(rubric: Rubric, findings: Findings, stamp: Stamp) -> Iterator[str]:
+def caveats(rubric: Rubric, findings: Findings, stamp: Stamp, verdict: Verdict) -> Iterator[str]:
+    if (calibrated := findings.calibration) and verdict.raw and findings.seats:
+        if any(result.calibrated is not None for result in verdict.criteria):
+            raw = f"{verdict.raw.status}, overall {overall_text(rubric, verdict.raw.overall)}"
+            yield f"A calibration was applied. The raw scores, on which gates and vetoes are found, give {raw}."
+        if calibrated.skipped:
+            yield f"The first judges were sure enough, by the calibration, not to ask {', '.join(calibrated.skipped)}."
     if rubric.calibrated_on is not None:
         tried = set(map(identity, rubric.calibrated_on))
         if others := [seat.name for seat in findings.seats if seat.identity not in tried]:

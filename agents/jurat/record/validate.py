@@ -11,6 +11,7 @@ from jurat.artifact.read import read_artifact
 from jurat.config import STATE_FOLDER
 from jurat.errors import InputError
 from jurat.files import blob_hash, read_bytes
+from jurat.record.build import document_of
 from jurat.record.formats import seal_of
 from jurat.record.model import Record
 from jurat.record.signing import signature_fault
@@ -49,6 +50,8 @@ def _decisions(verdict: Verdict) -> dict[str, object]:
         **{name: data[name] for name in ("outcome", "status", "overall", "coverage", "status_before_challenges")},
         "human_review.required": data["human_review"]["required"],
         **{f"the {key} of {c['id']}": c[key] for c in data["criteria"] for key in ("state", "score", "range")},
+        **{f"the calibrated score of {c['id']}": c["calibrated"] for c in data["criteria"]},
+        "the raw verdict": data["raw"],
         **{f"the score of dimension {d['id']}": d["score"] for d in data["dimensions"]},
         **{f"the {g['severity']} gate of {g['criterion']}": g["result"] for g in data["gates"]},
     }
@@ -95,6 +98,8 @@ def file_changes(record: Record, base: Path, artifact: Artifact | None) -> Itera
             yield f"{file.name} is gone; if it has moved, give it with --artifact"
         elif blob_hash(read_bytes(base / file.name)) != file.blob:
             yield f"{file.name} has changed since the review"
+    if (fit := record.stamp.calibration) and _calibration_blob(record, base) not in (None, fit.blob):
+        yield f"the calibration {fit.name} has changed since the review"
     if not artifact:
         known = {
             (base / name).resolve() for name in [*(f.name for f in stamped), *(u.file for u in record.findings.unread)]
@@ -108,8 +113,14 @@ def file_changes(record: Record, base: Path, artifact: Artifact | None) -> Itera
             yield from (f"{name} has been added since the review" for name in added)
 
 
+def _calibration_blob(record: Record, base: Path) -> str | None:
+    """None if the file is not at hand. The record holds its estimates, so it is not needed."""
+    fit = record.stamp.calibration
+    return blob_hash(read_bytes(base / fit.name)) if fit and (base / fit.name).is_file() else None
+
+
 def misquotations(record: Record, base: Path, artifact: Artifact | None) -> Iterator[str]:
-    """For a record that is not stale: each quotation that is not the artifact's own text."""
+    """For a record that is not stale: each quotation, and each copy of a file, that is not the artifact's own text."""
     blobs = {file.name: file.blob for file in record.stamp.files if file.role == "artifact"}
     artifact = artifact or read_artifact([base / name for name in blobs])
     texts = {source.blob: "".join(source.text.split()) for source in artifact.sources}
@@ -117,3 +128,8 @@ def misquotations(record: Record, base: Path, artifact: Artifact | None) -> Iter
         for quote in criterion.evidence:
             if "".join(quote.text.split()) not in texts.get(blobs.get(quote.file, ""), ""):
                 yield f"a quotation for {criterion.id} is not in {quote.file}: {quote.text[:60]!r}"
+    # By content, since a file given with --artifact may have another name.
+    names = {source.name: source.blob for source in artifact.sources}
+    kept = {(blobs.get(file.name), "".join(file.text.split())) for file in record.document}
+    if kept != {(names[file.name], texts[names[file.name]]) for file in document_of(artifact)}:
+        yield "its copy of the document is not the artifact's text"

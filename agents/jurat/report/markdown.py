@@ -11,7 +11,7 @@ from jinja2 import Environment, StrictUndefined, Template
 from jurat.base import plain
 from jurat.record.model import CriterionResult, DimensionResult, Record
 from jurat.record.rounds import as_round
-from jurat.record.summary import GOOD, overall_text, score_text
+from jurat.record.summary import GOOD, calibrated_text, overall_text, score_text
 from jurat.report.words import cost_text, coverage_text, label_of, place, printable
 from jurat.verdict.findings import Judgement
 
@@ -80,6 +80,7 @@ def markdown(record: Record) -> str:
         lights=lambda name: LIGHTS.get(name, GREY),
         light=partial(_light, record),
         score=partial(score_text, record.rubric),
+        calibrated=partial(calibrated_text, record.findings),
         overall=partial(overall_text, record.rubric),
         place=partial(place, with_file=several),
         label=partial(label_of, record.rubric),

@@ -9,26 +9,38 @@ from jurat.verdict.challenges import settle
 from jurat.verdict.consensus import Standing, consensus, fails_gate, median_confidence, trips_veto, vetoing_scores
 from jurat.verdict.decisions import decided, signed_off
 from jurat.verdict.findings import Confidence, Findings, Judgement, numbers
+from jurat.verdict.fitted import fitted_scores, reconcile
 from jurat.verdict.human import reasons_for_a_person
 from jurat.verdict.model import CriterionVerdict, DimensionVerdict, GateVerdict, HumanReview, Verdict
 from jurat.verdict.outcome import conclude, coverage
 
 
 def decide(rubric: Rubric, findings: Findings) -> Verdict:
+    verdict = _with_people(rubric, findings, {})
+    if calibrated := findings.calibration:
+        fitted = _with_people(rubric, findings, fitted_scores(rubric, findings, calibrated, verdict))
+        verdict = reconcile(rubric, calibrated, verdict, fitted)
+    if signed_off(findings, verdict):
+        return verdict.model_copy(update={"human_review": HumanReview(required=False, reasons=())})
+    return verdict
+
+
+def _with_people(rubric: Rubric, findings: Findings, fitted: Mapping[str, Fraction]) -> Verdict:
+    """The verdict with these calibrated scores in the roll-up, and with its reasons for a person."""
     readings = tuple(rows.read_answers(rubric, findings))
     flagged = {(r.question, r.row) for r in readings if r.flagged}
     doubtful = {(r.question, r.row) for r in readings if r.uncertain}
-    verdict = _decide(rubric, findings, flagged).model_copy(update={"rows": readings})
+    verdict = _decide(rubric, findings, flagged, fitted).model_copy(update={"rows": readings})
     either_way = [
-        _decide(rubric, findings, flags).status for flags in (flagged | doubtful, flagged - doubtful) if doubtful
+        _decide(rubric, findings, flags, fitted).status
+        for flags in (flagged | doubtful, flagged - doubtful)
+        if doubtful
     ]
     reasons = tuple(reasons_for_a_person(rubric, findings, verdict, doubt_matters=len(set(either_way)) > 1))
-    if signed_off(findings, verdict):
-        reasons = ()
     return verdict.model_copy(update={"human_review": HumanReview(required=bool(reasons), reasons=reasons)})
 
 
-def _decide(rubric: Rubric, findings: Findings, flags: rows.Flags) -> Verdict:
+def _decide(rubric: Rubric, findings: Findings, flags: rows.Flags, fitted: Mapping[str, Fraction]) -> Verdict:
     """The verdict if exactly these rows are flagged, before it is asked whether a person is required."""
     findings = rows.with_counts(rubric, findings, flags)
     before, after, criteria = {}, {}, []
@@ -51,10 +63,11 @@ def _decide(rubric: Rubric, findings: Findings, flags: rows.Flags) -> Verdict:
                 note=standing.note,
                 confidence=median_confidence(answer.confidence for answer in answers),
                 challenges=tuple(rulings),
+                calibrated=fitted.get(name),
             )
         )
-    final = conclude(rubric, findings, after, flags)
-    unchallenged = final if before == after else conclude(rubric, findings, before, flags)
+    final = conclude(rubric, findings, after, flags, fitted)
+    unchallenged = final if before == after else conclude(rubric, findings, before, flags, fitted)
     return Verdict(
         outcome=final.outcome,
         status=final.status,

@@ -139,6 +139,32 @@ class Decision(Model):
     reason: str
 
 
+class Estimated(Model):
+    """The score that people would probably give a criterion."""
+
+    score: Number
+    interval: tuple[float, float] | None = None
+    """It held people's score for 90% of the held-out items."""
+
+
+class PassBar(Model):
+    """A pass stands without a person only if `confidence` is above `threshold`. With None for either, it does not."""
+
+    confidence: float | None
+    threshold: float | None
+
+
+class Calibrated(Model):
+    """What a saved calibration made of the judges' answers."""
+
+    estimates: dict[str, Estimated] = Field(default_factory=dict)
+    bar: PassBar | None = None
+    skipped: tuple[str, ...] = ()
+    """The judges that were not asked, because the first were sure."""
+    stale: tuple[str, ...] = ()
+    """Why it was not applied: what only the models' replies could show."""
+
+
 class Findings(Model):
     checks: tuple[CheckResult, ...] = ()
     unread: tuple[Unread, ...] = ()
@@ -152,6 +178,7 @@ class Findings(Model):
     risk: Risk = "normal"
     decisions: tuple[Decision, ...] = ()
     """Oldest first."""
+    calibration: Calibrated | None = None
 
     @property
     def from_sheet(self) -> bool:

@@ -27,6 +27,8 @@ class CriterionVerdict(Model):
     """Why it has no score."""
     confidence: Confidence | None
     challenges: tuple[Ruling, ...]
+    calibrated: Number | None = None
+    """What a calibration puts in place of `score` in the roll-up. Gates and vetoes never see it."""
 
 
 class DimensionVerdict(Model):
@@ -61,6 +63,13 @@ class HumanReview(Model):
     reasons: tuple[str, ...]
 
 
+class Raw(Model):
+    """The verdict without the calibration."""
+
+    status: str
+    overall: Number | None
+
+
 class Verdict(Model):
     outcome: Outcome
     status: str
@@ -78,6 +87,8 @@ class Verdict(Model):
     rows: tuple[RowVerdict, ...] = ()
     """The rows that are flagged or in doubt."""
     row_seats: tuple[RowSeatVerdict, ...] = ()
+    raw: Raw | None = None
+    """Set only in a calibrated review."""
 
     @property
     def exit_code(self) -> int:

@@ -42,7 +42,9 @@ def blocking_checks(rubric: Rubric, findings: Findings) -> list[CheckResult]:
     return [r for check in rubric.checks if check.blocking and (r := (not_run | results)[check.id]).result != "pass"]
 
 
-def conclude(rubric: Rubric, findings: Findings, standings: Standings, flags: rows.Flags) -> Conclusion:
+def conclude(
+    rubric: Rubric, findings: Findings, standings: Standings, flags: rows.Flags, fitted: Mapping[str, Fraction]
+) -> Conclusion:
     flagged = {row for _, row in flags}
     answered = findings.seats and not any(rows.unanswered(rubric, findings.rows, seat) for seat in findings.seats)
     voting = rubric.row_seats if answered and not findings.from_sheet else ()
@@ -50,6 +52,7 @@ def conclude(rubric: Rubric, findings: Findings, standings: Standings, flags: ro
         gates_lack_evidence=_gates_lack_evidence(rubric, findings, standings),
         flagged=[row for row in findings.rows if row.id in flagged],
         votes=tuple(rows.vote(rubric, seat, findings.rows, flags) for seat in voting),
+        fitted=fitted,
     )
 
     def supposing(scores: Mapping[str, Fraction]) -> Tally:

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal, localcontext
 from fractions import Fraction
 
@@ -29,6 +29,8 @@ class Facts:
     gates_lack_evidence: bool = False
     flagged: Sequence[Row] = ()
     votes: tuple[RowSeatVerdict, ...] = ()
+    fitted: Mapping[str, Fraction] = field(default_factory=dict)
+    """Calibrated scores, which replace the raw ones for all but the gates."""
 
 
 @dataclass(frozen=True)
@@ -44,10 +46,10 @@ class Tally:
 
 def tally(rubric: Rubric, scores: Mapping[str, Fraction], facts: Facts) -> Tally:
     """Roll up the criteria that have a score; the rest are left out."""
-    scale, dimensions = rubric.scale, {}
+    scale, dimensions, counted = rubric.scale, {}, {**scores, **facts.fitted}
     for dimension in rubric.dimensions:
         parts = [
-            (scale.worst + rubric.scale_of(c).merit(scores[c.id]) * (scale.best - scale.worst), c.weight)
+            (scale.worst + rubric.scale_of(c).merit(counted[c.id]) * (scale.best - scale.worst), c.weight)
             for c in dimension.criteria
             if c.id in scores
         ]
@@ -82,7 +84,7 @@ def _reasons(
     for name, bound in when.bounds.items():
         if overall is not None and _BOUNDS[name](overall, bound):
             relation = name.removeprefix("overall_").replace("_", " ")
-            cause = _held_back(rubric, scores, bound)
+            cause = _held_back(rubric, {**scores, **facts.fitted}, bound)
             yield f"the overall score of {show(overall)} is {relation} {plain(bound)}{cause}"
     if when.weak_dimensions and len(weak) >= when.weak_dimensions:
         names = ", ".join(d.name or d.id for d in rubric.dimensions if d.id in weak)

@@ -54,6 +54,8 @@ def outlook(rubric: Rubric, findings: Findings) -> Outlook:
         return Outlook(obstacles=verdict.reasons)
     if errors := tuple(f"{c.id} has no valid score: {c.note}" for c in verdict.criteria if c.state == "error"):
         return Outlook(obstacles=errors)
+    if verdict.raw and verdict.raw.status != verdict.status and verdict.outcome != "pass":
+        return Outlook(obstacles=(f"the calibration gives this status, where raw scores give {verdict.raw.status}",))
     if not rubric.statuses or verdict.status == rubric.statuses[-1].name:
         return Outlook()
     search = _Search(rubric, findings, verdict)
