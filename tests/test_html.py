@@ -14,7 +14,7 @@ from jurat.record.build import revise
 from jurat.report.html import html
 from jurat.rubric.load import load_rubric
 from jurat.tracking import track
-from jurat.verdict.findings import Decision, Seat
+from jurat.verdict.findings import Calibrated, Decision, Estimated, PassBar, Seat
 from jurat.verdict.rows import asked as row_pairs
 
 WORDS = {"decision": "We will keep", "options": "We rejected", "rollback": "To undo"}
@@ -81,6 +81,14 @@ def test_a_probability_and_a_reused_answer_are_shown(review):
     page = html(revise(record, record.findings.model_copy(update={"seats": seats})))
     assert "probability 0.80 · reused from an earlier version" in words(page, "c2")
     assert "reused" not in words(page, "c1") and "probability" not in words(page, "c1")
+
+
+def test_calibrated_scores_stand_beside_the_raw_ones(review):
+    record, estimates = review(), dict.fromkeys(WORDS, Estimated(score=2.5, interval=(2, 3)))
+    fitted = Calibrated(estimates=estimates, bar=PassBar(confidence=0.4, threshold=0.9))
+    rules = words(html(revise(record, record.findings.model_copy(update={"calibration": fitted}))), "rules")
+    assert all(text in rules for text in ("options 4 of 4 2.5", "Status accept amend", "pass it is 0.400"))
+    assert "Calibration" not in words(html(record), "rules")
 
 
 def test_a_grid(models, review):

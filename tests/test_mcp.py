@@ -123,6 +123,7 @@ def test_no_stamped_path_leaves_the_folder(call):
     for change in (
         {"files": [stamp["files"][0] | {"name": "../private/notes.md"}]},
         {"inputs": ["linked/*"]},
+        {"calibration": {"name": "../private/notes.md", "blob": "0"}},
         {"rubric": stamp["rubric"] | {"sources": ["../private/base.yaml"]}},
     ):
         edited = data | {"stamp": stamp | change}

@@ -87,4 +87,5 @@ def check_validated(name: str) -> None:
         if not _inside(base):
             raise _outside(name)
         check_paths(base / each for each in (*stamp.inputs, *(file.name for file in stamp.files)))
+        check_paths([base / stamp.calibration.name] if stamp.calibration else [])
         check_rubrics(each if each in built_ins() else base / each for each in stamp.rubric.sources)

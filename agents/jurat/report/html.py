@@ -6,7 +6,7 @@ from functools import partial
 
 from jurat.record.model import CriterionResult, DimensionResult, Record
 from jurat.record.rounds import as_round
-from jurat.record.summary import GOOD, overall_text, score_text
+from jurat.record.summary import GOOD, calibrated_text, overall_text, score_text
 from jurat.report.document import documents
 from jurat.report.pages import render
 from jurat.report.words import cost_text, coverage_text, label_of, place
@@ -44,6 +44,7 @@ def context(record: Record) -> dict[str, object]:
         "ends": partial(ends, rubric),
         "thresholds": thresholds(rubric),
         "score": partial(score_text, rubric),
+        "calibrated": partial(calibrated_text, record.findings),
         "overall": partial(overall_text, rubric),
         "label": partial(label_of, rubric),
         "place": partial(place, with_file=len(record.document) > 1),
