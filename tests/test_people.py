@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import jurat
-from conftest import DOCUMENT
+from conftest import DOCUMENT, REPO
 from fakes import Raw, scored
 from jurat.people.decisions import Overtaken, override, settle, sign_off
 from jurat.people.labels import LABELS, _inert, label, to_label
@@ -248,6 +248,22 @@ def test_everyone_is_offered_one_random_order_whatever_the_verdicts(review, mode
     assert orders[0] == orders[1] != names and sorted(orders[0]) == names
     label(orders[0][0], ALL, by="Ada")
     assert (offered("Ada"), offered("Bo")) == (orders[0][1:], orders[0])
+
+
+def test_a_review_that_code_counts_is_not_offered_for_labelling(review):
+    review(REPO / "fixtures/spec-gate/password-reset.md", rubric="spec-gate")
+    review()
+    assert [glance.uri for glance in to_label("Ada", REVIEWS, LABELS)[0]] == ["doc.md"]
+
+
+def test_what_anyone_wrote_stays_text_in_a_terminal(review, edit_rubric, cli):
+    text = "[bold]{{ 7*7 }}[/nothing]"
+    edit_rubric(options={"scale": {"min": 3, "max": 4, "labels": ["Poor", text]}})
+    review(title=f"{text}\x1b[2J", id=f"{text}\x1b[2J", risk="high")
+    overridden = ("override", "doc.md", "decision", 3, "--by", text, "--reason", text)
+    for args in (("queue",), overridden, ("label", "doc.md", "options=4", "--by", text)):
+        output = cli(*args, color=True).stdout
+        assert text in output and "\x1b[2J" not in output
 
 
 def test_labels_at_once_and_after_a_spreadsheet_saved_the_file(review):

@@ -14,6 +14,7 @@ from jurat.base import digest, plain
 from jurat.config import STATE_FOLDER
 from jurat.errors import InputError
 from jurat.files import read_bytes, write_whole
+from jurat.people.queue import PAGE
 from jurat.people.shelf import Glance, find, glance_at
 from jurat.people.typed import Typed, criterion_of, person, score_of
 from jurat.record.formats import load_record
@@ -120,13 +121,16 @@ def to_label(rater: str, folder: Path, sheet: Path) -> tuple[list[Glance], list[
     """What this person has yet to label, and has labelled.
 
     The order is a fixed shuffle. It says nothing of the verdicts, any first few are a random sample, and two people
-    meet the same items, so that their agreement can be measured.
+    meet the same items, so that their agreement can be measured. The first page's worth are opened, and those with
+    nothing to ask are left out, so that the next one can always be labelled.
     """
     mine, waiting, done = _rows_by(rater, sheet), list[Glance](), list[Glance]()
     for glance in sorted(glance_at(folder)[0], key=lambda glance: digest(glance.name)):
-        finished = False
-        if rows := mine.get(glance.name):
+        finished, rows = False, mine.get(glance.name, ())
+        if rows or len(waiting) < PAGE:
             text, asked = _asked(folder / f"{glance.name}.json", glance)
+            if not asked:
+                continue
             finished = asked <= {row["criterion"] for row in rows if row.get("text_hash") == text}
         (done if finished else waiting).append(glance)
     return waiting, done
@@ -136,8 +140,8 @@ def to_label(rater: str, folder: Path, sheet: Path) -> tuple[list[Glance], list[
 def _asked(path: Path, _version: Glance) -> tuple[str, frozenset[str]]:
     try:
         record = load_record(path)
-    except InputError:  # said when it is opened
-        return "", frozenset([""])
+    except InputError:  # `jurat calibrate` names it
+        return "", frozenset()
     return text_hash(record), frozenset(record.rubric.judged.criteria)
 
 
