@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from jurat.artifact.model import Inline
+    from jurat.batching.merging import load_batch, merge
+    from jurat.batching.run import abatch, batch, estimate_batch
+    from jurat.batching.summary import Batch
     from jurat.calibrated import load_calibration
     from jurat.calibration.applying import apply_calibration
     from jurat.calibration.calibrating import calibrate
@@ -25,6 +28,7 @@ if TYPE_CHECKING:
     from jurat.verdict.model import Verdict
 
 __all__ = [
+    "Batch",
     "Inline",
     "InputError",
     "Plan",
@@ -33,15 +37,20 @@ __all__ = [
     "Rubric",
     "Validation",
     "Verdict",
+    "abatch",
     "apply_calibration",
     "areview",
+    "batch",
     "calibrate",
+    "estimate_batch",
     "html",
+    "load_batch",
     "load_calibration",
     "load_record",
     "load_rubric",
     "lock",
     "markdown",
+    "merge",
     "plan",
     "probe",
     "review",
@@ -54,6 +63,9 @@ __all__ = [
 # Each name is imported on first use, so that `jurat --help` and `import jurat` are instant.
 _HOMES = {
     "artifact.model": ["Inline"],
+    "batching.merging": ["load_batch", "merge"],
+    "batching.run": ["abatch", "batch", "estimate_batch"],
+    "batching.summary": ["Batch"],
     "calibrated": ["load_calibration"],
     "calibration.applying": ["apply_calibration"],
     "calibration.calibrating": ["calibrate"],
