@@ -1,0 +1,122 @@
+"""One version before Jurat's panel and before a plain one-call judge, with real calls or from their recordings."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from jinja2 import StrictUndefined, Template
+from quality_cases import DATA, Version
+
+from jurat import Inline, InputError, Rubric, Verdict
+from jurat.base import Model, Number, plain
+from jurat.config import load_config
+from jurat.errors import CallError
+from jurat.files import read_text
+from jurat.intake import Intake, take_in
+from jurat.panel import Panel
+from jurat.passes.forms import on_scale, read_entries
+from jurat.passes.prompts import render
+from jurat.providers.base import Request, closed
+from jurat.providers.caller import Caller, Question, all_of
+from jurat.providers.session import Session
+from jurat.providers.targets import Target, resolve
+from jurat.rubric.model import Criterion
+from jurat.suite.blind import conduct_blind
+from jurat.suite.preparing import seating
+from jurat.suite.recording import Recording, Take, Tape, file_hashes, load_recording, save_recording
+from jurat.verdict.decide import decide
+from jurat.verdict.findings import Failure, Findings, Judgement, Seat
+
+JUDGES = ("compat/relay-a", "compat/relay-b")
+PLAIN = "compat/relay-plain"
+
+
+@dataclass(frozen=True)
+class Judged:
+    version: Version
+    rubric: Rubric
+    jurat: Verdict
+    unchallenged: Verdict
+    """From the same answers, without the challenger's."""
+    plain: Verdict
+
+
+class _Answer(Model):
+    rationale: str
+    score: Number
+
+
+async def judge(version: Version, replies: Path, base_url: str | None) -> Judged:
+    """Given an address, call the models and save their replies. Given none, replay them."""
+    options: Any = {"rubric": version.rubric, "judges": JUDGES, "author": "human", "base_url": base_url}
+    intake = take_in(Inline(version.text, "document.md"), options)
+    alone, rubric = resolve(PLAIN, load_config(), base_url), intake.case.rubric
+
+    async def by_panel(session: Session, tape: Tape) -> Findings:
+        return (await conduct_blind(intake, session, tape, lambda event: None)).findings
+
+    async def by_one_call(session: Session, tape: Tape) -> Findings:
+        return await _ask_plainly(version.text, rubric, alone, session, tape)
+
+    live, one_seat = base_url is not None, Panel((alone,), alone, alone, ())
+    panel, single = await all_of(
+        [
+            _taped(by_panel, intake, intake.panel, replies / f"{version.name}.jurat.json", live=live),
+            _taped(by_one_call, intake, one_seat, replies / f"{version.name}.plain.json", live=live),
+        ]
+    )
+    unchallenged = panel.model_copy(update={"challenges": ()})
+    return Judged(version, rubric, *(decide(rubric, findings) for findings in (panel, unchallenged, single)))
+
+
+async def _taped(
+    work: Callable[[Session, Tape], Awaitable[Findings]], intake: Intake, panel: Panel, path: Path, *, live: bool
+) -> Findings:
+    """Each has a tape of its own and no store, so none can reuse another's answers. A failure is never saved."""
+    recording = None if live else load_recording(path)
+    if not live and not recording:
+        raise InputError(f"{path.name} is not recorded")
+    tape = Tape(recording.runs[0] if recording else None)
+    async with Session() as session:
+        findings = await work(session, tape)
+    answers = [answer for seat in findings.seats for answer in seat.answers.values()]
+    for answer in (findings.extractor_failure, *answers, findings.challenger_failure):
+        if isinstance(answer, Failure):
+            raise CallError(answer.error)
+    if live:
+        case, (seats, models) = intake.case, seating(panel)
+        take = Take(rubric=case.rubric.hash[:24], artifact=file_hashes(case.artifact), calls=tuple(tape.calls()))
+        save_recording(Recording(format_version=1, panel=seats, models=models, runs=(take,)), path)
+    return findings
+
+
+async def _ask_plainly(text: str, rubric: Rubric, target: Target, session: Session, tape: Tape) -> Findings:
+    template = Template(read_text(DATA / "plain.j2"), undefined=StrictUndefined, trim_blocks=True)
+    criteria = list(rubric.criteria.values())
+
+    def say(part: str, problem: str = "") -> str:
+        return template.render(part=part, text=text.strip(), names=rubric.criteria, problem=problem).strip()
+
+    def request(problem: str = "") -> Request:
+        levels = {"type": "integer", "enum": [plain(level) for level in rubric.scale.levels]}
+        entry = closed({"rationale": {"type": "string"}, "score": levels})
+        schema = closed({"scores": closed(dict.fromkeys(rubric.criteria, entry))})
+        return Request(say("system"), (_rubric_text(rubric), say("document")), say("task", problem), schema)
+
+    def read(criterion: Criterion, entry: object) -> Judgement | Failure:
+        answer = _Answer.model_validate(entry)
+        return Judgement(score=on_scale(answer.score, rubric.scale_of(criterion)), rationale=answer.rationale)
+
+    question = Question("judge", request(), lambda reply: read_entries(reply, "scores", criteria, read), request)
+    answers = await Caller(target, session, tape, (), lambda call: None).ask(question)
+    # Seated as `jurat.score` seats a rater, whose scores need no citations.
+    return Findings(seats=(Seat(name=target.name, kind="person", identity=target.name, answers=answers),))
+
+
+def _rubric_text(rubric: Rubric) -> str:
+    """As Jurat's judges see it, less the lines that ask for citations."""
+    data = rubric.model_dump(exclude_defaults=True)
+    for criterion in (criterion for dimension in data["dimensions"] for criterion in dimension["criteria"]):
+        criterion.pop("mode", None)
+    return render("rubric", rubric=Rubric.model_validate(data), asked=rubric.criteria)
