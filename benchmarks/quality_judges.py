@@ -96,7 +96,7 @@ async def _ask_plainly(text: str, rubric: Rubric, target: Target, session: Sessi
     criteria = list(rubric.criteria.values())
 
     def say(part: str, problem: str = "") -> str:
-        return template.render(part=part, text=text.strip(), names=rubric.criteria, problem=problem).strip()
+        return str(template.render(part=part, text=text.strip(), names=rubric.criteria, problem=problem)).strip()
 
     def request(problem: str = "") -> Request:
         levels = {"type": "integer", "enum": [plain(level) for level in rubric.scale.levels]}
