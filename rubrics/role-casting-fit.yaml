@@ -43,7 +43,7 @@ dimensions:
         anchors:
           "0": They are shown to lack every skill that the role requires.
           "1": They lack most of the skills.
-          "2": They have some, but lack an essential one.
+          "2": They have at least half of the skills, but lack an essential one.
           "3": They have the essential skills, with gaps in others.
           "4": They have every skill, though some are untried in conditions like the role's.
           "5": They have used every skill well in conditions like the role's.
@@ -53,7 +53,7 @@ dimensions:
         min_tier: T3
         anchors:
           "0": Their aims work against the role's purpose.
-          "1": They want only a side benefit, and dislike the work.
+          "1": They want only a side benefit and dislike the work, but do not work against it.
           "2": They are indifferent, or would leave for something else.
           "3": They want the work, but balk at a cost of it or have not faced one.
           "4": They want the work, and say that they accept its costs.

@@ -97,6 +97,6 @@ dimensions:
         mode: whole
         anchors:
           "0": There are no criteria, or they could all be met while the mission fails.
-          "1": What decides the result is what the mission depends on.
+          "1": The result turns on what the mission depends on, and they could not all be met while it fails.
         remedies:
           - Say which criteria decide the result, and tie them to the mission's outcome.

@@ -138,10 +138,12 @@ async def _ask(
             from_excerpts=len(shown) < len(case.artifact.passages),
         )
 
-    may_not_apply = [criterion.id for criterion in criteria if rubric.offers_na(criterion)]
-    return await asker.ask(
-        "scores", case, criteria, passages, read, shared, evidence=evidence, may_not_apply=may_not_apply
-    )
+    values = {
+        "evidence": evidence,
+        "may_not_apply": [criterion.id for criterion in criteria if rubric.offers_na(criterion)],
+        "continuous": any(rubric.scale_of(criterion).continuous for criterion in criteria),
+    }
+    return await asker.ask("scores", case, criteria, passages, read, shared, **values)
 
 
 def _joined(parts: list[Answers]) -> Answers:
