@@ -12,7 +12,6 @@ from conftest import DOCUMENT
 from fakes import Raw, found, scored
 from jurat import Inline, InputError
 from jurat.comparing import compare
-from jurat.record.events import append_event
 from jurat.record.formats import seal_of
 from jurat.rescoring import rescore
 from jurat.tracking import track
@@ -245,11 +244,10 @@ def test_rescore_says_what_it_cannot_repeat(judge, project, monkeypatch):
 
 
 def test_an_event_points_at_a_record_that_stays(judge):
-    first, second = judge("doc.md", 2, 2, 2), judge("doc.md", 4, 4, 4)
     log = REVIEWS / "events.jsonl"
+    REVIEWS.mkdir(parents=True)
     log.write_text('{"cut sho', encoding="utf-8")
-    for record in (first, second):
-        append_event(record, record.saved.json, REVIEWS)
+    first, second = judge("doc.md", 2, 2, 2), judge("doc.md", 4, 4, 4)
     events = lines(log.read_text(encoding="utf-8").partition("\n")[2])
     assert [(e["record"], e["status"], e["overall"]) for e in events] == [
         (first.id, "amend", 2),
@@ -258,25 +256,20 @@ def test_an_event_points_at_a_record_that_stays(judge):
     assert [json.loads((REVIEWS / e["path"]).read_bytes())["seal"] for e in events] == [e["seal"] for e in events]
 
 
-def test_a_record_that_does_not_validate_gets_no_event(judge):
-    stale, altered = judge("a.md", 2, 2, 2), judge("b.md", 2, 2, 2)
-    (REVIEWS / "events.jsonl").unlink(missing_ok=True)
-    write("a.md", "Rewritten.")
-    write(altered.saved.json, altered.saved.json.read_text(encoding="utf-8").replace('"amend"', '"accept"'))
-    assert [append_event(record, record.saved.json, REVIEWS) for record in (stale, altered)] == [None, None]
-    assert not (REVIEWS / "events.jsonl").exists()
+def test_a_record_that_is_already_stale_gets_no_event(review, models):
+    models.when("challenger", lambda asked: write("doc.md", "Rewritten.") and None)
+    assert (review().outcome, (REVIEWS / "events.jsonl").exists()) == ("pass", False)
 
 
 def test_processes_append_whole_lines(judge):
     saved = judge("doc.md", 4, 4, 4).saved.json
-    (REVIEWS / "events.jsonl").unlink(missing_ok=True)
     script = (
-        "import sys, jurat, pathlib; from jurat.record.events import append_event; path = pathlib.Path(sys.argv[1])\n"
-        "for _ in range(20): append_event(jurat.load_record(path), path, path.parent)"
+        "import sys, jurat, pathlib; from jurat.record.save import save; path = pathlib.Path(sys.argv[1])\n"
+        "for _ in range(20): save(jurat.load_record(path), '', path.parent)"
     )
     children = [subprocess.Popen([sys.executable, "-c", script, saved]) for _ in range(2)]
     assert [child.wait() for child in children] == [0, 0]
-    assert [event["status"] for event in lines((REVIEWS / "events.jsonl").read_text("utf-8"))] == ["accept"] * 40
+    assert [event["status"] for event in lines((REVIEWS / "events.jsonl").read_text("utf-8"))] == ["accept"] * 41
 
 
 def test_a_loose_copy_stands_for_the_newest_review(judge, models):

@@ -1,7 +1,7 @@
 """Who reviews: the models that the user named, else those of `jurat.toml`, else the embedded ones. Never the author."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 from jurat.config import Config, EndpointSettings, ModelSettings
 from jurat.errors import InputError
@@ -30,6 +30,11 @@ class Panel:
     @property
     def members(self) -> list[Target]:
         return [target for _, target in self.roles]
+
+    def changed(self, change: Callable[[Target], Target]) -> "Panel":
+        """With each member changed, but for the embedded models, which have nothing to set."""
+        extractor, *judges, challenger = (member if member == EMBEDDED else change(member) for member in self.members)
+        return replace(self, judges=tuple(judges), extractor=extractor, challenger=challenger)
 
     def check_reachable(self) -> None:
         """A missing key or address is found before anything is spent on the other members."""

@@ -14,9 +14,9 @@ from jurat.base import plain
 from jurat.errors import InputError
 from jurat.intake import Options, several, take_in
 from jurat.planning import make_plan
-from jurat.record.collect import Kept, collect, name_of
+from jurat.record.collect import Kept, collect
 from jurat.record.model import Record
-from jurat.record.save import file_stem
+from jurat.record.naming import file_stem, name_of
 from jurat.reviewing import REVIEWS, areview
 from jurat.sources import read_manifest
 
@@ -153,7 +153,7 @@ def _options(kept: Kept, overrides: Overrides) -> Options:
     if kept.base.resolve() != Path.cwd().resolve():
         raise InputError(f"its paths start from {kept.base}, so run this there")
     sources, given = next((file.name for file in stamp.files if file.role == "manifest"), None), stamp.given
-    return _panel(record, overrides) | Options(
+    return stamped_panel(record, overrides) | Options(
         rubric=stamp.rubric.sources[0],
         overlays=stamp.rubric.sources[1:],
         only=stamp.rubric.only,
@@ -177,7 +177,7 @@ def _panel_names(panel: Overrides | Options) -> list[str]:
     return [name.strip().lower() for name in names if name]
 
 
-def _panel(record: Record, overrides: Overrides) -> Options:
+def stamped_panel(record: Record, overrides: Overrides) -> Options:
     judges = several(overrides.get("judges"))
     stamped = () if judges else record.stamp.models
     others = {model.role: model.requested for model in stamped}

@@ -1,10 +1,11 @@
 """`review` and `areview`: intake, plan, the three passes, then the saved record."""
 
 import asyncio
+from collections.abc import Callable, Coroutine
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Unpack
+from typing import Any, TypeVar, Unpack
 
 from anyio.from_thread import start_blocking_portal
 from pydantic import Field
@@ -25,6 +26,7 @@ from jurat.record.save import Saved, prepare_folder, save
 from jurat.report.markdown import markdown
 
 REVIEWS = Path(STATE_FOLDER, "reviews")
+T = TypeVar("T")
 
 
 class Review(Record):
@@ -46,11 +48,7 @@ def review(artifact: Inputs, *, progress: Progress | None = None, **options: Unp
 
     Bad input raises `InputError` before any call. A model's failure raises nothing: the outcome is `unverified`.
     """
-    run = partial(areview, artifact, progress=progress, **options)
-    if not _loop_is_running():
-        return asyncio.run(run())
-    with start_blocking_portal() as portal:  # a notebook's loop can't be re-entered, so use another thread's
-        return portal.call(run)
+    return run_to_end(partial(areview, artifact, progress=progress, **options))
 
 
 async def areview(artifact: Inputs, *, progress: Progress | None = None, **options: Unpack[Options]) -> Review:
@@ -77,6 +75,14 @@ def keep(record: Record, folder: Path) -> Review:
             record = revise(record, record.findings.model_copy(update={"earlier_rounds": rounds}))
         record = with_earlier_decisions(record, folder)
         return Review(**dict(record), saved=save(record, markdown(record), folder))
+
+
+def run_to_end(run: Callable[[], Coroutine[Any, Any, T]]) -> T:
+    if not _loop_is_running():
+        return asyncio.run(run())
+    with start_blocking_portal() as portal:  # a notebook's loop can't be re-entered, so use another thread's
+        result: T = portal.call(run)
+    return result
 
 
 def _loop_is_running() -> bool:

@@ -28,11 +28,10 @@ class Staff:
         self.panel, self.calls = panel, list[Call]()
         self._session, self._memory, self._on_call, self._repeat = session, memory, on_call, repeat
         self._store = memory if isinstance(memory, Store) and not repeat else None
-        self._screening = session.enter_context(closing(Screening(self._store))) if EMBEDDED in panel.members else None
 
     def reviewer(self, target: Target, seat: int = 0) -> Reviewer:
-        if self._screening and target == EMBEDDED:
-            return self._screening
+        if target == EMBEDDED:
+            return self._session.shared((Screening, self._store), lambda: closing(Screening(self._store)))
         caller = Caller(target, self._session, self._memory, self.panel.authors, self._log, seat, self._repeat)
         if target.decides:
             return Deciding(target, Decider(caller))

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jurat.errors import InputError
-from jurat.files import decode, read_bytes
+from jurat.files import MAX_BYTES, decode, read_bytes
 
 MAX_LINES_ABOVE_HEADER = 50
 MAX_UNZIPPED = 500_000_000
@@ -89,6 +89,7 @@ def _readings(data: bytes, path: Path) -> Iterator[tuple[str, Lines]]:
 
 def _delimited(text: str) -> Iterator[tuple[str, Lines]]:
     """One reading for each separator. Only the right one has the header."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))  # a cell may hold a whole document
     for separator in ",;\t|":
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
         yield "", ((reader.line_num, cells) for cells in reader)
@@ -113,13 +114,13 @@ def _texts(cells: Iterable[object]) -> list[str]:
     return [unicodedata.normalize("NFC", text).strip().strip("\u200b\ufeff") for text in texts]
 
 
-def _names(cells: Sequence[str]) -> list[str]:
+def column_names(cells: Sequence[str]) -> list[str]:
     return [re.sub(r"[\W_]+", "_", cell.casefold()).strip("_") for cell in cells]
 
 
 def _under_header(lines: Lines, required: Sequence[str], path: Path) -> list[Row] | None:
     for number, cells in lines:
-        header = _names(_texts(cells))
+        header = column_names(_texts(cells))
         if set(required) <= set(header):
             break
         if number > MAX_LINES_ABOVE_HEADER:
@@ -131,7 +132,7 @@ def _under_header(lines: Lines, required: Sequence[str], path: Path) -> list[Row
     rows, first = [], header.index(required[0])
     for number, cells in lines:
         texts = _fitted(_texts(cells), header, number, path)
-        is_header_again = texts[first].casefold() == required[0] and _names(texts) == header
+        is_header_again = texts[first].casefold() == required[0] and column_names(texts) == header
         if any(texts) and not is_header_again:
             rows.append(Row(number, dict(zip(header, texts, strict=False))))
     return rows

@@ -11,9 +11,9 @@ from jurat.base import plain
 from jurat.errors import InputError
 from jurat.intake import several
 from jurat.record.changes import FileChange, ScoreChange, Setting, file_changes, score_changes, setting_changes
-from jurat.record.collect import Kept, collect, name_of, of_rubric
+from jurat.record.collect import Kept, collect, of_rubric
 from jurat.record.formats import is_record, read_data
-from jurat.record.save import file_stem
+from jurat.record.naming import file_stem, name_of
 from jurat.reviewing import REVIEWS
 
 

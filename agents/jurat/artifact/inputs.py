@@ -42,16 +42,13 @@ def gather(inputs: Sequence[str | os.PathLike[str] | Inline]) -> list[File | Inl
         if isinstance(given, Inline):
             found.setdefault(given, given)
             continue
-        try:
-            for file in _files(os.fspath(given)):
-                key = os.path.realpath(file.name)
-                earlier = found.setdefault(key, file)
-                if isinstance(earlier, File) and file.folder is None:
-                    found[key] = File(earlier.name)
-                if len(found) > MAX_FILES:
-                    raise InputError(f"{given}: the artifact is past the limit of {MAX_FILES:,} files")
-        except OSError as error:
-            raise InputError(f"{error.filename or given}: {error.strerror}") from None
+        for file in files_in(os.fspath(given)):
+            key = os.path.realpath(file.name)
+            earlier = found.setdefault(key, file)
+            if isinstance(earlier, File) and file.folder is None:
+                found[key] = File(earlier.name)
+            if len(found) > MAX_FILES:
+                raise InputError(f"{given}: the artifact is past the limit of {MAX_FILES:,} files")
     if not found:
         raise InputError("Nothing to review: no file was given.")
     names: set[str] = set()
@@ -62,7 +59,8 @@ def gather(inputs: Sequence[str | os.PathLike[str] | Inline]) -> list[File | Inl
     return list(found.values())
 
 
-def _files(given: str) -> Iterator[File]:
+def files_in(given: str) -> Iterator[File]:
+    """Those of a path, a folder or a glob."""
     if "\0" in given or "\n" in given:
         raise InputError(f"{given[:60]!r} is not a path. To review text held in memory, pass Inline(text).")
     pattern = os.path.expanduser(given)  # noqa: PTH111 (Path's raises where the user is unknown)
@@ -70,10 +68,13 @@ def _files(given: str) -> Iterator[File]:
     if not matches:
         raise InputError(f"{given}: " + ("no file matches" if glob.has_magic(given) else "no such file or folder"))
     empty = True
-    for path in map(Path, matches):
-        for file in _walk(path) if path.is_dir() else [File(name_of(path))]:
-            empty = False
-            yield file
+    try:
+        for path in map(Path, matches):
+            for file in _walk(path) if path.is_dir() else [File(name_of(path))]:
+                empty = False
+                yield file
+    except OSError as error:
+        raise InputError(f"{error.filename or given}: {error.strerror}") from None
     if empty:
         raise InputError(f"{given}: the folder has no files to read")
 

@@ -13,7 +13,7 @@ from jurat.errors import InputError
 from jurat.record.build import revise
 from jurat.record.formats import is_record, load_record, read_data
 from jurat.record.model import Record
-from jurat.record.save import file_stem
+from jurat.record.naming import file_stem
 from jurat.report.words import count
 from jurat.rubric.model import Rubric
 from jurat.verdict.decide import decide

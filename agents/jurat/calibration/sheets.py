@@ -21,7 +21,7 @@ from jurat.files import problems, read_text
 from jurat.rubric.model import Criterion, Rubric
 from jurat.rubric.scale import MAX_LEVELS, Scale
 from jurat.scoring import _answer
-from jurat.tables import Row, _names, read_table
+from jurat.tables import Row, column_names, read_table
 from jurat.verdict.findings import NA, Failure
 
 _HEADERS = (("item", "criterion", "score"), ("item",), ("item_id",), ("id",), ("artifact",))
@@ -54,7 +54,7 @@ class Names:
     def __post_init__(self) -> None:
         self._meant: dict[str, set[str]] = {}
         for name in self.known:
-            for spelling in (fold(name), _names([name])[0]):
+            for spelling in (fold(name), column_names([name])[0]):
                 self._meant.setdefault(spelling, set()).add(name)
 
     def find(self, name: str) -> str | None:

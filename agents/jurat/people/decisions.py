@@ -14,7 +14,8 @@ from jurat.record.collect import Kept, open_record
 from jurat.record.formats import read_data
 from jurat.record.history import basis, history_of, lock_of, locked
 from jurat.record.model import Record
-from jurat.record.save import file_stem, save
+from jurat.record.naming import file_stem
+from jurat.record.save import save
 from jurat.record.signing import VARIABLE, signing_key
 from jurat.report.markdown import markdown
 from jurat.reviewing import REVIEWS, Review

@@ -20,7 +20,7 @@ from jurat.people.typed import Typed, criterion_of, person, score_of
 from jurat.record.formats import load_record
 from jurat.record.history import locked
 from jurat.record.model import Record
-from jurat.record.save import file_stem
+from jurat.record.naming import file_stem
 from jurat.report.words import label_of
 from jurat.reviewing import REVIEWS
 from jurat.tables import read_table

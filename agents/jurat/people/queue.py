@@ -6,7 +6,8 @@ from pathlib import Path
 from jurat.errors import InputError
 from jurat.people.shelf import Glance, glance_at
 from jurat.record import validate as checks
-from jurat.record.collect import Kept, name_of, open_record
+from jurat.record.collect import Kept, open_record
+from jurat.record.naming import name_of
 from jurat.record.summary import overall_text
 from jurat.reviewing import REVIEWS
 

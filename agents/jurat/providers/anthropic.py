@@ -1,16 +1,19 @@
 """Anthropic's Messages API."""
 
 from base64 import b64encode
+from collections.abc import Mapping
 from typing import Any
 
 import anthropic
 
 from jurat.artifact.model import Image
-from jurat.providers.base import Json, Reply, Request, Usage
-from jurat.providers.http import json_of
+from jurat.providers.base import Json, ProviderError, Reply, Request, Usage
+from jurat.providers.http import from_status, job_errors, json_of
+from jurat.providers.jobs import Results
 from jurat.providers.targets import Target
 
 MAX_OUTPUT = 32_000  # thinking is paid out of it too
+_STATUSES = {"api_error": 500, "overloaded_error": 529, "rate_limit_error": 429, "timeout_error": 504}
 
 
 class Messages:
@@ -49,8 +52,31 @@ class Messages:
         stops: Json = {"end_turn": "complete", "max_tokens": "length", "model_context_window_exceeded": "context"}
         return Reply(text, stops.get(reason, "other"), model, usage, str(reason))
 
+    async def submit(self, bodies: Mapping[str, Json]) -> str:
+        requests: Any = [{"custom_id": key, "params": body} for key, body in bodies.items()]
+        with job_errors(anthropic):
+            return (await self._client.messages.batches.create(requests=requests)).id
+
+    async def results(self, job: str) -> Results | None:
+        async def lines() -> Results:
+            with job_errors(anthropic):
+                async for line in await self._client.messages.batches.results(job):
+                    yield line.custom_id, _outcome(line.result.to_dict(warnings=False))
+
+        with job_errors(anthropic):
+            state = await self._client.messages.batches.retrieve(job)
+        return lines() if state.processing_status == "ended" else None
+
     async def close(self) -> None:
         await self._client.close()
+
+
+def _outcome(result: Any) -> Json | ProviderError:
+    if result["type"] == "succeeded":
+        return dict(result["message"])
+    if result["type"] == "errored":
+        return from_status(_STATUSES.get(result["error"]["error"]["type"], 400), {}, result["error"])
+    return ProviderError("transient" if result["type"] == "expired" else "rejected", f"the job was {result['type']}")
 
 
 def _accepted(schema: Any) -> Any:

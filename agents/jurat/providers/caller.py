@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field, replace
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_exponential, wait_random
 
@@ -12,6 +12,7 @@ from jurat.providers import prices
 from jurat.providers.answers import InvalidReply, answer_in
 from jurat.providers.base import Json, ProviderError, Reply, Request, Usage
 from jurat.providers.identity import is_author
+from jurat.providers.jobs import DISCOUNT, Deferring
 from jurat.providers.ledger import Call, Role
 from jurat.providers.limits import MAX_WAIT
 from jurat.providers.memory import Asking, Memory
@@ -21,7 +22,7 @@ from jurat.providers.targets import Target
 T = TypeVar("T")
 
 # How many attempts may end in each way. Whatever is not listed gets one.
-ATTEMPTS = {"invalid": 3, "transient": 4, "throttled": 8, "timeout": 2, "schema": 2}
+ATTEMPTS = {"invalid": 3, "transient": 4, "throttled": 11, "timeout": 2, "schema": 2}
 BACKOFF = wait_exponential(multiplier=0.5, max=8) + wait_random(0, 0.5)
 REPLY_ROOM = 8_000
 MAX_IMAGES, MAX_IMAGE_BYTES = 100, 20_000_000
@@ -54,6 +55,7 @@ class _Attempts:
 
     request: Request
     sent: int = 0
+    asked_wait: float = 0
     replies: list[Reply] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
 
@@ -97,21 +99,40 @@ class Caller:
             attempts.failures.append(kind)
             if kind in ("invalid", "schema"):
                 attempts.request = question.again(str(error) if kind == "invalid" else "")
-            asked_wait = isinstance(error, ProviderError) and error.retry_after
-            return attempts.failures.count(kind) < ATTEMPTS.get(kind, 1) and (asked_wait or 0) <= MAX_WAIT
+            attempts.asked_wait = (isinstance(error, ProviderError) and error.retry_after) or 0
+            return attempts.failures.count(kind) < ATTEMPTS.get(kind, 1) and attempts.asked_wait <= MAX_WAIT
 
         def pause(state: RetryCallState) -> float:
-            return 0 if attempts.failures[-1] in ("invalid", "schema") else BACKOFF(state)
+            if self._deferring or attempts.failures[-1] in ("invalid", "schema"):
+                return 0
+            return max(BACKOFF(state), attempts.asked_wait)
 
         async def attempt() -> T:
-            async with connection.limit.slot():
-                attempts.sent += 1
-                reply = await _send(connection, attempts.request)
+            reply = _read(connection, await self._send(connection, attempts))
             attempts.replies.append(reply)
             _check_all_was_read(attempts.request, reply)
             return self._accept(question, reply)
 
         return await AsyncRetrying(retry=retry_if_exception(may_retry), wait=pause, reraise=True)(attempt)
+
+    @property
+    def _deferring(self) -> Deferring | None:
+        return self.memory if isinstance(self.memory, Deferring) else None
+
+    async def _send(self, connection: Connection, attempts: _Attempts) -> Any:
+        provider = connection.provider
+        if self._deferring:  # the passes are hours apart, so a cached prefix would never be read
+            attempts.sent += 1
+            body = provider.body(replace(attempts.request, cache=False))
+            return self._deferring.response(connection, body, [self.seat, attempts.sent])
+        async with connection.limit.slot():
+            attempts.sent += 1
+            try:
+                # The SDK's own timeout restarts with each byte received.
+                async with asyncio.timeout(connection.target.endpoint.timeout):
+                    return await provider.send(provider.body(attempts.request))
+            except TimeoutError:
+                raise ProviderError("timeout", "the call timed out") from None
 
     def _accept(self, question: Question[T], reply: Reply) -> T:
         if is_author(reply.model, self.authors):
@@ -142,7 +163,7 @@ class Caller:
             reported=tuple(dict.fromkeys(reply.model for reply in attempts.replies if reply.model)),
             attempts=attempts.sent,
             tokens=sum(filter(None, usages), Usage()),
-            usd=sum(known) if len(known) == len(usages) else None,
+            usd=sum(known) * (DISCOUNT if self._deferring else 1) if len(known) == len(usages) else None,
             error=str(error) if error else None,
         )
 
@@ -160,15 +181,10 @@ def _kind(error: BaseException) -> str:
     return error.kind if isinstance(error, ProviderError) else "invalid" if isinstance(error, InvalidReply) else "other"
 
 
-async def _send(connection: Connection, request: Request) -> Reply:
-    target, provider = connection.target, connection.provider
+def _read(connection: Connection, response: Any) -> Reply:
+    target = connection.target
     try:
-        async with asyncio.timeout(target.endpoint.timeout):  # the SDK's own restarts with each byte received
-            response = await provider.send(provider.body(request))
-    except TimeoutError:
-        raise ProviderError("timeout", "the call timed out") from None
-    try:
-        reply = provider.reply(response)
+        reply = connection.provider.reply(response)
         text, model, detail = (
             target.redact(t).encode(errors="replace").decode() for t in (reply.text, reply.model, reply.detail)
         )

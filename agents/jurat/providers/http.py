@@ -2,11 +2,13 @@
 
 import re
 import time
-from collections.abc import Awaitable, Mapping
-from contextlib import suppress
+from collections.abc import Awaitable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from email.utils import parsedate_to_datetime
 from types import ModuleType
 from typing import Any
+
+import httpx2
 
 from jurat.providers.base import ProviderError
 
@@ -20,16 +22,32 @@ _TOO_LONG = re.compile(
 _SCHEMA_TOO_BIG = re.compile("grammar|schema is too (complex|large)", re.IGNORECASE)
 
 
-async def json_of(sdk: ModuleType, call: Awaitable[Any]) -> Any:
-    """Await a `with_raw_response` call. The SDKs don't validate a 200, so their parsed objects aren't used."""
+@contextmanager
+def our_errors(sdk: ModuleType) -> Iterator[None]:
     try:
-        response = (await call).http_response
+        yield
     except sdk.APITimeoutError:
         raise ProviderError("timeout", "the call timed out") from None
     except sdk.APIConnectionError as error:
         raise ProviderError("transient", f"could not connect ({type(error.__cause__).__name__})") from None
     except sdk.APIStatusError as error:
         raise from_status(error.status_code, error.response.headers, error.body) from None
+
+
+@contextmanager
+def job_errors(sdk: ModuleType) -> Iterator[None]:
+    """For a batch API. An answer that is cut short or makes no sense says nothing about the job, which may be fine."""
+    try:
+        with our_errors(sdk):
+            yield
+    except (httpx2.HTTPError, LookupError, TypeError, AttributeError, ValueError) as error:
+        raise ProviderError("transient", f"the batch API's answer was unreadable ({type(error).__name__})") from None
+
+
+async def json_of(sdk: ModuleType, call: Awaitable[Any]) -> Any:
+    """Await a `with_raw_response` call. The SDKs don't validate a 200, so their parsed objects aren't used."""
+    with our_errors(sdk):
+        response = (await call).http_response
     try:
         return response.json()
     except (ValueError, RecursionError):

@@ -1,15 +1,18 @@
 """OpenAI's Responses API, and Chat Completions for every compatible server."""
 
+import json
 import re
 from base64 import b64encode
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 import openai
 
 from jurat.artifact.model import Image
-from jurat.providers.base import Json, Reply, Request, Usage
-from jurat.providers.http import from_status, json_of
+from jurat.providers.base import Json, ProviderError, Reply, Request, Usage
+from jurat.providers.http import from_status, job_errors, json_of
+from jurat.providers.jobs import Results
 from jurat.providers.targets import Target
 
 
@@ -71,6 +74,28 @@ class Responses(Client):
         stop: Any = "refusal" if refusal else stops.get(reason, "other")
         return Reply(text, stop, response.get("model") or "", usage, refusal or str(reason))
 
+    async def submit(self, bodies: Mapping[str, Json]) -> str:
+        lines = ({"custom_id": key, "method": "POST", "url": "/v1/responses", "body": b} for key, b in bodies.items())
+        upload = ("requests.jsonl", "".join(f"{json.dumps(line)}\n" for line in lines).encode())
+        with job_errors(openai):
+            file = await self._client.files.create(file=upload, purpose="batch")
+            create = self._client.batches.create
+            return (await create(input_file_id=file.id, endpoint="/v1/responses", completion_window="24h")).id
+
+    async def results(self, job: str) -> Results | None:
+        async def lines() -> Results:
+            with job_errors(openai):
+                for file in filter(None, (state.output_file_id, state.error_file_id)):
+                    for line in map(json.loads, (await self._client.files.content(file)).content.splitlines()):
+                        yield line["custom_id"], _outcome(line)
+            if state.status in ("failed", "cancelled"):
+                why = "".join(f": {error.message}" for error in ((state.errors and state.errors.data) or [])[:1])
+                raise ProviderError("rejected", f"the job {job} {state.status}{why}")
+
+        with job_errors(openai):
+            state = await self._client.batches.retrieve(job)
+        return lines() if state.status in ("completed", "failed", "expired", "cancelled") else None
+
 
 class Chat(Client):
     def body(self, request: Request) -> Json:
@@ -117,6 +142,14 @@ class Chat(Client):
         usage = usage_of(response.get("usage"), "prompt_tokens", "completion_tokens")
         stop: Any = "refusal" if refusal else stops.get(reason, "other")
         return Reply(text, stop, response.get("model") or "", usage, str(refusal or reason))
+
+
+def _outcome(line: Json) -> Json | ProviderError:
+    if response := line.get("response"):
+        status, body = response["status_code"], response["body"]
+        return dict(body) if status == 200 else from_status(status, {}, body)
+    error = line["error"]
+    return ProviderError("transient" if error["code"] == "batch_expired" else "rejected", error["message"])
 
 
 def input_part(part: str | Image) -> Json:

@@ -1,10 +1,10 @@
 """The connections, local servers and store that a run's calls share."""
 
 import asyncio
-from collections.abc import Coroutine
-from contextlib import AsyncExitStack
+from collections.abc import Callable, Coroutine, Hashable
+from contextlib import AbstractContextManager, AsyncExitStack
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from jurat.errors import InputError
 from jurat.providers.base import Provider, ProviderError
@@ -25,6 +25,7 @@ class Session(AsyncExitStack):
     def __init__(self) -> None:
         super().__init__()
         self._connections: dict[str, Connection] = {}
+        self._shared: dict[Hashable, object] = {}
         self._opening = asyncio.Lock()
         self._halted: asyncio.Future[str] = asyncio.get_running_loop().create_future()
 
@@ -38,6 +39,16 @@ class Session(AsyncExitStack):
                 self.push_async_callback(provider.close)
                 self._connections[target.name] = Connection(reachable, provider, limit_for(reachable))
         return self._connections[target.name]
+
+    def shared(self, key: Hashable, opening: Callable[[], AbstractContextManager[T]]) -> T:
+        """Opened once, and closed with the session."""
+        if key not in self._shared:
+            self._shared[key] = self.enter_context(opening())
+        return cast(T, self._shared[key])
+
+    @property
+    def halted(self) -> str | None:
+        return self._halted.result() if self._halted.done() else None
 
     def halt(self, reason: str) -> None:
         """Stop every call now: a bad key or an empty account won't mend itself."""

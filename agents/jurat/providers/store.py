@@ -37,11 +37,11 @@ class Store:
 
     def get(self, request: object) -> Any:
         """What was put for exactly this request (any JSON data), or None."""
-        rows = self._run("SELECT value FROM results WHERE key = ?", digest(request))
+        rows = self.run("SELECT value FROM results WHERE key = ?", digest(request))
         return json.loads(rows[0][0]) if rows else None
 
     def put(self, request: object, result: object) -> None:
-        self._run("INSERT OR REPLACE INTO results VALUES (?, ?)", digest(request), json.dumps(result))
+        self.run("INSERT OR REPLACE INTO results VALUES (?, ?)", digest(request), json.dumps(result))
 
     def recall(self, asking: Asking) -> Reply | None:
         kept = self.get(_key(asking))
@@ -52,13 +52,13 @@ class Store:
 
     def next_number(self, name: str) -> int:
         sql = "INSERT INTO counters VALUES (?, 1) ON CONFLICT (name) DO UPDATE SET value = value + 1 RETURNING value"
-        return int(self._run(sql, name)[0][0])
+        return int(self.run(sql, name)[0][0])
 
     def close(self) -> None:
         with self._lock:
             self._db.close()
 
-    def _run(self, sql: str, *values: str) -> list[Any]:
+    def run(self, sql: str, *values: str) -> list[Any]:
         try:
             with self._lock:
                 return self._db.execute(sql, values).fetchall()

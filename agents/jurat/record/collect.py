@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from jurat.errors import InputError
 from jurat.record import validate as checks
 from jurat.record.formats import from_data, is_record, read_data
 from jurat.record.model import Record
-from jurat.record.save import file_stem
+from jurat.record.naming import file_stem, name_of
 
 _TWINS = (".json", ".yaml", ".yml")
 """The forms in which one record is saved, the quickest to read first."""
@@ -100,12 +100,6 @@ def _candidates(folder: Path) -> list[Path]:
     except OSError as error:
         raise InputError(f"{folder}: {error.strerror}") from None
     return list({f.stem: f for suffix in reversed(_TWINS) for f in files if f.suffix.lower() == suffix}.values())
-
-
-def name_of(record: Record) -> str:
-    """The id that the user gave the artifact, or else its paths."""
-    stated = record.artifact.id != PurePosixPath(record.artifact.uri).stem
-    return record.artifact.id if stated or not record.stamp.inputs else " + ".join(record.stamp.inputs)
 
 
 def names(records: Sequence[Record]) -> list[str]:

@@ -9,10 +9,9 @@ from filelock import FileLock
 
 from jurat.base import Model, Number
 from jurat.errors import InputError
-from jurat.record.collect import name_of, open_record
-from jurat.record.formats import to_data
 from jurat.record.model import Record
-from jurat.record.save import file_stem
+from jurat.record.naming import name_of
+from jurat.record.validate import file_changes, working_folder
 from jurat.verdict.model import Outcome
 
 FILE_NAME = "events.jsonl"
@@ -40,24 +39,15 @@ class Event(Model):
     reassess: bool
 
 
-def append_event(record: Record, saved_json_path: Path, folder: Path) -> Event | None:
-    """Log a record that was just saved in `folder`. One that is altered, or already stale, gets no event."""
-    try:
-        kept = open_record(saved_json_path)
-        # Another review of the same artifact may have replaced the file since, so the history is what counts.
-        seal = kept.seal if kept.record.id == record.id else to_data(record)["seal"]
-        copy = next((folder / "history" / file_stem(record)).glob(f"*-{record.id}-{seal[:8]}.json"), None)
-        if copy and seal != kept.seal:
-            kept = open_record(copy)
-        if copy is None or kept.staleness():
-            return None
-    except InputError:
-        return None
-    record = kept.record
+def append_event(record: Record, seal: str, folder: Path, copy: Path) -> None:
+    """Log a record that was just saved in `folder`, unless its files changed while it was being reviewed."""
+    on_disk = record.stamp.model_copy(update={"files": tuple(file for file in record.stamp.files if not file.inline)})
+    if any(file_changes(record.model_copy(update={"stamp": on_disk}), working_folder(record, folder / copy), None)):
+        return
     event = Event(
         date=record.stamp.date,
         record=record.id,
-        path=copy.relative_to(folder).as_posix(),
+        path=copy.as_posix(),
         seal=seal,
         subject=name_of(record),
         rubric=record.rubric.id,
@@ -70,7 +60,6 @@ def append_event(record: Record, saved_json_path: Path, folder: Path) -> Event |
         reassess=record.stamp.reassess,
     )
     _append(folder / FILE_NAME, json.dumps(event.model_dump(mode="json")).encode() + b"\n")
-    return event
 
 
 def _append(log: Path, line: bytes) -> None:

@@ -11,7 +11,7 @@ from jurat.record.build import revise
 from jurat.record.collect import open_record
 from jurat.record.formats import read_data
 from jurat.record.model import Record
-from jurat.record.save import file_stem
+from jurat.record.naming import file_stem
 
 LOCK_SECONDS = 60
 

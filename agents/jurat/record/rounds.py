@@ -7,7 +7,7 @@ from pathlib import Path
 from jurat.base import digest
 from jurat.record.formats import load_record
 from jurat.record.model import Record
-from jurat.record.save import file_stem
+from jurat.record.naming import file_stem
 from jurat.verdict.findings import Round
 
 

@@ -1,15 +1,16 @@
 """Where records are kept. A file is whole or absent, and an earlier record is never lost."""
 
-import hashlib
 import re
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from tempfile import TemporaryFile
 
 from jurat.errors import InputError
 from jurat.files import dump_yaml, write_whole
+from jurat.record.events import append_event
 from jurat.record.formats import to_data, to_json
 from jurat.record.model import Record
+from jurat.record.naming import file_stem
 
 
 @dataclass(frozen=True)
@@ -28,27 +29,16 @@ def prepare_folder(folder: Path) -> None:
         raise InputError(f"{folder}: records can't be saved here: {error.strerror}") from None
 
 
-def file_stem(record: Record) -> str:
-    """Readable, and different for any two artifacts or rubrics, so that one review never stands in for another."""
-    overlays = sorted(overlay.partition("@")[0] for overlay in record.rubric.overlays)
-    identity = [*(record.stamp.inputs or [record.artifact.id]), record.rubric.id, *overlays]
-    if record.stamp.rubric.only or record.stamp.rubric.skip:
-        identity += record.rubric.criteria
-    if record.rubric.needs_context:  # the same profile against another target is another review
-        identity += [file.name for file in record.stamp.files if file.role == "context"]
-    label = PurePosixPath(identity[0]).stem
-    readable = ".".join(re.sub(r"\W+", "-", part).strip("-")[:30] or "artifact" for part in (label, record.rubric.id))
-    return f"{readable}.{hashlib.sha256(repr(identity).encode()).hexdigest()[:6]}"
-
-
 def save(record: Record, report: str, folder: Path) -> Saved:
     stem, data = file_stem(record), to_data(record)
     saved = Saved(*(folder / f"{stem}.{suffix}" for suffix in ("json", "yaml", "md")))
     text = to_json(data).encode()
     # History gets every record as it is made, so two reviews at once can't lose one between them.
     moment = re.sub(r"\D", "", record.stamp.date)[:14]
-    write_whole(folder / "history" / stem / f"{moment}-{record.id}-{data['seal'][:8]}.json", text)
+    copy = Path("history", stem, f"{moment}-{record.id}-{data['seal'][:8]}.json")
+    write_whole(folder / copy, text)
     write_whole(saved.yaml, dump_yaml(data).encode())
     write_whole(saved.report, report.encode())
     write_whole(saved.json, text)
+    append_event(record, data["seal"], folder, copy)
     return saved

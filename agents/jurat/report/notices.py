@@ -9,8 +9,8 @@ from typing import Literal
 
 from jurat.artifact.document import clean
 from jurat.base import Model
-from jurat.record.collect import name_of
 from jurat.record.model import CriterionResult, Record
+from jurat.record.naming import name_of
 from jurat.record.summary import overall_text, score_text
 from jurat.report.junit import Case
 from jurat.report.words import place

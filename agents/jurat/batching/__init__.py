@@ -1,0 +1,1 @@
+"""Many artifacts, each reviewed alone, by the same orchestrator."""

@@ -1,0 +1,51 @@
+"""`jurat batch`."""
+
+import sys
+from typing import Any
+
+import click
+
+from jurat.cli import options, outputs
+from jurat.cli.outputs import Outputs
+
+
+@click.command()
+@click.argument("inputs", nargs=-1, required=True, metavar="FOLDER|GLOB|MANIFEST...")
+@options.rubric
+@options.panel
+@click.option("--changed-since", metavar="REF", help="Review only the files that differ from this git ref.")
+@click.option("--max-usd", type=float, metavar="USD", help="Stop spending here. What is left is unverified.")
+@click.option("--concurrency", type=int, metavar="N", help="The most calls at a time to each provider. [default: 16]")
+@click.option("--shard", metavar="I/N", help="Review only this share. `jurat merge` joins the shares.")
+@click.option("--batch-api", is_flag=True, help="Use the vendors' batch APIs: half price, up to a day for each pass.")
+@click.option("--wait/--no-wait", default=True, help="With --no-wait, exit with 3 while a job is pending.")
+@click.option("--ray", metavar="ADDRESS", help="Run on a Ray cluster: its address, `auto` or `local`.")
+@click.option("--out", metavar="DIR", help="Where to save the records and the portfolio. [default: .jurat/reviews]")
+@click.option("--cache/--no-cache", default=True, help="Reuse and keep finished calls and reviews.")
+@click.option("--dry-run", is_flag=True, help="Show the estimate and any bad input, and call no model.")
+@outputs.options
+@options.as_json
+def batch(inputs: tuple[str, ...], dry_run: bool, as_json: bool, outputs: Outputs, **given: Any) -> None:
+    """Review each file, or each row of a manifest, as its own artifact.
+
+    A manifest is a JSONL, CSV or xlsx file with `path` or `text` in each row, and optionally `id`, `context` and
+    `author`. If a batch is stopped, the same command pays only for what is left. It exits with its worst code.
+    """
+    from dataclasses import asdict
+
+    import jurat
+    from jurat.cli.batches import BatchWatcher, show_batch, show_estimate
+    from jurat.record.formats import to_json
+    from jurat.report.words import printable
+
+    if dry_run:
+        estimate = jurat.estimate_batch(inputs, **given)
+        show_estimate(estimate)
+        problems = "".join(printable(f"{name}: {problem}\n") for name, problem in estimate.bad.items())
+        click.echo(to_json(asdict(estimate)) if as_json else problems, nl=False)
+        sys.exit(2 if estimate.bad else 0)
+    with outputs:
+        with BatchWatcher(outputs) as watcher:
+            result = jurat.batch(inputs, progress=watcher, **given)
+        show_batch(result, as_json=as_json, failures_only=outputs.failures_only)
+    sys.exit(outputs.exit_code())

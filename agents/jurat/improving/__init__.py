@@ -1,0 +1,1 @@
+"""Proposing a better rubric from the verdicts and scores that people gave."""

@@ -1,0 +1,124 @@
+"""Reviews that people have passed judgement on, from the scoring log and from a sheet of verdicts."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from pathlib import Path
+from statistics import fmean
+
+from jurat.base import digest
+from jurat.calibration.records import aliases_of, items_of, peoples_verdict
+from jurat.calibration.sheets import Names
+from jurat.errors import InputError
+from jurat.record.collect import collect, open_record
+from jurat.record.model import Record
+from jurat.record.naming import file_stem
+from jurat.record.scoring_log import Scoring, read_log
+from jurat.report.words import count
+from jurat.rubric.model import Rubric
+from jurat.tables import read_table
+from jurat.verdict.findings import NA
+
+_VERDICTS = dict.fromkeys(("pass", "yes", "true", "1"), True) | dict.fromkeys(("fail", "no", "false", "0"), False)
+
+
+@dataclass(frozen=True)
+class Example:
+    """One version of an artifact, with the panel's review and what people said."""
+
+    item: str
+    """The same for every version of the artifact."""
+    record: Record
+    scores: dict[str, float]
+    """The mean of people's own scores, on the criteria that they scored."""
+    reasons: dict[str, str]
+    passed: bool | None
+
+
+@dataclass
+class _Said:
+    """Each person's latest word on one version."""
+
+    record: Record
+    scores: dict[tuple[str, str], Fraction | str] = field(default_factory=dict)
+    reasons: dict[str, str] = field(default_factory=dict)
+    passed: dict[str, bool] = field(default_factory=dict)
+
+    def example(self) -> Example:
+        ratings = defaultdict(list)
+        for (name, _), score in self.scores.items():
+            if isinstance(score, Fraction):
+                ratings[name].append(float(score))
+        passed = 2 * sum(self.passed.values()) > len(self.passed) if self.passed else None
+        if passed is None:
+            not_applicable = {name for (name, _), score in self.scores.items() if score == NA}
+            outcome = peoples_verdict(self.record.rubric, ratings, not_applicable).outcome
+            passed = outcome == "pass" if outcome in ("pass", "conditional", "fail") else None
+        means = {name: fmean(values) for name, values in ratings.items()}
+        return Example(file_stem(self.record), self.record, means, self.reasons, passed)
+
+
+def read_examples(rubric: Rubric, folder: Path, verdicts: Path | None, notes: list[str]) -> list[Example]:
+    versions: dict[object, _Said] = {}
+
+    def said(record: Record) -> _Said:
+        key = file_stem(record), tuple((file.role, file.blob) for file in record.stamp.files)
+        return versions.setdefault(key, _Said(record))
+
+    lines = list(read_log(folder, notes))
+    if others := sum(line.rubric_hash != rubric.hash for line in lines):
+        notes.append(f"Left out {count(others, 'scoring record')} of another rubric, version or overlay.")
+    records: dict[object, Record | None] = {}
+    lost = 0
+    for line in (line for line in lines if line.rubric_hash == rubric.hash):
+        if (key := (line.item, line.record, line.reviewed)) not in records:
+            records[key] = _record_of(line, folder)
+        if (record := records[key]) is None:
+            lost += 1
+            continue
+        version, person = said(record), line.by.casefold()
+        version.scores |= {(name, person): score for name, score in line.scores.items() if name in rubric.criteria}
+        version.reasons |= dict.fromkeys(line.scores if line.reason else (), line.reason)
+        if line.kind != "label":  # decisions build on each other, so the last one has the whole verdict
+            version.passed = {} if line.passed is None else {person: line.passed}
+    if lost:
+        notes.append(f"Left out {count(lost, 'scoring record')} whose review is no longer in {folder}.")
+    for record, passed in _from_sheet(verdicts, rubric, folder) if verdicts else ():
+        said(record).passed = passed
+    return [version.example() for version in versions.values()]
+
+
+def _record_of(line: Scoring, folder: Path) -> Record | None:
+    name = Path(line.item).name
+    history = (path for path in sorted((folder / "history" / name).glob("*.json")) if f"-{line.record}-" in path.name)
+    records = (open_record(path).record for path in (*history, folder / f"{name}.json") if path.is_file())
+    wanted = line.record, line.reviewed, line.rubric_hash
+    return next((r for r in records if (r.id, r.stamp.date, r.rubric.hash) == wanted), None)
+
+
+def _from_sheet(path: Path, rubric: Rubric, folder: Path) -> Iterator[tuple[Record, dict[str, bool]]]:
+    """Each row is one person's verdict on an artifact as it was last reviewed."""
+    items = items_of([kept.record for kept in collect([folder]) if kept.record.rubric.hash == rubric.hash])
+    aliases, given = aliases_of(items), defaultdict[str, dict[str, bool]](dict)
+    names = Names(aliases)
+    words = _VERDICTS | {status.name.casefold(): status.outcome == "pass" for status in rubric.statuses}
+    for row in read_table(path, ("item", "verdict")):
+        item, verdict, place = row.cells["item"], row.cells["verdict"].casefold(), f"{path}: line {row.line}"
+        if not verdict:
+            continue
+        if len(meant := sorted(aliases.get(names.find(item) or "", ()))) != 1:
+            fault = f"could be {' or '.join(meant[:5])}" if meant else f"has no review with this rubric in {folder}"
+            raise InputError(f"{place}: {item!r} {fault}")
+        if verdict not in words:
+            raise InputError(f"{place}: the verdict {verdict[:30]!r} is not pass, fail or one of the rubric's statuses")
+        given[meant[0]][place] = words[verdict]
+    yield from ((item.record, given[item.id]) for item in items if item.record and item.id in given)
+
+
+def split(examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
+    """Those to learn from, and a third to hold out. The order is a fixed shuffle, which keeps an artifact whole."""
+    ordered = sorted(examples, key=lambda example: digest(example.item))
+    items = list(dict.fromkeys(example.item for example in ordered))
+    held = set(items[: len(items) // 3])
+    return [e for e in ordered if e.item not in held], [e for e in ordered if e.item in held]

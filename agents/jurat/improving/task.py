@@ -1,0 +1,162 @@
+"""What a back end is given: the examples to learn from, a way to try changes on them, and a model to ask."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import TypeVar
+
+from anyio.from_thread import start_blocking_portal
+from pydantic import ValidationError
+
+from jurat.config import load_config
+from jurat.errors import CallError, InputError
+from jurat.files import problems
+from jurat.improving.changes import Changes, Kind, changed, rewordable
+from jurat.improving.examples import Example
+from jurat.improving.judging import check_answered, intake_of, review_all
+from jurat.intake import Intake, Known
+from jurat.panel import EMBEDDED, target_of
+from jurat.passes.prompts import render
+from jurat.providers.answers import InvalidReply
+from jurat.providers.base import Json, Request
+from jurat.providers.caller import Caller, Question
+from jurat.providers.identity import is_author
+from jurat.providers.ledger import Call
+from jurat.providers.session import Session
+from jurat.providers.targets import Target
+from jurat.record.model import CriterionResult
+from jurat.rescoring import Overrides
+from jurat.rubric.model import Rubric
+from jurat.verdict.decide import decide
+from jurat.verdict.model import Verdict
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Trial:
+    example: Example
+    verdict: Verdict
+    """The panel's under the changes. For anchors it is a whole `Record`, with rationales and evidence."""
+    agreement: float
+    """From 0 to 1. For weights, whether it and people both pass or both don't. For anchors, how near its scores are."""
+
+
+@dataclass(frozen=True)
+class Task:
+    """It holds no held-out example and no key, and can be pickled for a back end's worker processes."""
+
+    rubric: Rubric
+    kind: Kind
+    examples: tuple[Example, ...]
+    budget: int
+    """How many trials a search should make: for anchors, each is a review."""
+    source: str | Path
+    model: str | None
+    panel: Overrides
+    ledger: Path
+    """A line for each call, from whichever process."""
+
+    def trial(self, changes: Changes, examples: Sequence[Example] | None = None) -> list[Trial]:
+        """How well the panel agrees with people under these changes. Weights need no model call."""
+        if changes.anchors if self.kind == "weights" else changes.weights:
+            raise InputError(f"the back end may change only {self.kind} in this run: see --change")
+        rubric, examples = changed(self.rubric, changes), self.examples if examples is None else examples
+        if self.kind == "weights":
+            raw = (e.record.findings.model_copy(update={"decisions": (), "calibration": None}) for e in examples)
+            verdicts = zip(examples, (decide(rubric, findings) for findings in raw), strict=True)
+            return [Trial(e, verdict, float((verdict.outcome == "pass") == e.passed)) for e, verdict in verdicts]
+        with start_blocking_portal() as portal:
+            records = portal.call(review_all, self.intakes(examples), rubric)
+        self._note(*(call for record in records for call in record.calls))
+        check_answered(records)
+        return [
+            Trial(
+                e, record, fmean(nearness(rubric, result, e) for result in record.criteria if self._counts(result, e))
+            )
+            for e, record in zip(examples, records, strict=True)
+        ]
+
+    def _counts(self, result: CriterionResult, example: Example) -> bool:
+        return result.id in example.scores and result.id in rewordable(self.rubric)
+
+    def intakes(self, examples: Sequence[Example]) -> list[Intake]:
+        known = Known()
+        intakes = [intake_of(example.record, self.source, self.panel, known) for example in examples]
+        if None in intakes:
+            raise InputError("a file changed while its examples were being reviewed, and nothing is proposed")
+        return list(filter(None, intakes))
+
+    def writer(self) -> Target:
+        if not self.model:
+            raise InputError("This back end needs a model that writes its proposals. Name one with --model.")
+        base_url = self.panel.get("base_url") if self.model.strip().lower().startswith("compat/") else None
+        target = target_of(self.model, load_config(), base_url)
+        if target == EMBEDDED or target.decides:
+            raise InputError(f"{target.name} writes no text, so it can't propose anything")
+        if is_author(target.name, self._authors):
+            raise InputError(f"{target.name} wrote some of the artifacts, so it can't shape their rubric")
+        if target.lacks:
+            raise InputError(target.lacks)
+        return target
+
+    @property
+    def _authors(self) -> tuple[str, ...]:
+        return tuple(sorted({author for example in self.examples for author in example.record.artifact.authors}))
+
+    def ask(self, prompt: str, schema: Json, read: Callable[[Json], T]) -> T:
+        """The reply of `--model` in this JSON Schema. Where `read` raises a `ValueError`, it is asked again."""
+
+        def request(problem: str) -> Request:
+            return Request(render("improve_system"), (), render("improve_task", task=prompt, problem=problem), schema)
+
+        def parse(reply: Json) -> T:
+            try:
+                return read(reply)
+            except ValidationError as error:
+                raise InvalidReply("; ".join(problems(error)[:5])) from None
+            except (ValueError, InputError) as error:
+                raise InvalidReply(str(error)) from None
+
+        async def call(target: Target) -> T:
+            async with Session() as session:
+                caller = Caller(target, session, None, self._authors, self._note)
+                return await caller.ask(Question("extractor", request(""), parse, again=request))
+
+        try:
+            with start_blocking_portal() as portal:
+                return portal.call(call, self.writer())
+        except CallError as error:
+            with self._failures.open("a", encoding="utf-8") as file:
+                file.write(f"{self.model} failed, and nothing is proposed: {' '.join(str(error).split())}\n")
+            raise InputError(self.failure) from None
+
+    @property
+    def _failures(self) -> Path:
+        return self.ledger.with_suffix(".failed")
+
+    @property
+    def failure(self) -> str | None:
+        """Why `ask` failed, if it has. Search libraries swallow such errors, and an outage is not a lack of gain."""
+        return self._failures.read_text("utf-8").partition("\n")[0] if self._failures.exists() else None
+
+    @property
+    def calls(self) -> list[Call]:
+        return [*map(Call.model_validate_json, self.ledger.read_bytes().splitlines())] if self.ledger.exists() else []
+
+    def _note(self, *calls: Call) -> None:
+        with self.ledger.open("ab") as file:
+            file.write("".join(f"{call.model_dump_json()}\n" for call in calls).encode())
+
+
+Backend = Callable[[Task], Changes]
+
+
+def nearness(rubric: Rubric, result: CriterionResult, example: Example) -> float:
+    """1 for people's score and 0 for one a whole scale away. An open score counts at its far end, and none as 0."""
+    scale = rubric.scale_of(rubric.criteria[result.id])
+    ends = result.range or (() if result.score is None else (result.score,))
+    return min(
+        (1 - abs(float(end) - example.scores[result.id]) / float(scale.max - scale.min) for end in ends), default=0
+    )

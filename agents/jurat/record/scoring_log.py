@@ -1,0 +1,87 @@
+"""The scoring log: a line of JSON for each verdict or score that a person gives. `jurat improve` learns from it."""
+
+import json
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from pathlib import Path
+from typing import Literal
+
+from jurat.base import Model, Number
+from jurat.errors import InputError
+from jurat.files import build, read_text
+from jurat.record.events import _append
+from jurat.record.model import Record
+from jurat.record.naming import file_stem
+from jurat.verdict.decide import decide
+from jurat.verdict.model import Verdict
+
+FILE_NAME = "scoring.jsonl"
+
+
+class Scoring(Model):
+    format_version: Literal[1] = 1
+    kind: Literal["settle", "override", "sign_off", "label"]
+    date: str
+    by: str
+    item: str
+    """The name under which the artifact's records are saved."""
+    record: str
+    reviewed: str
+    """The record's date, since ids start again if the store is deleted."""
+    rubric: str
+    rubric_hash: str
+    panel: dict[str, Number | None]
+    """The raw scores before any person's decision."""
+    panel_status: str
+    scores: dict[str, Number | Literal["N/A"]]
+    """Those that the person gave now."""
+    passed: bool | None
+    """Whether it passes by the decisions so far. None for a label, or while that is unsettled."""
+    reason: str = ""
+
+
+def panels_verdict(record: Record) -> Verdict:
+    """With no person's decision and no calibration."""
+    return decide(record.rubric, record.findings.model_copy(update={"decisions": (), "calibration": None}))
+
+
+def log_decision(record: Record, folder: Path) -> None:
+    """Log the latest decision of a record that was just saved in `folder`."""
+    last = record.findings.decisions[-1]
+    settled = record.outcome in ("fail", "conditional") or (record.outcome == "pass" and record.exit_code == 0)
+    scores = {last.criterion: last.score} if last.criterion else {}
+    passed = record.outcome == "pass" if settled else None
+    _log(record, folder, kind=last.kind, date=last.date, by=last.by, scores=scores, passed=passed, reason=last.reason)
+
+
+def log_label(record: Record, scores: Mapping[str, Fraction | str], by: str, date: str, folder: Path) -> None:
+    _log(record, folder, kind="label", date=date, by=by, scores=scores, passed=None)
+
+
+def _log(record: Record, folder: Path, **given: object) -> None:
+    panel = panels_verdict(record)
+    about = {
+        "item": file_stem(record),
+        "record": record.id,
+        "reviewed": record.stamp.date,
+        "rubric": f"{record.rubric.id}@{record.rubric.version}",
+        "rubric_hash": record.rubric.hash,
+        "panel": {result.id: result.score for result in panel.criteria},
+        "panel_status": panel.status,
+    }
+    line = json.dumps(Scoring.model_validate(about | given).model_dump(mode="json"))
+    _append(folder / FILE_NAME, f"{line}\n".encode())
+
+
+def read_log(folder: Path, notes: list[str]) -> Iterator[Scoring]:
+    """Oldest first."""
+    path = folder / FILE_NAME
+    for number, line in enumerate(read_text(path).split("\n") if path.exists() else (), 1):
+        try:
+            data = json.loads(line)
+        except (ValueError, RecursionError):
+            notes += [f"Left out line {number} of {path}, which is cut short or is not JSON."] * bool(line.strip())
+            continue
+        if isinstance(data, dict) and data.get("format_version") != 1:
+            raise InputError(f"{path}: line {number}: format_version is not 1, which this release reads")
+        yield build(Scoring, data, f"{path}: line {number}")
