@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from jurat.calibration.applying import apply_calibration
     from jurat.calibration.calibrating import calibrate
     from jurat.errors import InputError
+    from jurat.improving.run import improve
     from jurat.locking import lock, verify_lock
     from jurat.probing.run import probe
     from jurat.progress import Plan
@@ -44,6 +45,7 @@ __all__ = [
     "calibrate",
     "estimate_batch",
     "html",
+    "improve",
     "load_batch",
     "load_calibration",
     "load_record",
@@ -70,6 +72,7 @@ _HOMES = {
     "calibration.applying": ["apply_calibration"],
     "calibration.calibrating": ["calibrate"],
     "errors": ["InputError"],
+    "improving.run": ["improve"],
     "locking": ["lock", "verify_lock"],
     "probing.run": ["probe"],
     "progress": ["Plan"],
