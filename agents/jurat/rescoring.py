@@ -177,7 +177,8 @@ def _panel_names(panel: Overrides | Options) -> list[str]:
     return [name.strip().lower() for name in names if name]
 
 
-def stamped_panel(record: Record, overrides: Overrides) -> Options:
+def stamped_panel(record: Record, overrides: Overrides, *, strict: bool = True) -> Options:
+    """With `strict`, named judges get the address even if none needs it, so that the slip is reported."""
     judges = several(overrides.get("judges"))
     stamped = () if judges else record.stamp.models
     others = {model.role: model.requested for model in stamped}
@@ -186,7 +187,7 @@ def stamped_panel(record: Record, overrides: Overrides) -> Options:
         extractor=overrides.get("extractor") or others.get("extractor"),
         challenger=overrides.get("challenger") or others.get("challenger"),
     )
-    if judges or any(name.startswith("compat/") for name in _panel_names(panel)):
+    if (judges and strict) or any(name.startswith("compat/") for name in _panel_names(panel)):
         panel["base_url"] = overrides.get("base_url")
     return panel
 

@@ -19,7 +19,7 @@ LEAST = 10**-PLACES
 
 class Changes(Model):
     weights: dict[str, Annotated[FiniteFloat, Field(ge=0)]] = Field(default_factory=dict)
-    """Each criterion's share of the overall score. One that is left out keeps its share, and all are scaled to add up."""
+    """Each criterion's share of the overall score. One left out keeps its own, and all are scaled to add up."""
     anchors: dict[str, dict[str, Annotated[Text, Field(max_length=MAX_ANCHOR)]]] = Field(default_factory=dict)
     """By criterion and score."""
 

@@ -32,7 +32,7 @@ def intake_of(record: Record, rubric: str | Path, panel: Overrides, known: Known
     own = [file for file in files if file.role == "artifact"]
     if not all(_on_disk(file) or blob_hash(copies.get(file.name, "").encode()) == file.blob for file in own):
         return None
-    options = stamped_panel(record, panel) | Options(
+    options = stamped_panel(record, panel, strict=False) | Options(
         rubric=rubric,
         author=record.artifact.authors,
         context=[file.name for file in files if file.role == "context"],

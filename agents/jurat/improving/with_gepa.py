@@ -6,6 +6,7 @@ from typing import Any
 
 from gepa.api import optimize
 from gepa.core.adapter import EvaluationBatch, ProposalFn
+from gepa.core.result import GEPAResult
 
 from jurat.improving.changes import MAX_ANCHOR, Changes, anchors_of, rewordable
 from jurat.improving.examples import Example, split
@@ -28,7 +29,7 @@ def propose(task: Task) -> Changes:
     names = [name for name in rewordable(task.rubric) if any(name in example.scores for example in task.examples)]
     reflecting, choosing = split(task.examples)
     adapter = _Adapter(task)
-    result = optimize(
+    result: GEPAResult[float, int] = optimize(
         seed_candidate={name: json.dumps(anchors_of(task.rubric, name)) for name in names},
         trainset=reflecting,
         valset=choosing[: max(task.budget // 5, 1)],  # each kept candidate is tried on all of these
