@@ -15,7 +15,7 @@ from jurat.record.evaluation import Evaluation, is_evaluation
 from jurat.record.formats import from_data, is_record, read_data, seal_of
 from jurat.record.signing import signature_fault, signature_notes
 from jurat.rubric.load import check_rubric, load_rubric
-from jurat.rubric.locate import SUFFIXES, built_ins
+from jurat.rubric.locate import SUFFIXES, built_ins, is_checklist
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def validate(
     """Check a rubric, or recompute a record or an evaluation and compare it with the artifact and rubric."""
     name, file = str(path), Path(path)
     try:
-        data = None if name in built_ins() else read_data(file)
+        data = None if name in built_ins() or is_checklist(file) else read_data(file)
         if is_evaluation(data):
             if rubric is None:
                 raise InputError("an EAROS evaluation does not hold its rubric, so give it with --rubric")

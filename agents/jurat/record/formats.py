@@ -4,12 +4,11 @@ import json
 from pathlib import Path
 from typing import Any
 
-import jiter
 import pydantic_core
 
 from jurat.base import digest
 from jurat.errors import InputError
-from jurat.files import build, parse_yaml, read_text
+from jurat.files import build, parse_data, read_text
 from jurat.record.model import FORMAT_VERSION, Record
 from jurat.record.signing import sign
 
@@ -36,13 +35,7 @@ def to_json(data: Json) -> str:
 
 
 def read_data(path: Path) -> Any:
-    text = read_text(path)
-    if path.suffix.lower() != ".json":
-        return parse_yaml(text, path)
-    try:
-        return jiter.from_json(text.encode(), allow_inf_nan=False, catch_duplicate_keys=True)
-    except ValueError as error:
-        raise InputError(f"{path}: not valid JSON: {error}") from None
+    return parse_data(read_text(path), path)
 
 
 def is_record(data: object) -> bool:

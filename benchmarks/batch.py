@@ -1,0 +1,84 @@
+"""Measures `jurat batch` at size, killed and throttled, against simulated models on loopback. See docs/batches.md."""
+
+import argparse
+import asyncio
+import json
+import os
+import random
+import subprocess
+import sys
+import time
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from aiohttp import web
+from cost_meter import Meter, serving
+from cost_replies import Json
+from cost_workload import W2
+
+RETRY_AFTER = 1
+CALLS_PER_ARTIFACT = 3
+
+
+@dataclass
+class Watching(Meter):
+    throttled_share: float = 0
+    answered: Counter[int] = field(default_factory=Counter)
+    throttled: int = 0
+    early: int = 0
+    _not_before: dict[int, float] = field(default_factory=dict)
+    _chance: random.Random = field(default_factory=lambda: random.Random(0))
+
+    async def chat(self, request: web.Request) -> web.Response:
+        key = hash(await request.read())
+        self.early += time.monotonic() < self._not_before.pop(key, 0)
+        if self._chance.random() < self.throttled_share:
+            self.throttled += 1
+            self._not_before[key] = time.monotonic() + RETRY_AFTER
+            return web.json_response({"error": "slow down"}, status=429, headers={"Retry-After": str(RETRY_AFTER)})
+        self.answered[key] += 1
+        return await super().chat(request)
+
+
+async def measure(size: int, kills: int = 0, throttled_share: float = 0) -> Json:
+    meter = Watching(W2.criteria, pace=0, throttled_share=throttled_share)
+    with TemporaryDirectory() as name:
+        folder = replace(W2, documents=size).write(Path(name))
+        async with serving(meter):
+            command = [sys.executable, "-m", "jurat", "batch", "documents", "--rubric", "rubric.json", "--json"]
+            command += ["--author", "human", "--judge", "compat/model-a", "--base-url", f"{meter.url}/v1"]
+            started, peak = time.monotonic(), 0
+            for run in range(1, kills + 2):
+                with (
+                    (folder / "out.json").open("wb") as out,
+                    subprocess.Popen(command, cwd=folder, stdout=out, stderr=subprocess.DEVNULL) as process,
+                ):
+                    ended = asyncio.ensure_future(asyncio.to_thread(os.wait4, process.pid, 0))
+                    while not (await asyncio.wait([ended], timeout=0.05))[0]:
+                        if run <= kills and len(meter.answered) > CALLS_PER_ARTIFACT * size * run / (kills + 1):
+                            os.kill(process.pid, 9)
+                    peak = max(peak, ended.result()[2].ru_maxrss)
+        return {
+            "outcomes": json.loads((folder / "out.json").read_bytes())["outcomes"],
+            "seconds": round(time.monotonic() - started, 1),
+            "peak_mb": peak // 1024,
+            "calls": len(meter.answered),
+            "repeated": meter.answered.total() - len(meter.answered),
+            "throttled": meter.throttled,
+            "early_retries": meter.early,
+        }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("size", type=int, help="how many artifacts")
+    parser.add_argument("--kills", type=int, default=0, help="how many times to send SIGKILL on the way")
+    parser.add_argument("--throttle", type=float, default=0, help="the share of calls that get a 429")
+    args = parser.parse_args()
+    print(json.dumps(asyncio.run(measure(args.size, args.kills, args.throttle))))
+
+
+if __name__ == "__main__":
+    main()
