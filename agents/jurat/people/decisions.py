@@ -16,6 +16,7 @@ from jurat.record.history import basis, history_of, lock_of, locked
 from jurat.record.model import Record
 from jurat.record.naming import file_stem
 from jurat.record.save import save
+from jurat.record.scoring_log import log_decision
 from jurat.record.signing import VARIABLE, signing_key
 from jurat.report.markdown import markdown
 from jurat.reviewing import REVIEWS, Review
@@ -94,7 +95,9 @@ def _add(reference: Reference, seen: str | None, out: str | Path | None, make: C
         record = revise(
             record, record.findings.model_copy(update={"decisions": (*record.findings.decisions, decision)})
         )
-        return Review(**dict(record), saved=save(record, markdown(record), folder))
+        saved = save(record, markdown(record), folder)
+        log_decision(record, folder)
+        return Review(**dict(record), saved=saved)
 
 
 def obstacle(kept: Kept) -> str | None:

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
 
@@ -17,10 +18,12 @@ from jurat.files import read_bytes, write_whole
 from jurat.people.queue import PAGE
 from jurat.people.shelf import Glance, find, glance_at
 from jurat.people.typed import Typed, criterion_of, person, score_of
+from jurat.record.collect import Kept
 from jurat.record.formats import load_record
 from jurat.record.history import locked
 from jurat.record.model import Record
 from jurat.record.naming import file_stem
+from jurat.record.scoring_log import log_label
 from jurat.report.words import label_of
 from jurat.reviewing import REVIEWS
 from jurat.tables import read_table
@@ -71,7 +74,8 @@ def label(
 
     `seen` is the `version_of` the record that the person read.
     """
-    found, sheet, rater = load_record(find(record, Path(out or REVIEWS))), Path(labels or LABELS), person(by)
+    path = find(record, Path(out or REVIEWS))
+    found, sheet, rater = load_record(path), Path(labels or LABELS), person(by)
     if seen is not None and seen != version_of(found):
         raise InputError("Nothing was saved: the text or the rubric has changed since you opened it. Read it again.")
     given: Cells = {}
@@ -90,6 +94,8 @@ def label(
         if not replace and (again := [name for name in labels_by(rater, found, sheet) if name in given]):
             raise InputError(f"{rater} has already labelled {', '.join(again)}. To correct a slip, use --replace.")
         _append(sheet, rows)
+        folder = Kept(path, found, "").folder or Path(out or REVIEWS)
+        log_label(found, {n: s if s == NA else Fraction(s) for n, s in given.items()}, rater, date, folder)
     return compare(found, given)
 
 
