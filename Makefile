@@ -10,7 +10,8 @@ demo: .venv/.local
 install: .venv/.local
 
 test: .venv/.dev
-	$(BIN)/pytest
+	$(BIN)/jurat test
+	$(BIN)/pytest --numprocesses auto --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

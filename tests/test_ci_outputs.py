@@ -1,4 +1,5 @@
 import json
+import os
 import re
 from pathlib import Path
 from urllib.parse import unquote
@@ -90,11 +91,12 @@ def test_fixtures_keep_their_own_results(project):
     assert [result["message"]["text"] for result in run_of("s.sarif")["results"]] == ["In full."] * 2
 
 
-def test_the_files_are_valid_by_their_schemas(shared, review, models):
-    if not (shared / "schemas").is_dir():
-        pytest.skip("the SARIF and JUnit schemas are not among the third-party samples")
-    sarif = jsonschema.Draft4Validator(json.loads((shared / "schemas/sarif-2.1.0-rtm.5.json").read_text()))
-    junit = etree.XMLSchema(file=str(shared / "schemas/junit-10.xsd"))
+@pytest.mark.skipif("SCHEMAS" not in os.environ, reason="SCHEMAS names no folder with the SARIF and JUnit schemas")
+def test_the_files_are_valid_by_their_schemas(review, models):
+    """The first is in npm's @microsoft/jest-sarif, and the second in pytest's source archive."""
+    schemas = Path(os.environ["SCHEMAS"])
+    sarif = jsonschema.Draft4Validator(json.loads((schemas / "sarif-2.1.0-rtm.5.json").read_text()))
+    junit = etree.XMLSchema(file=str(schemas / "junit-10.xsd"))
     records = []
     for score in (4, 2, 0, 9):
         judging(models, score, rationale=HOSTILE)

@@ -50,6 +50,6 @@ def _passages(file: DocumentFile, marks: dict[int, list[str]]) -> Iterator[Shown
 
 
 def _set(text: str) -> tuple[str, Style]:
-    if heading := _HEADING.fullmatch(text):
+    if not text.startswith("---\n") and (heading := _HEADING.fullmatch(text)):  # front matter only looks like one
         return heading[1] or heading[2], "heading"
     return (text, "source") if _LAID_OUT.search(text) else (_WRAP.sub(" ", text), "prose")
