@@ -1,11 +1,13 @@
 """Reading and writing users' files, with stated limits and errors that name the file."""
 
 import hashlib
+import io
 import json
 import re
 import secrets
 from collections.abc import Hashable, Iterable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -151,7 +153,43 @@ def parse_data(text: str, path: Path, *, as_text: bool = False) -> Any:
 
 
 def dump_yaml(data: object) -> str:
-    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
+    """JSON data as block YAML. It goes straight to the emitter: `yaml.dump` takes four times as long to get there."""
+    text = io.StringIO()
+    emit = _Dumper(text, allow_unicode=True, width=120).emit
+
+    def write(value: object) -> None:
+        if isinstance(value, dict):
+            emit(_MAPPING[0])
+            for key, item in value.items():
+                emit(_scalar(key))
+                write(item)
+            emit(_MAPPING[1])
+        elif isinstance(value, list | tuple):
+            emit(_SEQUENCE[0])
+            for item in value:
+                write(item)
+            emit(_SEQUENCE[1])
+        else:
+            emit(_scalar(value) if not isinstance(value, str) or len(value) < 300 else _scalar.__wrapped__(value))
+
+    emit(yaml.StreamStartEvent())
+    emit(yaml.DocumentStartEvent())
+    write(data)
+    emit(yaml.DocumentEndEvent())
+    emit(yaml.StreamEndEvent())
+    return text.getvalue()
+
+
+_MAPPING = yaml.MappingStartEvent(None, None, True, flow_style=False), yaml.MappingEndEvent()
+_SEQUENCE = yaml.SequenceStartEvent(None, None, True, flow_style=False), yaml.SequenceEndEvent()
+_SCALARS: Any = _Dumper(io.StringIO())
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _scalar(value: Hashable) -> yaml.ScalarEvent:
+    node = _SCALARS.represent_data(value)
+    bare = node.tag == _SCALARS.resolve(yaml.ScalarNode, node.value, (True, False))
+    return yaml.ScalarEvent(None, node.tag, (bare, isinstance(value, str)), node.value, style=node.style)
 
 
 def field_path(parts: Iterable[str | int]) -> str:
