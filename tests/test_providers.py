@@ -1,6 +1,8 @@
 """Each real SDK, against respx."""
 
+import asyncio
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import httpx
@@ -10,10 +12,14 @@ from PIL import Image
 
 import jurat
 from fakes import Asked, chat_response, sound
+from jurat.config import Config
 from jurat.providers.http import from_status
+from jurat.providers.session import Session
+from jurat.providers.targets import resolve
 
 MESSAGES, RESPONSES = "https://api.anthropic.com/v1/messages", "https://api.openai.com/v1/responses"
 CLAUDE, GPT = "anthropic/claude-sonnet-5-6", "openai/gpt-6.2-sol"
+COMPAT, CHAT = "http://127.0.0.1:9/v1/?v=2", "http://127.0.0.1:9/v1/chat/completions?v=2"
 
 
 def asked_in(request):
@@ -181,22 +187,38 @@ def test_a_reply_that_ran_past_the_context_is_billed(run, httpx2_mock):
     assert result.cost.tokens.output == 200 * route.call_count
 
 
-@pytest.mark.parametrize(("judge", "url"), [(CLAUDE, MESSAGES), (GPT, RESPONSES)])
+@pytest.mark.parametrize(("judge", "url"), [(CLAUDE, MESSAGES), (GPT, RESPONSES), ("compat/a", CHAT)])
 @pytest.mark.parametrize(
     ("fault", "cause", "requests"),
     [
         (httpx2.ReadTimeout("slow"), "timed out", 2),
         (httpx2.ConnectError("down"), "could not connect", 4),
-        (httpx.Response(529, json={"error": {"message": "overloaded"}}), "overloaded", 8),
+        (httpx.Response(529, json={"error": {"message": "overloaded"}}), "overloaded", 11),
         (httpx.Response(500, headers={"x-should-retry": "false"}), "HTTP 500", 1),
         (httpx.Response(401, json={"error": {"message": "Wrong key sk-ab****yz"}}), "Wrong key [redacted]", 1),
         (httpx.Response(200, text="<html>Sign in</html>"), "not JSON", 1),
     ],
 )
 def test_transport_faults_take_a_bounded_number_of_requests(run, httpx2_mock, judge, url, fault, cause, requests):
-    route = httpx2_mock.post(url).mock(side_effect=[fault] * 9)
-    assert cause in run(judge).reasons[0]
+    route = httpx2_mock.post(url).mock(side_effect=[fault] * 12)
+    assert cause in run(judge, base_url=COMPAT if url == CHAT else None).reasons[0]
     assert route.call_count == requests
+
+
+def test_sessions_that_overlap_share_an_adapter_until_the_last_ends(models):
+    async def connect():
+        target = resolve("compat/a", Config(), models.url)
+        async with Session() as outer:
+            async with Session() as inner:
+                shared = (await inner.connect(target)).provider
+                assert (await outer.connect(target)).provider is shared
+                assert (await outer.connect(replace(target, model="b"))).provider is not shared
+            assert not shared._client.is_closed
+        assert shared._client.is_closed
+        async with Session() as later:
+            assert (await later.connect(target)).provider is not shared
+
+    asyncio.run(connect())
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,10 @@ from typing import Any
 import openai
 
 from jurat.providers.base import Json, Reply, Request
+from jurat.providers.chat import usage_of
 from jurat.providers.deciding import kind_of
 from jurat.providers.http import json_of
-from jurat.providers.openai import Client, input_part, usage_of
+from jurat.providers.openai import Client, input_part
 
 
 class Decisions(Client):

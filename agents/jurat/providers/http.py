@@ -1,4 +1,4 @@
-"""What the SDKs have in common: how their failures map to ours."""
+"""What the adapters have in common: how their failures map to ours."""
 
 import re
 import time
@@ -10,7 +10,7 @@ from typing import Any
 
 import httpx2
 
-from jurat.providers.base import ProviderError
+from jurat.providers.base import Json, ProviderError
 
 NOT_JSON = "the server's response is not JSON; check the base URL"
 
@@ -29,7 +29,7 @@ def our_errors(sdk: ModuleType) -> Iterator[None]:
     except sdk.APITimeoutError:
         raise ProviderError("timeout", "the call timed out") from None
     except sdk.APIConnectionError as error:
-        raise ProviderError("transient", f"could not connect ({type(error.__cause__).__name__})") from None
+        raise _unreachable(error.__cause__) from None
     except sdk.APIStatusError as error:
         raise from_status(error.status_code, error.response.headers, error.body) from None
 
@@ -47,7 +47,30 @@ def job_errors(sdk: ModuleType) -> Iterator[None]:
 async def json_of(sdk: ModuleType, call: Awaitable[Any]) -> Any:
     """Await a `with_raw_response` call. The SDKs don't validate a 200, so their parsed objects aren't used."""
     with our_errors(sdk):
-        response = (await call).http_response
+        return _json((await call).http_response)
+
+
+async def post(client: httpx2.AsyncClient, url: str, body: Json) -> Any:
+    """The same with no SDK."""
+    try:
+        response = await client.post(url, json=body)
+    except httpx2.TimeoutException:
+        raise ProviderError("timeout", "the call timed out") from None
+    except (httpx2.HTTPError, httpx2.InvalidURL, OSError) as error:
+        raise _unreachable(error) from None
+    if response.is_success:
+        return _json(response)
+    said = response.text.strip()
+    with suppress(ProviderError):
+        said = _json(response)
+    raise from_status(response.status_code, response.headers, said)
+
+
+def _unreachable(cause: BaseException | None) -> ProviderError:
+    return ProviderError("transient", f"could not connect ({type(cause).__name__})")
+
+
+def _json(response: httpx2.Response) -> Any:
     try:
         return response.json()
     except (ValueError, RecursionError):

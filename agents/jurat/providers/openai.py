@@ -1,8 +1,7 @@
-"""OpenAI's Responses API, and Chat Completions for every compatible server."""
+"""OpenAI's Responses API."""
 
 import json
 import re
-from base64 import b64encode
 from collections.abc import Mapping
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
@@ -10,7 +9,8 @@ from urllib.parse import parse_qsl, urlsplit
 import openai
 
 from jurat.artifact.model import Image
-from jurat.providers.base import Json, ProviderError, Reply, Request, Usage
+from jurat.providers.base import Json, ProviderError, Reply, Request
+from jurat.providers.chat import data_url, usage_of, without_none
 from jurat.providers.http import from_status, job_errors, json_of
 from jurat.providers.jobs import Results
 from jurat.providers.targets import Target
@@ -44,7 +44,7 @@ class Responses(Client):
         explicit = version is not None and (int(version[1]), int(version[2] or 0)) >= (5, 6)
         if explicit and request.cache:
             content[-2]["prompt_cache_breakpoint"] = {"mode": "explicit"}
-        return _without_none(
+        return without_none(
             model=self._target.model,
             instructions=request.system,
             input=[{"role": "user", "content": content}],
@@ -97,53 +97,6 @@ class Responses(Client):
         return lines() if state.status in ("completed", "failed", "expired", "cancelled") else None
 
 
-class Chat(Client):
-    def body(self, request: Request) -> Json:
-        settings, parts = self._target.settings, (*request.prefix, request.task)
-        content: object = [
-            {"type": "text", "text": part}
-            if isinstance(part, str)
-            else {"type": "image_url", "image_url": {"url": data_url(part)}}
-            for part in parts
-        ]
-        if not request.images:  # some servers take nothing but a string
-            content = "\n\n".join(map(str, parts))
-        reply_format = {"name": "reply", "strict": True, "schema": request.schema}
-        return _without_none(
-            model=self._target.model,
-            messages=[{"role": "system", "content": request.system}, {"role": "user", "content": content}],
-            response_format={"type": "json_schema", "json_schema": reply_format},
-            max_tokens=settings.max_output,
-            reasoning_effort=settings.effort,
-            temperature=settings.temperature,
-        )
-
-    async def send(self, body: Json) -> Any:
-        # The SDK adds headers from OPENAI_* variables, which are for OpenAI's eyes only.
-        headers: Json = {
-            name: openai.omit
-            for name in self._client.default_headers
-            if name.lower() not in ("accept", "content-type", "user-agent")
-        }
-        headers["Authorization"] = f"Bearer {self._target.api_key}" if self._target.api_key else openai.omit
-        create = self._client.chat.completions.with_raw_response.create
-        return await json_of(openai, create(**body, extra_headers=headers))
-
-    def reply(self, response: Json) -> Reply:
-        if error := response.get("error"):  # gateways report an upstream failure inside a 200
-            code = error.get("code") if isinstance(error, dict) else None
-            raise from_status(code if isinstance(code, int) else 502, {}, response)
-        choice = response["choices"][0]
-        message, reason = choice["message"], choice.get("finish_reason")
-        text, refusal = message.get("content") or "", message.get("refusal")
-        if isinstance(text, list):
-            text = "".join(part["text"] for part in text if part["type"] == "text")
-        stops: Json = {"stop": "complete", "eos": "complete", "length": "length", "content_filter": "refusal"}
-        usage = usage_of(response.get("usage"), "prompt_tokens", "completion_tokens")
-        stop: Any = "refusal" if refusal else stops.get(reason, "other")
-        return Reply(text, stop, response.get("model") or "", usage, str(refusal or reason))
-
-
 def _outcome(line: Json) -> Json | ProviderError:
     if response := line.get("response"):
         status, body = response["status_code"], response["body"]
@@ -156,23 +109,3 @@ def input_part(part: str | Image) -> Json:
     if isinstance(part, str):
         return {"type": "input_text", "text": part}
     return {"type": "input_image", "image_url": data_url(part), "detail": "auto"}
-
-
-def data_url(image: Image) -> str:
-    return f"data:{image.media_type};base64,{b64encode(image.data).decode()}"
-
-
-def _without_none(**values: object) -> Json:
-    return {key: value for key, value in values.items() if value is not None}
-
-
-def usage_of(usage: Json | None, input_name: str, output_name: str) -> Usage | None:
-    if not usage:
-        return None
-    details = usage.get(f"{input_name}_details") or {}
-    return Usage(
-        input=usage.get(input_name) or 0,
-        cache_read=details.get("cached_tokens") or 0,
-        cache_write=details.get("cache_write_tokens") or 0,
-        output=usage.get(output_name) or 0,
-    )

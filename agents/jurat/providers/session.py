@@ -1,8 +1,9 @@
 """The connections, local servers and store that a run's calls share."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Hashable
-from contextlib import AbstractContextManager, AsyncExitStack
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Coroutine, Hashable
+from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar, cast
 
@@ -35,8 +36,7 @@ class Session(AsyncExitStack):
         async with self._opening:
             if target.name not in self._connections:
                 reachable = await self._serve(target) if target.provider == "local" else target
-                provider = _adapter(reachable)
-                self.push_async_callback(provider.close)
+                provider = await self.enter_async_context(_borrowed(reachable))
                 self._connections[target.name] = Connection(reachable, provider, limit_for(reachable))
         return self._connections[target.name]
 
@@ -87,6 +87,27 @@ class Session(AsyncExitStack):
         )
 
 
+_Lent = tuple[asyncio.AbstractEventLoop, Target]
+_adapters: dict[_Lent, Provider] = {}
+_borrowers = Counter[_Lent]()
+
+
+@asynccontextmanager
+async def _borrowed(target: Target) -> AsyncIterator[Provider]:
+    """Sessions that overlap on a loop share an adapter, with its certificates and connections. The last closes it."""
+    key = (asyncio.get_running_loop(), target)
+    if key not in _adapters:
+        _adapters[key] = _adapter(target)
+    _borrowers[key] += 1
+    try:
+        yield _adapters[key]
+    finally:
+        _borrowers[key] -= 1
+        if not _borrowers[key]:
+            del _borrowers[key]
+            await _adapters.pop(key).close()
+
+
 def _adapter(target: Target) -> Provider:
     # An SDK takes a second or more to import, so only the one in use is loaded.
     if target.provider == "anthropic":
@@ -101,6 +122,10 @@ def _adapter(target: Target) -> Provider:
         from jurat.providers.decisions import Decisions
 
         return Decisions(target)
-    from jurat.providers.openai import Chat, Responses
+    if target.provider == "openai":
+        from jurat.providers.openai import Responses
 
-    return Responses(target) if target.provider == "openai" else Chat(target)
+        return Responses(target)
+    from jurat.providers.chat import Chat
+
+    return Chat(target)

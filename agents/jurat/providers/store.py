@@ -4,6 +4,7 @@ import hashlib
 import json
 import sqlite3
 import threading
+import zlib
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -36,12 +37,16 @@ class Store:
             raise self._unusable(error) from None
 
     def get(self, request: object) -> Any:
-        """What was put for exactly this request (any JSON data), or None."""
-        rows = self.run("SELECT value FROM results WHERE key = ?", digest(request))
-        return json.loads(rows[0][0]) if rows else None
+        """What was put for exactly this request (any JSON data), or None. A damaged row counts as none."""
+        for (value,) in self.run("SELECT CAST(value AS BLOB) FROM results WHERE key = ?", digest(request)):
+            text, _, checksum = (value or b"").rpartition(b"\n")
+            if checksum == b"%d" % zlib.crc32(text) and text:
+                return json.loads(text)
+        return None
 
     def put(self, request: object, result: object) -> None:
-        self.run("INSERT OR REPLACE INTO results VALUES (?, ?)", digest(request), json.dumps(result))
+        text = json.dumps(result)  # SQLite does not notice a changed byte, which could be a score
+        self.run("INSERT OR REPLACE INTO results VALUES (?, ?)", digest(request), f"{text}\n{zlib.crc32(text.encode())}")
 
     def recall(self, asking: Asking) -> Reply | None:
         kept = self.get(_key(asking))
@@ -66,6 +71,9 @@ class Store:
             raise self._unusable(error) from None
 
     def _unusable(self, error: Exception) -> InputError:
+        name = getattr(error, "sqlite_errorname", "")
+        if isinstance(error, OSError) or any(word in name for word in ("FULL", "IOERR", "CANTOPEN", "READONLY")):
+            return InputError(f"{self._path} can't be used: {error}. Is the disk full, or the folder read-only?")
         return InputError(f"{self._path} can't be used: {error}. If it is damaged, delete it: it holds no record.")
 
 
