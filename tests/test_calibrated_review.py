@@ -17,6 +17,7 @@ from jurat.calibration.records import binding_of
 from jurat.intake import Known, take_in
 from jurat.people.decisions import sign_off
 from jurat.record.formats import seal_of, to_data
+from jurat.report.earos import evaluation
 from jurat.rescoring import rescore
 from jurat.verdict.decide import decide
 from jurat.verdict.findings import Calibrated, Estimated, Findings, PassBar
@@ -263,3 +264,10 @@ def test_no_calibration_loosens_a_veto_a_gate_a_disagreement_or_a_person(case, m
         assert fitted.status == raw.status
     elif any(g.result == "fail" for g in raw.gates) or any(c.state == "open" for c in raw.criteria):
         assert fitted.status not in STATUSES[STATUSES.index(raw.status) + 1 :]
+
+
+@pytest.mark.parametrize(("shift", "score"), [(-1.25, 4), (2, 2)])
+def test_an_earos_export_has_raw_totals_and_the_worse_status(fit, run, shift, score):
+    fit(shift)
+    exported = evaluation(run(score))
+    assert (exported["overall_score"], exported["overall_status"]) == (score, "conditional_pass")

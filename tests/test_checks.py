@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from jurat.artifact.checks import run_check
+from jurat.artifact.checks import run_checks
 from jurat.artifact.model import Inline
 from jurat.artifact.read import read_artifact
 from jurat.artifact.rows import read_rows
@@ -23,7 +23,7 @@ def rows_of(text, name="a.md"):
 
 
 def check(text, name="a.md", **asks):
-    return run_check(Check(id="c", **asks), read_artifact([Inline(text, name)]))
+    return run_checks([Check(id="c", **asks)], read_artifact([Inline(text, name)]))[0]
 
 
 def test_rows_come_from_the_heading_and_its_subheadings_only():
@@ -204,7 +204,7 @@ def test_links(project, link, result):
 
 def test_links_of_an_html_file(project):
     Path("a.html").write_text('<p id="x"><a href="#x">a</a>\n<a href="gone.html">b</a>')
-    found = run_check(Check(id="c", links=True), read_artifact(["a.html"]))
+    (found,) = run_checks([Check(id="c", links=True)], read_artifact(["a.html"]))
     assert found.detail == "a.html, line 2: the link 'gone.html' leads to no file"
 
 

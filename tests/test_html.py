@@ -8,12 +8,9 @@ from playwright.sync_api import expect
 from browsers import chromium
 from conftest import DOCUMENT, REPO
 from fakes import SECTIONS, Raw, dispute, found, scored
-from jurat.cli.scorecard_pages import save_comparison, save_timelines
-from jurat.comparing import compare
 from jurat.record.build import revise
 from jurat.report.html import html
 from jurat.rubric.load import load_rubric
-from jurat.tracking import track
 from jurat.verdict.findings import Calibrated, Decision, Estimated, PassBar, Seat
 from jurat.verdict.rows import asked as row_pairs
 
@@ -113,7 +110,7 @@ def test_flagged_rows_and_seats(models, review, monkeypatch):
     assert all(word in words(page, "rules") for word in ("M-10", "flagged", "APPROVE", "Rounds"))
 
 
-def test_what_documents_names_and_models_say_stays_text(models, review, edit_rubric):
+def test_what_documents_names_and_models_say_stays_text(models, review, edit_rubric, cli):
     name = "<img src=x> \"{{ 7*7 }}'.md"
     Path(name).write_text(f"# {NASTY}\n{DOCUMENT}\n{NASTY}\n", encoding="utf-8")
     edit_rubric(title=NASTY, notes=[NASTY], options={"question": NASTY, "anchors": {4: NASTY}})
@@ -123,25 +120,25 @@ def test_what_documents_names_and_models_say_stays_text(models, review, edit_rub
     Path(name).write_text(DOCUMENT.replace("MongoDB", NASTY), encoding="utf-8")
     judging(models, 4, 4, 4)
     review(name)
-    save_comparison(compare(".jurat/reviews"), "compare.html")
-    save_timelines(track(), "track.html")
+    cli("compare", ".jurat/reviews", "--html", "compare.html")
+    cli("track", "--html", "track.html")
     for page in (first, *(Path(file).read_text(encoding="utf-8") for file in ("compare.html", "track.html"))):
         assert_inert(page)
         assert all(text in fromstring(page).text_content() for text in (name, NASTY[:-2]))
 
 
-def test_a_timeline_plots_each_review(models, review):
+def test_a_timeline_plots_each_review(models, review, cli):
     for score in (1, 4, 2):
         Path("doc.md").write_text(DOCUMENT.replace("MongoDB", f"MongoDB {score}"))
         judging(models, score, score, score)
         review()
-    save_timelines(track(), "track.html")
+    cli("track", "--html", "track.html")
     tree = fromstring(Path("track.html").read_text(encoding="utf-8"))
     assert tree.xpath("//div[@class='plot']//circle/@cy") == ["75.00%", "0.00%", "50.00%"]
     assert "options: 4 → 2 its evidence changed" in tree.text_content()
 
 
-def test_in_a_browser(models, review, project):
+def test_in_a_browser(models, review, project, cli):
     Path("doc.md").write_text(
         DOCUMENT.replace("To undo", "This paragraph is here to push the next one down.\n\n" * 60 + "To undo")
     )
@@ -150,7 +147,7 @@ def test_in_a_browser(models, review, project):
     review("other.md")
     judging(models, 1, 4, 3)
     Path("report.html").write_text(html(review()), encoding="utf-8")
-    save_comparison(compare(".jurat/reviews"), "compare.html")
+    cli("compare", ".jurat/reviews", "--html", "compare.html")
     with chromium() as browser:
         for script in (False, True):
             page, complaints, requests = browser.new_page(java_script_enabled=script), [], []

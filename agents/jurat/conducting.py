@@ -31,12 +31,10 @@ async def conduct(
     repeat: int = 0,
 ) -> Record:
     """Run the review, and save nothing but its calls. Each `repeat` makes calls of its own."""
-    tell, rubric = progress or (lambda event: None), intake.case.rubric
+    tell, rubric, fit = progress or (lambda event: None), intake.case.rubric, intake.fit
     if rubric.cache == "never" and isinstance(memory, Store):
         memory = None
     staff = Staff(intake.panel, session, memory, tell, repeat)
-    # A probe derives rubrics of its own, to test each judge raw.
-    fit = intake.fit if intake.fit and intake.fit.rubric is rubric else None
     findings = await examine(intake.case, staff, intake.subject.risk, tell, fit)
     if fit:
         findings = with_calibration(fit.calibration, rubric, findings, fit.stale(intake.panel, staff.calls))

@@ -80,11 +80,11 @@ def load_config() -> Config:
     top = next((index for index, folder in enumerate(folders) if (folder / ".git").exists()), 0)
     for depth, folder in enumerate(folders[: top + 1]):
         if (folder / FILE_NAME).is_file():
-            return _read(Path(*[".."] * depth, FILE_NAME))
+            return read_config(Path(*[".."] * depth, FILE_NAME))
     return Config()
 
 
-def _read(path: Path) -> Config:
+def read_config(path: Path) -> Config:
     try:
         config = build(Config, tomllib.loads(read_text(path)), path)
     except (tomllib.TOMLDecodeError, RecursionError) as error:

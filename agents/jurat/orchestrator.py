@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from jurat.artifact.checks import run_check
+from jurat.artifact.checks import run_checks
 from jurat.artifact.rows import read_rows
 from jurat.errors import CallError
 from jurat.fitting import Fit
@@ -19,11 +19,9 @@ from jurat.verdict.rows import asked
 
 async def examine(case: Case, staff: Staff, risk: Risk, progress: Progress, fit: Fit | None = None) -> Findings:
     panel, rubric = staff.panel, case.rubric
-    checks = tuple(run_check(check, case.artifact) for check in rubric.checks)
-    tables = list(dict.fromkeys(table for question in rubric.row_questions for table in question.tables))
-    rows, broken = read_rows(case.artifact, tables) if tables else ([], [])
-    findings = Findings(checks=checks, rows=tuple(rows), unread=(*_unread(case, panel), *broken), risk=risk)
-    if broken or blocking_checks(rubric, findings):
+    findings, queries = check(case)
+    findings = findings.model_copy(update={"unread": (*_unread(case, panel), *findings.unread), "risk": risk})
+    if queries is None:
         return findings
 
     # Counted criteria are scored by code, so the three passes never see them.
@@ -36,7 +34,6 @@ async def examine(case: Case, staff: Staff, risk: Risk, progress: Progress, fit:
             return findings.model_copy(update={"extractor_failure": _failure(panel.extractor.name, error)})
 
     progress(PassStarted("judge"))
-    queries = [RowQuery(question, row) for question, row in asked(rubric, rows)]
     answered: dict[int, Seat] = {}
     for turn in fit.turns(panel) if fit else [range(len(panel.judges))]:
         if fit and answered and fit.settles(findings, panel, staff.calls):
@@ -53,6 +50,18 @@ async def examine(case: Case, staff: Staff, risk: Risk, progress: Progress, fit:
     except CallError as error:
         return findings.model_copy(update={"challenger_failure": _failure(panel.challenger.name, error)})
     return findings.model_copy(update={"challenges": tuple(challenges)})
+
+
+def check(case: Case) -> tuple[Findings, list[RowQuery] | None]:
+    """What code finds by itself, and the questions about rows. They are None if no model is to be asked anything."""
+    rubric = case.rubric
+    checks = run_checks(rubric.checks, case.artifact) if rubric.checks else ()
+    tables = list(dict.fromkeys(table for question in rubric.row_questions for table in question.tables))
+    rows, broken = read_rows(case.artifact, tables) if tables else ([], [])
+    findings = Findings(checks=checks, rows=tuple(rows), unread=tuple(broken))
+    if broken or blocking_checks(rubric, findings):
+        return findings, None
+    return findings, [RowQuery(question, row) for question, row in asked(rubric, rows)]
 
 
 def _failure(model: str, error: CallError) -> Failure:

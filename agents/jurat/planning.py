@@ -3,15 +3,14 @@
 from collections.abc import Iterator, Sequence
 from math import ceil
 
-from jurat.artifact.checks import run_check
-from jurat.artifact.rows import read_rows
 from jurat.intake import Intake
+from jurat.orchestrator import check
 from jurat.panel import EMBEDDED
 from jurat.passes import rows
 from jurat.passes.asking import groups, tokens_in
 from jurat.passes.deciding import cannot_write, questions_for, row_questions
 from jurat.passes.prompts import render
-from jurat.passes.reviewer import Case, RowQuery
+from jurat.passes.reviewer import RowQuery
 from jurat.progress import Plan
 from jurat.providers import deciding, prices
 from jurat.providers.base import Usage, count_tokens
@@ -21,9 +20,6 @@ from jurat.providers.ledger import Role
 from jurat.providers.targets import Target
 from jurat.report.words import count
 from jurat.rubric.model import Rubric
-from jurat.verdict.findings import Findings
-from jurat.verdict.outcome import blocking_checks
-from jurat.verdict.rows import asked
 
 INSTRUCTION_TOKENS = 1_500
 OUTPUT_PER_CRITERION = {"extractor": 60, "judge": 150, "challenger": 30}
@@ -36,7 +32,7 @@ def make_plan(intake: Intake) -> Plan:
     rubric, artifact, judged = case.rubric, case.artifact, case.rubric.judged
     if judged.criteria and panel.extractor.decides:
         raise cannot_write(panel.extractor)
-    queries = _row_queries(case)
+    _, queries = check(case)
     passes: tuple[Role, ...] = (
         () if queries is None else ("extractor", "judge", "challenger") if judged.criteria else ("judge",)
     )
@@ -73,17 +69,6 @@ def make_plan(intake: Intake) -> Plan:
         usd=None if None in costs else sum(filter(None, costs)),
         warnings=tuple(_warnings(intake)),
     )
-
-
-def _row_queries(case: Case) -> list[RowQuery] | None:
-    """None if the review will end before any model is asked."""
-    rubric = case.rubric
-    checks = tuple(run_check(check, case.artifact) for check in rubric.checks)
-    tables = list(dict.fromkeys(table for question in rubric.row_questions for table in question.tables))
-    found, broken = read_rows(case.artifact, tables) if tables else ([], [])
-    if broken or blocking_checks(rubric, Findings(checks=checks)):
-        return None
-    return [RowQuery(question, row) for question, row in asked(rubric, found)]
 
 
 def _generating_calls(role: Role, target: Target, rubric: Rubric, tokens: int, context: int) -> list[Usage]:

@@ -7,12 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, TypedDict, Unpack
 
-from anyio.from_thread import start_blocking_portal
-
 from jurat.artifact.read import read_artifact
 from jurat.base import plain
 from jurat.errors import InputError
 from jurat.intake import Options, several, take_in
+from jurat.loops import run_to_end
 from jurat.planning import make_plan
 from jurat.record.collect import Kept, collect
 from jurat.record.model import Record
@@ -86,8 +85,7 @@ def rescore(
     async def each() -> list[Rescored]:
         return await asyncio.gather(*map(one, found))
 
-    with start_blocking_portal() as portal:  # a loop of its own, so that this also works inside a notebook's
-        return portal.call(each)
+    return run_to_end(each)
 
 
 def exit_code(results: Iterable[Rescored]) -> int:

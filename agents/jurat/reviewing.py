@@ -1,19 +1,18 @@
 """`review` and `areview`: intake, plan, the three passes, then the saved record."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar, Unpack
+from typing import Unpack
 
-from anyio.from_thread import start_blocking_portal
 from pydantic import Field
 
 from jurat.conducting import conduct
 from jurat.config import STATE_FOLDER
 from jurat.errors import InputError
 from jurat.intake import Inputs, Options, take_in
+from jurat.loops import run_to_end
 from jurat.planning import make_plan
 from jurat.progress import Plan, Progress
 from jurat.providers.session import Session
@@ -26,7 +25,6 @@ from jurat.record.save import Saved, prepare_folder, save
 from jurat.report.markdown import markdown
 
 REVIEWS = Path(STATE_FOLDER, "reviews")
-T = TypeVar("T")
 
 
 class Review(Record):
@@ -75,22 +73,6 @@ def keep(record: Record, folder: Path) -> Review:
             record = revise(record, record.findings.model_copy(update={"earlier_rounds": rounds}))
         record = with_earlier_decisions(record, folder)
         return Review(**dict(record), saved=save(record, markdown(record), folder))
-
-
-def run_to_end(run: Callable[[], Coroutine[Any, Any, T]]) -> T:
-    if not _loop_is_running():
-        return asyncio.run(run())
-    with start_blocking_portal() as portal:  # a notebook's loop can't be re-entered, so use another thread's
-        result: T = portal.call(run)
-    return result
-
-
-def _loop_is_running() -> bool:
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        return False
-    return True
 
 
 def _would_read(given: Path, folder: Path) -> bool:

@@ -44,7 +44,7 @@ def score(
             hint = f"Did you mean {close[0]}?" if close else "Is an --overlay missing?"
             raise InputError(f"{place}: {loaded.id} has no criterion {row.cells['criterion']!r}. {hint}")
         rater = names.setdefault(" ".join(row.cells["rater"].casefold().split()), row.cells["rater"])
-        answer = _answer(loaded, criterion, row, place)
+        answer = typed_answer(loaded, criterion, row, place)
         if items[row.cells["item"]][rater].setdefault(criterion.id, answer) != answer:
             raise InputError(f"{place}: {rater} already has another score for {criterion.id} of {row.cells['item']}")
     return {
@@ -60,7 +60,7 @@ def worst_exit_code(verdicts: Iterable[Verdict]) -> int:
     return min((verdict.exit_code for verdict in verdicts), key=(3, 1, 4, 0).index, default=3)
 
 
-def _answer(rubric: Rubric, criterion: Criterion, row: Row, place: str) -> Judgement | Failure:
+def typed_answer(rubric: Rubric, criterion: Criterion, row: Row, place: str) -> Judgement | Failure:
     text, scale = row.cells["score"], rubric.scale_of(criterion)
     tier = parse_tier(row.cells.get("tier", ""), place) if criterion.min_tier else None
     words = {"pass": scale.best, "fail": scale.worst} if scale.two_level else {}

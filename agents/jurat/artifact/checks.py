@@ -18,12 +18,7 @@ from jurat.verdict.findings import CheckResult
 MAX_NAMED = 10
 
 
-def run_check(check: Check, artifact: Artifact) -> CheckResult:
-    return run_checks([check], artifact)[0]
-
-
 def run_checks(checks: Iterable[Check], artifact: Artifact) -> tuple[CheckResult, ...]:
-    """The same as one by one, but each file's tables are parsed once."""
     files = [file for file in files_of(artifact) if not is_image(file.source.name)]
     return tuple(_result(check, artifact, files) for check in checks)
 

@@ -14,11 +14,11 @@ from jurat.batching.running import Finished, Run, Waiting
 from jurat.batching.summary import Batch, Line
 from jurat.batching.survey import BatchOptions, Estimate, Paths, Survey
 from jurat.config import STATE_FOLDER
+from jurat.loops import run_to_end
 from jurat.providers.jobs import Jobs
 from jurat.providers.session import Session
 from jurat.providers.store import Store
 from jurat.record.save import prepare_folder
-from jurat.reviewing import run_to_end
 
 BatchProgress = Callable[[Estimate | Finished | Waiting], None]
 

@@ -20,7 +20,7 @@ from jurat.errors import InputError
 from jurat.files import problems, read_text
 from jurat.rubric.model import Criterion, Rubric
 from jurat.rubric.scale import MAX_LEVELS, Scale
-from jurat.scoring import _answer
+from jurat.scoring import typed_answer
 from jurat.tables import Row, column_names, read_table
 from jurat.verdict.findings import NA, Failure
 
@@ -88,7 +88,7 @@ class Reader:
         self.value = lru_cache(maxsize=None)(self._value)
 
     def _value(self, text: str) -> Value:
-        answer = _answer(self._rubric, self._criterion, Row(0, {"score": text}), "")
+        answer = typed_answer(self._rubric, self._criterion, Row(0, {"score": text}), "")
         if isinstance(answer, Failure):
             return self._words.get(text.lower(), _float(text))
         return NA if answer.score == NA else float(answer.score)

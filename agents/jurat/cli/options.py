@@ -28,8 +28,15 @@ rubric = together(
     skip,
     click.option("--author", multiple=True, metavar="A", help="The model that wrote it, or `human`. It takes no role."),
     click.option("--context", multiple=True, metavar="FILE", help="The task, a reference answer or other background."),
-    click.option("--calibration", metavar="FILE", help="Apply a fit saved by `jurat calibrate`, or `none`."),
 )
+calibration = click.option("--calibration", metavar="FILE", help="Apply a fit saved by `jurat calibrate`, or `none`.")
+cache = click.option("--cache/--no-cache", default=True, help="Reuse and keep the answers to identical requests.")
+saving = together(
+    click.option("--out", metavar="DIR", help="Where to save records and reports. [default: .jurat/reviews]"),
+    cache,
+    click.option("--dry-run", is_flag=True, help="Show the plan and the estimated cost, and call no model."),
+)
+page = click.option("--html", metavar="FILE", help="Also write a page with plots.")
 panel = together(
     click.option("--judge", "judges", multiple=True, metavar="M", help="A seat, as PROVIDER/MODEL. Repeatable."),
     click.option("--extractor", metavar="M", help="The model that finds evidence. By default, a judge."),

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from jurat.cli.scorecards import _CAUSES, _flags, _number, _percent, _score, _why
+from jurat.cli.scorecards import CAUSES, flags_text, number_text, percent_text, point_text, why_text
 from jurat.comparing import Comparison
 from jurat.files import write_whole
 from jurat.report.pages import render
@@ -11,11 +11,11 @@ from jurat.tracking import Timeline
 
 
 def save_comparison(comparison: Comparison, path: str | Path) -> None:
-    _save("comparison.html.j2", path, comparison=comparison, flags=_flags)
+    _save("comparison.html.j2", path, comparison=comparison, flags=flags_text)
 
 
 def save_timelines(timelines: Sequence[Timeline], path: str | Path) -> None:
-    _save("timelines.html.j2", path, timelines=timelines, causes=_CAUSES, score=_score, why=_why)
+    _save("timelines.html.j2", path, timelines=timelines, causes=CAUSES, score=point_text, why=why_text)
 
 
 def _axis(scale: tuple[float, float], values: Iterable[float | None]) -> tuple[float, float]:
@@ -25,4 +25,4 @@ def _axis(scale: tuple[float, float], values: Iterable[float | None]) -> tuple[f
 
 
 def _save(template: str, path: str | Path, **context: object) -> None:
-    write_whole(Path(path), render(template, axis=_axis, number=_number, percent=_percent, **context).encode())
+    write_whole(Path(path), render(template, axis=_axis, number=number_text, percent=percent_text, **context).encode())

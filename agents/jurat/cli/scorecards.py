@@ -16,7 +16,7 @@ SHOWN_PASSAGES = 5
 SHOWN_CHARACTERS = 200
 _WIDE = 4
 """The most columns of scores that fit beside the others."""
-_CAUSES: dict[Cause, str] = {
+CAUSES: dict[Cause, str] = {
     "evidence": "its evidence changed",
     "other_text": "the passages that it cites are the same; other parts of the artifact changed",
     "judgement": "the evidence, rubric, models and prompts are the same; the models answered differently",
@@ -28,11 +28,11 @@ _CAUSES: dict[Cause, str] = {
 }
 
 
-def _number(value: float | None) -> str:
+def number_text(value: float | None) -> str:
     return "-" if value is None else show(exact(value))
 
 
-def _percent(share: float) -> str:
+def percent_text(share: float) -> str:
     return f"{int(exact(share) * 100)}%"
 
 
@@ -47,7 +47,7 @@ def show_comparison(comparison: Comparison, *, by_criterion: bool) -> None:
 
     def figure(value: Figure) -> str:
         beside = "" if value.normalized is None else f" ({value.normalized:{'+' if z else ''}.2f})"
-        return f" {_number(value.score)}{beside}"
+        return f" {number_text(value.score)}{beside}"
 
     def parts(entry: Entry) -> dict[str, Figure]:
         return entry.criteria if by_criterion or len(entry.dimensions) == 1 else entry.dimensions
@@ -62,8 +62,8 @@ def show_comparison(comparison: Comparison, *, by_criterion: bool) -> None:
         [
             text(str(entry.rank or "-")),
             text(f" {entry.subject}"),
-            text(f" {entry.status}{_flags(entry)}", COLOURS.get(entry.outcome, "magenta") if entry.rank else "dim"),
-            text(f" {_percent(entry.coverage)}"),
+            text(f" {entry.status}{flags_text(entry)}", COLOURS.get(entry.outcome, "magenta") if entry.rank else "dim"),
+            text(f" {percent_text(entry.coverage)}"),
             *(text(figure(value)) for value in (entry.overall, *(parts(entry)[name] for name in beside))),
         ]
         for entry in entries
@@ -79,7 +79,7 @@ def show_comparison(comparison: Comparison, *, by_criterion: bool) -> None:
     _lines(comparison.notes, "dim")
 
 
-def _flags(entry: Entry) -> str:
+def flags_text(entry: Entry) -> str:
     if entry.standing in ("stale", "vetoed"):
         return f", {entry.standing}"
     return ", needs a person" if entry.person_required else ""
@@ -88,7 +88,7 @@ def _flags(entry: Entry) -> str:
 def show_timeline(timeline: Timeline) -> None:
     _lines([f"{timeline.subject} on {timeline.rubric}"], "bold")
     for index, step in enumerate(timeline.steps):
-        figures = f"overall {_number(step.overall)}, coverage {_percent(step.coverage)}"
+        figures = f"overall {number_text(step.overall)}, coverage {percent_text(step.coverage)}"
         _lines([f"  {step.date}  {step.record}  {step.status}, {figures}"], COLOURS.get(step.outcome, "magenta"))
         _lines(f"      {line}" for line in (_differences(step) if index else ()))
     _lines(f"  Stale now: {reason}" for reason in timeline.stale)
@@ -100,9 +100,9 @@ def _differences(step: Step) -> Iterator[str]:
         role = "" if file.role == "artifact" else f"{file.role} "
         yield f"{role}{file.file}: {file.change}{f' ({file.detail})' if file.detail else ''}"
     if not step.changes:
-        yield "; ".join(["no criterion's score changed", *(_CAUSES[name] for name in step.settings)])
+        yield "; ".join(["no criterion's score changed", *(CAUSES[name] for name in step.settings)])
     for change in step.changes:
-        yield f"{change.criterion}: {_score(change.before)} -> {_score(change.after)}: {_why(change)}"
+        yield f"{change.criterion}: {point_text(change.before)} -> {point_text(change.after)}: {why_text(change)}"
         for passage in change.evidence[:SHOWN_PASSAGES]:
             tier = f" ({passage.tier})" if passage.tier else ""
             yield f"    {passage.change} in {passage.file}{tier}: {shorten(passage.text, SHOWN_CHARACTERS)}"
@@ -112,14 +112,14 @@ def _differences(step: Step) -> Iterator[str]:
             yield f"    and {len(change.evidence) - SHOWN_PASSAGES} more, which --json lists"
 
 
-def _score(score: Score) -> str:
+def point_text(score: Score) -> str:
     if score.range:
-        return f"open ({' to '.join(map(_number, sorted(score.range)))})"
-    return score.state.replace("_", " ") if score.score is None else _number(score.score)
+        return f"open ({' to '.join(map(number_text, sorted(score.range)))})"
+    return score.state.replace("_", " ") if score.score is None else number_text(score.score)
 
 
-def _why(change: ScoreChange) -> str:
-    causes = "; ".join(_CAUSES[cause] for cause in change.causes)
+def why_text(change: ScoreChange) -> str:
+    causes = "; ".join(CAUSES[cause] for cause in change.causes)
     if change.causes == ("judgement",) and "error" in (change.before.state, change.after.state):
         return "the inputs are the same; in one review a judge gave no valid answer"
     said = {"evidence", "other_text", "judgement"}.intersection(change.causes)
@@ -131,7 +131,7 @@ def show_rescored(result: Rescored, *, stderr: bool) -> None:
     said = {
         "current": f"{result.status}, up to date",
         "due": f"due, with {', '.join(result.models)} ({price})",
-        "rescored": f"{result.previous_status} -> {result.status}, overall {_number(result.overall)} ({price})",
+        "rescored": f"{result.previous_status} -> {result.status}, overall {number_text(result.overall)} ({price})",
         "error": f"not rescored: {result.error}",
     }[result.action]
     if result.action in ("current", "rescored") and result.exit_code == 4:

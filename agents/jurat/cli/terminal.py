@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterable
+from textwrap import shorten
 from typing import Self
 
 from rich.console import Console
@@ -17,6 +18,7 @@ from jurat.reviewing import Review
 COLOURS = {"pass": "green", "scored": "green", "conditional": "yellow", "diverged": "yellow", "fail": "red"}
 _DOING = {"extractor": "Finding evidence", "judge": "Judging", "challenger": "Challenging"}
 FIX_FIRST = 3
+QUESTION_WIDTH = 60
 
 
 def text(value: str, style: str = "") -> Text:
@@ -121,13 +123,14 @@ def show_review(review: Review) -> None:
     if any(result.state != "error" for result in review.criteria):
         out.print(text("\nScores", "bold"))
         gates = {
-            gate.criterion: f"{gate.severity} gate: {gate.result}" for gate in review.gates if gate.result != "pass"
+            gate.criterion: f", {gate.severity} gate: {gate.result}" for gate in review.gates if gate.result != "pass"
         }
         rows = []
         for c in review.criteria:
             fitted = calibrated_text(review.findings, c)
             scores = f" {score_text(rubric, c)}" + (f", calibrated {fitted}" if fitted else "")
-            rows.append((f"  {c.id}", scores, text(f" {gates.get(c.id, '')}", "red")))
+            about = text(f" {shorten(c.question, QUESTION_WIDTH, placeholder='…')}", "dim")
+            rows.append((f"  {c.id}", Text.assemble(text(scores), text(gates.get(c.id, ""), "red")), about))
         grid(out, rows)
     if len(review.dimensions) > 1 and rubric.statuses:
         _section(
@@ -137,7 +140,8 @@ def show_review(review: Review) -> None:
     _section(out, "Uncertain rows", [f"{r.row}: {r.question}, {r.probability}" for r in review.rows if r.uncertain])
     first = {action.criterion: action.text for action in reversed(review.summary.next_actions)}
     order = dict.fromkeys(action.criterion for action in review.summary.next_actions)
-    _section(out, "Fix first", [f"{name}: {first[name]}" for name in order][:FIX_FIRST], numbered=True)
+    title = "Could be better" if review.outcome in ("pass", "scored") else "Fix first"
+    _section(out, title, [f"{name}: {first[name]}" for name in order][:FIX_FIRST], numbered=True)
     _section(out, "A person is required", review.human_review.reasons)
     _section(out, "Not read", [f"{unread.file}: {unread.what}" for unread in review.findings.unread])
     _section(out, "Caveats", [*review.summary.caveats, *rubric.notes])
@@ -155,7 +159,9 @@ def _next_steps(review: Review) -> Iterable[str]:
     if review.outcome == "unverified":
         yield "Mend the cause and run the same command: finished calls are not paid for again."
         return
-    if review.summary.next_actions:
+    if review.human_review.required:
+        yield "A person can settle or sign off the review in `jurat serve`."
+    if review.summary.next_actions and review.outcome not in ("pass", "scored"):
         yield "Revise the artifact and run the same command again. This record stays in the history."
     if any(status.when.gate_failed == "critical" for status in review.rubric.statuses) and not review.rubric.overlays:
         yield "If they apply, add cross-cutting concerns with --overlay security, data or regulatory."

@@ -8,7 +8,7 @@ from jurat.artifact.document import clean
 from jurat.errors import InputError
 from jurat.report.words import printable
 from jurat.rubric.model import Criterion, Rubric
-from jurat.scoring import _answer
+from jurat.scoring import typed_answer
 from jurat.tables import Row
 from jurat.verdict.findings import NA, Failure
 
@@ -44,7 +44,7 @@ def criterion_of(rubric: Rubric, name: str) -> Criterion:
 def score_of(rubric: Rubric, criterion: Criterion, typed: Typed) -> Score:
     """Read as a sheet's cell is, so `3`, `3,0`, `n/a` and `Pass` all do."""
     text = str(float(typed) if isinstance(typed, Fraction) else typed).strip()
-    answer, scale = _answer(rubric, criterion, Row(0, {"score": text}), ""), rubric.scale_of(criterion)
+    answer, scale = typed_answer(rubric, criterion, Row(0, {"score": text}), ""), rubric.scale_of(criterion)
     if isinstance(answer, Failure) or not (
         rubric.offers_na(criterion) if answer.score == NA else answer.score in scale
     ):

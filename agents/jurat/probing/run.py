@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Unpack, get_args
 
-from anyio.from_thread import start_blocking_portal
-
 from jurat.conducting import conduct
 from jurat.config import STATE_FOLDER
 from jurat.errors import InputError
+from jurat.fitting import NONE
 from jurat.intake import Inputs, Intake, Options, several, take_in
+from jurat.loops import run_to_end
 from jurat.panel import EMBEDDED
 from jurat.passes.reviewer import Case
 from jurat.planning import make_plan
@@ -70,8 +70,7 @@ def probe(
             await made.all_cases(chosen, repeats)
             return made
 
-    with start_blocking_portal() as portal:  # a loop of its own, so that this also works inside a notebook's
-        return _conclude(portal.call(run), chosen, min_rate)
+    return _conclude(run_to_end(run), chosen, min_rate)
 
 
 def _chosen(kinds: Sequence[Kind], repeats: int) -> list[Kind]:
@@ -84,7 +83,7 @@ def _chosen(kinds: Sequence[Kind], repeats: int) -> list[Kind]:
 
 def _take_in(artifact: Inputs, options: Options) -> Intake:
     """Without mechanical checks: they need no probing, and an edit that failed one would never reach a judge."""
-    intake = take_in(artifact, options)
+    intake = take_in(artifact, {**options, "calibration": NONE})
     rubric = intake.case.rubric
     unchecked = rubric.only(rubric.criteria).model_copy(update={"checks": ()})
     return replace(intake, case=replace(intake.case, rubric=unchecked))

@@ -59,10 +59,10 @@ def append_event(record: Record, seal: str, folder: Path, copy: Path) -> None:
         person_required=record.human_review.required,
         reassess=record.stamp.reassess,
     )
-    _append(folder / FILE_NAME, json.dumps(event.model_dump(mode="json")).encode() + b"\n")
+    append_line(folder / FILE_NAME, json.dumps(event.model_dump(mode="json")).encode() + b"\n")
 
 
-def _append(log: Path, line: bytes) -> None:
+def append_line(log: Path, line: bytes) -> None:
     try:
         with FileLock(log.with_name(".events.lock"), timeout=LOCK_SECONDS), log.open("a+b") as file:
             file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))

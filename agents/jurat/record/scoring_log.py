@@ -9,7 +9,7 @@ from typing import Literal
 from jurat.base import Model, Number
 from jurat.errors import InputError
 from jurat.files import build, read_text
-from jurat.record.events import _append
+from jurat.record.events import append_line
 from jurat.record.model import Record
 from jurat.record.naming import file_stem
 from jurat.verdict.decide import decide
@@ -70,7 +70,7 @@ def _log(record: Record, folder: Path, **given: object) -> None:
         "panel_status": panel.status,
     }
     line = json.dumps(Scoring.model_validate(about | given).model_dump(mode="json"))
-    _append(folder / FILE_NAME, f"{line}\n".encode())
+    append_line(folder / FILE_NAME, f"{line}\n".encode())
 
 
 def read_log(folder: Path, notes: list[str]) -> Iterator[Scoring]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from jurat.base import plain
 from jurat.errors import InputError
+from jurat.record.build import revise
 from jurat.record.evaluation import Evaluation, earos_status, recompute
 from jurat.record.model import Citation, CriterionResult, Record
 from jurat.record.summary import STATE_WORDS
@@ -17,6 +18,7 @@ Json = dict[str, Any]
 
 def evaluation(record: Record) -> Json:
     """What EAROS has no field for goes under the key `jurat`, which its schema allows."""
+    record = _uncalibrated(record) if record.raw else record
     rubric, stamp = record.rubric, record.stamp
     if not rubric.statuses:
         raise InputError(f"{rubric.id} gives no verdict, and an EAROS evaluation must state one")
@@ -60,6 +62,14 @@ def evaluation(record: Record) -> Json:
     if earos_status(recompute(rubric, Evaluation.model_validate(data))) != data["overall_status"]:
         data["jurat"]["held_back"] = list(record.reasons)
     return data
+
+
+def _uncalibrated(record: Record) -> Record:
+    """EAROS's totals must follow from its scores. A status that the calibration lowered stays, as held back."""
+    raw = revise(record, record.findings.model_copy(update={"calibration": None}))
+    ranks = {status.name: rank for rank, status in enumerate(record.rubric.statuses)}
+    worse = min(record, raw, key=lambda verdict: ranks.get(verdict.status, -1))
+    return worse.model_copy(update={"overall": raw.overall, "dimensions": raw.dimensions})
 
 
 def _present(**fields: Any) -> Json:

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from anyio.from_thread import start_blocking_portal
 
 from jurat.artifact.model import Inline
 from jurat.errors import InputError
+from jurat.loops import run_to_end
 from jurat.record.model import Record
 from jurat.suite.discovery import RECORDING
 from jurat.suite.fixture import Fixture, parse_fixture
@@ -28,8 +28,7 @@ def _run(fixture: Fixture | Result, config: pytest.Config) -> Result:
     settings = Settings(
         option.jurat_mode or "replay", option.jurat_repeats, option.jurat_judge, base_url=option.jurat_base_url
     )
-    with start_blocking_portal() as portal:  # an async test's own loop can't be re-entered
-        return portal.call(run_all, [fixture], checked(settings))[0]
+    return run_to_end(lambda: run_all([fixture], checked(settings)))[0]
 
 
 def _message(result: Result) -> str:

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Literal
 
 from jurat.artifact.model import Inline
-from jurat.config import FILE_NAME, Config, EndpointSettings, ModelSettings, PanelSettings, _read, load_config
+from jurat.config import FILE_NAME, Config, EndpointSettings, ModelSettings, PanelSettings, load_config, read_config
 from jurat.errors import InputError, MissingInput
+from jurat.fitting import NONE
 from jurat.intake import Intake, Options, take_in
 from jurat.panel import EMBEDDED, Panel, choose_panel
 from jurat.providers.prices import context_size
@@ -57,7 +58,7 @@ class Preparation:
         """The `jurat.toml` nearest to the fixture, else the working folder's."""
         files = (folder / FILE_NAME for folder in project_folders(self.fixture.folder))
         nearest = next((file for file in files if file.is_file()), None)
-        config = _read(nearest) if nearest else load_config()
+        config = read_config(nearest) if nearest else load_config()
         if not (address := self._settings.base_url or self.fixture.spec.base_url):
             return config
         compat = (config.endpoint("compat") or EndpointSettings()).model_copy(update={"base_url": address})
@@ -112,6 +113,7 @@ class Preparation:
             owner=spec.owner,
             type=spec.type,
             risk=spec.risk,
+            calibration=NONE,
         )
         try:
             intake = take_in(documents, options)

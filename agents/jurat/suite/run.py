@@ -10,6 +10,7 @@ from typing import get_args
 from jurat.artifact.inputs import name_of
 from jurat.errors import InputError
 from jurat.intake import several
+from jurat.loops import run_to_end
 from jurat.providers.ledger import Cost, total
 from jurat.providers.session import Session
 from jurat.record.model import Record
@@ -77,7 +78,7 @@ def run_fixtures(
     settings = checked(Settings(mode, repeats, several(judges), extractor, challenger, base_url))
     loaded = _load(find_fixtures(several(fixtures)), named=set(map(Path, several(fixtures))))
     earlier = baselines.load_baseline(Path(baseline)) if baseline else None
-    results = tuple(asyncio.run(run_all(loaded, settings, jobs, progress)))
+    results = tuple(run_to_end(lambda: run_all(loaded, settings, jobs, progress)))
 
     notes, comparison, found = [], None, []
     if baseline and earlier and not (comparison := baselines.compare(results, earlier, Path(baseline))):

@@ -85,7 +85,10 @@ def _reasons(
         if overall is not None and _BOUNDS[name](overall, bound):
             relation = name.removeprefix("overall_").replace("_", " ")
             cause = _held_back(rubric, {**scores, **facts.fitted}, bound)
-            yield f"the overall score of {show(overall)} is {relation} {plain(bound)}{cause}"
+            if cause and rubric.aggregation == "all_pass" and rubric.scale.two_level:
+                yield f"not every criterion is met{cause}"
+            else:
+                yield f"the overall score of {show(overall)} is {relation} {plain(bound)}{cause}"
     if when.weak_dimensions and len(weak) >= when.weak_dimensions:
         names = ", ".join(d.name or d.id for d in rubric.dimensions if d.id in weak)
         yield f"{len(weak)} weak {'dimension' if len(weak) == 1 else 'dimensions'}: {names}"

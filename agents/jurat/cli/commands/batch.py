@@ -20,9 +20,8 @@ from jurat.cli.outputs import Outputs
 @click.option("--batch-api", is_flag=True, help="Use the vendors' batch APIs: half price, up to a day for each pass.")
 @click.option("--wait/--no-wait", default=True, help="With --no-wait, exit with 3 while a job is pending.")
 @click.option("--ray", metavar="ADDRESS", help="Run on a Ray cluster: its address, `auto` or `local`.")
-@click.option("--out", metavar="DIR", help="Where to save the records and the portfolio. [default: .jurat/reviews]")
-@click.option("--cache/--no-cache", default=True, help="Reuse and keep finished calls and reviews.")
-@click.option("--dry-run", is_flag=True, help="Show the estimate and any bad input, and call no model.")
+@options.calibration
+@options.saving
 @outputs.options
 @options.as_json
 def batch(inputs: tuple[str, ...], dry_run: bool, as_json: bool, outputs: Outputs, **given: Any) -> None:

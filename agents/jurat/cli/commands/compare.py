@@ -9,8 +9,9 @@ from jurat.cli import options
 @click.argument("records", nargs=-1, required=True, metavar="RECORD|FOLDER...")
 @click.option("--rubric", metavar="ID", help="Take only the records of this rubric.")
 @click.option("--criteria", is_flag=True, help="Show every criterion in place of the dimensions.")
+@options.page
 @options.as_json
-def compare(records: tuple[str, ...], rubric: str | None, criteria: bool, as_json: bool) -> None:
+def compare(records: tuple[str, ...], rubric: str | None, criteria: bool, html: str | None, as_json: bool) -> None:
     """Rank the subjects of saved records on one rubric.
 
     A vetoed, stale, unverified or diverged record is listed last, with no rank.
@@ -18,10 +19,13 @@ def compare(records: tuple[str, ...], rubric: str | None, criteria: bool, as_jso
     from dataclasses import asdict
 
     from jurat import comparing
+    from jurat.cli.scorecard_pages import save_comparison
     from jurat.cli.scorecards import show_comparison
     from jurat.record.formats import to_json
 
     comparison = comparing.compare(records, rubric=rubric)
+    if html:
+        save_comparison(comparison, html)
     if as_json:
         click.echo(to_json(asdict(comparison)), nl=False)
     else:

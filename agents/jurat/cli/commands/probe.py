@@ -29,7 +29,7 @@ MISSES_SHOWN, TEXT_SHOWN = 12, 200
 )
 @click.option("--repeats", default=2, show_default=True, help="How often the unchanged artifact is judged again.")
 @click.option("--min-rate", default=0.9, show_default=True, help="Exit with 1 if any judge's rate is lower.")
-@click.option("--cache/--no-cache", default=True, help="Reuse and keep each case's own answers from run to run.")
+@options.cache
 @click.option("--dry-run", is_flag=True, help="Show the plan and the estimated cost, and call no model.")
 @options.as_json
 def probe(paths: tuple[str, ...], min_rate: float, dry_run: bool, as_json: bool, **given: Any) -> None:

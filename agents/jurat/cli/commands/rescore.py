@@ -15,7 +15,8 @@ from jurat.cli import options
 @click.option("--all", "everything", is_flag=True, help="Also review those that are up to date.")
 @options.panel
 @click.option("--author", multiple=True, metavar="A", help="A further author, such as the model that revised it.")
-@click.option("--cache/--no-cache", default=True, help="Reuse and keep the answers to identical requests.")
+@options.calibration
+@options.cache
 @click.option("--dry-run", is_flag=True, help="Show what is due, its models and its cost, and call no model.")
 @options.as_json
 def rescore(records: tuple[str, ...], as_json: bool, **given: Any) -> None:

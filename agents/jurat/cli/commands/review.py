@@ -24,9 +24,8 @@ _QUESTIONS = {"rubric": "Which rubric (a name or a file)", "author": "Who wrote 
 @click.option("--type", help="The kind of artifact, such as adr.")
 @click.option("--risk", type=RISKS, help="Anything but normal requires a person.")
 @click.option("-i", "--interactive", is_flag=True, help="Ask for those details, and confirm the plan.")
-@click.option("--out", metavar="DIR", help="Where to save the record and report. [default: .jurat/reviews]")
-@click.option("--cache/--no-cache", default=True, help="Reuse and keep the answers to identical requests.")
-@click.option("--dry-run", is_flag=True, help="Show the plan and the estimated cost, and call no model.")
+@options.calibration
+@options.saving
 @outputs.options
 @options.as_json
 def review(

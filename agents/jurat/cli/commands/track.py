@@ -11,8 +11,9 @@ from jurat.cli import options
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @click.option("--rubric", metavar="ID", help="Take only the records of this rubric.")
 @click.option("--out", metavar="DIR", help="Where the records were saved. [default: .jurat/reviews]")
+@options.page
 @options.as_json
-def track(paths: tuple[str, ...], rubric: str | None, out: str | None, as_json: bool) -> None:
+def track(paths: tuple[str, ...], rubric: str | None, out: str | None, html: str | None, as_json: bool) -> None:
     """Show scores over time, and the evidence behind each change.
 
     PATH is an artifact, a record or a folder of records. With none, every history is shown.
@@ -20,9 +21,13 @@ def track(paths: tuple[str, ...], rubric: str | None, out: str | None, as_json: 
     from dataclasses import asdict
 
     from jurat import tracking
+    from jurat.cli.scorecard_pages import save_timelines
     from jurat.cli.scorecards import show_timeline
 
-    for timeline in tracking.track(paths, rubric=rubric, out=out):
+    timelines = tracking.track(paths, rubric=rubric, out=out)
+    if html:
+        save_timelines(timelines, html)
+    for timeline in timelines:
         if as_json:
             click.echo(json.dumps(asdict(timeline), ensure_ascii=False))
         else:
