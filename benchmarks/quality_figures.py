@@ -12,7 +12,12 @@ from jurat.verdict.consensus import fails_gate
 
 Json = dict[str, Any]
 
-COLUMNS = {"jurat": "Jurat", "unchallenged": "Jurat before challenges", "plain": "Plain judge"}
+COLUMNS = {
+    "jurat": "Jurat",
+    "unchallenged": "Jurat before challenges",
+    "plain": "Plain judge",
+    "careless": "Careless judges, challenged",
+}
 
 
 def marked_down(rubric: Rubric, verdict: Verdict) -> set[str]:
@@ -84,6 +89,8 @@ def _rates(judged: Sequence[Judged], column: str) -> Json:
 def _changes(judged: Sequence[Judged]) -> Json:
     gains = [is_right(j.version, j.rubric, j.jurat) - is_right(j.version, j.rubric, j.unchallenged) for j in judged]
     return {
+        "Had judges who differed, of criteria": rate(differ for j in judged for differ in j.disagreements),
+        "Disputed a score": rate(any(c.challenges for c in j.jurat.criteria) for j in judged),
         "Changed the status": rate(j.jurat.status != j.jurat.status_before_challenges for j in judged),
         "Made a wrong result right": rate(gain > 0 for gain in gains),
         "Made a right result wrong": rate(gain < 0 for gain in gains),
@@ -111,7 +118,7 @@ def tables(result: Json) -> str:
         blocks += [
             f"## {part.capitalize()}",
             _table(["", *COLUMNS.values()], [[n, *(_cell(judges[c][n]) for c in COLUMNS)] for n in judges["jurat"]]),
-            _table(["The challenger", "Reviews"], [[name, _cell(its)] for name, its in found["challenger"].items()]),
+            _table(["The challenger", "Count"], [[name, _cell(its)] for name, its in found["challenger"].items()]),
         ]
     return "\n\n".join(blocks)
 

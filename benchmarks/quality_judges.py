@@ -1,7 +1,9 @@
 """One version before Jurat's panel and before a plain one-call judge, with real calls or from their recordings."""
 
+import json
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +19,9 @@ from jurat.intake import Intake, take_in
 from jurat.panel import Panel
 from jurat.passes.forms import on_scale, read_entries
 from jurat.passes.prompts import render
-from jurat.providers.base import Request, closed
+from jurat.providers.base import Reply, Request, closed
 from jurat.providers.caller import Caller, Question, all_of
+from jurat.providers.memory import Asking
 from jurat.providers.session import Session
 from jurat.providers.targets import Target, resolve
 from jurat.rubric.model import Criterion
@@ -40,6 +43,28 @@ class Judged:
     unchallenged: Verdict
     """From the same answers, without the challenger's."""
     plain: Verdict
+    careless: Verdict
+    """With judges that were scripted to give full marks, so that only the challenger can catch anything."""
+    disagreements: tuple[bool, ...]
+    """For each criterion, whether the two real judges' scores differ."""
+
+
+class _Careless(Tape):
+    """Replays the panel's extractor, answers for both judges, and leaves the challenger to the take."""
+
+    def __init__(self, rubric: Rubric, findings: Findings, panel: Take, take: Take | None) -> None:
+        super().__init__(take)
+        said = {"rationale": "It meets the description.", "confidence": "high", "missing": [], "actions": []}
+        scores = {
+            name: said | {"cite": findings.evidence[name].supports or [[1, 1]], "score": plain(rubric.scale_of(c).best)}
+            for name, c in rubric.criteria.items()
+        }
+        self._panel, self._scores = Tape(panel), json.dumps({"scores": scores})
+
+    def recall(self, asking: Asking) -> Reply | None:
+        if asking.role == "judge":
+            return Reply(self._scores, "complete", asking.target.model, None)
+        return self._panel.recall(asking) if asking.role == "extractor" else super().recall(asking)
 
 
 class _Answer(Model):
@@ -60,35 +85,53 @@ async def judge(version: Version, replies: Path, base_url: str | None) -> Judged
         return await _ask_plainly(version.text, rubric, alone, session, tape)
 
     live, one_seat = base_url is not None, Panel((alone,), alone, alone, ())
-    panel, single = await all_of(
+    (panel, take), (single, _) = await all_of(
         [
             _taped(by_panel, intake, intake.panel, replies / f"{version.name}.jurat.json", live=live),
             _taped(by_one_call, intake, one_seat, replies / f"{version.name}.plain.json", live=live),
         ]
     )
-    unchallenged = panel.model_copy(update={"challenges": ()})
-    return Judged(version, rubric, *(decide(rubric, findings) for findings in (panel, unchallenged, single)))
+    path, tape = replies / f"{version.name}.careless.json", partial(_Careless, rubric, panel, take)
+    careless, _ = await _taped(by_panel, intake, intake.panel, path, live=live, new_tape=tape)
+    scores = [
+        [answer.score for answer in seat.answers.values() if isinstance(answer, Judgement)] for seat in panel.seats
+    ]
+    return Judged(
+        version,
+        rubric,
+        jurat=decide(rubric, panel),
+        unchallenged=decide(rubric, panel.model_copy(update={"challenges": ()})),
+        plain=decide(rubric, single),
+        careless=decide(rubric, careless),
+        disagreements=tuple(one != other for one, other in zip(*scores, strict=True)),
+    )
 
 
 async def _taped(
-    work: Callable[[Session, Tape], Awaitable[Findings]], intake: Intake, panel: Panel, path: Path, *, live: bool
-) -> Findings:
+    work: Callable[[Session, Tape], Awaitable[Findings]],
+    intake: Intake,
+    panel: Panel,
+    path: Path,
+    *,
+    live: bool,
+    new_tape: Callable[[Take | None], Tape] = Tape,
+) -> tuple[Findings, Take]:
     """Each has a tape of its own and no store, so none can reuse another's answers. A failure is never saved."""
     recording = None if live else load_recording(path)
     if not live and not recording:
         raise InputError(f"{path.name} is not recorded")
-    tape = Tape(recording.runs[0] if recording else None)
+    tape = new_tape(recording.runs[0] if recording else None)
     async with Session() as session:
         findings = await work(session, tape)
     answers = [answer for seat in findings.seats for answer in seat.answers.values()]
     for answer in (findings.extractor_failure, *answers, findings.challenger_failure):
         if isinstance(answer, Failure):
             raise CallError(answer.error)
+    case, (seats, models) = intake.case, seating(panel)
+    take = Take(rubric=case.rubric.hash[:24], artifact=file_hashes(case.artifact), calls=tuple(tape.calls()))
     if live:
-        case, (seats, models) = intake.case, seating(panel)
-        take = Take(rubric=case.rubric.hash[:24], artifact=file_hashes(case.artifact), calls=tuple(tape.calls()))
         save_recording(Recording(format_version=1, panel=seats, models=models, runs=(take,)), path)
-    return findings
+    return findings, take
 
 
 async def _ask_plainly(text: str, rubric: Rubric, target: Target, session: Session, tape: Tape) -> Findings:

@@ -1,6 +1,10 @@
 """The quality benchmark's documents are what its method says that they are."""
 
+import json
+import re
 import runpy
+import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -68,3 +72,17 @@ def test_each_defect_rightly_scored_changes_the_verdict(name, tmp_path):
     verdicts = jurat.score(tmp_path / "sheet.csv", rubric=name)
     assert [verdicts[version.name].outcome == "pass" for version in own] == [not version.defect for version in own]
     assert not lint_rubric(name)
+
+
+def test_the_saved_replies_replay_to_the_documented_figures():
+    script = Path(__file__).parents[1] / "benchmarks/quality.py"
+    done = subprocess.run([sys.executable, script, "--json"], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    judges, page = json.loads(done.stdout)["parts"]["all"]["judges"], script.parents[1] / "docs/quality.md"
+    for row, name in (
+        ("Defects caught, all", "Defects caught"),
+        ("False alarms, all", "False alarms on sound versions"),
+    ):
+        (line,) = (line for line in page.read_text(encoding="utf-8").splitlines() if line.startswith(f"| {row} |"))
+        rates = (judges[column][name] for column in ("jurat", "plain", "careless"))
+        assert re.findall(r"\d+/\d+", line) == [f"{rate['count']}/{rate['of']}" for rate in rates]
