@@ -56,6 +56,15 @@ def test_an_id_that_two_files_share_is_ambiguous(judge):
     assert calibrate(*STATE).verdict.confusion == ((1, 0), (0, 0))
 
 
+def test_a_label_for_a_file_with_two_contexts_is_ambiguous(judge):
+    for task, score in (("easy.md", 4), ("hard.md", 1)):
+        Path(task).write_text(f"A task that is {task}")
+        judge("answer.md", score, context=task)
+    label(answer=4)
+    with pytest.raises(InputError, match="different contexts"):
+        calibrate(*STATE)
+
+
 def test_a_label_is_not_held_against_a_later_revision(judge, review):
     judge("kept.md", 4), judge("revised.md", 1)
     Path("revised.md").write_text(DOCUMENT)

@@ -52,7 +52,7 @@ def one_setup(records: list[Record], labelled: Collection[str], rubric: str | No
     for record in records:
         stamp = record.stamp
         key = stamp.rubric.hash, stamp.prompts, frozenset((model.role, model.requested) for model in stamp.models)
-        setups[key][record.artifact.id, record.artifact.uri] = record
+        setups[key][record.artifact.id, *(file.name for file in stamp.files if file.role != "image")] = record
     names = Names(labelled)
 
     def merit(setup: dict[object, Record]) -> tuple[int, str]:
@@ -65,7 +65,14 @@ def one_setup(records: list[Record], labelled: Collection[str], rubric: str | No
             f"Left out {count(others, 'record')} made with another rubric, other prompts or other models than the "
             f"{len(chosen)} of {chosen[0].rubric.id} by {', '.join(seat.name for seat in chosen[0].findings.seats)}."
         )
-    return chosen
+    alike = Counter((record.artifact.id, record.artifact.uri) for record in chosen)
+    for record in chosen:
+        if alike[record.artifact.id, record.artifact.uri] > 1 and any(map(names.find, _spellings(record))):
+            raise InputError(
+                f"{record.artifact.uri} was reviewed with different contexts or files, and its labels could mean "
+                "either. Give each review its own --id, or name only the records that were labelled."
+            )
+    return list({(record.artifact.id, record.artifact.uri): record for record in chosen}.values())
 
 
 def _uncalibrated(record: Record) -> Record:
