@@ -74,7 +74,9 @@ class Asker:
         # llama.cpp's cache ignores the schema, and a small model does best when offered its own section alone.
         layout = shared if shared and self.rereads and whole and target.provider != "local" else own
         described = [criterion for listed in layout.values() for criterion in listed]
-        prefix = tuple(prefix_of(case, described, passages, images=target.takes_images))
+        key = (frozenset(c.id for c in described), tuple(p.number for p in passages), target.takes_images)
+        if (prefix := case.prefixes.get(key)) is None:
+            prefix = case.prefixes[key] = tuple(prefix_of(case, described, passages, images=target.takes_images))
 
         def request(problem: str, sections: forms.Layout = own) -> Request:
             others = [other for other in sections if other != section]

@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from weakref import WeakValueDictionary
 
-from jurat.base import digest
 from jurat.providers.base import Request, count_tokens
 from jurat.providers.targets import Target
 
@@ -14,7 +13,7 @@ SECONDS = 2
 FEWEST_TOKENS = 1_500
 """A shorter beginning is not cached, or saves too little to wait for."""
 
-_gone: WeakValueDictionary[tuple[int, str], asyncio.Event] = WeakValueDictionary()
+_gone: WeakValueDictionary[tuple[int, str, str, str], asyncio.Event] = WeakValueDictionary()
 
 
 @asynccontextmanager
@@ -25,7 +24,7 @@ async def head_start(target: Target, request: Request) -> AsyncIterator[None]:
         yield
         return
     loop = asyncio.get_running_loop()
-    key = (id(loop), digest([target.name, target.base_url, beginning]))
+    key = (id(loop), target.name, target.base_url, beginning)
     if gone := _gone.get(key):
         await gone.wait()
         yield

@@ -1,10 +1,10 @@
 """What the orchestrator asks of whatever fills a role, be it a language model or the screening panel."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Protocol
 
-from jurat.artifact.model import Artifact
+from jurat.artifact.model import Artifact, Image
 from jurat.rubric.model import Rubric
 from jurat.rubric.rows import RowQuestion
 from jurat.verdict.findings import Challenge, Evidence, Failure, Judgement, Row, Seat
@@ -16,6 +16,8 @@ class Case:
     artifact: Artifact
     context: Artifact | None = None
     """The task, a reference answer or a target profile: read, but never cited as the artifact's own evidence."""
+    prefixes: dict[Hashable, tuple[str | Image, ...]] = field(default_factory=dict, init=False, compare=False)
+    """Those rendered so far, since every pass and seat sends the same ones. `replace` starts afresh."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The boundary with every API. An adapter makes one attempt, and knows nothing of retries, storage or rubrics."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, Protocol
 
 from jurat.artifact.model import Image
@@ -36,7 +37,7 @@ class Request:
     def images(self) -> list[Image]:
         return [part for part in self.prefix if isinstance(part, Image)]
 
-    @property
+    @cached_property
     def text(self) -> str:
         return "\n\n".join([self.system, *(part for part in self.prefix if isinstance(part, str)), self.task])
 

@@ -217,10 +217,12 @@ def _check_all_was_read(request: Request, reply: Reply) -> None:
         raise ProviderError("too_long", "the reply ran past the model's context")
     # Some servers, Ollama among them, cut an overlong prompt to a context of 2,048 or more and answer regardless.
     if reply.usage and reply.usage.input >= 2_000:
-        words = request.text.split()
-        fewest = max(len(words) * 0.9, sum(min(len(word), 200) for word in words) / 12)  # no tokenizer does better
-        if reply.usage.input < fewest:
-            raise ProviderError("too_long", f"the server read only {reply.usage.input:,} tokens of the request")
+        words, read = request.text.split(), reply.usage.input
+        # No tokenizer does better than 0.9 tokens a word, or 12 letters a token.
+        if read < len(words) * 0.9 or (
+            read * 12 < len(request.text) and read * 12 < sum(min(len(word), 200) for word in words)
+        ):
+            raise ProviderError("too_long", f"the server read only {read:,} tokens of the request")
 
 
 def _too_long(message: str, request: Request) -> TooLong:

@@ -46,7 +46,9 @@ class Store:
 
     def put(self, request: object, result: object) -> None:
         text = json.dumps(result)  # SQLite does not notice a changed byte, which could be a score
-        self.run("INSERT OR REPLACE INTO results VALUES (?, ?)", digest(request), f"{text}\n{zlib.crc32(text.encode())}")
+        self.run(
+            "INSERT OR REPLACE INTO results VALUES (?, ?)", digest(request), f"{text}\n{zlib.crc32(text.encode())}"
+        )
 
     def recall(self, asking: Asking) -> Reply | None:
         kept = self.get(_key(asking))

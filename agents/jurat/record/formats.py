@@ -1,6 +1,5 @@
 """A record as JSON or YAML, sealed with a hash of its content."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +14,22 @@ from jurat.record.signing import sign
 Json = dict[str, Any]
 _ABOUT = ("seal", "signature")
 """Fields that vouch for the content, and are no part of it."""
+_AS_IT_IS = frozenset({str, int, bool, type(None)})
 
 
 def seal_of(data: Json) -> str:
     """Shows an edit, not who made the record. Key order, layout and `3.0` for `3` are no edits."""
-    content = json.dumps({key: value for key, value in data.items() if key not in _ABOUT}, default=repr)
-    return digest(json.loads(content, parse_float=lambda text: int(f) if (f := float(text)).is_integer() else f))
+    return digest(_canonical({key: value for key, value in data.items() if key not in _ABOUT}))
+
+
+def _canonical(value: Any) -> object:
+    if isinstance(value, dict):
+        return {str(key): item if type(item) in _AS_IT_IS else _canonical(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [item if type(item) in _AS_IT_IS else _canonical(item) for item in value]
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else value
+    return repr(value)  # only a YAML tag gives anything else
 
 
 def to_data(record: Record) -> Json:
