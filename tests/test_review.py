@@ -166,6 +166,9 @@ def test_intake_reads_the_artifact_and_suggests_a_rubric(models, review):
     )
     result = review(rubric=None)
     assert (result.rubric.id, result.id) == ("adr", "EVAL-ADR-0001")
+    Path("standard.md").write_text("# A standard\n\n## The system context\n\nText.\n\n## Decision rules\n\nText.\n")
+    with pytest.raises(jurat.InputError, match="No rubric is given"):
+        review("standard.md", rubric=None)
     assert (result.artifact.id, result.artifact.title, result.artifact.owner) == ("ADR-7", "Use queues", "Mei")
     assert result.human_review.reasons == ("the artifact is marked high-risk",)
 

@@ -27,6 +27,10 @@ Input = str | os.PathLike[str] | Inline
 Inputs = Input | Sequence[Input]
 T = TypeVar("T")
 
+_PART_OF_A_DECISION = re.compile(
+    r"[\W\d]*(context|decision)(?: and problem(?: statement)?| outcome)?\W*", re.IGNORECASE
+)
+
 
 class Options(TypedDict, total=False):
     """The keyword arguments of `review`, named after the command's options."""
@@ -202,6 +206,7 @@ def _risk(stated: str) -> Risk:
 
 def _evident_type(artifact: Artifact) -> str | None:
     """Decision records seldom state their type, but their name or their headings give it away."""
-    headings = " ".join(passage.text for passage in artifact.passages if passage.is_heading).lower()
+    headings = (passage.text for passage in artifact.passages if passage.is_heading)
+    parts = {match[1].lower() for heading in headings if (match := _PART_OF_A_DECISION.fullmatch(heading))}
     named = re.search(r"(?<![a-z])(m?adrs?|decisions)(?![a-z])", artifact.sources[0].name.lower())
-    return "adr" if named or ("context" in headings and "decision" in headings) else None
+    return "adr" if named or parts == {"context", "decision"} else None

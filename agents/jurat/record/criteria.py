@@ -24,6 +24,7 @@ def criterion_result(
         challenge = ruling.challenge
         if ruling.effect != "dismissed" and challenge.score == lowest and all(a.score != lowest for a in answers):
             rationale, missing = challenge.argument, challenge.missing or missing
+            actions = tuple(f"Add what is missing: {gap}" for gap in challenge.missing) or actions
     for decision in (decision for decision in findings.decisions if decision.criterion == verdict.id):
         rationale = f"Decided by {decision.by}: {decision.reason}"
     scale = rubric.scale_of(criterion)
