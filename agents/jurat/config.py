@@ -1,5 +1,7 @@
 """`jurat.toml`: a project's author, rubric, panel and model settings."""
 
+import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Self
@@ -8,7 +10,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from jurat.base import Model
 from jurat.errors import InputError
-from jurat.files import build, read_text
+from jurat.files import build, pasting_hint, read_text
 
 FILE_NAME = "jurat.toml"
 STATE_FOLDER = ".jurat"
@@ -85,13 +87,15 @@ def load_config() -> Config:
 
 
 def read_config(path: Path) -> Config:
+    text = read_text(path)
     try:
-        config = build(Config, tomllib.loads(read_text(path)), path)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: not valid TOML: {error}") from None
+        config = build(Config, tomllib.loads(text), path)
+    except (ValueError, RecursionError) as error:
+        hint = pasting_hint(text, int(line[1])) if (line := re.search(r"at line (\d+)", str(error))) else ""
+        raise InputError(f"{path}: not valid TOML: {error}{hint}") from None
 
     def from_here(name: str) -> str:
-        return (path.parent / name).as_posix() if (path.parent / name).is_file() else name
+        return (path.parent / name).as_posix() if os.path.isfile(path.parent / name) else name  # noqa: PTH113
 
     rubric = config.rubric and from_here(config.rubric)
     calibration = config.calibration and from_here(config.calibration)

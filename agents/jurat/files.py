@@ -20,6 +20,7 @@ from jurat.errors import InputError
 MAX_BYTES = 100_000_000
 MAX_YAML_DEPTH = 100
 MAX_YAML_NODES = 2_000_000
+_CHARACTERS_A_NODE = 50
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -30,6 +31,8 @@ def read_bytes(path: Path) -> bytes:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
+    except ValueError:
+        raise InputError(f"{str(path)[:100]!r} is not a path") from None
     if len(data) > MAX_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 1_000_000} MB")
     return data
@@ -72,10 +75,15 @@ class _Loader(yaml.CSafeLoader):
     """YAML without its traps: `no`, `010` and dates stay text, and a repeated key is an error."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012 (PyYAML's own way to start afresh)
+    yaml_constructors: dict[Any, Any] = {  # noqa: RUF012 (only what JSON has, so no `!!set` or `!!binary`)
+        tag: construct
+        for tag, construct in yaml.CSafeLoader.yaml_constructors.items()
+        if not tag or tag.rpartition(":")[2] in ("null", "bool", "int", "float", "str", "seq", "map")
+    }
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
-        for key, _ in node.value:
+        for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
             if isinstance(key, yaml.ScalarNode) and key.value != "<<":
                 if key.value in seen:
                     raise yaml.MarkedYAMLError(
@@ -122,9 +130,21 @@ def _check_size(events: Iterable[yaml.Event]) -> None:
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, start = opened.pop()
             sizes[anchor] = total - start
-        total += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        elif isinstance(event, yaml.ScalarEvent):
+            sizes[event.anchor] = 1 + len(event.value) // _CHARACTERS_A_NODE
+        total += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent | yaml.ScalarEvent) else 1
         if len(opened) > MAX_YAML_DEPTH or total > MAX_YAML_NODES:
             raise yaml.YAMLError(f"past the limit of {MAX_YAML_DEPTH} levels or {MAX_YAML_NODES:,} values")
+
+
+def pasting_hint(text: str, line: int) -> str:
+    """What a parser may have tripped over at this line, or just above it, and can't be told from its message."""
+    for number, shown in list(enumerate(text.split("\n", line)[:line], 1))[:-3:-1]:
+        if shown.startswith("```"):
+            return ". Remove the ``` lines around it"
+        if "\t" in shown or "\xa0" in shown:
+            return f". Line {number} holds a tab or a no-break space: use plain spaces"
+    return ""
 
 
 def parse_yaml(text: str, name: object, *, as_text: bool = False) -> Any:
@@ -133,11 +153,10 @@ def parse_yaml(text: str, name: object, *, as_text: bool = False) -> Any:
         return yaml.load(text, _TextLoader if as_text else _Loader)
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        shown = text.split("\n")[error.problem_mark.line :][:1] if error.problem_mark else []
-        unseen = (
-            ". It holds a tab or a no-break space: use plain spaces" if {"\t", "\xa0"} & set("".join(shown)) else ""
-        )
-        raise InputError(f"{name}: not valid YAML: {line}{error.problem}{unseen}") from None
+        hint = pasting_hint(text, error.problem_mark.line + 1) if error.problem_mark else ""
+        raise InputError(f"{name}: not valid YAML: {line}{error.problem}{hint}") from None
+    except LookupError:
+        raise InputError(f"{name}: not valid YAML: a value is not of the type that its !! tag names") from None
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{name}: not valid YAML: {error}") from None
 

@@ -30,6 +30,8 @@ def read_manifest(path: Path, artifact: Artifact) -> dict[str, Declared]:
             raise InputError(f"{path}: it needs a column tier, subject or author_model beside file")
         author = cells.get("author_model") or cells.get("author", "")
         declared = Declared(row.line, cells.get("tier", ""), cells.get("subject", ""), author)
+        if "\0" in pattern:
+            raise InputError(f"{path}: line {row.line}: {pattern!r} is not a path")
         matches = [pattern, *glob.glob(pattern, root_dir=path.parent, recursive=True)]  # noqa: PTH207 (may be absolute)
         files = {names[file] for match in matches if (file := (path.parent / match).resolve()) in names}
         if not files:

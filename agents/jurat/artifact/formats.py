@@ -68,6 +68,9 @@ def read_file(data: bytes, name: str) -> Document:
         if b"\0" in data or suffix in _WORDLESS:
             raise binary from None
         raise
+    if "\0" in text and suffix and markup_of(name):
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise NothingToRead(name, f"line {line} holds a NUL character, as a binary file does", text=True)
     if "\0" in text:
         raise binary
     return read_text(text, name)

@@ -22,6 +22,8 @@ class File:
 
 def name_of(path: Path) -> str:
     """Relative to the working folder where it lies under it. A file that is a link keeps its own name."""
+    if "\0" in str(path):
+        raise InputError(f"{str(path)[:100]!r} is not a path")
     full, here = path.parent.resolve() / path.name, Path.cwd().resolve()
     name = (full.relative_to(here) if full.is_relative_to(here) else full).as_posix()
     if clean(name) != name:

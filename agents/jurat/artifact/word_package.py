@@ -13,6 +13,7 @@ from jurat.errors import InputError
 
 MAX_EXPANDED = 500_000_000
 MAX_PART = 100_000_000
+MAX_TAGS = 6_000_000
 
 Element: TypeAlias = etree._Element
 
@@ -80,6 +81,8 @@ class Package:
         return self._bytes[entry.filename]
 
     def xml(self, part: str) -> Element:
+        if self.read(part).count(b"<") > MAX_TAGS:
+            raise InputError(f"{self._name}: {part} is past the limit of {MAX_TAGS:,} XML tags")
         parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
         try:
             root = etree.fromstring(self.read(part), parser)

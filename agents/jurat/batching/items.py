@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -70,14 +71,18 @@ def find_items(inputs: Sequence[str], since: str | None, apart: Sequence[Path], 
     items = [item for manifest in manifests for item in _rows(manifest, notes)]
     files = map(File, changed_files(since, others)) if since is not None else (f for o in others for f in files_in(o))
     items += _files(files, [path.resolve() for path in apart], notes)
-    if len(items) > MAX_ITEMS:
-        raise InputError(f"The batch is past the limit of {MAX_ITEMS:,} artifacts")
+    _check_count(len(items))
     if not items and since is None:
         raise InputError("\n".join(["Nothing to review.", *notes]))
     for keys in ([item.name for item in items], filter(None, map(_record_key, items))):
         if repeated := [key for key, times in Counter(keys).items() if times > 1]:
             raise InputError(f"{repeated[0]} is in the batch twice, and one record would replace the other")
     return items
+
+
+def _check_count(count: int) -> None:
+    if count > MAX_ITEMS:
+        raise InputError(f"The batch is past the limit of {MAX_ITEMS:,} artifacts")
 
 
 def _is_manifest(path: Path) -> bool:
@@ -128,7 +133,9 @@ def _rows(manifest: Path, notes: list[str]) -> list[Item]:
 
 
 def _json_lines(manifest: Path) -> Iterator[tuple[int, list[tuple[str, object]] | InputError]]:
-    for number, line in enumerate(read_text(manifest).split("\n"), 1):
+    text = read_text(manifest)
+    _check_count(sum(1 for _ in islice(re.finditer(r"\S.*", text), MAX_ITEMS + 1)))
+    for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
             try:
                 row = parse_data(line, Path("row.json"))
@@ -145,6 +152,7 @@ def _table(manifest: Path) -> Iterator[tuple[int, list[tuple[str, object]] | Inp
     grids = read_grids(manifest, rate)
     if len(grids) != 1:
         raise InputError(f"{manifest}: a manifest needs one table, with a column `path` or `text`")
+    _check_count(len(grids[0].rows))
     return ((line, list(zip(grids[0].header, cells, strict=True))) for line, cells in grids[0].rows)
 
 
@@ -164,6 +172,8 @@ def _known(cells: list[tuple[str, object]], unused: dict[str, None]) -> dict[str
 
 def _text(row: dict[str, object], column: str) -> str:
     value = row.get(column, "")
+    if isinstance(value, float) and value.is_integer():  # as a data frame writes it
+        value = int(value)
     if isinstance(value, bool) or not isinstance(value, str | int):
         raise InputError(f"{column} must be text")
     return str(value)

@@ -9,11 +9,12 @@ from statistics import fmean
 from jurat.calibrated import Answer
 from jurat.calibration import records
 from jurat.calibration.data import Item
-from jurat.calibration.sheets import Reader, fold, probabilities_of, read_entries
+from jurat.calibration.sheets import Reader, probabilities_of, read_entries
 from jurat.errors import InputError
 from jurat.record.fitted import answers_of
 from jurat.record.model import Record
 from jurat.rubric.scale import Scale
+from jurat.tables import spelling
 
 Key = tuple[str, str, str]
 """Item, criterion and judge."""
@@ -54,7 +55,7 @@ def from_sheets(paths: Sequence[Path], scale_of: Callable[[str], Scale], criteri
         entries = read_entries(path, "judge", criteria)
         wide = "score" not in entries[0].row.cells
         for entry in entries:
-            name = criterion_names.setdefault(fold(entry.criterion), entry.criterion)
+            name = criterion_names.setdefault(spelling(entry.criterion), entry.criterion)
             judge = path.stem if entry.who == "judge" and len(paths) > 1 else entry.who
             if name not in readers:
                 scale = judged.scales[name] = scale_of(name)
@@ -63,7 +64,7 @@ def from_sheets(paths: Sequence[Path], scale_of: Callable[[str], Scale], criteri
             value = reader.value(entry.text)
             if isinstance(value, str) or (wide and not entry.text):
                 continue
-            answers = judged.answers[entry.item, name, judge_names.setdefault(fold(judge), judge)]
+            answers = judged.answers[entry.item, name, judge_names.setdefault(spelling(judge), judge)]
             if value is None:
                 judged.counts["unreadable"] += 1
                 continue

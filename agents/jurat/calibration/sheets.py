@@ -1,10 +1,8 @@
 """Long and wide sheets of scores, and the file that describes the items."""
 
-import json
 import math
 import re
-import unicodedata
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -12,6 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+import jiter
 from pydantic import ValidationError
 
 from jurat.base import exact
@@ -21,7 +20,7 @@ from jurat.files import problems, read_text
 from jurat.rubric.model import Criterion, Rubric
 from jurat.rubric.scale import MAX_LEVELS, Scale
 from jurat.scoring import typed_answer
-from jurat.tables import Row, column_names, read_table
+from jurat.tables import Row, column_names, read_table, spelling
 from jurat.verdict.findings import NA, Failure
 
 _HEADERS = (("item", "criterion", "score"), ("item",), ("item_id",), ("id",), ("artifact",))
@@ -41,10 +40,6 @@ class Entry(NamedTuple):
     row: Row
 
 
-def fold(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
-
-
 @dataclass
 class Names:
     """The known name that a sheet means, whatever its letter case or, in a column's heading, its punctuation."""
@@ -54,11 +49,11 @@ class Names:
     def __post_init__(self) -> None:
         self._meant: dict[str, set[str]] = {}
         for name in self.known:
-            for spelling in (fold(name), column_names([name])[0]):
-                self._meant.setdefault(spelling, set()).add(name)
+            for form in (spelling(name), column_names([name])[0]):
+                self._meant.setdefault(form, set()).add(name)
 
     def find(self, name: str) -> str | None:
-        meant = {name} if name in self.known else self._meant.get(fold(name), set())
+        meant = {name} if name in self.known else self._meant.get(spelling(name), set())
         return next(iter(meant)) if len(meant) == 1 else None
 
 
@@ -158,21 +153,35 @@ def probabilities_of(entry: Entry, path: Path) -> dict[float, float]:
     return found
 
 
-def latest(entries: list[Entry]) -> list[Entry]:
+def latest(entries: list[Entry], path: Path) -> list[Entry]:
     """In a dated sheet, a rater's later score replaces their earlier one. In any other, every row is a rating."""
     if not entries or "date" not in entries[0].row.cells or not entries[0].row.cells.keys() & set(_WHO):
         return entries
-    with suppress(ValueError):  # dates in any other form are ambiguous, and the order of the rows decides
-        entries = sorted(entries, key=lambda entry: _moment(entry.row.cells["date"]))
-    return list({(entry.item, entry.criterion, fold(entry.who)): entry for entry in entries}.values())
+    kept: dict[tuple[str, str, str], Entry] = {}
+    for entry in entries:
+        key = (entry.item, entry.criterion, spelling(entry.who))
+        other = kept.get(key, entry)
+        if other.row.cells["date"] == entry.row.cells["date"] or _date(other, path) <= _date(entry, path):
+            kept[key] = entry
+    return list(kept.values())
 
 
-def predates(entry: Entry, moment: str) -> bool:
+def predates(entry: Entry, moment: str, path: Path) -> bool:
     """A date with no time of day is earlier only on an earlier day."""
-    with suppress(ValueError):
-        text = entry.row.cells.get("date", "")
-        return _moment(text) < _moment(moment if len(text) > len("2000-01-01") else moment[:10])
-    return False
+    text = entry.row.cells.get("date", "")
+    return bool(text) and _date(entry, path) < _moment(moment if len(text) > len("2000-01-01") else moment[:10])
+
+
+def _date(entry: Entry, path: Path) -> datetime:
+    """Asked for only where it decides something, so other dates may be in any form."""
+    text = entry.row.cells["date"]
+    try:
+        return _moment(text.replace("/", "-"))
+    except ValueError:
+        raise InputError(
+            f"{path}: line {entry.row.line}: the date decides whether this score counts, and {text[:30]!r} is "
+            "unclear. Write dates as 2026-03-31."
+        ) from None
 
 
 def _moment(text: str) -> datetime:
@@ -186,17 +195,26 @@ def read_items(path: Path) -> Iterator[Item]:
         if not source.strip():
             continue
         try:
-            data = json.loads(source)
-        except (ValueError, RecursionError) as error:
+            given = jiter.from_json(source.encode(), catch_duplicate_keys=True)
+        except ValueError as error:
             raise InputError(f"{path}: line {line} is not valid JSON: {error}") from None
-        if not isinstance(data, Mapping) or (name := data.get("id", data.get("item"))) is None:
+        data = dict(zip(column_names(list(given)), given.values(), strict=True)) if isinstance(given, dict) else {}
+        if not (name := _name(data.get("id", data.get("item")))):
             raise InputError(f"{path}: line {line} is not an object with an id")
         text = data["text"] if isinstance(data.get("text"), str) else ""
+        authors = data["author"] if isinstance(data.get("author"), list) else [data.get("author")]
         yield Item(
-            id=str(name).strip(),
-            group=None if data.get("group") in (None, "") else str(data["group"]),
-            authors=(str(data["author"]),) if data.get("author") else (),
+            id=name,
+            group=_name(data.get("group")) or None,
+            authors=tuple(filter(None, map(_name, authors))),
             length=len(text) or None,
             text=text,
-            picked=data.get("picked") is True,
+            picked=_name(data.get("picked")).lower() in ("true", "yes", "1"),
         )
+
+
+def _name(value: object) -> str:
+    """A data frame writes 12 as 12.0, and a missing value as NaN."""
+    if isinstance(value, float):
+        return "" if math.isnan(value) else str(value).removesuffix(".0")
+    return "" if value is None else str(value).strip()

@@ -120,11 +120,11 @@ def _read_labels(
         notes.append(f"Left out {count(rows, 'label')} for {name!r}, a criterion that no judge scored.{hint}")
     named = {entry.item for entry in entries}
     revised = {i.id: records.last_revision(i.record, folders) for i in judged.items if i.record and i.id in named}
-    current = [entry for entry in entries if not (since := revised.get(entry.item)) or not predates(entry, since)]
+    current = [e for e in entries if not (since := revised.get(e.item)) or not predates(e, since, path)]
     if outdated := len(entries) - len(current):
         notes.append(f"Left out {count(outdated, 'label')} given before the artifact was revised.")
     labels, readers = Labels(), {name: Reader(scale) for name, scale in judged.scales.items()}
-    for entry in latest(current):
+    for entry in latest(current, path):
         value, scale = readers[entry.criterion].value(entry.text), judged.scales[entry.criterion]
         if value is None:
             raise InputError(f"{path}: line {entry.row.line} has {entry.text[:30]!r} for a score")

@@ -9,8 +9,10 @@ from jurat.errors import InputError
 from jurat.importing.draft import Draft, anchors_of, number, scale_through
 from jurat.rubric.checklist import PASS_FAIL
 from jurat.rubric.columns import Columns, columns_of, item_columns, unmarked
+from jurat.rubric.limits import check_count
 from jurat.rubric.rows import fold
-from jurat.tables import Grid, read_grids
+from jurat.rubric.scale import MAX_LEVELS
+from jurat.tables import Grid, read_grids, spelling
 
 _TOTALS = {"total", "totals", "sum", "subtotal", "total score", "total points", "total weight", "grand total"}
 
@@ -40,6 +42,7 @@ def from_sheet(path: Path) -> Draft:
 
 
 def from_tables(tables: Sequence[Grid], path: Path) -> Draft:
+    check_count(sum(len(table.rows) for table in tables) // MAX_LEVELS, path)  # a row may be one level of a criterion
     draft, found = Draft(), list[tuple[_Entry, set[Fraction]]]()
     for table in tables:
         columns = item_columns(table, path)
@@ -55,6 +58,7 @@ def from_tables(tables: Sequence[Grid], path: Path) -> Draft:
         draft.lacks += _unused(table, columns)
     if not found:
         raise InputError(f"{path}: the table has no criteria")
+    check_count(len(found), path)
     shared = next((levels for _, levels in found if len(levels) > 1), set())
     for entry, levels in found:
         cells, place = entry.cells, f"{path}: line {entry.line}"
@@ -86,6 +90,7 @@ def _entries(table: Grid, columns: Columns, category: str, path: Path, draft: Dr
     by_level = _has_level_rows(table, columns)
     if by_level and "anchor" not in roles:
         roles["anchor"] = roles.pop("description")
+    spellings: dict[str, str] = {}
     for line, row in table.rows:
         place = f"{path}: line {line}"
         names = ("id", "question", "description", "category", "category_weight", "weight", "mode", "pass", "fail")
@@ -96,7 +101,8 @@ def _entries(table: Grid, columns: Columns, category: str, path: Path, draft: Dr
         if fold(next(filter(None, row))) in _TOTALS and not any(row[index] for index in columns.levels):
             draft.lacks.append("A row of totals is not imported: Jurat computes them.")
             continue
-        category = cells["category"] = cells["category"] or category  # merged cells are blank but for the first
+        category = cells["category"] or category  # merged cells are blank but for the first
+        category = cells["category"] = spellings.setdefault(spelling(category), category)
         key = (category if not cells["id"] else "", cells["id"].casefold() or fold(cells["question"]))
         if by_level and last and not cells["id"] and not cells["question"]:
             entry = last

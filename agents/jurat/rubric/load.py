@@ -8,6 +8,7 @@ from jurat.errors import InputError
 from jurat.files import read_text
 from jurat.rubric.approval import why_unapproved
 from jurat.rubric.compose import apply_overlay, complete, inherit
+from jurat.rubric.limits import MAX_INHERITED
 from jurat.rubric.locate import locate, locate_parent
 from jurat.rubric.model import Rubric, RubricFile
 from jurat.rubric.parse import parse, refuse
@@ -40,10 +41,10 @@ def read_rubric(
     """For looking at a rubric, never for scoring: drafts load. So does an unsound rubric, unless `strict`."""
     drafts: Drafts = {}
     path = locate(rubric)
-    composed = complete(_resolve(path, drafts), path)
+    composed = complete(_resolve(path, drafts, []), path)
     refuse(unsound(composed) if strict else (), path)
     for path in dict.fromkeys(map(locate, overlays)):
-        overlay = complete(_resolve(path, drafts), path)
+        overlay = complete(_resolve(path, drafts, []), path)
         if overlay.kind != "overlay":
             raise InputError(f"{path}: kind: is not `overlay`, so it can't be added to another rubric")
         composed = apply_overlay(composed, overlay, path)
@@ -56,12 +57,17 @@ def unsound(rubric: Rubric) -> Iterator[str]:
     return (fault for fault in faults(rubric) if rubric.kind != "overlay" or "status" not in fault)
 
 
-def _resolve(path: Path, drafts: Drafts, heirs: tuple[Path, ...] = ()) -> RubricFile:
+def _resolve(path: Path, drafts: Drafts, read: list[Path], heirs: tuple[Path, ...] = ()) -> RubricFile:
+    read.append(path)
+    if len(read) > MAX_INHERITED + 1:
+        raise InputError(f"{read[0]}: inherits: past the limit of {MAX_INHERITED} inherited files")
+    text = read_text(path)
     if path.resolve() in heirs:
         raise InputError(f"{path}: inherits: the rubric ends up inheriting itself")
-    rubric = parse(read_text(path), path)
+    rubric = parse(text, path)
     if why := why_unapproved(rubric):
         drafts[path] = why
     for reference in reversed(rubric.inherits):
-        rubric = inherit(_resolve(locate_parent(reference, path), drafts, (*heirs, path.resolve())), rubric, path)
+        parent = _resolve(locate_parent(reference, path), drafts, read, (*heirs, path.resolve()))
+        rubric = inherit(parent, rubric, path)
     return rubric

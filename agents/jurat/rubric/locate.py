@@ -1,5 +1,6 @@
 """Finding a rubric's file: by path, by built-in name, by inherited id, or from an artifact's type."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -28,7 +29,7 @@ def locate(reference: str | Path) -> Path:
     known = built_ins()
     if isinstance(reference, str) and reference.strip().lower() in known:
         return known[reference.strip().lower()]
-    if Path(reference).is_file():
+    if os.path.isfile(reference):  # noqa: PTH113 (Path's can raise)
         return Path(reference)
     close = get_close_matches(str(reference).lower(), known, n=1)
     hint = f"Did you mean {close[0]}?" if close else f"The built-in rubrics are {', '.join(known)}."

@@ -14,9 +14,11 @@ from markdown_it.tree import SyntaxTreeNode
 from jurat.errors import InputError
 from jurat.files import parse_yaml
 from jurat.rubric.columns import columns_of
+from jurat.rubric.limits import check_length
 from jurat.tables import Grid, grid
 
-MAX_CHARACTERS = 2_000_000
+MAX_NESTING = 40
+"""Each level of a list counts twice."""
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(\w[^\n]*:.*?)\n---[ \t]*$", re.DOTALL | re.MULTILINE)
 _BOX = re.compile(r"(?:\[\s?[xX]?\s?\](?![(\[])|[☐☑☒])\s*")
@@ -49,15 +51,18 @@ class Outline:
 
 
 def outline(text: str, path: Path) -> Outline:
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"{path}: longer than the limit of {MAX_CHARACTERS:,} characters")
+    check_length(text, path)
     text, front = unicodedata.normalize("NFC", text).replace("\xa0", " "), {}
     if found := _FRONT_MATTER.match(text):
         front = parse_yaml(found[1], path, as_text=True)
         text = "\n" * found[0].count("\n") + text[found.end() :]
     lines, sections, above = text.split("\n"), [Section(())], dict[str, str]()
     # Only the blocks are parsed: an item keeps its own Markdown, which judges read as it is.
-    nodes = SyntaxTreeNode(MarkdownIt("commonmark").enable("table").disable("inline").parse(text)).children
+    tokens = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 3}).enable("table").disable("inline").parse(text)
+    for token in tokens:  # past its own limit, the parser drops the rest of the file without a word
+        if token.level > MAX_NESTING + 1 and token.map:
+            raise InputError(f"{path}: line {token.map[0] + 1}: nested past the limit of {MAX_NESTING // 2} levels")
+    nodes = SyntaxTreeNode(tokens).children
     titles = [node for node in nodes if node.tag == "h1"]
     for node in nodes:
         if node.type == "heading":

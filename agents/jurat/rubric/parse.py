@@ -15,6 +15,7 @@ from jsonschema import Draft202012Validator, ValidationError
 from jurat.errors import InputError
 from jurat.files import build, field_path, parse_data
 from jurat.rubric import earos
+from jurat.rubric.limits import check_count, check_length
 from jurat.rubric.locate import is_checklist
 from jurat.rubric.model import RubricFile
 from jurat.rubric.rules import repeated_ids
@@ -27,6 +28,7 @@ _NUMBER = re.compile(r"[-+]?(\d{1,15}\.?\d{0,15}|\.\d{1,15})([eE][-+]?\d{1,2})?"
 
 @lru_cache(maxsize=64)
 def parse(text: str, path: Path) -> RubricFile:
+    check_length(text, path)
     if is_checklist(path):
         from jurat.rubric import checklist  # its Markdown parser is slow to import
 
@@ -42,6 +44,7 @@ def parse(text: str, path: Path) -> RubricFile:
 
 def from_data(data: dict[str, Any], path: Path, text: str | None = None) -> RubricFile:
     """Validate rubric data. `text` is what it was parsed from."""
+    check_count(sum(len(_listed(each, "criteria")) for each in _listed(data, "dimensions")), path)
     if errors := list(_errors(data)):
         typed = data if text is None else parse_data(text, path, as_text=True)
         for error in errors:
@@ -50,6 +53,10 @@ def from_data(data: dict[str, Any], path: Path, text: str | None = None) -> Rubr
     rubric = build(RubricFile, data, path)
     refuse(repeated_ids(rubric), path)
     return rubric
+
+
+def _listed(data: object, key: str) -> list[object]:
+    return value if isinstance(data, dict) and isinstance(value := data.get(key), list) else []
 
 
 def refuse(found: Iterable[str], path: Path) -> None:

@@ -1,5 +1,6 @@
 """What a fixture expects of a review, and where a review misses it. What was not verified meets nothing."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -31,6 +32,11 @@ def _words(value: object) -> list[object]:
 Words = Annotated[tuple[str, ...], BeforeValidator(_words)]
 
 
+def _number(value: object) -> object:
+    """A fixture's file is read as text."""
+    return float(value) if isinstance(value, str) and re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)", value) else value
+
+
 class Range(Model):
     """Both ends count. Written as `3`, `[3, 4]` or `{min: 3}`."""
 
@@ -40,10 +46,12 @@ class Range(Model):
     @model_validator(mode="before")
     @classmethod
     def _from_short_form(cls, value: object) -> object:
-        if isinstance(value, dict | Range):
+        if isinstance(value, Range):
             return value
-        ends = value if isinstance(value, list | tuple) else [value, value]
-        if len(ends) != 2 or isinstance(value, str):
+        if isinstance(value, dict):
+            return {key: _number(end) for key, end in value.items()}
+        ends = [*map(_number, value if isinstance(value, list | tuple) else [value, value])]
+        if len(ends) != 2 or any(isinstance(end, str) for end in ends):
             raise ValueError("write a range as 3, [3, 4] or {min: 3}")
         return {"min": ends[0], "max": ends[1]}
 

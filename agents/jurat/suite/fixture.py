@@ -1,6 +1,7 @@
 """The fixture format: what to review, how, and what is expected."""
 
 import glob
+import os
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -89,7 +90,7 @@ class FixtureFile(Model):
     owner: Label = None
     type: Label = None
     risk: Risk | None = None
-    repeats: Annotated[int, Field(ge=1, le=MAX_REPEATS, strict=True)] = 1
+    repeats: Annotated[int, Field(ge=1, le=MAX_REPEATS)] = 1
 
     @model_validator(mode="after")
     def _has_one_artifact(self) -> Self:
@@ -115,7 +116,7 @@ class Fixture:
 
     def documents(self, given: tuple[str | Inline, ...]) -> list[str | Path | Inline]:
         def located(item: str) -> str | Path:
-            if self.path(item).exists() or not glob.has_magic(item):
+            if os.path.exists(self.path(item)) or not glob.has_magic(item):  # noqa: PTH110 (Path's can raise)
                 return self.path(item)
             return Path(glob.escape(str(self.folder)), item)  # the folder's own name is no pattern
 
@@ -140,7 +141,7 @@ def load_fixture(path: Path) -> Fixture:
             raise InputError(f"{name}: a Markdown fixture starts with YAML front matter between two lines of ---")
         # Blank lines stand in for the front matter, so that evidence keeps its line numbers in this file.
         text, body = text[:start].rstrip().rpartition("\n")[0], "\n" * text.count("\n", 0, start) + text[start:]
-    data = parse_yaml(text, name)
+    data = parse_yaml(text, name, as_text=True)  # so that the id or argument 1.10 is not 1.1
     if not isinstance(data, dict):
         raise InputError(f"{name}: not a fixture: expected keys such as `rubric`, `artifact` and `expect`")
     data = _tidied(data, FixtureFile, f"{name}: ")
@@ -154,10 +155,8 @@ def load_fixture(path: Path) -> Fixture:
 
 def parse_fixture(data: Mapping[str, Any], name: str) -> FixtureFile:
     tidy = _tidied(data, FixtureFile, f"{name}: ")
-    if tidy.get("format_version", 1) != 1:
-        raise InputError(
-            f"{name}: format_version is {tidy['format_version']}, and this release reads 1. Upgrade Jurat."
-        )
+    if str(version := tidy.pop("format_version", 1)) != "1":
+        raise InputError(f"{name}: format_version is {version}, and this release reads 1. Upgrade Jurat.")
     if isinstance(tidy.get("expect"), str):
         tidy["expect"] = {"outcome": tidy["expect"]}
     for key, model in (("expect", Expectation), ("subject", SubjectUnderTest)):
