@@ -47,7 +47,7 @@ def timed(command: list[str], folder: Path, url: str = "") -> Json:
             command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log
         ) as run:
             _, status, usage = os.wait4(run.pid, 0)
-        if status:
+        if os.waitstatus_to_exitcode(status) not in (0, 4):  # 4 is a verdict that waits for a person
             log.seek(0)
             raise RuntimeError(f"{' '.join(command)} failed:\n{log.read().decode(errors='replace')[-2000:]}")
     return {"seconds": round(time.monotonic() - started, 2), "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 2)}
