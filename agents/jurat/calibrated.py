@@ -13,10 +13,8 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, FiniteFloat, model_validator
 
 from jurat.base import Model
-from jurat.errors import InputError
+from jurat.errors import InputError, check_version
 from jurat.files import build, read_text, write_whole
-
-FORMAT_VERSION = 1
 
 Positive = Annotated[FiniteFloat, Field(gt=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -284,8 +282,7 @@ def load_calibration(path: str | Path) -> Calibration:
         data = json.loads(read_text(Path(path)))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON: {error}") from None
+    check_version(data, path)
     if not isinstance(data, dict) or "map" not in data:
         raise InputError(f"{path}: not a calibration. Make one with `jurat calibrate --save`.")
-    if (version := data.get("format_version")) != FORMAT_VERSION:
-        raise InputError(f"{path}: format_version is {version}; this release reads {FORMAT_VERSION}. Upgrade Jurat.")
     return build(Calibration, data, path)

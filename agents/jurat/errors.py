@@ -19,3 +19,9 @@ class CallError(Exception):
     def __init__(self, message: str = "", *, reply: str | None = None) -> None:
         super().__init__(message)
         self.reply = reply
+
+
+def check_version(data: object, name: object) -> None:
+    """Call it before all else is read from a stored file: a later format may differ in any other key."""
+    if isinstance(data, dict) and str(version := data.get("format_version")).strip() not in ("None", "", "1", "1.0"):
+        raise InputError(f"{name}: format_version is {str(version)[:20]}, and this release reads 1. Upgrade Jurat.")

@@ -7,7 +7,7 @@ from pathlib import Path
 from jurat.base import digest
 from jurat.batching.running import Finished
 from jurat.batching.summary import Batch, Line
-from jurat.errors import InputError
+from jurat.errors import InputError, check_version
 from jurat.files import build
 from jurat.intake import several
 from jurat.record.collect import open_record
@@ -18,10 +18,9 @@ from jurat.reviewing import REVIEWS
 def load_batch(path: str | Path) -> Batch:
     """Open a batch's saved summary."""
     data = read_data(Path(path))
+    check_version(data, path)
     if not isinstance(data, dict) or "selection" not in data:
         raise InputError(f"{path}: not the summary of a batch")
-    if (version := data.get("format_version")) != 1:
-        raise InputError(f"{path}: format_version is {version}, and this release reads 1. Upgrade Jurat.")
     stored = {key: value for key, value in data.items() if key not in ("exit_code", "outcomes")}
     return build(Batch, stored | {"saved": Path(path)}, path)
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from jurat.base import digest, plain
 from jurat.config import STATE_FOLDER
-from jurat.errors import InputError
+from jurat.errors import InputError, check_version
 from jurat.files import read_bytes, write_whole
 from jurat.people.queue import PAGE
 from jurat.people.shelf import Glance, find, glance_at
@@ -167,8 +167,8 @@ def _rows(sheet: Path) -> list[Cells]:
     if not sheet.exists() or read_bytes(sheet).strip() in (b"", _HEADER.strip()):
         return []
     rows = read_table(sheet, COLUMNS[:4])
-    if later := next((row for row in rows if row.cells.get("format_version", "") not in ("", "1", "1.0")), None):
-        raise InputError(f"{sheet}: line {later.line}: format_version is not 1, which this release reads")
+    for row in rows:
+        check_version(row.cells, f"{sheet}: line {row.line}")
     return [row.cells for row in rows]
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import jiter
 
-from jurat.errors import InputError
+from jurat.errors import InputError, check_version
 from jurat.record.formats import is_record, read_data
 
 _HEAD_BYTES = 4096
@@ -56,6 +56,7 @@ def glance_at(folder: Path) -> tuple[list[Glance], list[str]]:
 def _glance(path: str, written: int, *_identity: int) -> Glance | None:
     if not is_record(data := _head(path)):
         return None
+    check_version(data, path)
     about = data["artifact"]
     return Glance(
         name=os.path.basename(path).removesuffix(".json"),  # noqa: PTH119 (Path is slow, by the ten thousand)

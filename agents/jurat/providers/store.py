@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from jurat.base import digest
-from jurat.errors import InputError
+from jurat.errors import InputError, check_version
 from jurat.providers.base import Reply
 from jurat.providers.memory import Asking
 
@@ -32,6 +32,8 @@ class Store:
                 folder.mkdir(parents=True, exist_ok=True)
                 (folder / ".gitignore").write_text("*\n", encoding="utf-8")
             self._db = sqlite3.connect(self._path, timeout=30, isolation_level=None, check_same_thread=False)
+            # SQLite's 0, for a version that was never set, stands for 1.
+            check_version({"format_version": self._db.execute("PRAGMA user_version").fetchone()[0] or 1}, self._path)
             self._db.executescript(_SETUP)
         except (OSError, sqlite3.Error) as error:
             raise self._unusable(error) from None
@@ -82,6 +84,6 @@ class Store:
 def _key(asking: Asking) -> object:
     target, request = asking.target, asking.request
     prefix = [part if isinstance(part, str) else [hashlib.sha256(part.data).hexdigest()] for part in request.prefix]
-    settings = target.settings.model_dump(exclude={"price"}, exclude_none=True)
+    settings = target.settings.model_dump(exclude={"price"}, exclude_defaults=True)
     where = [target.name, target.base_url, settings, asking.seat, asking.repeat]
     return [*where, request.system, prefix, request.task, request.schema]

@@ -6,9 +6,9 @@ from typing import Any
 import pydantic_core
 
 from jurat.base import digest
-from jurat.errors import InputError
+from jurat.errors import InputError, check_version
 from jurat.files import build, parse_data, read_text
-from jurat.record.model import FORMAT_VERSION, Record
+from jurat.record.model import Record
 from jurat.record.signing import sign
 
 Json = dict[str, Any]
@@ -52,12 +52,9 @@ def is_record(data: object) -> bool:
 
 
 def from_data(data: Any, path: Path) -> Record:
+    check_version(data, path)
     if not is_record(data):
         raise InputError(f"{path}: not a Jurat record")
-    if (version := data.get("format_version")) != FORMAT_VERSION:
-        raise InputError(
-            f"{path}: format_version is {version}, and this release reads {FORMAT_VERSION}. Upgrade Jurat."
-        )
     return build(Record, {key: value for key, value in data.items() if key not in _ABOUT}, path)
 
 

@@ -10,8 +10,6 @@ from jurat.verdict.consensus import State
 from jurat.verdict.findings import EvidenceClass, Findings, Risk, Sufficiency
 from jurat.verdict.model import CriterionVerdict, DimensionVerdict, Verdict
 
-FORMAT_VERSION = 1
-
 
 class Subject(Model):
     id: str

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from jurat.base import Model, Number
-from jurat.errors import InputError
+from jurat.errors import check_version
 from jurat.files import build, read_text
 from jurat.record.events import append_line
 from jurat.record.model import Record
@@ -82,6 +82,5 @@ def read_log(folder: Path, notes: list[str]) -> Iterator[Scoring]:
         except (ValueError, RecursionError):
             notes += [f"Left out line {number} of {path}, which is cut short or is not JSON."] * bool(line.strip())
             continue
-        if isinstance(data, dict) and data.get("format_version") != 1:
-            raise InputError(f"{path}: line {number}: format_version is not 1, which this release reads")
+        check_version(data, f"{path}: line {number}")
         yield build(Scoring, data, f"{path}: line {number}")

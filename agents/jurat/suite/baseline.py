@@ -12,7 +12,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from jurat.base import Model
-from jurat.errors import InputError
+from jurat.errors import InputError, check_version
 from jurat.files import build, write_whole
 from jurat.record.formats import read_data
 from jurat.suite.results import Result
@@ -66,6 +66,7 @@ class Comparison:
 
 def load_baseline(path: Path) -> Baseline:
     data = read_data(path)
+    check_version(data, path)
     if not isinstance(data, dict) or data.get("format_version") != 1 or not isinstance(data.get("fixtures"), dict):
         raise InputError(f"{path}: not a baseline of format_version 1. `jurat test --save-baseline FILE` writes one.")
     return build(Baseline, data, path)

@@ -12,7 +12,7 @@ from pydantic import Field, JsonValue
 from jurat.artifact.model import Artifact, Image
 from jurat.base import Model, digest
 from jurat.config import ModelSettings, PanelSettings
-from jurat.errors import CallError, InputError
+from jurat.errors import CallError, check_version
 from jurat.files import build, write_whole
 from jurat.providers.answers import answer_in
 from jurat.providers.base import Reply, Request
@@ -72,8 +72,7 @@ def load_recording(path: Path) -> Recording | None:
     if not path.exists():
         return None
     data = read_data(path)
-    if isinstance(data, dict) and (version := data.get("format_version", 1)) != 1:
-        raise InputError(f"{path}: format_version is {version}, and this release reads 1. Upgrade Jurat.")
+    check_version(data, path)
     return build(Recording, data, path)
 
 
