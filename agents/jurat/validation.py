@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
 
@@ -65,6 +66,9 @@ def validate(
         ):
             return Validation(name, "stale", stale)
         if altered := tuple(checks.misquotations(record, base, current)):
+            if record.stamp.jurat != version("jurat"):  # the files are the same, but a reader may have improved
+                why = f"Jurat {record.stamp.jurat} made it, and this release reads other text from the same files"
+                return Validation(name, "stale", (why, *altered))
             return Validation(name, "altered", altered)
     except InputError as error:
         return Validation(name, "invalid", tuple(line.removeprefix(f"{name}: ") for line in str(error).splitlines()))

@@ -9,6 +9,8 @@ from jinja2 import DictLoader, Environment, StrictUndefined
 
 from jurat.base import digest, plain
 
+_NO_REVIEW_SENDS = ("doctor", "import_", "improve_", "probe", "subject")
+
 
 @cache
 def _sources() -> dict[str, str]:
@@ -41,4 +43,5 @@ def render(template: str, /, **values: object) -> str:
 
 
 def prompts_hash() -> str:
-    return digest(_sources())
+    """Of the templates that a review can send. Rewording another leaves every calibration as it is."""
+    return digest({name: text for name, text in _sources().items() if not name.startswith(_NO_REVIEW_SENDS)})

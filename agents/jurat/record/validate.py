@@ -51,7 +51,7 @@ def _decisions(verdict: Verdict) -> dict[str, object]:
         "human_review.required": data["human_review"]["required"],
         **{f"the {key} of {c['id']}": c[key] for c in data["criteria"] for key in ("state", "score", "range")},
         **{f"the calibrated score of {c['id']}": c["calibrated"] for c in data["criteria"]},
-        "the raw verdict": data["raw"],
+        "the raw verdict": data["raw"] and {key: data["raw"][key] for key in ("status", "overall")},
         **{f"the score of dimension {d['id']}": d["score"] for d in data["dimensions"]},
         **{f"the {g['severity']} gate of {g['criterion']}": g["result"] for g in data["gates"]},
     }

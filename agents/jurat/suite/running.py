@@ -167,7 +167,7 @@ def _inputs(intake: Intake) -> Take:
 
 
 def _key(number: int, take: Take) -> str:
-    return short_hash([number, take.model_dump(mode="json")])
+    return short_hash([number, take.model_dump(mode="json", exclude_defaults=True)])
 
 
 def _refuse(changed: list[str]) -> None:
