@@ -15,7 +15,7 @@ from pydantic import ValidationError
 
 from jurat.base import exact
 from jurat.calibration.data import Item
-from jurat.errors import InputError
+from jurat.errors import InputError, check_version
 from jurat.files import problems, read_text
 from jurat.rubric.model import Criterion, Rubric
 from jurat.rubric.scale import MAX_LEVELS, Scale
@@ -117,6 +117,7 @@ def read_entries(path: Path, who: str, criteria: Collection[str] = ()) -> list[E
     entries = []
     for row in rows:
         cells = row.cells
+        check_version(cells, f"{path}: line {row.line}")
         if blank := [column for column in (item, "criterion", named) if column in cells and not cells[column]]:
             raise InputError(f"{path}: line {row.line}: the {blank[0]} is blank")
         for column in rest:

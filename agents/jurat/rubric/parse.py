@@ -12,7 +12,7 @@ from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
 
-from jurat.errors import InputError
+from jurat.errors import InputError, check_version
 from jurat.files import build, field_path, parse_data
 from jurat.rubric import earos
 from jurat.rubric.limits import check_count, check_length
@@ -45,6 +45,7 @@ def parse(text: str, path: Path) -> RubricFile:
 def from_data(data: dict[str, Any], path: Path, text: str | None = None) -> RubricFile:
     """Validate rubric data. `text` is what it was parsed from."""
     check_count(sum(len(_listed(each, "criteria")) for each in _listed(data, "dimensions")), path)
+    check_version(data, path)
     if errors := list(_errors(data)):
         typed = data if text is None else parse_data(text, path, as_text=True)
         for error in errors:
