@@ -4,12 +4,12 @@ import os
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from jurat.base import Model
-from jurat.errors import InputError
+from jurat.errors import InputError, check_version
 from jurat.files import build, pasting_hint, read_text
 
 FILE_NAME = "jurat.toml"
@@ -53,6 +53,7 @@ class PanelSettings(Model):
 
 
 class Config(Model):
+    format_version: Literal[1] = 1
     author: Names = ()
     rubric: str | None = None
     overlays: Names = ()
@@ -89,7 +90,8 @@ def load_config() -> Config:
 def read_config(path: Path) -> Config:
     text = read_text(path)
     try:
-        config = build(Config, tomllib.loads(text), path)
+        check_version(data := tomllib.loads(text), path)
+        config = build(Config, data, path)
     except (ValueError, RecursionError) as error:
         hint = pasting_hint(text, int(line[1])) if (line := re.search(r"at line (\d+)", str(error))) else ""
         raise InputError(f"{path}: not valid TOML: {error}{hint}") from None

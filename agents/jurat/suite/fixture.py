@@ -15,7 +15,7 @@ from jurat.artifact.inputs import name_of
 from jurat.artifact.metadata import front_matter
 from jurat.artifact.model import Inline
 from jurat.base import Model
-from jurat.errors import InputError
+from jurat.errors import InputError, check_version
 from jurat.files import build, parse_yaml, read_text
 from jurat.rubric.locate import built_ins
 from jurat.suite.discovery import MARKDOWN, recording_of
@@ -144,6 +144,7 @@ def load_fixture(path: Path) -> Fixture:
     data = parse_yaml(text, name, as_text=True)  # so that the id or argument 1.10 is not 1.1
     if not isinstance(data, dict):
         raise InputError(f"{name}: not a fixture: expected keys such as `rubric`, `artifact` and `expect`")
+    check_version(data, name)
     data = _tidied(data, FixtureFile, f"{name}: ")
     if body.strip() and "artifact" not in data:
         if "subject" not in data:
@@ -155,8 +156,7 @@ def load_fixture(path: Path) -> Fixture:
 
 def parse_fixture(data: Mapping[str, Any], name: str) -> FixtureFile:
     tidy = _tidied(data, FixtureFile, f"{name}: ")
-    if str(version := tidy.pop("format_version", 1)) != "1":
-        raise InputError(f"{name}: format_version is {version}, and this release reads 1. Upgrade Jurat.")
+    check_version(tidy, name)
     if isinstance(tidy.get("expect"), str):
         tidy["expect"] = {"outcome": tidy["expect"]}
     for key, model in (("expect", Expectation), ("subject", SubjectUnderTest)):
