@@ -11,6 +11,7 @@ from fakes import Models
 from jurat.cli import main
 
 REPO = Path(__file__).resolve().parent.parent
+collect_ignore = ["formats"]  # its fixture is a sample, which may go stale
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

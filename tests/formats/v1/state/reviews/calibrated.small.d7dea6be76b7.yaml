@@ -1,0 +1,494 @@
+format_version: 1
+id: EVAL-SMALL-0032
+artifact:
+  id: calibrated
+  title: Move orders to PostgreSQL
+  type: null
+  version: null
+  owner: null
+  risk: normal
+  uri: calibrated.md
+  authors:
+  - human
+outcome: pass
+status: accept
+reasons:
+- no rule of the rubric is breached
+overall: 3
+coverage: 1
+confidence: high
+human_review:
+  required: true
+  reasons:
+  - the calibration found no threshold above which a pass can stand alone
+status_before_challenges: accept
+gates:
+- criterion: decision
+  severity: critical
+  result: pass
+dimensions:
+- id: choice
+  score: 3
+  weak: false
+  name: choice
+  summary: 'decision: 4 of 4; options: 4 of 4'
+  failed: []
+- id: delivery
+  score: 3
+  weak: false
+  name: delivery
+  summary: 'rollback: 4 of 4'
+  failed: []
+criteria:
+- id: decision
+  state: scored
+  score: 4
+  range: null
+  note: ''
+  confidence: high
+  challenges: []
+  calibrated: 3
+  question: Is the decision clear?
+  rationale: It is there.
+  evidence:
+  - file: calibrated.md
+    text: '# Move orders to PostgreSQL'
+    passages:
+    - 1
+    - 1
+    heading: Move orders to PostgreSQL
+    lines:
+    - 1
+    - 1
+    page: null
+    stance: for
+    cited_by:
+    - judge
+    - extractor
+  evidence_class: observed
+  sufficiency: sufficient
+  missing: []
+  actions: []
+- id: options
+  state: scored
+  score: 4
+  range: null
+  note: ''
+  confidence: high
+  challenges: []
+  calibrated: 3
+  question: Are other options weighed?
+  rationale: It is there.
+  evidence:
+  - file: calibrated.md
+    text: '# Move orders to PostgreSQL'
+    passages:
+    - 1
+    - 1
+    heading: Move orders to PostgreSQL
+    lines:
+    - 1
+    - 1
+    page: null
+    stance: for
+    cited_by:
+    - judge
+    - extractor
+  evidence_class: observed
+  sufficiency: sufficient
+  missing: []
+  actions: []
+- id: rollback
+  state: scored
+  score: 4
+  range: null
+  note: ''
+  confidence: high
+  challenges: []
+  calibrated: 3
+  question: Can it be undone?
+  rationale: It is there.
+  evidence:
+  - file: calibrated.md
+    text: '# Move orders to PostgreSQL'
+    passages:
+    - 1
+    - 1
+    heading: Move orders to PostgreSQL
+    lines:
+    - 1
+    - 1
+    page: null
+    stance: for
+    cited_by:
+    - judge
+    - extractor
+  evidence_class: observed
+  sufficiency: sufficient
+  missing: []
+  actions: []
+rows: []
+row_seats: []
+raw:
+  status: accept
+  overall: 4
+summary:
+  narrative: 'The status is accept: no rule of the rubric is breached. The overall score is 3 of 4 (criteria: 3 scored). A
+    person must look before this verdict is relied on.'
+  strengths:
+  - criterion: rollback
+    text: It is there.
+  - criterion: options
+    text: It is there.
+  - criterion: decision
+    text: It is there.
+  weaknesses: []
+  risks: []
+  next_actions: []
+  caveats:
+  - A calibration was applied. The raw scores, on which gates and vetoes are found, give accept, overall 4 of 4.
+  counts:
+    scored: 3
+    na: 0
+    open: 0
+    uncited: 0
+    below_min_tier: 0
+    error: 0
+cost:
+  usd: null
+  requests: 4
+  reused: 0
+  tokens:
+    input: 1925
+    cache_read: 0
+    cache_write: 0
+    output: 400
+calls:
+- role: extractor
+  model: lab/a
+  reported:
+  - a
+  reused: false
+  attempts: 1
+  tokens:
+    input: 380
+    cache_read: 0
+    cache_write: 0
+    output: 100
+  usd: 0.00088
+  error: null
+- role: judge
+  model: lab/a
+  reported:
+  - a
+  reused: false
+  attempts: 1
+  tokens:
+    input: 488
+    cache_read: 0
+    cache_write: 0
+    output: 100
+  usd: 0.000988
+  error: null
+- role: judge
+  model: lab/b
+  reported:
+  - b
+  reused: false
+  attempts: 1
+  tokens:
+    input: 488
+    cache_read: 0
+    cache_write: 0
+    output: 100
+  usd: null
+  error: null
+- role: challenger
+  model: lab/b
+  reported:
+  - b
+  reused: false
+  attempts: 1
+  tokens:
+    input: 569
+    cache_read: 0
+    cache_write: 0
+    output: 100
+  usd: null
+  error: null
+stamp:
+  date: '2027-01-04T11:58:56+00:00'
+  jurat: 0.1.0
+  inputs:
+  - calibrated.md
+  files:
+  - name: calibrated.md
+    role: artifact
+    blob: 54c4ea3289edc1a94316153e7efc848736ba6b0e
+    inline: false
+    version: null
+    tier: null
+    subject: null
+  rubric:
+    id: small
+    version: 1.0.0
+    hash: 8765bd1f757a8e820cf468ec9760942d5b7af6ba124401eff8361d207da13aff
+    sources:
+    - rubric.yaml
+    only: []
+    skip: []
+  prompts: 518ce11486ce8912f3b08f2a07e163d13e6cb85c62390eedc43ecb14a43706ce
+  models:
+  - role: extractor
+    requested: lab/a
+    reported:
+    - a
+  - role: judge
+    requested: lab/a
+    reported:
+    - a
+  - role: judge
+    requested: lab/b
+    reported:
+    - b
+  - role: challenger
+    requested: lab/b
+    reported:
+    - b
+  reassess: false
+  given:
+    author: []
+    id: null
+    title: null
+    owner: null
+    type: null
+    calibration: calibration.json
+  calibration:
+    name: calibration.json
+    blob: 03250074f52962a067a1387857e244d579288e8a
+findings:
+  checks: []
+  unread: []
+  evidence:
+    decision:
+      supports:
+      - - 1
+        - 1
+      against: []
+      evidence_class: observed
+      gaps: []
+      sufficiency: sufficient
+      reused: false
+    options:
+      supports:
+      - - 1
+        - 1
+      against: []
+      evidence_class: observed
+      gaps: []
+      sufficiency: sufficient
+      reused: false
+    rollback:
+      supports:
+      - - 1
+        - 1
+      against: []
+      evidence_class: observed
+      gaps: []
+      sufficiency: sufficient
+      reused: false
+  extractor_failure: null
+  seats:
+  - name: lab/a
+    kind: model
+    identity: a
+    answers:
+      decision:
+        score: 4
+        cited:
+        - - 1
+          - 1
+        tier: null
+        rationale: It is there.
+        confidence: high
+        missing: []
+        actions:
+        - Say more.
+        from_excerpts: false
+        probability: null
+        reused: false
+      options:
+        score: 4
+        cited:
+        - - 1
+          - 1
+        tier: null
+        rationale: It is there.
+        confidence: high
+        missing: []
+        actions:
+        - Say more.
+        from_excerpts: false
+        probability: null
+        reused: false
+      rollback:
+        score: 4
+        cited:
+        - - 1
+          - 1
+        tier: null
+        rationale: It is there.
+        confidence: high
+        missing: []
+        actions:
+        - Say more.
+        from_excerpts: false
+        probability: null
+        reused: false
+    row_answers: {}
+    row_failure: null
+  - name: lab/b
+    kind: model
+    identity: b
+    answers:
+      decision:
+        score: 4
+        cited:
+        - - 1
+          - 1
+        tier: null
+        rationale: It is there.
+        confidence: high
+        missing: []
+        actions:
+        - Say more.
+        from_excerpts: false
+        probability: null
+        reused: false
+      options:
+        score: 4
+        cited:
+        - - 1
+          - 1
+        tier: null
+        rationale: It is there.
+        confidence: high
+        missing: []
+        actions:
+        - Say more.
+        from_excerpts: false
+        probability: null
+        reused: false
+      rollback:
+        score: 4
+        cited:
+        - - 1
+          - 1
+        tier: null
+        rationale: It is there.
+        confidence: high
+        missing: []
+        actions:
+        - Say more.
+        from_excerpts: false
+        probability: null
+        reused: false
+    row_answers: {}
+    row_failure: null
+  challenges: []
+  challenger_failure: null
+  rows: []
+  earlier_rounds: []
+  risk: normal
+  decisions: []
+  calibration:
+    estimates:
+      decision:
+        score: 3
+        interval:
+        - 3.0
+        - 3.0
+      options:
+        score: 3
+        interval:
+        - 3.0
+        - 3.0
+      rollback:
+        score: 3
+        interval:
+        - 3.0
+        - 3.0
+    bar:
+      confidence: 0.7689130607100694
+      threshold: null
+    skipped: []
+    stale: []
+document:
+- name: calibrated.md
+  text: '# Move orders to PostgreSQL
+
+
+    We will keep every order in PostgreSQL 16 from now on.
+
+
+    We rejected MongoDB, which lacks the transactions that we need.
+
+
+    To undo the change, point the service back at the MySQL replica.
+
+
+    The move takes one night, and Zoë runs it.
+
+    '
+  first: 1
+  passages:
+  - - 0
+    - 27
+  - - 29
+    - 83
+  - - 85
+    - 148
+  - - 150
+    - 214
+  - - 216
+    - 258
+rubric:
+  id: small
+  version: 1.0.0
+  scale:
+    min: 0
+    max: 4
+    na: true
+  statuses:
+  - name: reject
+    outcome: fail
+    when:
+      gate_failed: critical
+  - name: rework
+    outcome: fail
+    when:
+      overall_below: 2
+  - name: amend
+    outcome: conditional
+    when:
+      overall_below: 3
+  - name: accept
+    outcome: pass
+  dimensions:
+  - id: choice
+    criteria:
+    - id: decision
+      question: Is the decision clear?
+      anchors:
+        '0': Absent
+        '4': Clear
+      gate:
+        severity: critical
+        threshold: 2
+    - id: options
+      question: Are other options weighed?
+  - id: delivery
+    criteria:
+    - id: rollback
+      question: Can it be undone?
+seal: efd443e0dcf7c854985b86df3fdcc57426d904597d858a96e017a2da4fee59cc
