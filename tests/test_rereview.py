@@ -133,6 +133,16 @@ def test_a_criterion_whose_evidence_changed_is_judged_again(models, revise, edit
     assert substance(result) == substance(revise(text, cache=False))
 
 
+def test_new_gaps_in_the_same_evidence_are_judged_again(models, revise):
+    def extract(asked):
+        return asked.answer(lambda name: found(asked.find(name), [], "partial", ["a date"]) if name == NAMES[2] else [])
+
+    before = revise(paragraphs()).findings.evidence["rollback"]
+    models.when("extractor", extract)
+    after = revise(changed((40, filler(99)))).findings.evidence["rollback"]
+    assert (after.supports, after.gaps, rejudged(models)) == (before.supports, ("a date",), {"rollback"})
+
+
 def test_lost_evidence_is_looked_for_in_the_whole_artifact(models, revise):
     revise(changed((12, None)))
     assert (models.asked("extractor")[-1].criteria, len(models.asked("extractor")[-1].passages)) == (["options"], 44)
@@ -228,8 +238,18 @@ def test_an_extractor_that_cannot_search_the_changes_reads_it_all(models, revise
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_incremental_and_fresh_reviews_agree(revise, seed):
+def test_incremental_and_fresh_reviews_agree(models, revise, edit_rubric, seed):
+    def counting(asked):
+        """On `options`, the answer depends on every passage."""
+        answer = deterministic(asked)
+        if "options" in answer["scores"]:
+            answer["scores"]["options"]["rationale"] += f" Of {len(asked.passages)} passages."
+        return answer
+
     chance, text, carried = random.Random(seed), paragraphs(), 0
+    if seed == 0:
+        edit_rubric(options={"read_whole": True})
+        models.when("judge", counting)
     for step in range(8):
         about = [
             f"Edit {step} says that the {chance.choice(NAMES)} {how}."
@@ -257,3 +277,25 @@ def test_passages_are_followed_by_content():
         assert len(set(changes.places.values())) == len(changes.places)
         assert changes.new | set(changes.places.values()) == set(range(1, len(after) + 1))
         assert bool(changes.new) == (before != after)
+
+
+ENTRIES = [filler(90), filler(91), filler(92), "The decision is stated here, in the fourth place, with an owner."]
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        pytest.param("{} by the board at its meeting in the spring.\n\n- " + "\n- ".join(ENTRIES), id="list"),
+        pytest.param("| {} | n |\n|--|--|\n" + "\n".join(f"| {entry} | 1 |" for entry in ENTRIES), id="table"),
+        pytest.param(
+            f"- {filler(89)}\n- {{}} at the meeting that the board held.\n  - " + "\n  - ".join(ENTRIES), id="nested"
+        ),
+        pytest.param("**{} at the meeting that the board held in spring**\n\n" + "\n\n".join(ENTRIES), id="bold"),
+    ],
+)
+def test_evidence_is_read_again_when_what_it_hangs_from_changes(models, revise, shape):
+    revise(changed((16, shape.format("Adopted"))), out="elsewhere")
+    assert all("Adopted" in asked.text for asked in models.requests if ENTRIES[-1] in asked.text)
+    revise(changed((16, shape.format("Rejected"))))
+    assert "decision" in rejudged(models)
+    assert all("Rejected" in asked.text for asked in models.requests if ENTRIES[-1] in asked.text)
