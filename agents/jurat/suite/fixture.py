@@ -156,7 +156,7 @@ def load_fixture(path: Path) -> Fixture:
 
 def parse_fixture(data: Mapping[str, Any], name: str) -> FixtureFile:
     tidy = _tidied(data, FixtureFile, f"{name}: ")
-    check_version(tidy, name)
+    check_version({"format_version": tidy.pop("format_version", 1)}, name)  # which YAML gave as text
     if isinstance(tidy.get("expect"), str):
         tidy["expect"] = {"outcome": tidy["expect"]}
     for key, model in (("expect", Expectation), ("subject", SubjectUnderTest)):
