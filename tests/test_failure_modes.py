@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import socket
 import subprocess
 import sys
 import threading
@@ -13,8 +14,10 @@ import pytest
 from jinja2 import UndefinedError
 
 import jurat
+import test_artifact_word as word
 from fakes import Raw, found, scored, sound
 from jurat.passes.prompts import render
+from jurat.rubric.scale import Scale
 
 
 def each(entry):
@@ -325,3 +328,42 @@ def test_a_bad_rubric_stops_the_review_before_any_call(models, cli, panel, edit_
     assert (
         "rubric.yaml: dimensions[0].criteria[0].gate.treshold: unknown key; did you mean 'threshold'?" in result.stderr
     )
+
+
+def test_a_panel_of_pass_error_and_fail_is_unverified_in_any_order(models, review):
+    models.when("judge", Raw("no such model", status=404), "b")
+    models.when("judge", lambda asked: sound(asked, 0), "c")
+    for order in ("abc", "cab", "bca"):
+        result = review(judges=[f"compat/{name}" for name in order], challenger="compat/a")
+        assert (result.outcome, {criterion.state for criterion in result.criteria}) == ("unverified", {"error"})
+
+
+def test_a_scale_is_normalised_from_its_lowest_score():
+    assert [Scale(min=1, max=5).merit(score) for score in (1, 3, 5)] == [0, 0.5, 1]
+
+
+def test_a_clause_in_a_word_footnote_reaches_the_judges(models, review):
+    body = word.para("We keep every order for seven years.", '<r><footnoteReference w:id="1"/></r>')
+    note = f'<footnote w:id="1">{word.para("Unless the disk is full.")}</footnote>'
+    Path("doc.docx").write_bytes(word.build(body, footnotes=note))
+    review("doc.docx")
+    assert all("Unless the disk is full." in asked.text for asked in models.requests)
+
+
+def test_the_token_estimate_needs_no_spaces(options):
+    Path("doc.md").write_text("注文はポストグレスに保存する" * 500, encoding="utf-8")
+    plan = jurat.plan("doc.md", **options)
+    assert plan.tokens >= 5_000 and plan.passages > 1
+
+
+def test_only_the_configured_endpoint_is_contacted(models, review, monkeypatch):
+    reached, connect = set(), socket.socket.connect
+    monkeypatch.setattr(socket.socket, "connect", lambda self, to: reached.add(to) or connect(self, to))
+    assert review().outcome == "pass"
+    assert {f"http://{host}:{port}/v1" for host, port in reached} == {models.url}
+
+
+def test_an_empty_set_of_fixtures_is_no_pass(cli):
+    Path("fixtures").mkdir()
+    result = cli("test")
+    assert result.exit_code == 2 and "no fixture" in result.stderr

@@ -29,7 +29,7 @@ from jurat.sources import read_manifest
 from jurat.suite.run import run_fixtures
 from mutations import mutated
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "25"))
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "30"))
 
 SCORES = "item,criterion,rater,score,date,p_1\na,decision,Ann,3,2026-01-02,0.5\na,options,Ann,N/A,2026-01-03,\n"
 TABLE = "ID,Criterion,Category,Weight,Poor (1),Good (3)\nC1,Is it clear?,Style,1.5,No,Yes\nC2,Risks?,Scope,25%,No,All\n"

@@ -122,7 +122,9 @@ def _delimited(text: str) -> Iterator[tuple[str, Lines]]:
         text = text[text.index("\n") :].rstrip().removesuffix("```")
 
     def lines(separator: str) -> Lines:
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+        reader = csv.reader(
+            (line[0] for line in re.finditer(r".*\n|.+", text)), delimiter=separator, skipinitialspace=True
+        )
         return ((reader.line_num, cells) for cells in reader)
 
     return (("", lines(separator)) for separator in ",;\t|")

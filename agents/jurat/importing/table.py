@@ -11,7 +11,6 @@ from jurat.rubric.checklist import PASS_FAIL
 from jurat.rubric.columns import Columns, columns_of, item_columns, unmarked
 from jurat.rubric.limits import check_count
 from jurat.rubric.rows import fold
-from jurat.rubric.scale import MAX_LEVELS
 from jurat.tables import Grid, read_grids, spelling
 
 _TOTALS = {"total", "totals", "sum", "subtotal", "total score", "total points", "total weight", "grand total"}
@@ -42,7 +41,6 @@ def from_sheet(path: Path) -> Draft:
 
 
 def from_tables(tables: Sequence[Grid], path: Path) -> Draft:
-    check_count(sum(len(table.rows) for table in tables) // MAX_LEVELS, path)  # a row may be one level of a criterion
     draft, found = Draft(), list[tuple[_Entry, set[Fraction]]]()
     for table in tables:
         columns = item_columns(table, path)
@@ -114,6 +112,7 @@ def _entries(table: Grid, columns: Columns, category: str, path: Path, draft: Dr
             raise InputError(f"{place}: the same criterion is on line {entries[key].line}")
         else:
             entry = entries[key] = _Entry(line, cells, [])
+            check_count(len(entries), path)
         if cells["weight"] and entry.cells["weight"] not in ("", cells["weight"]):
             raise InputError(f"{place}: the criterion already has another weight")
         entry.cells["weight"] = entry.cells["weight"] or cells["weight"]

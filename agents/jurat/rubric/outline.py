@@ -17,6 +17,7 @@ from jurat.rubric.columns import columns_of
 from jurat.rubric.limits import check_length
 from jurat.tables import Grid, grid
 
+MAX_LINES = 30_000
 MAX_NESTING = 40
 """Each level of a list counts twice."""
 
@@ -52,6 +53,8 @@ class Outline:
 
 def outline(text: str, path: Path) -> Outline:
     check_length(text, path)
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"{path}: longer than the limit of {MAX_LINES:,} lines")
     text, front = unicodedata.normalize("NFC", text).replace("\xa0", " "), {}
     if found := _FRONT_MATTER.match(text):
         front = parse_yaml(found[1], path, as_text=True)

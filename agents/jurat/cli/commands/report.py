@@ -23,13 +23,17 @@ def report(record: str, form: str) -> None:
     from jurat.report.sarif import sarif
 
     loaded = load_record(record)
-    if form in ("md", "html"):
-        text = markdown(loaded) if form == "md" else html(loaded)
+    if form in ("md", "html", "earos"):
+        try:
+            text = (
+                markdown(loaded) if form == "md" else html(loaded) if form == "html" else dump_yaml(evaluation(loaded))
+            )
+        except Exception:
+            open_record(Path(record))  # says so if it was edited and sealed again, and no longer holds together
+            raise
     elif form in ("sarif", "junit"):  # a build relies on these, so the verdict and the signature are checked
         entry = entry_of(open_record(Path(record)).record)
         text = (sarif([entry]) if form == "sarif" else junit("jurat", [as_case(entry)])).decode()
-    elif form == "earos":
-        text = dump_yaml(evaluation(loaded))
     else:  # as it was saved: sealing it afresh would drop its signature, or sign a forgery
         text = (to_json if form == "json" else dump_yaml)(read_data(Path(record)))
     click.echo(text, nl=False)
