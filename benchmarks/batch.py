@@ -32,7 +32,10 @@ class Watching(Meter):
     _chance: random.Random = field(default_factory=lambda: random.Random(0))
 
     async def chat(self, request: web.Request) -> web.Response:
-        key = hash(await request.read())
+        try:
+            key = hash(await request.read())
+        except ConnectionResetError:  # the batch was killed as it sent this
+            return web.Response(status=400)
         self.early += time.monotonic() < self._not_before.pop(key, 0)
         if self._chance.random() < self.throttled_share:
             self.throttled += 1
@@ -49,7 +52,7 @@ async def measure(size: int, kills: int = 0, throttled_share: float = 0) -> Json
         async with serving(meter):
             command = [sys.executable, "-m", "jurat", "batch", "documents", "--rubric", "rubric.json", "--json"]
             command += ["--author", "human", "--judge", "compat/model-a", "--base-url", f"{meter.url}/v1"]
-            started, peak = time.monotonic(), 0
+            started, usages = time.monotonic(), []
             for run in range(1, kills + 2):
                 with (
                     (folder / "out.json").open("wb") as out,
@@ -59,11 +62,12 @@ async def measure(size: int, kills: int = 0, throttled_share: float = 0) -> Json
                     while not (await asyncio.wait([ended], timeout=0.05))[0]:
                         if run <= kills and len(meter.answered) > CALLS_PER_ARTIFACT * size * run / (kills + 1):
                             os.kill(process.pid, 9)
-                    peak = max(peak, ended.result()[2].ru_maxrss)
+                    usages.append(ended.result()[2])
         return {
             "outcomes": json.loads((folder / "out.json").read_bytes())["outcomes"],
             "seconds": round(time.monotonic() - started, 1),
-            "peak_mb": peak // 1024,
+            "cpu_seconds": round(sum(usage.ru_utime + usage.ru_stime for usage in usages), 1),
+            "peak_mb": max(usage.ru_maxrss for usage in usages) // 1024,
             "calls": len(meter.answered),
             "repeated": meter.answered.total() - len(meter.answered),
             "throttled": meter.throttled,

@@ -32,12 +32,13 @@ OFFLINE = {
     "LITELLM_MODE": "PRODUCTION",
     "PYTHON_DOTENV_DISABLED": "1",
 }
+INHERITED = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "OPENBLAS_NUM_THREADS")
 DRIVERS = str(Path(__file__).resolve().with_name("cost_drivers.py"))
 
 
 def timed(command: list[str], folder: Path, url: str = "") -> Json:
     """Run a command that knows no address but the meter's, and no real key."""
-    inherited = {name: os.environ[name] for name in ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH") if name in os.environ}
+    inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
     vendors = {"OPENAI_BASE_URL": f"{url}/v1", "ANTHROPIC_BASE_URL": url} if url else {}
     keys = dict.fromkeys(("OPENAI_API_KEY", "ANTHROPIC_API_KEY"), "simulated")
     environment = inherited | OFFLINE | vendors | keys | {"HOME": str(folder)}
