@@ -1,4 +1,4 @@
-"""Scripted models behind a real Chat Completions server on loopback."""
+"""Scripted models on loopback, which speak Chat Completions, Messages and Responses."""
 
 import json
 import re
@@ -25,6 +25,9 @@ class Asked:
     headers: dict = field(default_factory=dict)
 
     def __post_init__(self):
+        if self.text.startswith('Under the key "word"'):
+            self.role = "doctor"
+            return
         self.section, keys = re.findall(r'under "(\w+)", as an object with exactly these keys: (.*)\.', self.text)[-1]
         self.role, self.criteria = SECTIONS[self.section], json.loads(keys)
         artifact = re.search(r"<(artifact-\w{16})>\n(.*)\n</\1>", self.text, re.DOTALL)[2]
@@ -75,6 +78,8 @@ def dispute(score, cite, **changes):
 
 def sound(asked, score=4):
     """Every role done validly: the first passage is the evidence, and the challenger agrees."""
+    if asked.role == "doctor":
+        return {"word": "marmalade"}
     if asked.role == "rows":
         return asked.rows()
     first = asked.find()[:1]
@@ -95,6 +100,19 @@ def chat_response(asked, reply):
     }
 
 
+def in_dialect(path, response):
+    """A whole reply from `chat_response`, as the vendor's API at this path gives it."""
+    if "error" in response or not path.endswith(("/messages", "/responses")):
+        return response
+    text, usage = response["choices"][0]["message"]["content"], response["usage"]
+    tokens = {"input_tokens": usage["prompt_tokens"], "output_tokens": usage["completion_tokens"]}
+    head = {"model": response["model"], "usage": tokens}
+    if path.endswith("/messages"):
+        return head | {"content": [{"type": "text", "text": text}], "stop_reason": "end_turn"}
+    message = {"type": "message", "content": [{"type": "output_text", "text": text}]}
+    return head | {"output": [message], "status": "completed"}
+
+
 class Models:
     """Set `script` to a function from `Asked` to a reply. Where it returns None, the reply is `sound`."""
 
@@ -106,13 +124,13 @@ class Models:
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                content = body["messages"][-1]["content"]
+                content = (body.get("messages") or body["input"])[-1]["content"]
                 text = content if isinstance(content, str) else "\n".join(part.get("text", "") for part in content)
                 asked = Asked(body["model"], text, body, {k.lower(): v for k, v in self.headers.items()})
                 models.requests.append(asked)
                 reply = models.script(asked)
                 raw, response = chat_response(asked, sound(asked) if reply is None else reply)
-                payload = json.dumps(response).encode()
+                payload = json.dumps(in_dialect(self.path, response)).encode()
                 self.send_response(raw.status)
                 for name, value in {
                     "Content-Type": "application/json",
