@@ -271,3 +271,22 @@ def test_the_command_estimates_first_and_names_stay_text(run, cli, panel, models
     (page,) = Path("docs/out/batches").glob("*.html")
     assert (html.parse(page).xpath("//img"), odd in html.parse(page).getroot().text_content()) == ([], True)
     assert len(json.loads(cli("batch", "docs", *panel, "--json", "--out", "docs/out").stdout)["items"]) == 7
+
+
+def test_a_finished_review_falls_with_a_file_that_it_links_to(run, edit_rubric):
+    edit_rubric(checks=[{"id": "links", "links": True}])
+    Path("docs/01.md").write_text("It is good: see [this](../doc.md).")
+    assert run().items[1].exit_code == 0
+    Path("doc.md").unlink()
+    assert run().items[1].exit_code == 1
+
+
+def test_one_moderated_artifact_does_not_stop_the_rest(run, models):
+    models.when(None, lambda asked: Raw("your input was flagged", status=403) if asked.find("Document 1") else None)
+    assert run().outcomes == {"unverified": 1, "pass": 5}
+
+
+def test_a_call_that_timed_out_is_not_free(run, models):
+    Path("jurat.toml").write_text(PRICED.replace("input = 0", "input = 1") + "[endpoints.compat]\ntimeout = 0.1")
+    models.script = models.hang
+    assert run("docs/00.md").usd > 0

@@ -28,6 +28,7 @@ class Vendors:
 
     def __init__(self, mock):
         self.jobs, self.files, self.running, self.fate, self.direct = [], [], False, lambda asked: None, 0
+        self.queue_limit = 100
         for method, pattern, answer in (
             ("POST", f"{ANTHROPIC}/messages|{OPENAI}/responses", self._direct),
             ("POST", f"{ANTHROPIC}/messages/batches", self._create),
@@ -88,6 +89,8 @@ class Vendors:
         for key, body in self.jobs[int(job)].items():
             fate, message = self._answer(body)
             failures = {"errored": {"type": "errored", "error": error}, "expired": {"type": "expired"}}
+            broke = {"type": "billing_error", "message": "Your credit balance is too low"}
+            failures["broke"] = {"type": "errored", "error": {"type": "error", "error": broke}}
             result = failures.get(fate, {"type": "succeeded", "message": message})
             lines.append(checked(MessageBatchIndividualResponse, custom_id=key, result=result))
         return lines
@@ -107,6 +110,8 @@ class Vendors:
         ended = {"status": "completed", "output_file_id": f"out{job}", "error_file_id": f"err{job}"}
         given = {"completion_window": "24h", "created_at": 0, "endpoint": "/v1/responses", "input_file_id": "0"}
         state = {"status": "in_progress"} if self.running else ended
+        if len(self.jobs[int(job)]) > self.queue_limit:
+            state = {"status": "failed", "errors": {"data": [{"code": "token_limit_exceeded", "message": "full"}]}}
         return checked(Batch, id=str(job), object="batch", **given, **state)
 
     def _openai_results(self, request, kind, job):
@@ -185,3 +190,35 @@ def test_an_api_that_refuses_the_job_ends_the_batch_with_the_cause(vendors, http
 def test_a_model_with_no_batch_api_is_refused(vendors):
     with pytest.raises(jurat.InputError, match="compat/a has no batch API"):
         run(judges=[PANEL[0], "compat/a"])
+
+
+def test_a_job_past_the_queue_limit_is_sent_in_parts(vendors):
+    vendors.queue_limit = 2
+    result = run(judges=[PANEL[1]])
+    assert (result.outcomes, result.requests) == ({"fail": 2, "pass": 3}, 15)
+    vendors.queue_limit = 0
+    assert "full" in run(judges=[PANEL[1]], risk="high", only=["decision"]).items[0].reason
+
+
+def test_an_empty_account_stops_only_the_run_that_meets_it(vendors):
+    write_documents(40)
+    vendors.fate = lambda asked: "broke"
+    assert "credit balance" in run().notes[0]
+    vendors.fate = lambda asked: None
+    assert "unverified" not in run().outcomes
+
+
+def test_a_job_that_can_not_be_found_is_kept_and_a_throttled_one_is_sent_again(vendors, httpx2_mock):
+    create, poll = httpx2_mock.routes[1], httpx2_mock.routes[2]
+    creating, polling, busy = create.side_effect, poll.side_effect, [httpx.Response(429, headers={"Retry-After": "0"})]
+    create.side_effect = lambda request: busy.pop() if busy else creating(request)
+    poll.side_effect = lambda request, job: httpx.Response(404, json={"error": {"message": "no such job"}})
+    assert "no such job" in run().notes[0]
+    poll.side_effect = polling
+    assert (run().exit_code, sum(map(len, vendors.jobs))) == (1, 20)
+
+
+def test_identical_artifacts_are_sent_and_billed_once(vendors):
+    for path in Path("docs").iterdir():
+        path.write_text("All the same.")
+    assert (run().requests, sum(map(len, vendors.jobs))) == (4, 4)

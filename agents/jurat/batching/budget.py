@@ -31,6 +31,7 @@ class Budget:
         self._held[name] = estimate
         return True
 
-    def release(self, name: str, cost: float) -> None:
+    def release(self, name: str, cost: float | None) -> None:
+        """`cost` is None if it says nothing of what a whole review costs."""
         if (estimate := self._held.pop(name, 0)) and cost:
             self._dearest = max(self._dearest or 1, cost / estimate)

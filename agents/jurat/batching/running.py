@@ -60,7 +60,7 @@ class Run:
         while left:
             await self._round(left)
             left = [item for item in left if item.name not in self._ended]
-            if not (self.jobs and left and await self._next_answers(self.jobs, wait)):
+            if self.session.halted or not (self.jobs and left and await self._next_answers(self.jobs, wait)):
                 break
         why = self.session.halted or self._cap_reached
         for item in left:
@@ -104,7 +104,7 @@ class Run:
         if self.session.halted and any(call.error for call in record.calls):
             return None  # it says nothing of the artifact, and must not replace an earlier verdict
         review = keep(record, self.survey.folder)
-        self.survey.marks.add(self.survey.marks.key(intake), review, review.saved.json)
+        self.survey.marks.add(self.survey.marks.key(intake, record.findings.checks), review, review.saved.json)
         return self._end(Finished(self.survey.line(item, review, review.saved.json), review))
 
     async def _conduct(self, intake: Intake) -> Record:
@@ -113,7 +113,8 @@ class Run:
             record = await self.cluster.review(intake, self.store.next_number(prefix))
         elif self.jobs:
             record = await conduct(intake, self.session, memory := Deferring(self.jobs))
-            memory.finish()
+            if not memory.finish() and not any(call.error for call in record.calls):
+                record = await conduct(intake, self.session, Deferring(self.jobs))  # its twin has paid for the answers
             record = record.model_copy(update={"id": f"{prefix}-{self.store.next_number(prefix):04}"})
         else:
             store = self.store if self.cache else None
@@ -134,7 +135,9 @@ class Run:
 
     def _end(self, finished: Finished) -> None:
         self._ended.add(finished.line.name)
-        self.budget.release(finished.line.name, finished.line.usd or 0)
+        calls = finished.record.calls if finished.record else ()
+        typical = not any(call.reused or call.error for call in calls)
+        self.budget.release(finished.line.name, finished.line.usd if typical else None)
         self.tell(finished)
 
     async def _next_answers(self, jobs: Jobs, wait: bool) -> bool:
@@ -150,7 +153,7 @@ class Run:
                     await jobs.collect()
                     failures = 0
                 except ProviderError as error:
-                    if error.kind == "fatal" or (failures := failures + 1) == FAILED_POLLS or not wait:
+                    if error.kind in ("fatal", "rejected") or (failures := failures + 1) == FAILED_POLLS or not wait:
                         raise
                 if not (jobs.awaited and wait):
                     return not jobs.awaited

@@ -5,18 +5,24 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from jurat.artifact.leads import leads_of
 from jurat.artifact.model import Artifact, Passage
+from jurat.base import digest
 from jurat.verdict.findings import Span, numbers, spans
 
 Print = tuple[str, int]
-"""A hash of all that a model is shown of one passage, and the passage's length."""
+"""A hash of all that a model is shown of one passage and of what it hangs from, and the passage's length."""
 
 _MAX_PAIRS = 4_000_000
 """Matching takes a step for each pair of equal passages, and a text that repeats itself has very many."""
 
 
 def prints_of(artifact: Artifact) -> list[Print]:
-    return [(_hash(passage), passage.end - passage.start) for passage in artifact.passages]
+    own = [_hash(passage) for passage in artifact.passages]
+    return [
+        (digest([own[n - 1] for n in (*sorted(leads), p.number)])[:32] if leads else own[p.number - 1], p.end - p.start)
+        for p, leads in zip(artifact.passages, leads_of(artifact), strict=True)
+    ]
 
 
 def _hash(passage: Passage) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from jurat.artifact.leads import with_leads
 from jurat.errors import CallError
 from jurat.passes import forms
 from jurat.passes.asking import Asker, Criteria, Passages, groups, halves
@@ -86,12 +87,13 @@ async def _score(
     excerpts: set[int] | None = None,
 ) -> Answers:
     """Without `shared`, the whole artifact has proved too long."""
-    passages = case.artifact.select(pointed_at(evidence[c.id] for c in criteria) | (excerpts or set()))
+    pointed = pointed_at(evidence[c.id] for c in criteria) | (excerpts or set())
     cheaper = asker.rereads and excerpts is None
     # With nothing pointed at there is nothing to judge from, and the extractor may simply have missed it.
-    whole = shared is not None and (cheaper or not passages or any(c.needs_whole for c in criteria))
+    whole = shared is not None and (cheaper or not pointed or any(c.needs_whole for c in criteria))
+    passages = case.artifact.passages if whole else with_leads(case.artifact, pointed)
     try:
-        return await _ask(asker, case, evidence, criteria, case.artifact.passages if whole else passages, shared)
+        return await _ask(asker, case, evidence, criteria, passages, shared)
     except TooLong as error:
         if whole:
             return await _score(asker, case, evidence, criteria)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, get_args
 
+from jurat.artifact.leads import with_leads
 from jurat.passes import forms
 from jurat.passes.asking import Asker, Criteria, Passages, groups, in_parts
 from jurat.passes.earlier import Earlier, Kept, Notebook
@@ -96,7 +97,7 @@ async def _update(asker: Asker, case: Case, criteria: Criteria, earlier: Earlier
     near = {n + step for n in changes.new for step in (-1, 0, 1) if 1 <= n + step <= len(artifact.passages)}
     headings = {passage.number for passage in artifact.passages if passage.is_heading}
     shown = near | headings | pointed_at(left[name] for name in touched)
-    entries = await _search(asker, case, criteria, artifact.select(shown), left, changes.new)
+    entries = await _search(asker, case, criteria, with_leads(artifact, shown), left, changes.new)
 
     found: dict[str, Evidence] = {}
     everywhere, with_earlier = [], []
@@ -113,7 +114,7 @@ async def _update(asker: Asker, case: Case, criteria: Criteria, earlier: Earlier
         found |= await _read_all(asker, case, [c for c in criteria if c in everywhere + with_earlier], again=True)
     elif with_earlier:
         seen = near | pointed_at(filter(None, (of[c.id] for c in with_earlier for of in (left, entries))))
-        found |= await _ask(asker, case, with_earlier, artifact.select(seen), revisiting=True)
+        found |= await _ask(asker, case, with_earlier, with_leads(artifact, seen), revisiting=True)
     return {
         name: Kept(evidence=found[name])
         if name in found

@@ -9,7 +9,7 @@ import anthropic
 from jurat.artifact.model import Image
 from jurat.providers.base import Json, ProviderError, Reply, Request, Usage
 from jurat.providers.http import from_status, job_errors, json_of
-from jurat.providers.jobs import Results
+from jurat.providers.jobs import REST, Results
 from jurat.providers.targets import Target
 
 MAX_OUTPUT = 32_000  # thinking is paid out of it too
@@ -59,6 +59,9 @@ class Messages:
 
     async def results(self, job: str) -> Results | None:
         async def lines() -> Results:
+            if not state.results_url:
+                yield REST, ProviderError("rejected", f"the results of the job {job} are gone")
+                return
             with job_errors(anthropic):
                 async for line in await self._client.messages.batches.results(job):
                     yield line.custom_id, _outcome(line.result.to_dict(warnings=False))

@@ -55,6 +55,8 @@ class _Attempts:
 
     request: Request
     sent: int = 0
+    unanswered: int = 0
+    """Sent and then timed out or cancelled. The vendor may bill them regardless."""
     asked_wait: float = 0
     replies: list[Reply] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
@@ -127,12 +129,18 @@ class Caller:
             return self._deferring.response(connection, body, [self.seat, attempts.sent])
         async with connection.limit.slot():
             attempts.sent += 1
+            attempts.unanswered += 1
             try:
                 # The SDK's own timeout restarts with each byte received.
                 async with asyncio.timeout(connection.target.endpoint.timeout):
-                    return await provider.send(provider.body(attempts.request))
+                    response = await provider.send(provider.body(attempts.request))
             except TimeoutError:
                 raise ProviderError("timeout", "the call timed out") from None
+            except ProviderError as error:
+                attempts.unanswered -= error.kind != "timeout"
+                raise
+            attempts.unanswered -= 1
+            return response
 
     def _accept(self, question: Question[T], reply: Reply) -> T:
         if is_author(reply.model, self.authors):
@@ -156,14 +164,15 @@ class Caller:
 
     def _bill(self, role: Role, attempts: _Attempts, error: CallError | None) -> Call:
         usages = [reply.usage for reply in attempts.replies]
-        known = [usd for usage in usages if usage and (usd := prices.cost(self.target, usage)) is not None]
+        billed = usages + [Usage(input=attempts.request.tokens) for _ in range(attempts.unanswered)]
+        known = [usd for usage in billed if usage and (usd := prices.cost(self.target, usage)) is not None]
         return Call(
             role=role,
             model=self.target.name,
             reported=tuple(dict.fromkeys(reply.model for reply in attempts.replies if reply.model)),
             attempts=attempts.sent,
             tokens=sum(filter(None, usages), Usage()),
-            usd=sum(known) * (DISCOUNT if self._deferring else 1) if len(known) == len(usages) else None,
+            usd=sum(known) * (DISCOUNT if self._deferring else 1) if len(known) == len(billed) else None,
             error=str(error) if error else None,
         )
 

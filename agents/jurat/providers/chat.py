@@ -1,5 +1,6 @@
 """Chat Completions, for every compatible server. OpenAI's SDK would add a second to start-up, for one POST."""
 
+import re
 from base64 import b64encode
 from typing import Any
 from urllib.parse import urlsplit
@@ -10,6 +11,9 @@ from jurat.artifact.model import Image
 from jurat.providers.base import Json, Reply, Request, Usage
 from jurat.providers.http import from_status, post
 from jurat.providers.targets import Target
+
+_REASONS = re.compile(r"(?:^|/)(?:o\d|gpt-[5-9])")
+"""OpenAI's models that refuse `max_tokens`, which is all that some other servers know."""
 
 
 class Chat:
@@ -39,7 +43,7 @@ class Chat:
             model=self._target.model,
             messages=[{"role": "system", "content": request.system}, {"role": "user", "content": content}],
             response_format={"type": "json_schema", "json_schema": reply_format},
-            max_tokens=settings.max_output,
+            **{"max_completion_tokens" if _REASONS.search(self._target.model) else "max_tokens": settings.max_output},
             reasoning_effort=settings.effort,
             temperature=settings.temperature,
         )

@@ -15,6 +15,7 @@ from jurat.providers.base import Json, ProviderError
 NOT_JSON = "the server's response is not JSON; check the base URL"
 
 _OUT_OF_FUNDS = re.compile("insufficient_quota|credit.balance|spend_limit|usage.limits?", re.IGNORECASE)
+_MODERATED = re.compile("moderation|flagged", re.IGNORECASE)
 _TOO_LONG = re.compile(
     "prompt is too long|context.(length|window|size)|too many tokens|maximum model length|max_tokens_exceeded",
     re.IGNORECASE,
@@ -81,6 +82,8 @@ def from_status(status: int, headers: Mapping[str, str], body: object) -> Provid
     said = body.get("error", body.get("detail", body)) if isinstance(body, dict) else body
     said = said.get("message", said) if isinstance(said, dict) else said
     message, whole = f"HTTP {status}: {said or 'no explanation'}", str(body)
+    if status == 403 and _MODERATED.search(whole):  # it is this text that is refused, and not the key
+        return ProviderError("rejected", message)
     if status in (401, 402, 403) or (status in (400, 429) and _OUT_OF_FUNDS.search(whole)):
         return ProviderError("fatal", message)
     if status == 413 or (status != 429 and _TOO_LONG.search(whole)):

@@ -1,13 +1,16 @@
 """The vendors' batch APIs. A review runs until it needs an answer that has not come, and is run again when it has."""
 
 import json
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from tempfile import TemporaryFile
 from typing import IO, Any, Protocol, cast
 
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
+
 from jurat.base import digest
 from jurat.providers.base import Json, ProviderError
+from jurat.providers.limits import MAX_WAIT
 from jurat.providers.session import Connection
 from jurat.providers.store import Store
 
@@ -15,6 +18,10 @@ VENDORS = ("anthropic", "openai")
 DISCOUNT = 0.5
 MAX_REQUESTS, MAX_BYTES = 20_000, 40_000_000
 """In one job. Well under both vendors' limits, since a job is held in memory while it is sent."""
+KEPT_DAYS = 29
+"""After this a vendor may have deleted a job's results."""
+REST = ""
+"""The key under which a job's own failure comes. It is `throttled` if the job is past the account's queue limit."""
 
 Results = AsyncIterator[tuple[str, Json | ProviderError]]
 
@@ -42,7 +49,12 @@ class Jobs(ExitStack):
         self.awaited: dict[str, Connection] = {}
         self._unsent: dict[str, tuple[Connection, IO[bytes]]] = {}
         self._queued: set[str] = set()
-        store.run("CREATE TABLE IF NOT EXISTS deferred (key TEXT PRIMARY KEY, job TEXT NOT NULL, result TEXT)")
+        self.spent: set[str] = set()
+        """Responses to forget when the round ends. Until then, an identical artifact may be reading them."""
+        self.callback(self._forget)
+        self._room: dict[str, int] = {}
+        """How many requests a model may have queued, once its vendor has refused more."""
+        store.run("CREATE TABLE IF NOT EXISTS deferred (key TEXT PRIMARY KEY, job TEXT, sent REAL, result TEXT)")
         store.run("CREATE INDEX IF NOT EXISTS deferred_by_job ON deferred (job)")
 
     def response(self, connection: Connection, key: str, body: Json) -> Any:
@@ -51,6 +63,8 @@ class Jobs(ExitStack):
                 self.awaited[job] = connection
                 raise Pending
             if "failure" in (outcome := json.loads(result)):
+                if outcome["failure"][0] == "fatal":  # it stops this run, and the next must ask afresh
+                    self.store.run("DELETE FROM deferred WHERE json_extract(result, '$.failure[0]') = 'fatal'")
                 raise ProviderError(*outcome["failure"])
             return outcome["response"]
         if key not in self._queued:
@@ -61,35 +75,57 @@ class Jobs(ExitStack):
         raise Pending
 
     async def submit(self) -> None:
-        """Send all that has been asked for since the last time, in a job for each model."""
+        """Send all that has been asked for since the last time, in jobs of one model each."""
+        self._forget()
         self._queued.clear()
         while self._unsent:
-            connection, spool = self._unsent.popitem()[1]
+            name, (connection, spool) = self._unsent.popitem()
             with spool, _redacted(connection):
-                for bodies in _portions(spool):
-                    job = await cast(JobApi, connection.provider).submit(bodies)
-                    sql = "INSERT OR REPLACE INTO deferred SELECT value, ?, NULL FROM json_each(?)"
+                for bodies in _portions(spool, self._room.get(name, MAX_REQUESTS)):
+                    if name in self._room and connection in self.awaited.values():
+                        break  # the rest are asked for again in the next round
+                    job = await _patiently(cast(JobApi, connection.provider).submit, bodies)
+                    sql = "INSERT OR REPLACE INTO deferred SELECT value, ?, julianday(), NULL FROM json_each(?)"
                     self.store.run(sql, job, json.dumps(list(bodies)))
                     self.awaited[job] = connection
 
     async def collect(self) -> None:
-        """Fetch the results of the awaited jobs that have ended."""
+        """Fetch the results of the awaited jobs that have ended. One that can't be fetched is kept: it is paid for."""
         for job, connection in list(self.awaited.items()):
-            rest = ProviderError("transient", f"the job {job} ended without an answer")
-            try:
-                if (results := await cast(JobApi, connection.provider).results(job)) is None:
-                    continue
-                async for key, result in results:
-                    sql = "UPDATE deferred SET result = ? WHERE key = ? AND job = ?"
-                    self.store.run(sql, _kept(connection, result), key, job)
-            except ProviderError as error:
-                if error.kind != "rejected":
-                    with _redacted(connection):
+            ((size, days),) = self.store.run("SELECT count(), julianday() - min(sent) FROM deferred WHERE job = ?", job)
+            with _redacted(connection):
+                try:
+                    rest = await self._fetch(job, connection)
+                except ProviderError as error:
+                    if error.kind != "rejected" or (days or 0) < KEPT_DAYS:
                         raise
-                rest = error  # the job failed as a whole, or is too old to be fetched
-            sql = "UPDATE deferred SET result = ? WHERE job = ? AND result IS NULL"
-            self.store.run(sql, _kept(connection, rest), job)
-            del self.awaited[job]
+                    rest = error
+            if rest and rest.kind == "throttled" and size > 1:
+                self._room[connection.target.name] = size // 2
+                self.store.run("DELETE FROM deferred WHERE job = ? AND result IS NULL", job)
+            elif rest:
+                sql = "UPDATE deferred SET result = ? WHERE job = ? AND result IS NULL"
+                self.store.run(sql, _kept(connection, rest), job)
+            if rest:
+                del self.awaited[job]
+
+    def _forget(self) -> None:
+        sql = "DELETE FROM deferred WHERE result IS NOT NULL AND key IN (SELECT value FROM json_each(?))"
+        self.store.run(sql, json.dumps(list(self.spent)))
+        self.spent.clear()
+
+    async def _fetch(self, job: str, connection: Connection) -> ProviderError | None:
+        """Why any request that has no result has none, or None if the job is still running."""
+        if (results := await cast(JobApi, connection.provider).results(job)) is None:
+            return None
+        rest = ProviderError("transient", f"the job {job} ended without an answer")
+        async for key, result in results:
+            if key == REST and isinstance(result, ProviderError):
+                rest = result
+            else:
+                sql = "UPDATE deferred SET result = ? WHERE key = ? AND job = ?"
+                self.store.run(sql, _kept(connection, result), key, job)
+        return rest
 
 
 class Deferring(Store):
@@ -110,27 +146,23 @@ class Deferring(Store):
         self._used.append(key)
         return self._jobs.response(connection, key, body)
 
-    def finish(self) -> None:
-        """Keep the valid answers, and forget the responses, so that a later run asks again about any that failed."""
+    def finish(self) -> bool:
+        """Keep the valid answers, and forget the responses, so that a later run asks again about any that failed.
+
+        False if the review of an identical artifact has finished with the same responses.
+        """
         for request, result in self._unwritten:
             self._jobs.store.put(request, result)
-        sql = "DELETE FROM deferred WHERE result IS NOT NULL AND key IN (SELECT value FROM json_each(?))"
-        self._jobs.store.run(sql, json.dumps(self._used))
+        first = self._jobs.spent.isdisjoint(self._used)
+        self._jobs.spent.update(self._used)
+        return first
 
 
-@contextmanager
-def _redacted(connection: Connection) -> Iterator[None]:
-    try:
-        yield
-    except ProviderError as error:
-        raise ProviderError(error.kind, connection.target.redact(str(error))[:400]) from None
-
-
-def _portions(spool: IO[bytes]) -> Iterator[dict[str, Json]]:
+def _portions(spool: IO[bytes], most: int) -> Iterator[dict[str, Json]]:
     bodies: dict[str, Json] = {}
     size = spool.seek(0)
     for line in spool:
-        if bodies and (len(bodies) == MAX_REQUESTS or size + len(line) > MAX_BYTES):
+        if bodies and (len(bodies) == most or size + len(line) > MAX_BYTES):
             yield bodies
             bodies, size = {}, 0
         key, bodies[key] = json.loads(line)

@@ -12,7 +12,7 @@ from jurat.artifact.model import Image
 from jurat.providers.base import Json, ProviderError, Reply, Request
 from jurat.providers.chat import data_url, usage_of, without_none
 from jurat.providers.http import from_status, job_errors, json_of
-from jurat.providers.jobs import Results
+from jurat.providers.jobs import REST, Results
 from jurat.providers.targets import Target
 
 
@@ -89,8 +89,10 @@ class Responses(Client):
                     for line in map(json.loads, (await self._client.files.content(file)).content.splitlines()):
                         yield line["custom_id"], _outcome(line)
             if state.status in ("failed", "cancelled"):
-                why = "".join(f": {error.message}" for error in ((state.errors and state.errors.data) or [])[:1])
-                raise ProviderError("rejected", f"the job {job} {state.status}{why}")
+                errors = ((state.errors and state.errors.data) or [])[:1]
+                why = "".join([f"the job {job} {state.status}", *(f": {error.message}" for error in errors)])
+                full = any(error.code == "token_limit_exceeded" for error in errors)
+                yield REST, ProviderError("throttled" if full else "rejected", why)
 
         with job_errors(openai):
             state = await self._client.batches.retrieve(job)
