@@ -173,3 +173,25 @@ def _portions(spool: IO[bytes], most: int) -> Iterator[dict[str, Json]]:
 def _kept(connection: Connection, result: Json | ProviderError) -> str:
     outcome = {"failure": [result.kind, str(result)]} if isinstance(result, ProviderError) else {"response": result}
     return connection.target.redact(json.dumps(outcome))
+
+
+async def _patiently(submit: Callable[[Mapping[str, Json]], Awaitable[str]], bodies: Mapping[str, Json]) -> str:
+    """Only a throttled submission is sent again: after any other failure, the job may exist."""
+
+    def throttled(error: BaseException) -> bool:
+        return isinstance(error, ProviderError) and error.kind == "throttled" and (error.retry_after or 0) <= MAX_WAIT
+
+    def pause(state: RetryCallState) -> float:
+        asked = getattr(state.outcome and state.outcome.exception(), "retry_after", None)
+        return float(2**state.attempt_number if asked is None else asked)
+
+    retrying = AsyncRetrying(retry=retry_if_exception(throttled), wait=pause, stop=stop_after_attempt(6), reraise=True)
+    return await retrying(submit, bodies)
+
+
+@contextmanager
+def _redacted(connection: Connection) -> Iterator[None]:
+    try:
+        yield
+    except ProviderError as error:
+        raise ProviderError(error.kind, connection.target.redact(str(error))[:400]) from None

@@ -2,8 +2,8 @@ BEGIN TRANSACTION;
 CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
 INSERT INTO "counters" VALUES('EVAL-SMALL',33);
 INSERT INTO "counters" VALUES('EVAL-SPEC',1);
-CREATE TABLE deferred (key TEXT PRIMARY KEY, job TEXT NOT NULL, result TEXT);
-INSERT INTO "deferred" VALUES('86c191482b4b5c2729561a0005abd74984d9303485f80156e28095a16d9375c6','0',NULL);
+CREATE TABLE deferred (key TEXT PRIMARY KEY, job TEXT, sent REAL, result TEXT);
+INSERT INTO "deferred" VALUES('86c191482b4b5c2729561a0005abd74984d9303485f80156e28095a16d9375c6','0',2461410.0,NULL);
 CREATE TABLE results (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 INSERT INTO "results" VALUES('0d01d07380a08ccc9e8436d94f8df660befbad3edd913cfb6ef73bc387e9ec70','{"text": "{\"evidence\": {\"decision\": {\"for\": [[1, 1]], \"against\": [], \"class\": \"observed\", \"gaps\": [], \"sufficiency\": \"sufficient\"}, \"options\": {\"for\": [[1, 1]], \"against\": [], \"class\": \"observed\", \"gaps\": [], \"sufficiency\": \"sufficient\"}, \"rollback\": {\"for\": [[1, 1]], \"against\": [], \"class\": \"observed\", \"gaps\": [], \"sufficiency\": \"sufficient\"}}}", "stop": "complete", "model": "a", "usage": null, "detail": "stop"}
 3739425482');
