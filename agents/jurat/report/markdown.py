@@ -3,7 +3,7 @@
 import re
 import textwrap
 from fractions import Fraction
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined, Template
@@ -19,7 +19,13 @@ QUOTE_LINES, QUOTE_WIDTH = 10, 110
 GREEN, AMBER, RED, GREY = "🟢", "🟡", "🔴", "⚪"
 LIGHTS = {"pass": GREEN, "scored": GREEN, "conditional": AMBER, "diverged": AMBER, "open": AMBER, "fail": RED}
 
-_MARKUP = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)[.)](?= )")
+_MARKUP = re.compile(
+    r"""[\\`*\[\]<>|~$&_#+=.)-]  # a set comes first, since the search then skips quickly over plain words
+    (?: (?<![&_#+=.)-])  # these are markup only in some places:
+      | (?<=&)(?=\#?\w+;) | (?<=_)(?<![^\W_]_) | (?<=_)(?![^\W_]) | (?<=^[#+=-]) | (?<=^\d[.)])(?=[ ])
+    )""",
+    re.VERBOSE,
+)
 
 
 class _Markup(str):
@@ -31,9 +37,10 @@ def escape(value: object) -> str:
         return value
     if isinstance(value, Fraction):
         return str(plain(value))
-    return _MARKUP.sub(r"\\\g<0>", printable(" ".join(str(value).split())))
+    return _MARKUP.sub(lambda found: f"\\{found[0]}", printable(" ".join(str(value).split())))
 
 
+@lru_cache(maxsize=64)  # criteria often quote the same passage
 def _quoted(text: str) -> _Markup:
     """The start of a quotation, in a fence that it can't close."""
     lines = [
