@@ -217,7 +217,7 @@ calls:
   usd: null
   error: null
 stamp:
-  date: '2027-01-04T11:58:56+00:00'
+  date: '2027-01-04T12:08:29+00:00'
   jurat: 0.1.0
   inputs:
   - calibrated.md
@@ -491,4 +491,4 @@ rubric:
     criteria:
     - id: rollback
       question: Can it be undone?
-seal: efd443e0dcf7c854985b86df3fdcc57426d904597d858a96e017a2da4fee59cc
+seal: 452b39457828240cf163a765cec41fa8703e5b269dca3de3e7caf0bcf9f3d439

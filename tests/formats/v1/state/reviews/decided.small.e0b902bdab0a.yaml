@@ -268,7 +268,7 @@ calls:
   usd: null
   error: null
 stamp:
-  date: '2027-01-04T11:58:57+00:00'
+  date: '2027-01-04T12:08:30+00:00'
   jurat: 0.1.0
   inputs:
   - decided.md
@@ -474,19 +474,19 @@ findings:
     criterion: rollback
     score: 3
     by: Ada
-    date: '2027-01-04T11:58:57+00:00'
+    date: '2027-01-04T12:08:30+00:00'
     reason: The replica is there.
   - kind: override
     criterion: options
     score: 4
     by: Bo
-    date: '2027-01-04T11:58:57+00:00'
+    date: '2027-01-04T12:08:30+00:00'
     reason: One is enough.
   - kind: sign_off
     criterion: null
     score: null
     by: Ada
-    date: '2027-01-04T11:58:57+00:00'
+    date: '2027-01-04T12:08:30+00:00'
     reason: ''
   calibration: null
 document:
@@ -557,5 +557,5 @@ rubric:
     criteria:
     - id: rollback
       question: Can it be undone?
-seal: 4fa8f53ca77de4e84c643d79fb274bfc5d019058ba67807c51111906de9aa87e
-signature: hmac-sha256:754aed6fbd51231a4e2e80ad715a6fb445047225434dbe4fac6a291ac3c45c51
+seal: a41f6705ef68b19b2da0cc1ed39f3c712a11b19e497ec3b9fbe6e4aaf76c45b9
+signature: hmac-sha256:e2783c6e0090e8945403b62f27293096e187aeb3460b79b386cbcc3b3001be36

@@ -212,7 +212,7 @@ calls:
   usd: null
   error: null
 stamp:
-  date: '2027-01-04T11:58:52+00:00'
+  date: '2027-01-04T12:08:26+00:00'
   jurat: 0.1.0
   inputs:
   - doc.md
@@ -458,4 +458,4 @@ rubric:
     criteria:
     - id: rollback
       question: Can it be undone?
-seal: 8a001bed8d19f0dd7556296020a9fc4b3d9656f3f6fa78f9a584cf06f4d269a0
+seal: 82b5e84f72bf7b5312b3c0cf3c39d24319ad4649205590c88bae6e9cec56964c
