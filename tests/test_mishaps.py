@@ -9,6 +9,7 @@ import sqlite3
 import subprocess
 import sys
 import threading
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -50,8 +51,9 @@ def commands(panel, models, monkeypatch):
 
 
 @pytest.fixture
-def run(capsys):
+def run(capsys, monkeypatch):
     """As the process runs it. `CliRunner` goes in below the last line of defence."""
+    monkeypatch.setattr(sys, "unraisablehook", sys.unraisablehook)
 
     def run(*args):
         with pytest.raises(SystemExit) as stop:
@@ -188,3 +190,29 @@ def test_a_key_that_the_server_repeats_is_kept_nowhere(commands, run, models, co
     code, said = run(*commands[command], "--json")
     assert code == (3 if status else 0) and KEY not in said
     assert_nothing_is_half_written_or_secret()
+
+
+def test_nothing_is_paid_for_a_recording_that_cannot_be_saved(commands, run, models, monkeypatch):
+    def refused(**_):
+        raise OSError(errno.EROFS, os.strerror(errno.EROFS))
+
+    monkeypatch.setattr("jurat.suite.recording.TemporaryFile", refused)
+    code, said = run(*commands["test"])
+    assert (code, models.requests) == (2, []) and "Read-only" in said
+
+
+def test_a_ctrl_c_that_lands_in_a_finaliser_is_not_lost(commands, run, monkeypatch):
+    class Doomed:
+        def __del__(self):
+            raise KeyboardInterrupt
+
+    def work(*_, **__):
+        Doomed()
+        for _ in range(3_000):
+            time.sleep(0.01)
+
+    monkeypatch.setattr("jurat.calibration.calibrating.calibrate", work)
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    code, said = run(*commands["calibrate"])
+    signal.signal(signal.SIGINT, earlier)
+    assert code == 130 and "Traceback" not in said

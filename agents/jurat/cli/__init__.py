@@ -3,11 +3,13 @@
 import io
 import os
 import pkgutil
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
+from threading import Timer
 from typing import Any, NoReturn
 
 import click
@@ -37,6 +39,7 @@ def _past_click() -> Iterator[None]:
 class _Commands(click.Group):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """The process's way in. Exit code 1 says that the artifact failed, so no mishap may end with it."""
+        sys.unraisablehook = _keep_ctrl_c
         try:
             return super().__call__(*args, **kwargs)
         except _Mishap as mishap:
@@ -71,6 +74,14 @@ class _Commands(click.Group):
             ctx.exit(130)
 
 
+def _keep_ctrl_c(ignored: "sys.UnraisableHookArgs") -> None:
+    """Python prints and drops a Ctrl-C that lands in a finaliser, as one may during any import."""
+    if ignored.exc_type is KeyboardInterrupt:
+        Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
+    else:
+        sys.__unraisablehook__(ignored)
+
+
 def _end(error: BaseException) -> NoReturn:
     code, message = _mishap(error)
     with suppress(OSError):
@@ -96,7 +107,7 @@ def _mishap(error: BaseException) -> tuple[int, str]:
         return 2, "Error: out of memory. Try a smaller input."
     if isinstance(error, OSError) and error.errno:
         what = ascii(error.filename) if error.filename else "a file or the output could not be used"
-        return 2, f"Error: {what}: {os.strerror(error.errno)}"
+        return 2, f"Error: {what}: {error.strerror}"
     package = Path(__file__).parent.parent
     ours = [frame for frame in extract_tb(error.__traceback__) if Path(frame.filename).is_relative_to(package)]
     places = "".join(f"\n  {Path(frame.filename).relative_to(package)}:{frame.lineno}" for frame in ours[-3:])

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any, Literal, get_args
 
 from pydantic import Field, JsonValue
@@ -74,6 +75,14 @@ def load_recording(path: Path) -> Recording | None:
     data = read_data(path)
     check_version(data, path)
     return build(Recording, data, path)
+
+
+def check_writable(path: Path) -> None:
+    """Find out before the calls are paid for: a fixture's are kept nowhere else."""
+    try:
+        TemporaryFile(dir=next(folder for folder in path.absolute().parents if folder.exists())).close()
+    except OSError as error:
+        raise InputError(f"{path} can't be written: {error.strerror}") from None
 
 
 def save_recording(recording: Recording, path: Path) -> None:

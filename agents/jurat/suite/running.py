@@ -24,6 +24,7 @@ from jurat.suite.recording import (
     ScreeningTape,
     Take,
     Tape,
+    check_writable,
     file_hashes,
     load_recording,
     save_recording,
@@ -88,6 +89,8 @@ class _Runner:
     async def _call(self, runs: list[Run]) -> None:
         fixture, takes = self._fixture, list[Take]()
         prepared, origin = Preparation(fixture, self._settings), subjects.origin(fixture)
+        if self._settings.mode != "live":
+            check_writable(fixture.recording)
         if fixture.spec.subject:
             prepared.panel().check_reachable()  # before the subject is paid for
         for number in range(self._settings.repeats or fixture.spec.repeats):
