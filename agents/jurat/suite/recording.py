@@ -13,7 +13,7 @@ from pydantic import Field, JsonValue
 from jurat.artifact.model import Artifact, Image
 from jurat.base import Model, digest
 from jurat.config import ModelSettings, PanelSettings
-from jurat.errors import CallError, check_version
+from jurat.errors import CallError, InputError, check_version
 from jurat.files import build, write_whole
 from jurat.providers.answers import answer_in
 from jurat.providers.base import Reply, Request
