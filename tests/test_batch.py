@@ -86,6 +86,8 @@ def test_a_failure_is_asked_again(run, models):
 
 
 MANIFESTS = {
+    "rows.json": '[{"id": "one", "text": "poor, I fear", "context": "Be brief.", "model": "gpt-x"},\n'
+    '{"id": 2, "path": "docs/01.md", "author": "human"}]',
     "rows.jsonl": '{"id": "one", "text": "poor, I fear", "context": "Be brief.", "author": "gpt-x"}\n\n'
     '{"ID": 2, "Path": "docs/01.md", "author": ["human"], "context": null}\n',
     "rows.csv": 'id,text,path,context,author\none,"poor, I fear",,Be brief.,gpt-x\n2,,docs/01.md,,human\n',
@@ -113,7 +115,7 @@ def test_a_manifest_gives_each_row_its_text_context_and_author(run, models, name
         ("[]", "not a JSON object"),
         ('{"text": {"a": 1}}', "text must be text"),
         ('{"text": "a", "path": "doc.md"}', "not both"),
-        ('{"text": ""}', "give either path or text"),
+        ('{"text": ""}', "its text or path is empty"),
         ('{"path": "gone.md"}', "no such file"),
         ('{"text": "a", "context": "doc.md"}', "context_file"),
         ('{"text": "a", "author": "a"}', "compat/a is the artifact's author"),
@@ -140,6 +142,26 @@ def test_an_ambiguous_manifest_is_refused_before_any_call(run, models, text, cau
     with pytest.raises(jurat.InputError, match=cause):
         run("rows.csv")
     assert not models.requests
+
+
+def test_an_export_is_read_by_its_own_columns_and_its_writer_never_judges(run, cli, panel, models):
+    Path("out.csv").write_text("ID,Prompt,Response,Written by\nx,Be brief.,poor,gpt-x\ny,Be brief.,good,compat/a\n")
+    assert "has id, prompt, response, written_by" in cli("batch", "out.csv", *panel).output
+    columns = ["--column", "text=Response", "--column", "context=Prompt"]
+    assert "--column author=written_by" in cli("batch", "out.csv", *panel, *columns, "--sarif", "s.sarif").output
+    assert {("Be brief." in asked.text, asked.passages[1]) for asked in models.requests} == {(True, "poor")}
+    results = json.loads(Path("s.sarif").read_text())["runs"][0]["results"]
+    places = [result["locations"][0]["physicalLocation"] for result in results]
+    assert {(p["artifactLocation"]["uri"], p["region"]["startLine"]) for p in places} == {
+        ("out.csv", 2),
+        ("out.csv", 3),
+    }
+
+
+def test_refresh_replaces_the_kept_answers(run, models):
+    run()
+    models.script = sound
+    assert (run(refresh=True).outcomes, run(out="again").outcomes, len(models.requests)) == ({"pass": 6},) * 2 + (48,)
 
 
 def test_a_cell_may_hold_a_whole_document(run):
@@ -249,6 +271,13 @@ def test_shards_of_different_batches_or_rubrics_do_not_merge(run, edit_rubric):
     edit_rubric(options={"weight": 2})
     run(shard="2/2")
     with pytest.raises(jurat.InputError, match="different versions"):
+        jurat.merge(".jurat")
+    Path("docs/05.md").write_text("Now it is poor.")
+    run(shard="1/2")
+    with pytest.raises(jurat.InputError, match="the text, the panel or the options changed"):
+        jurat.merge(".jurat")
+    run(shard="2/2", judges=["compat/a"])
+    with pytest.raises(jurat.InputError, match="the text, the panel or the options changed"):
         jurat.merge(".jurat")
     write_documents(7)
     run(shard="2/2")

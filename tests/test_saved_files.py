@@ -10,7 +10,7 @@ import jurat
 import test_artifact_word as word
 from conftest import RUBRIC
 from jurat.artifact.read import read_artifact
-from jurat.batching.items import find_items
+from jurat.batching.finding import find_items
 from jurat.calibration.sheets import latest, predates, read_entries, read_items
 from jurat.config import load_config
 from jurat.errors import InputError
@@ -68,7 +68,7 @@ def test_dates_with_the_year_first_are_compared():
 def test_json_lines_from_a_data_frame():
     (item,) = read_items(write("a.jsonl", '{"ID": 12.0, "group": NaN, "author": ["a", "b"], "picked": "true"}'))
     assert (item.id, item.group, item.authors, item.picked) == ("12", None, ("a", "b"), True)
-    assert find_items([str(write("a.jsonl", '{"id": 12.0, "text": "Words"}'))], None, [], [])[0].name == "12"
+    assert find_items([str(write("a.jsonl", '{"id": 12.0, "text": "Words"}'))], None, {}, [], [])[0].name == "12"
     with pytest.raises(InputError, match="duplicate key"):
         list(read_items(write("a.jsonl", '{"id": 1, "id": 2}')))
 
@@ -155,7 +155,7 @@ def test_a_table_past_a_limit(monkeypatch, read):
 
 
 def test_other_limits(monkeypatch):
-    monkeypatch.setattr("jurat.batching.items.MAX_ITEMS", 2)
+    monkeypatch.setattr("jurat.batching.item.MAX_ITEMS", 2)
     monkeypatch.setattr("jurat.artifact.word_package.MAX_TAGS", 100)
     for manifest in (write("a.csv", "text\na\nb\nc\n"), write("a.jsonl", "{}\n" * 3)):
         with pytest.raises(InputError, match="limit of 2 artifacts"):

@@ -302,23 +302,23 @@ def test_a_subject_that_fails_is_no_verdict(record, monkeypatch, code, timeout, 
 
 
 def test_a_subject_model_is_recorded_and_is_the_author(record, monkeypatch):
-    from jurat.providers import caller
-    from jurat.providers.base import Reply
+    from jurat.providers.chat import Chat
 
-    sent, send = [], caller._send
+    sent, send = [], Chat.send
 
-    async def writer(connection, request):
-        if connection.target.model != "writer":
-            return await send(connection, request)
-        sent.append(request)
-        return Reply(json.dumps({"output": f"# Plan\n\nDraft {len(sent)}."}), "complete", "writer-2", None)
+    async def writer(chat, body):
+        if body["model"] != "writer":
+            return await send(chat, body)
+        sent.append(body["messages"][0]["content"])
+        said = {"content": json.dumps({"output": f"# Plan\n\nDraft {len(sent)}."})}
+        return {"model": "writer-2", "choices": [{"message": said, "finish_reason": "stop"}]}
 
-    monkeypatch.setattr(caller, "_send", writer)
+    monkeypatch.setattr(Chat, "send", writer)
     keys = {"artifact": None, "author": None, "subject": {"model": "compat/writer", "system": "Be brief."}}
     write(**keys, input="Plan it.", repeats=2)
     record()
     result = replay()
     assert [r.document[0].text[-8:] for r in result.records] == ["Draft 1.", "Draft 2."] and len(sent) == 2
-    assert result.records[0].artifact.authors == ("compat/writer", "writer-2") and sent[0].system == "Be brief."
+    assert result.records[0].artifact.authors == ("compat/writer", "writer-2") and sent[0] == "Be brief."
     write(**keys, input="Plan it well.")
     assert replay().problem.endswith("the subject's input")

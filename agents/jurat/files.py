@@ -75,7 +75,7 @@ class _Loader(yaml.CSafeLoader):
     """YAML without its traps: `no`, `010` and dates stay text, and a repeated key is an error."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012 (PyYAML's own way to start afresh)
-    yaml_constructors: dict[Any, Any] = {  # noqa: RUF012 (only what JSON has, so no `!!set` or `!!binary`)
+    yaml_constructors = {  # noqa: RUF012 (only what JSON has, so no `!!set` or `!!binary`)
         tag: construct
         for tag, construct in yaml.CSafeLoader.yaml_constructors.items()
         if not tag or tag.rpartition(":")[2] in ("null", "bool", "int", "float", "str", "seq", "map")
@@ -217,10 +217,11 @@ def field_path(parts: Iterable[str | int]) -> str:
 
 def problems(error: ValidationError) -> list[str]:
     """Each fault as `field: what is wrong`."""
-    return [
-        ": ".join(filter(None, [field_path(item["loc"]), item["msg"].removeprefix("Value error, ")]))
-        for item in error.errors()
-    ]
+    return [": ".join(filter(None, [field_path(item["loc"]), _plainly(item["msg"])])) for item in error.errors()]
+
+
+def _plainly(message: str) -> str:
+    return message.removeprefix("Value error, ").replace("Extra inputs are not permitted", "no such key belongs here")
 
 
 def build(model: type[M], data: object, name: object) -> M:

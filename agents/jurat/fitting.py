@@ -58,6 +58,11 @@ def choose_fit(named: str | None, config: Config, rubric: Rubric, panel: Panel) 
         screening = panel.judges == (EMBEDDED,) and EMBEDDED.name not in fit.calibration.judges
         if screening or bound.rubric.rpartition("@")[0] != rubric.id:
             return None
+    if not fit.calibration.bound_to:
+        raise InputError(
+            f"{path} was made from a sheet, so nothing ties it to this rubric, these prompts and these models. "
+            "Use it with `jurat calibrate --apply`, or calibrate on Jurat's records."
+        )
     if reasons := fit.stale(panel):
         raise InputError(
             f"{path}: the calibration is stale: {'; '.join(reasons)}. "

@@ -54,6 +54,7 @@ class Options(TypedDict, total=False):
     risk: Risk | None
     out: str | Path | None
     cache: bool
+    refresh: bool
 
 
 @dataclass(frozen=True)

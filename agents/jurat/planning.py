@@ -131,4 +131,7 @@ def _warnings(intake: Intake) -> Iterator[str]:
     ):
         yield f"no tier is declared for {', '.join(untiered[:5])}, so nothing there counts as a citation: see --sources"
     if EMBEDDED in panel.judges and not all(rubric.scale_of(c).two_level for c in rubric.judged.criteria.values()):
-        yield "the embedded models score only yes/no checks: name a stronger judge with --judge, or run `jurat init`"
+        yield (
+            "the embedded models score only yes/no checks, as in --rubric design-checklist. For this rubric name a "
+            "--judge, or set ANTHROPIC_API_KEY or OPENAI_API_KEY and run `jurat init --force`"
+        )

@@ -57,13 +57,17 @@ async def areview(artifact: Inputs, *, progress: Progress | None = None, **optio
     if options.get("out") and any(_would_read(Path(name), folder) for name in intake.inputs):
         raise InputError(f"{folder} is inside the folder under review, so judges would read earlier verdicts")
     async with Session() as session:
-        store = session.enter_context(closing(Store(Path(STATE_FOLDER))))
+        store = session.enter_context(closing(open_store(options)))
         prepare_folder(folder)
         if progress:
             progress(make_plan(intake))
         number = store.next_number(id_prefix(intake.case.rubric))
         record = await conduct(intake, session, store if options.get("cache", True) else None, number, progress)
     return keep(record, folder)
+
+
+def open_store(options: Options) -> Store:
+    return Store(Path(STATE_FOLDER), refresh=options.get("refresh", False))
 
 
 def keep(record: Record, folder: Path) -> Review:

@@ -39,6 +39,7 @@ def merge(
     for part, path in parts:
         for line in part.items:
             finished = _read_again(line, path.parent, folder)
+            finished = Finished(finished.line.model_copy(update={"row": line.row}), finished.record)
             lines.append(finished.line)
             if progress:
                 progress(finished)
@@ -68,6 +69,8 @@ def _summaries(given: Path) -> Iterator[Path]:
 def _check_whole(parts: list[Batch]) -> None:
     if len({(part.selection, part.shard[1]) for part in parts}) != 1:
         raise InputError("These shards are not of one batch: their artifacts, or their number, differ")
+    if len({part.basis for part in parts}) != 1:
+        raise InputError("These shards are not of one batch: the text, the panel or the options changed between them")
     present, count = [part.shard[0] for part in parts], parts[0].shard[1]
     if missing := next((index for index in range(1, count + 1) if index not in present), None):
         raise InputError(f"Shard {missing}/{count} is missing")

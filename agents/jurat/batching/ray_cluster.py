@@ -6,7 +6,6 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager
 from dataclasses import replace
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 from anyio.from_thread import start_blocking_portal
@@ -98,13 +97,14 @@ class Cluster:
 
 
 @asynccontextmanager
-async def cluster(address: str, state: Path | None, concurrency: int, session: Session) -> AsyncIterator[Cluster]:
-    """A worker for each CPU, which divide each provider's limit among them. `state` is the store's folder."""
+async def cluster(address: str, kept: Store | None, concurrency: int, session: Session) -> AsyncIterator[Cluster]:
+    """A worker for each CPU, which divide each provider's limit among them."""
     with _connected(address) as ray:
         here = import_module("ray.util.scheduling_strategies").NodeAffinitySchedulingStrategy(
             ray.get_runtime_context().get_node_id(), soft=False
         )
-        store = state and ray.remote(Store).options(num_cpus=0, scheduling_strategy=here).remote(state.resolve())
+        keeper = ray.remote(Store).options(num_cpus=0, scheduling_strategy=here)
+        store = kept and keeper.remote(kept.folder.resolve(), refresh=kept.refresh)
         count = max(min(int(ray.available_resources().get("CPU", 0)), concurrency), 1)
         # A worker that is lost starts again, and finds its finished calls in the store.
         actor = ray.remote(_Worker).options(

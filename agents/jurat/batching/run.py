@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
-from pathlib import Path
 from typing import Unpack
 
 from jurat.batching import ray_cluster
@@ -13,19 +13,18 @@ from jurat.batching.budget import Budget
 from jurat.batching.running import Finished, Run, Waiting
 from jurat.batching.summary import Batch, Line
 from jurat.batching.survey import BatchOptions, Estimate, Paths, Survey
-from jurat.config import STATE_FOLDER
 from jurat.loops import run_to_end
 from jurat.providers.jobs import Jobs
 from jurat.providers.session import Session
-from jurat.providers.store import Store
 from jurat.record.save import prepare_folder
+from jurat.reviewing import open_store
 
 BatchProgress = Callable[[Estimate | Finished | Waiting], None]
 
 
 def estimate_batch(inputs: Paths, **options: Unpack[BatchOptions]) -> Estimate:
     """What `batch` would do with the same arguments, and roughly what it would cost. Calls no model."""
-    with closing(Store(Path(STATE_FOLDER))) as store:
+    with closing(open_store(options)) as store:
         survey = Survey(inputs, options, store)
         for item in survey.items:
             survey.look_at(item)
@@ -46,13 +45,15 @@ async def abatch(inputs: Paths, *, progress: BatchProgress | None = None, **opti
 
     def tell(event: Estimate | Finished | Waiting) -> None:
         if isinstance(event, Finished):
+            event = replace(event, line=event.line.model_copy(update={"row": rows[event.line.name]}))
             lines[event.line.name] = event.line
         if progress:
             progress(event)
 
     async with Session() as session:
-        store = session.enter_context(closing(Store(Path(STATE_FOLDER))))
+        store = session.enter_context(closing(open_store(options)))
         survey = await asyncio.to_thread(Survey, inputs, options, store)
+        rows = {item.name: item.row for item in survey.items}
         for item in survey.items:
             panel = await asyncio.to_thread(survey.look_at, item)
             if panel and not options.get("ray"):  # Ray's workers have keys of their own
@@ -72,7 +73,7 @@ async def abatch(inputs: Paths, *, progress: BatchProgress | None = None, **opti
         if options.get("batch_api"):
             run.jobs = session.enter_context(Jobs(store))
         if (address := options.get("ray")) and survey.to_do:
-            opening = ray_cluster.cluster(address, Path(STATE_FOLDER) if cache else None, survey.concurrency, session)
+            opening = ray_cluster.cluster(address, store if cache else None, survey.concurrency, session)
             run.cluster = await session.enter_async_context(opening)
         await run.through(survey.to_do, wait=options.get("wait", True))
         stopped = [f"Stopped by {session.halted}"] if session.halted else []
@@ -80,6 +81,7 @@ async def abatch(inputs: Paths, *, progress: BatchProgress | None = None, **opti
         date=datetime.now(UTC).isoformat(timespec="seconds"),
         inputs=survey.inputs,
         selection=survey.selection,
+        basis=survey.basis,
         shard=(survey.shard.index, survey.shard.count),
         usd=round(budget.spent, 6) if run.priced else None,
         requests=run.requests,

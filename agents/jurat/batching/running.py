@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from jurat.batching.budget import Budget
-from jurat.batching.items import Item
+from jurat.batching.item import Item
 from jurat.batching.ray_cluster import Cluster
 from jurat.batching.summary import Line
 from jurat.batching.survey import Survey

@@ -26,6 +26,8 @@ class Line(Model):
     outcome: Outcome | Literal["bad_input"]
     status: str
     reason: str
+    row: tuple[str, int] | None = None
+    """The manifest and the line, if the artifact has no file of its own."""
     record: str | None = None
     """The path from the summary's folder. None if there is no verdict to record."""
     rubric: str | None = None
@@ -83,6 +85,8 @@ class Batch(Model):
     inputs: tuple[str, ...]
     selection: str
     """A hash of the names of all the artifacts, in every shard."""
+    basis: str | None = None
+    """For a shard, a hash of the text of all the artifacts, and of the panel and the options."""
     shard: tuple[int, int] = (1, 1)
     usd: float | None
     """What this run spent. None where a price is unknown."""

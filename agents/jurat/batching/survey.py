@@ -2,14 +2,15 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 from jurat.base import digest
-from jurat.batching.items import Item, Shard, find_items
+from jurat.batching.finding import Shard, content_of, find_items
+from jurat.batching.item import Item
 from jurat.batching.marks import Marks
 from jurat.batching.summary import Line
 from jurat.config import load_config
@@ -18,6 +19,7 @@ from jurat.intake import Intake, Known, Options, several, take_in
 from jurat.orchestrator import check
 from jurat.panel import EMBEDDED, Panel
 from jurat.planning import make_plan
+from jurat.providers.identity import is_author
 from jurat.providers.jobs import DISCOUNT, VENDORS
 from jurat.providers.store import Store
 from jurat.providers.targets import Target
@@ -27,10 +29,15 @@ from jurat.reviewing import REVIEWS
 Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
 
 
+_HOW = ("out", "cache", "refresh", "base_url")
+"""Options that may differ between the shards of one batch."""
+
+
 class BatchOptions(Options, total=False):
     """Those of `review`, which apply to every artifact, and these."""
 
     changed_since: str | None
+    columns: Mapping[str, str]
     shard: str | None
     max_usd: float | None
     concurrency: int | None
@@ -63,7 +70,9 @@ class Survey:
         self.inputs, self.shard = tuple(map(fspath, several(inputs))), Shard.parse(options.get("shard") or "1/1")
         self.folder = Path(options.get("out") or REVIEWS)
         self.marks = Marks(store if options.get("cache", True) else None, self.folder)
-        everything = find_items(self.inputs, options.get("changed_since"), self._apart(), self.estimate.notes)
+        since, columns = options.get("changed_since"), options.get("columns") or {}
+        everything = find_items(self.inputs, since, columns, self._apart(), self.estimate.notes)
+        self.basis = self._basis(everything) if self.shard.count > 1 else None
         self.selection = digest(sorted(item.name for item in everything))
         self.items = list(filter(self.shard.holds, everything))
         self.finished: list[tuple[Item, str]] = []
@@ -104,6 +113,12 @@ class Survey:
         if item.problem:
             raise InputError(item.problem)
         intake = take_in(item.artifact, item.with_options(self._shared), self._known)
+        for column, value in item.others.items():
+            if member := next((m for m in intake.panel.members if is_author(m.name, (value,))), None):
+                raise InputError(
+                    f"its column {column!r} names {member.name}, which would review it. "
+                    f"If that is its author, give --column author={column}. If not, remove the column."
+                )
         if self._options.get("batch_api"):
             if other := next((member for member in intake.panel.members if member.provider not in VENDORS), None):
                 raise InputError(f"{other.name} has no batch API: only anthropic/… and openai/… models do")
@@ -129,6 +144,18 @@ class Survey:
         estimate.artifacts += 1
         estimate.calls += plan.calls
         estimate.usd = None if plan.usd is None or estimate.usd is None else estimate.usd + self.costs[item.name]
+
+    def _basis(self, everything: list[Item]) -> str:
+        config = self._known.once("config", load_config)
+        asked = {name: several(value) for name, value in sorted(self._shared.items()) if name not in _HOW and value}
+        files = [*(item for name in ("context", "sources", "calibration") for item in asked.get(name, ()))]
+        texts = sorted(
+            digest(
+                [item.name, repr(item.options), *map(content_of, (*item.artifact, *item.options.get("context", ())))]
+            )
+            for item in everything
+        )
+        return digest([repr((asked, config.panel, config.author)), [*map(content_of, files)], texts])
 
     def _apart(self) -> list[Path]:
         config = self._known.once("config", load_config)

@@ -59,9 +59,9 @@ class BatchWatcher:
             )
         else:
             if event.record:
-                self._outputs.add(event.record)
+                self._outputs.add(event.record, event.line.row)
             else:
-                self._outputs.add_error(event.line.name, event.line.reason, event.line.exit_code)
+                self._outputs.add_error(event.line.name, event.line.reason, event.line.exit_code, event.line.row)
             self._advance()
 
     def _advance(self) -> None:
@@ -85,7 +85,7 @@ def show_batch(batch: Batch, *, as_json: bool, failures_only: bool) -> None:
         )
         for line in lines[:LISTED]
     ]
-    grid(out, rows)
+    grid(out, [[text(title, "dim") for title in ("Status", "Overall", "Artifact", "Why")], *rows] if rows else [])
     if len(lines) > LISTED:
         out.print(f"and {len(lines) - LISTED:,} more")
     outcomes = ", ".join(f"{number:,} {outcome.replace('_', ' ')}" for outcome, number in batch.outcomes.items())

@@ -34,6 +34,7 @@ cache = click.option("--cache/--no-cache", default=True, help="Reuse and keep th
 saving = together(
     click.option("--out", metavar="DIR", help="Where to save records and reports. [default: .jurat/reviews]"),
     cache,
+    click.option("--refresh", is_flag=True, help="Ask again, and replace the answers that were kept."),
     click.option("--dry-run", is_flag=True, help="Show the plan and the estimated cost, and call no model."),
 )
 page = click.option("--html", metavar="FILE", help="Also write a page with plots.")

@@ -70,18 +70,19 @@ class Outputs:
             click.echo(f"::stop-commands::{self._resume}", err=True)
         return self
 
-    def add(self, record: "Record") -> None:
+    def add(self, record: "Record", row: tuple[str, int] | None = None) -> None:
+        """`row` is the manifest and the line that hold an artifact with no file of its own."""
         from jurat.report.notices import entry_of
 
         if self.junit or self.sarif or self.github:
-            self.add_entry(entry_of(record))
+            self.add_entry(entry_of(record).at(row))
         self._codes.add(record.exit_code)
 
-    def add_error(self, name: str, message: str, exit_code: int = 2) -> None:
+    def add_error(self, name: str, message: str, exit_code: int = 2, row: tuple[str, int] | None = None) -> None:
         """An input with no record: 2 if it is bad, and 3 if it was not reached."""
         from jurat.report.notices import problem
 
-        self.add_entry(problem(name, message, exit_code))
+        self.add_entry(problem(name, message, exit_code).at(row))
 
     def add_entry(self, entry: "Entry") -> None:
         self._codes.add(entry.exit_code)

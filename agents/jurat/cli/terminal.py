@@ -158,6 +158,8 @@ def show_review(review: Review) -> None:
 def _next_steps(review: Review) -> Iterable[str]:
     if review.outcome == "unverified":
         yield "Mend the cause and run the same command: finished calls are not paid for again."
+        if not any(call.error for call in review.calls) and review.calls:
+            yield "To have the same models answer afresh, add --refresh."
         return
     if review.human_review.required:
         yield "A person can settle or sign off the review in `jurat serve`."
@@ -165,5 +167,5 @@ def _next_steps(review: Review) -> Iterable[str]:
         yield "Revise the artifact and run the same command again. This record stays in the history."
     if any(status.when.gate_failed == "critical" for status in review.rubric.statuses) and not review.rubric.overlays:
         yield "If they apply, add cross-cutting concerns with --overlay security, data or regulatory."
-    rubric = shlex.quote(review.stamp.rubric.sources[0])
-    yield f"Compare with a person's own scores: jurat score SHEET --rubric {rubric}"
+    record = shlex.quote(review.saved.json.as_posix())
+    yield f"Read it beside the document: jurat report {record} --format html > review.html"

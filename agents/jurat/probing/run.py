@@ -4,11 +4,9 @@ import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Unpack, get_args
 
 from jurat.conducting import conduct
-from jurat.config import STATE_FOLDER
 from jurat.errors import InputError
 from jurat.fitting import NONE
 from jurat.intake import Inputs, Intake, Options, several, take_in
@@ -25,6 +23,7 @@ from jurat.providers.ledger import total
 from jurat.providers.session import Session
 from jurat.providers.store import Store
 from jurat.record.model import Record
+from jurat.reviewing import open_store
 from jurat.verdict.findings import Failure
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -65,7 +64,7 @@ def probe(
 
     async def run() -> _Run:
         async with Session() as session:
-            store = session.enter_context(closing(Store(Path(STATE_FOLDER)))) if options.get("cache", True) else None
+            store = session.enter_context(closing(open_store(options))) if options.get("cache", True) else None
             made = _Run(intake, session, store, tell)
             await made.all_cases(chosen, repeats)
             return made

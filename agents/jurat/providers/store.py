@@ -25,7 +25,9 @@ CREATE TABLE IF NOT EXISTS counters (name TEXT PRIMARY KEY, value INTEGER NOT NU
 class Store:
     """Safe to share between threads, and its file between processes. Failures are never put in it."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, refresh: bool = False) -> None:
+        """With `refresh` it recalls nothing, so every answer is asked for again and replaced."""
+        self.folder, self.refresh = folder, refresh
         self._path, self._lock = folder / "calls.sqlite", threading.Lock()
         try:
             if not folder.exists():
@@ -40,6 +42,8 @@ class Store:
 
     def get(self, request: object) -> Any:
         """What was put for exactly this request (any JSON data), or None. A damaged row counts as none."""
+        if self.refresh:
+            return None
         for (value,) in self.run("SELECT CAST(value AS BLOB) FROM results WHERE key = ?", digest(request)):
             text, _, checksum = (value or b"").rpartition(b"\n")
             if checksum == b"%d" % zlib.crc32(text) and text:

@@ -51,6 +51,11 @@ class Entry(Model):
     case: Case | None = None
     """A fixture's own account of itself, for JUnit."""
 
+    def at(self, row: tuple[str, int] | None) -> "Entry":
+        """With every notice on this line of this file."""
+        place = {"file": row[0], "lines": (row[1], row[1])} if row else {}
+        return self.model_copy(update={"notices": tuple(notice.model_copy(update=place) for notice in self.notices)})
+
     def rooted(self, here: Path, root: Path) -> "Entry":
         """With its files, which are named from `here`, named from `root` where they lie under it."""
 

@@ -6,6 +6,11 @@ from jurat.verdict.consensus import Standing, vetoing_scores
 from jurat.verdict.findings import NA, Decision, Findings
 from jurat.verdict.model import Verdict
 
+NO_SIGN_OFF = {
+    "unverified": "an unverified review has no verdict to sign off",
+    "diverged": "settle the open criteria before signing off",
+}
+
 
 def decided(rubric: Rubric, findings: Findings) -> dict[str, Standing]:
     """The standing of each criterion that a person has scored. The latest decision holds."""
@@ -25,10 +30,7 @@ def signed_off(findings: Findings, verdict: Verdict) -> bool:
 def objection(rubric: Rubric, findings: Findings, verdict: Verdict, decision: Decision) -> str | None:
     """Why this decision can't be added to these findings, whose verdict is given, if it can't."""
     if decision.kind == "sign_off":
-        return {
-            "unverified": "an unverified review has no verdict to sign off",
-            "diverged": "settle the open criteria before signing off",
-        }.get(verdict.outcome)
+        return NO_SIGN_OFF.get(verdict.outcome)
     if problem := _bad_score(rubric, findings, decision):
         return problem
     state = next(result.state for result in verdict.criteria if result.id == decision.criterion)

@@ -13,6 +13,7 @@ from jurat.cli.outputs import Outputs
 @click.argument("inputs", nargs=-1, required=True, metavar="FOLDER|GLOB|MANIFEST...")
 @options.rubric
 @options.panel
+@click.option("--column", "columns", multiple=True, metavar="NAME=YOURS", help="Read a manifest's column as this one.")
 @click.option("--changed-since", metavar="REF", help="Review only the files that differ from this git ref.")
 @click.option("--max-usd", type=float, metavar="USD", help="Stop spending here. What is left is unverified.")
 @click.option("--concurrency", type=int, metavar="N", help="The most calls at a time to each provider. [default: 16]")
@@ -27,7 +28,7 @@ from jurat.cli.outputs import Outputs
 def batch(inputs: tuple[str, ...], dry_run: bool, as_json: bool, outputs: Outputs, **given: Any) -> None:
     """Review each file, or each row of a manifest, as its own artifact.
 
-    A manifest is a JSONL, CSV or xlsx file with `path` or `text` in each row, and optionally `id`, `context` and
+    A manifest is a JSON, JSONL, CSV or xlsx file with `path` or `text` in each row, and optionally `id`, `context` and
     `author`. If a batch is stopped, the same command pays only for what is left. It exits with its worst code.
     """
     from dataclasses import asdict
@@ -37,6 +38,9 @@ def batch(inputs: tuple[str, ...], dry_run: bool, as_json: bool, outputs: Output
     from jurat.record.formats import to_json
     from jurat.report.words import printable
 
+    if not all("=" in pair for pair in given["columns"]):
+        raise click.UsageError("Write --column as NAME=YOURS, such as text=response.")
+    given["columns"] = dict(pair.split("=", 1) for pair in given["columns"])
     if dry_run:
         estimate = jurat.estimate_batch(inputs, **given)
         show_estimate(estimate)

@@ -9,10 +9,13 @@ FORMATS = click.Choice(["md", "html", "json", "yaml", "earos", "sarif", "junit"]
 @click.argument("record")
 @click.option("--format", "form", type=FORMATS, default="md", show_default=True)
 def report(record: str, form: str) -> None:
-    """Print a saved record as a report, or in another format."""
-    from pathlib import Path
+    """Print a saved record as a report, or in another format.
+
+    RECORD is a record's file or, for those in .jurat/reviews, its id or the path of its artifact.
+    """
 
     from jurat.files import dump_yaml
+    from jurat.people.shelf import find
     from jurat.record.collect import open_record
     from jurat.record.formats import load_record, read_data, to_json
     from jurat.report.earos import evaluation
@@ -21,19 +24,21 @@ def report(record: str, form: str) -> None:
     from jurat.report.markdown import markdown
     from jurat.report.notices import as_case, entry_of
     from jurat.report.sarif import sarif
+    from jurat.reviewing import REVIEWS
 
-    loaded = load_record(record)
+    path = find(record, REVIEWS)
+    loaded = load_record(path)
     if form in ("md", "html", "earos"):
         try:
             text = (
                 markdown(loaded) if form == "md" else html(loaded) if form == "html" else dump_yaml(evaluation(loaded))
             )
         except Exception:
-            open_record(Path(record))  # says so if it was edited and sealed again, and no longer holds together
+            open_record(path)  # says so if it was edited and sealed again, and no longer holds together
             raise
     elif form in ("sarif", "junit"):  # a build relies on these, so the verdict and the signature are checked
-        entry = entry_of(open_record(Path(record)).record)
+        entry = entry_of(open_record(path).record)
         text = (sarif([entry]) if form == "sarif" else junit("jurat", [as_case(entry)])).decode()
     else:  # as it was saved: sealing it afresh would drop its signature, or sign a forgery
-        text = (to_json if form == "json" else dump_yaml)(read_data(Path(record)))
+        text = (to_json if form == "json" else dump_yaml)(read_data(path))
     click.echo(text, nl=False)

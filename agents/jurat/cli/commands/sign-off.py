@@ -26,11 +26,14 @@ def sign_off(record: str, by: str, reason: str, seen: str | None, out: str | Non
     from jurat.people.shelf import find
     from jurat.record.collect import open_record
     from jurat.reviewing import REVIEWS
+    from jurat.verdict.decisions import NO_SIGN_OFF
 
     if seen is None:
         kept = open_record(find(record, Path(out or REVIEWS)))
         if hindrance := decisions.obstacle(kept):
             raise InputError(hindrance)
+        if refusal := NO_SIGN_OFF.get(kept.record.outcome):
+            raise InputError(f"Nothing was saved: {refusal}.")
         click.echo(people.verdict_lines(kept.record), err=True)
         if not (sys.stdin and sys.stdin.isatty()):
             raise InputError(f"Nothing was saved. To sign off the verdict above, add --seen {kept.seal[:SEEN]}")

@@ -2,10 +2,13 @@
 
 import json
 import sys
+from contextlib import suppress
+from pathlib import Path
 
 import click
 
 from jurat.cli import options
+from jurat.errors import InputError
 
 
 @click.command()
@@ -21,7 +24,7 @@ def validate(
 
     A record is valid, stale or altered. An evaluation made elsewhere needs --rubric and --artifact.
     """
-    from dataclasses import asdict
+    from dataclasses import asdict, replace
 
     from jurat import validation
     from jurat.report.words import printable
@@ -29,8 +32,19 @@ def validate(
     files = [file for path in paths for file in validation.files_under(path)]
     results = [validation.validate(file, rubric=rubric, overlays=overlays, artifact=artifact) for file in files]
     for result in results:
+        if result.state == "invalid" and len(results) == 1 and (meant := _latest_review(result.path)):
+            result = replace(result, details=(*result.details, f"To check its latest review, name {meant}"))
         if as_json:
             click.echo(json.dumps(asdict(result), ensure_ascii=False))
         else:
             click.echo(printable("\n  - ".join([f"{result.path}: {result.state}", *result.details])))
     sys.exit(0 if all(result.valid for result in results) else 1)
+
+
+def _latest_review(name: str) -> Path | None:
+    from jurat.people.shelf import find
+    from jurat.reviewing import REVIEWS
+
+    with suppress(InputError):
+        return found if (found := find(name, REVIEWS)).stem != Path(name).stem else None
+    return None
