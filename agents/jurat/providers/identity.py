@@ -1,6 +1,7 @@
 """When two names mean the same model."""
 
 import re
+import unicodedata
 
 _NOISE = [
     re.compile(pattern)
@@ -23,7 +24,7 @@ _FAMILIES = _BRANDS | {"fable", "opus", "sonnet", "haiku", "gemini", "llama", "q
 
 
 def _tokens(name: str) -> list[str]:
-    name = name.strip().casefold()
+    name = unicodedata.normalize("NFKC", name).strip().casefold()
     for pattern in _NOISE:
         name = pattern.sub("", name) or name
     return re.findall(r"\d+|[^\W\d_]+", name.replace("chatgpt", "gpt"))

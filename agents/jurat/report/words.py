@@ -39,7 +39,7 @@ def cost_text(cost: Cost) -> str:
 
 
 def coverage_text(record: Record) -> str:
-    left_out = [f"{number} {STATE_WORDS[state]}" for state in EXCLUDED if (number := record.summary.counts[state])]
+    left_out = [f"{number} {STATE_WORDS[state]}" for state in EXCLUDED if (number := record.summary.counts.get(state))]
     return f"{int(record.coverage * 100)}%" + (f" ({', '.join(left_out)})" if left_out else "")
 
 
