@@ -367,3 +367,7 @@ def test_an_empty_set_of_fixtures_is_no_pass(cli):
     Path("fixtures").mkdir()
     result = cli("test")
     assert result.exit_code == 2 and "no fixture" in result.stderr
+
+
+def test_an_author_typed_in_full_width_letters_still_never_judges(models, cli, panel):
+    assert (cli("review", "doc.md", *panel, "--author", "ａ").exit_code, models.requests) == (2, [])
