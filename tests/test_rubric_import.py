@@ -10,7 +10,6 @@ import pytest
 import jurat
 from jurat import InputError
 from jurat.importing import import_rubric
-from jurat.providers.base import Reply
 from jurat.rubric.drafts import approve_rubric
 
 GRID = [
@@ -188,11 +187,11 @@ def test_prose_keeps_only_what_is_in_the_source(project, monkeypatch):
     }
     replies = ["{}", json.dumps(reading)]
 
-    async def send(connection, request):
-        assert PROSE in request.task
-        return Reply(replies.pop(0), "complete", "a", None)
+    async def send(chat, body):
+        assert PROSE in body["messages"][-1]["content"]
+        return {"choices": [{"message": {"content": replies.pop(0)}, "finish_reason": "stop"}]}
 
-    monkeypatch.setattr("jurat.providers.caller._send", send)
+    monkeypatch.setattr("jurat.providers.chat.Chat.send", send)
     draft, criteria = imported("guide.txt", PROSE, model="compat/a", base_url="http://127.0.0.1:9/v1")
     assert {name: c.weight for name, c in criteria.items()} == {"accuracy": 60, "tone": 1, "suit": 1}
     assert criteria["accuracy"].question == "every figure must match its source."

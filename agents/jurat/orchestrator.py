@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from jurat.artifact.checks import run_checks
 from jurat.artifact.rows import read_rows
 from jurat.errors import CallError
 from jurat.fitting import Fit
@@ -55,10 +54,9 @@ async def examine(case: Case, staff: Staff, risk: Risk, progress: Progress, fit:
 def check(case: Case) -> tuple[Findings, list[RowQuery] | None]:
     """What code finds by itself, and the questions about rows. They are None if no model is to be asked anything."""
     rubric = case.rubric
-    checks = run_checks(rubric.checks, case.artifact) if rubric.checks else ()
     tables = list(dict.fromkeys(table for question in rubric.row_questions for table in question.tables))
     rows, broken = read_rows(case.artifact, tables) if tables else ([], [])
-    findings = Findings(checks=checks, rows=tuple(rows), unread=tuple(broken))
+    findings = Findings(checks=case.checks, rows=tuple(rows), unread=tuple(broken))
     if broken or blocking_checks(rubric, findings):
         return findings, None
     return findings, [RowQuery(question, row) for question, row in asked(rubric, rows)]

@@ -79,6 +79,7 @@ class Cluster:
 
     async def review(self, intake: Intake, number: int) -> Record:
         """Raises `CallError` if the cluster gave no record."""
+        await asyncio.to_thread(lambda: intake.case.checks)  # they may look at files, which are on this machine
         keyless = intake.panel.changed(lambda target: replace(target, api_key=""))  # Ray's channels are not private
         worker = min(self._load, key=self._load.__getitem__)
         self._load[worker] += 1

@@ -16,7 +16,6 @@ from jurat.batching.summary import Line
 from jurat.config import load_config
 from jurat.errors import InputError
 from jurat.intake import Intake, Known, Options, several, take_in
-from jurat.orchestrator import check
 from jurat.panel import EMBEDDED, Panel
 from jurat.planning import make_plan
 from jurat.providers.identity import is_author
@@ -136,7 +135,7 @@ class Survey:
         self.concurrency = max(self.concurrency, *limits)
         estimate.judges += [judge for judge in dict.fromkeys(plan.judges) if judge not in estimate.judges]
         estimate.notes += [note for note in plan.warnings if note not in estimate.notes and len(estimate.notes) < 10]
-        if self.marks.has(key := self.marks.key(intake, check(intake.case)[0].checks)):
+        if self.marks.has(key := self.marks.key(intake, intake.case.checks)):
             self.finished.append((item, key))
             estimate.resumed += 1
             return

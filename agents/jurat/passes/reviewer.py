@@ -2,12 +2,14 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Protocol
 
+from jurat.artifact.checks import run_checks
 from jurat.artifact.model import Artifact, Image
 from jurat.rubric.model import Rubric
 from jurat.rubric.rows import RowQuestion
-from jurat.verdict.findings import Challenge, Evidence, Failure, Judgement, Row, Seat
+from jurat.verdict.findings import Challenge, CheckResult, Evidence, Failure, Judgement, Row, Seat
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,11 @@ class Case:
     """The task, a reference answer or a target profile: read, but never cited as the artifact's own evidence."""
     prefixes: dict[Hashable, tuple[str | Image, ...]] = field(default_factory=dict, init=False, compare=False)
     """Those rendered so far, since every pass and seat sends the same ones. `replace` starts afresh."""
+
+    @cached_property
+    def checks(self) -> tuple[CheckResult, ...]:
+        """The mechanical checks, run once for the plan and the review."""
+        return run_checks(self.rubric.checks, self.artifact) if self.rubric.checks else ()
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from jurat.base import digest
 from jurat.providers.base import Json, ProviderError
 from jurat.providers.limits import MAX_WAIT
 from jurat.providers.session import Connection
-from jurat.providers.store import Store
+from jurat.providers.store import Store, pack, unpack
 
 VENDORS = ("anthropic", "openai")
 DISCOUNT = 0.5
@@ -58,13 +58,13 @@ class Jobs(ExitStack):
         store.run("CREATE INDEX IF NOT EXISTS deferred_by_job ON deferred (job)")
 
     def response(self, connection: Connection, key: str, body: Json) -> Any:
-        for job, result in self.store.run("SELECT job, result FROM deferred WHERE key = ?", key):
+        for job, result in self.store.run("SELECT job, CAST(result AS BLOB) FROM deferred WHERE key = ?", key):
             if result is None:
                 self.awaited[job] = connection
                 raise Pending
-            if "failure" in (outcome := json.loads(result)):
+            if "failure" in (outcome := unpack(result) or {"failure": ["transient", "its stored response is damaged"]}):
                 if outcome["failure"][0] == "fatal":  # it stops this run, and the next must ask afresh
-                    self.store.run("DELETE FROM deferred WHERE json_extract(result, '$.failure[0]') = 'fatal'")
+                    self.store.run("DELETE FROM deferred WHERE result LIKE ?", '{"failure": ["fatal"%')
                 raise ProviderError(*outcome["failure"])
             return outcome["response"]
         if key not in self._queued:
@@ -172,7 +172,7 @@ def _portions(spool: IO[bytes], most: int) -> Iterator[dict[str, Json]]:
 
 def _kept(connection: Connection, result: Json | ProviderError) -> str:
     outcome = {"failure": [result.kind, str(result)]} if isinstance(result, ProviderError) else {"response": result}
-    return connection.target.redact(json.dumps(outcome))
+    return pack(connection.target.redact(json.dumps(outcome)))
 
 
 async def _patiently(submit: Callable[[Mapping[str, Json]], Awaitable[str]], bodies: Mapping[str, Json]) -> str:

@@ -44,17 +44,11 @@ class Store:
         """What was put for exactly this request (any JSON data), or None. A damaged row counts as none."""
         if self.refresh:
             return None
-        for (value,) in self.run("SELECT CAST(value AS BLOB) FROM results WHERE key = ?", digest(request)):
-            text, _, checksum = (value or b"").rpartition(b"\n")
-            if checksum == b"%d" % zlib.crc32(text) and text:
-                return json.loads(text)
-        return None
+        rows = self.run("SELECT CAST(value AS BLOB) FROM results WHERE key = ?", digest(request))
+        return unpack(rows[0][0]) if rows else None
 
     def put(self, request: object, result: object) -> None:
-        text = json.dumps(result)  # SQLite does not notice a changed byte, which could be a score
-        self.run(
-            "INSERT OR REPLACE INTO results VALUES (?, ?)", digest(request), f"{text}\n{zlib.crc32(text.encode())}"
-        )
+        self.run("INSERT OR REPLACE INTO results VALUES (?, ?)", digest(request), pack(json.dumps(result)))
 
     def recall(self, asking: Asking) -> Reply | None:
         kept = self.get(_key(asking))
@@ -83,6 +77,17 @@ class Store:
         if isinstance(error, OSError) or any(word in name for word in ("FULL", "IOERR", "CANTOPEN", "READONLY")):
             return InputError(f"{self._path} can't be used: {error}. Is the disk full, or the folder read-only?")
         return InputError(f"{self._path} can't be used: {error}. If it is damaged, delete it: it holds no record.")
+
+
+def pack(text: str) -> str:
+    """JSON with a checksum. SQLite does not notice a changed byte, which could be a score."""
+    return f"{text}\n{zlib.crc32(text.encode())}"
+
+
+def unpack(value: bytes | None) -> Any:
+    """The data that was packed, or None if it is damaged."""
+    text, _, checksum = (value or b"").rpartition(b"\n")
+    return json.loads(text) if text and checksum == b"%d" % zlib.crc32(text) else None
 
 
 def _key(asking: Asking) -> object:

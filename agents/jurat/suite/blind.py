@@ -3,7 +3,6 @@
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from jurat.artifact.checks import run_checks
 from jurat.artifact.formats import is_image
 from jurat.artifact.model import Artifact
 from jurat.conducting import conduct
@@ -21,8 +20,7 @@ _IMAGE = "[image]"
 
 async def conduct_blind(intake: Intake, session: Session, memory: Memory, progress: Progress) -> Record:
     """Mechanical checks follow links and match file names, so they see the real ones. So does the record."""
-    case = intake.case
-    checks = run_checks(case.rubric.checks, case.artifact) if case.rubric.checks else ()
+    case, checks = intake.case, intake.case.checks
     if blocking_checks(case.rubric, Findings(checks=checks)):
         return await conduct(intake, session, memory)  # which ends at the checks
     artifact, names = _renamed(case.artifact, "file")
