@@ -28,6 +28,10 @@ def plain(value: Fraction) -> int | float:
     return value.numerator if value.denominator == 1 else float(value)
 
 
+def plain_or_none(value: Fraction | None) -> int | float | None:
+    return None if value is None else plain(value)
+
+
 Number = Annotated[Fraction, PlainValidator(exact), PlainSerializer(plain), WithJsonSchema({"type": "number"})]
 
 

@@ -146,7 +146,7 @@ def _scores(record: Record) -> dict[tuple[str, str], Fraction | None]:
     return {
         ("overall", ""): record.overall,
         **{("dimension", d.id): d.score for d in record.dimensions},
-        **{("criterion", c.id): c.range[0] if c.range else c.score for c in record.criteria},
+        **{("criterion", c.id): c.score_at_worst for c in record.criteria},
     }
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, TypedDict, Unpack
 
 from jurat.artifact.read import read_artifact
-from jurat.base import plain
+from jurat.base import plain_or_none
 from jurat.errors import InputError
 from jurat.intake import Options, several, take_in
 from jurat.loops import run_to_end
@@ -105,7 +105,7 @@ def _newest(found: Iterable[Kept]) -> list[Kept]:
 
 
 def _result(record: Record, path: Path) -> Rescored:
-    overall = None if record.overall is None else plain(record.overall)
+    overall = plain_or_none(record.overall)
     figures = (record.status, record.outcome, overall, record.exit_code)
     return Rescored(name_of(record), record.rubric.id, record.id, path.as_posix(), *figures)
 

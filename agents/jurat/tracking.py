@@ -4,10 +4,9 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from pathlib import Path
 
-from jurat.base import plain
+from jurat.base import plain, plain_or_none
 from jurat.errors import InputError
 from jurat.intake import several
 from jurat.record.changes import FileChange, ScoreChange, Setting, file_changes, score_changes, setting_changes
@@ -122,15 +121,11 @@ def _step(previous: Kept, kept: Kept) -> Step:
         rubric_version=record.rubric.version,
         status=record.status,
         outcome=record.outcome,
-        overall=_number(record.overall),
+        overall=plain_or_none(record.overall),
         coverage=plain(record.coverage),
-        dimensions={d.id: _number(d.score) for d in record.dimensions},
-        criteria={c.id: _number(c.range[0] if c.range else c.score) for c in record.criteria},
+        dimensions={d.id: plain_or_none(d.score) for d in record.dimensions},
+        criteria={c.id: plain_or_none(c.score_at_worst) for c in record.criteria},
         files=tuple(file_changes(before, record)),
         settings=setting_changes(before, record),
         changes=tuple(score_changes(before, record)),
     )
-
-
-def _number(score: Fraction | None) -> float | None:
-    return None if score is None else plain(score)

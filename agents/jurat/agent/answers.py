@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from jurat.base import Model, plain
+from jurat.base import Model, plain_or_none
 from jurat.record.model import Action, CriterionResult
 from jurat.record.summary import score_text
 from jurat.report.words import place
@@ -67,7 +67,7 @@ def reviewed(review: Review) -> Reviewed:
         next=_step(review),
         outcome=review.outcome,
         status=review.status,
-        overall=None if review.overall is None else plain(review.overall),
+        overall=plain_or_none(review.overall),
         reasons=review.reasons,
         human_review=review.human_review,
         fix=review.summary.next_actions,

@@ -156,7 +156,7 @@ Backend = Callable[[Task], Changes]
 def nearness(rubric: Rubric, result: CriterionResult, example: Example) -> float:
     """1 for people's score and 0 for one a whole scale away. An open score counts at its far end, and none as 0."""
     scale = rubric.scale_of(rubric.criteria[result.id])
-    ends = result.range or (() if result.score is None else (result.score,))
+    ends = result.possible_scores
     return min(
         (1 - abs(float(end) - example.scores[result.id]) / float(scale.max - scale.min) for end in ends), default=0
     )

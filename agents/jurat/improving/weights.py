@@ -51,7 +51,7 @@ def _scores(rubric: Rubric, verdict: Verdict, names: list[str]) -> list[float]:
     """On the rubric's own scale, with open ones at their worst."""
     scale, found = rubric.scale, {}
     for result in verdict.criteria:
-        if (score := result.range[0] if result.range else result.score) is not None:
+        if (score := result.score_at_worst) is not None:
             merit = rubric.scale_of(rubric.criteria[result.id]).merit(score)
             found[result.id] = float(scale.worst + merit * (scale.best - scale.worst))
     return [found.get(name, np.nan) for name in names]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from jurat.artifact.model import Artifact
-from jurat.base import plain
+from jurat.base import plain, plain_or_none
 from jurat.record.evaluation import STATUSES, Evaluation, earos_status, recompute
 from jurat.record.quotations import Words
 from jurat.rubric.compose import select
@@ -71,7 +71,7 @@ def audit(evaluation: Evaluation, rubric: Rubric, artifact: Artifact | None) -> 
         stated_status=evaluation.overall_status,
         status=earos_status(verdict),
         stated_overall=plain(evaluation.overall_score),
-        overall=None if verdict.overall is None else plain(verdict.overall),
+        overall=plain_or_none(verdict.overall),
         missing=missing,
         unknown=unknown,
         quotations=len(quotations),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Literal
 
-from jurat.base import plain
+from jurat.base import plain, plain_or_none
 from jurat.record.model import CriterionResult, FileStamp, Record
 from jurat.verdict.findings import numbers
 
@@ -122,7 +122,7 @@ def _score(result: CriterionResult | None) -> Score:
     if result is None:
         return Score("absent")
     ends = (plain(result.range[0]), plain(result.range[1])) if result.range else None
-    return Score(result.state, None if result.score is None else plain(result.score), ends)
+    return Score(result.state, plain_or_none(result.score), ends)
 
 
 class _Document:

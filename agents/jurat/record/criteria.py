@@ -19,7 +19,7 @@ def criterion_result(
     rationale = answers[0].rationale if answers and verdict.state != "error" else ""
     missing = next((answer.missing for answer in answers[:1]), found.gaps if found else ())
     actions = next((answer.actions for answer in answers if answer.actions), ())
-    lowest = verdict.range[0] if verdict.range else verdict.score
+    lowest = verdict.score_at_worst
     for ruling in verdict.challenges:
         challenge = ruling.challenge
         if ruling.effect != "dismissed" and challenge.score == lowest and all(a.score != lowest for a in answers):
@@ -45,7 +45,7 @@ def _closest_first(
     rubric: Rubric, criterion: Criterion, findings: Findings, verdict: CriterionVerdict
 ) -> list[Judgement]:
     """The judges' answers, starting with the one nearest to the score that counts."""
-    counts = verdict.range[0] if verdict.range else verdict.score
+    counts = verdict.score_at_worst
     if counts is None:
         counts = rubric.scale_of(criterion).worst
     answers = [a for seat in findings.seats if isinstance(a := seat.answers.get(criterion.id), Judgement)]

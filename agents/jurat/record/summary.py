@@ -83,7 +83,7 @@ def summarise(rubric: Rubric, verdict: Verdict, results: Sequence[CriterionResul
     merits = {
         result.id: rubric.scale_of(rubric.criteria[result.id]).merit(score)
         for result in results
-        if (score := result.range[0] if result.range else result.score) is not None
+        if (score := result.score_at_worst) is not None
     }
     # Without a verdict, no score is better or worse news than another.
     ranked = sorted((r for r in results if r.id in merits and rubric.statuses), key=lambda r: merits[r.id])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
-from jurat.base import plain
+from jurat.base import plain, plain_or_none
 from jurat.errors import InputError
 from jurat.record.build import revise
 from jurat.record.evaluation import Evaluation, earos_status, recompute
@@ -86,17 +86,12 @@ def _evaluators(record: Record) -> Iterator[Json]:
         yield {"role": "evaluator", "actor": "human", "identity": person}
 
 
-def _counted(result: CriterionResult) -> int | float | None:
-    score = result.range[0] if result.range else result.score
-    return None if score is None else plain(score)
-
-
 def _result(result: CriterionResult) -> Json:
     between = result.range and " and ".join(str(plain(end)) for end in result.range)
     return _present(
         criterion_id=result.id,
         criterion_question=result.question,
-        score=NA if result.state == "na" else _counted(result),
+        score=NA if result.state == "na" else plain_or_none(result.score_at_worst),
         confidence="low" if between else result.confidence or "low",
         confidence_reason=between and f"Open between {between}, and counted at its worst: {result.note}.",
         evidence_sufficiency=result.sufficiency,
@@ -121,7 +116,7 @@ def _gate_failures(record: Record) -> Iterator[Json]:
                 criterion_id=result.id,
                 criterion_question=result.question,
                 gate_severity="critical" if gate.severity == "veto" else gate.severity,
-                actual_score=_counted(result),
+                actual_score=plain_or_none(result.score_at_worst),
             )
 
 

@@ -159,13 +159,9 @@ def _failed(record: Record, result: CriterionResult) -> bool | None:
         return True
     failed = {
         scale.merit(score) < HALFWAY or fails_gate(criterion, scale, score) or trips_veto(criterion, scale, score)
-        for score in _scores(result)
+        for score in result.possible_scores
     }
     return failed.pop() if len(failed) == 1 else None
-
-
-def _scores(result: CriterionResult) -> tuple[Fraction, ...]:
-    return result.range or (() if result.score is None else (result.score,))
 
 
 def misses(expected: Expectation, record: Record) -> Iterator[Miss]:
@@ -183,7 +179,7 @@ def misses(expected: Expectation, record: Record) -> Iterator[Miss]:
         yield Miss(f"expected an overall of {expected.overall}, got {overall_text(record.rubric, record.overall)}")
 
     scores = {d.id: ((), "no score") if d.score is None else ((d.score,), show(d.score)) for d in record.dimensions}
-    scored = scores | {c.id: (_scores(c), score_text(record.rubric, c)) for c in record.criteria}
+    scored = scores | {c.id: (c.possible_scores, score_text(record.rubric, c)) for c in record.criteria}
     for given, wanted in expected.scores.items():
         name = _find(given, scored) or given
         found, text = scored[name]

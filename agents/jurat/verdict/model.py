@@ -1,5 +1,6 @@
 """A verdict, with every step that led to it."""
 
+from fractions import Fraction
 from typing import Literal
 
 from jurat.base import Model, Number
@@ -29,6 +30,16 @@ class CriterionVerdict(Model):
     challenges: tuple[Ruling, ...]
     calibrated: Number | None = None
     """What a calibration puts in place of `score` in the roll-up. Gates and vetoes never see it."""
+
+    @property
+    def possible_scores(self) -> tuple[Fraction, ...]:
+        """Its one score, or the two ends of an open range with the worst first, or none."""
+        return self.range or (() if self.score is None else (self.score,))
+
+    @property
+    def score_at_worst(self) -> Fraction | None:
+        """Its score or, while it is open, the worst of its range, as the roll-up counts it."""
+        return self.range[0] if self.range else self.score
 
 
 class DimensionVerdict(Model):

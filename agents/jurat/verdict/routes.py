@@ -78,7 +78,7 @@ class _Search:
         self.rubric, self.findings = rubric, findings
         self.scales = {name: rubric.scale_of(criterion) for name, criterion in rubric.criteria.items()}
         self.start = {
-            c.id: c.range[0] if c.range else self.scales[c.id].worst if c.score is None else c.score
+            c.id: self.scales[c.id].worst if c.score_at_worst is None else c.score_at_worst
             for c in verdict.criteria
             if c.state != "na"
         }
