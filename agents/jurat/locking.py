@@ -59,7 +59,7 @@ def verify_lock(artifact: str | Path, *, rubric: str | Path, overlays: Sequence[
 
 
 def _title(rubric: Rubric) -> str:
-    return "+".join([rubric.id, *sorted(overlay.partition("@")[0] for overlay in rubric.overlays)])
+    return "+".join([rubric.id, *sorted(rubric.overlay_ids)])
 
 
 def _lock_path(artifact: Path, rubric: Rubric) -> Path:

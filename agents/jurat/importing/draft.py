@@ -10,6 +10,7 @@ from typing import Any
 from jurat.base import plain
 from jurat.errors import InputError
 from jurat.rubric.columns import slug
+from jurat.rubric.model import ID_PATTERN
 from jurat.rubric.scale import MAX_LEVELS
 
 Json = dict[str, Any]
@@ -47,7 +48,7 @@ class Draft:
         **fields: Any,
     ) -> Json:
         """Add a criterion. With `avoid` or a negative weight, the question names a fault and the best score is none."""
-        usable = re.fullmatch(r"\w([\w .:/-]{0,98}\w)?", id) and id.casefold() not in self._ids
+        usable = re.fullmatch(ID_PATTERN, id) and id.casefold() not in self._ids
         criterion: Json = {"id": id if usable else slug(id or question, self._ids), "question": question}
         self._ids.add(criterion["id"].casefold())
         criterion |= {key: value for key, value in fields.items() if value}

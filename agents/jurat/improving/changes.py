@@ -57,11 +57,8 @@ def changed(rubric: Rubric, changes: Changes) -> Rubric:
     def reworded(c: Criterion) -> Criterion:
         return c.model_copy(update={"anchors": c.anchors | changes.anchors.get(c.id, {})})
 
-    fields = {name: getattr(rubric, name) for name in Rubric.model_fields}
-    fields["dimensions"] = tuple(
-        d.model_copy(update={"criteria": tuple(map(reworded, d.criteria))}) for d in dimensions
-    )
-    proposed = Rubric(**fields)
+    dimensions = tuple(d.model_copy(update={"criteria": tuple(map(reworded, d.criteria))}) for d in dimensions)
+    proposed = rubric.changed(dimensions=dimensions)
     if fault := next(faults(proposed), None):
         raise InputError(f"the proposal is not a sound rubric: {fault}")
     return proposed
@@ -76,7 +73,7 @@ def _reweighted(rubric: Rubric, weights: Mapping[str, float]) -> tuple[Dimension
     whole = sum(weight / largest for weight in wanted.values())
     after = {name: exact(max(round(w / largest / whole, PLACES), LEAST)) for name, w in wanted.items() if before[name]}
     after[max(after, key=after.__getitem__)] += 1 - sum(after.values())  # what rounding lost
-    total = sum(d.weight * c.weight for d in rubric.dimensions for c in d.criteria)
+    total = rubric.total_weight
 
     def dimensions() -> Iterator[Dimension]:
         for d in rubric.dimensions:

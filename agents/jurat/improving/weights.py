@@ -53,12 +53,11 @@ def _scores(rubric: Rubric, verdict: Verdict, names: list[str]) -> list[float]:
     for result in verdict.criteria:
         if (score := result.score_at_worst) is not None:
             merit = rubric.scale_of(rubric.criteria[result.id]).merit(score)
-            found[result.id] = float(scale.worst + merit * (scale.best - scale.worst))
+            found[result.id] = float(scale.at_merit(merit))
     return [found.get(name, np.nan) for name in names]
 
 
 def _bar(rubric: Rubric) -> float:
     """The weighted mean at which a pass begins."""
     bounds = [bound for s in rubric.statuses if s.outcome != "pass" for bound in s.when.bounds.values()]
-    total = sum(d.weight * c.weight for d in rubric.dimensions for c in d.criteria)
-    return float(max(bounds, key=rubric.scale.merit) / (total if rubric.aggregation == "sum" else 1))
+    return float(max(bounds, key=rubric.scale.merit) / (rubric.total_weight if rubric.aggregation == "sum" else 1))

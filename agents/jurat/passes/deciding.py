@@ -138,7 +138,7 @@ def _judgement(
         return Judgement.model_validate({"score": NA, "rationale": reason, **sureness, **basis})
     if scale.continuous:
         merit = sum(float(scale.merit(point)) * chance for point, chance in chances.items())
-        score = scale.worst + (scale.best - scale.worst) * Fraction(round(merit * 100), 100)
+        score = scale.at_merit(Fraction(round(merit * 100), 100))
     else:
         score = max(chances, key=chances.__getitem__)  # of equals, the first, which is the worse
     agreeing = sum(chance for other, chance in chances.items() if not disagreement(criterion, scale, [score, other]))

@@ -149,8 +149,7 @@ def _notes(evaluation: Evaluation, rubric: Rubric, verdict: Verdict) -> Iterator
     yield f"recomputed with {rubric.id}@{rubric.version}: {earos_status(verdict)}, overall {overall}"
     if evaluation.rubric_id and rubric.id not in (evaluation.rubric_id, *evaluation.profiles_applied):
         yield f"note: it names another rubric, {evaluation.rubric_id}"
-    applied = {overlay.partition("@")[0] for overlay in rubric.overlays}
-    if lacking := [name for name in evaluation.overlays_applied if name not in applied]:
+    if lacking := [name for name in evaluation.overlays_applied if name not in rubric.overlay_ids]:
         yield f"note: it names overlays that were not given with --overlay: {', '.join(lacking)}"
     if extension.only or extension.skip:
         yield f"note: it covers only part of the rubric: {', '.join(rubric.criteria)}"

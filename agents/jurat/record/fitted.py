@@ -65,8 +65,6 @@ def is_settled(calibration: Calibration, rubric: Rubric, findings: Findings) -> 
         return False
     if len({seat.identity for seat in findings.seats}) < rubric.min_judges:
         return False
-    # Any one judge can trip a veto or, at high stakes, open a criterion: there, none is skipped to reach a pass.
-    guarded = rubric.high_stakes or any(criterion.veto for criterion in rubric.criteria.values())
-    passed = raw.outcome == "pass" and raw.exit_code == 0 and not guarded
+    passed = raw.outcome == "pass" and raw.exit_code == 0 and not rubric.pass_needs_every_judge
     answers = _valid_answers(rubric, findings.seats)
     return (passed or raw.outcome == "fail") and calibration.settled_early(answers, passed=passed)

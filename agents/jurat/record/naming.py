@@ -15,7 +15,7 @@ def name_of(record: Record) -> str:
 
 def file_stem(record: Record) -> str:
     """Readable, and different for any two artifacts or rubrics, so that one review never stands in for another."""
-    overlays = sorted(overlay.partition("@")[0] for overlay in record.rubric.overlays)
+    overlays = sorted(record.rubric.overlay_ids)
     identity = [*(record.stamp.inputs or [record.artifact.id]), record.rubric.id, *overlays]
     if record.stamp.rubric.only or record.stamp.rubric.skip:
         identity += record.rubric.criteria

@@ -35,7 +35,7 @@ def evaluation(record: Record) -> Json:
         artifact_version=record.artifact.version,
         rubric_id=rubric.id,
         rubric_version=rubric.version,
-        overlays_applied=[overlay.partition("@")[0] for overlay in rubric.overlays],
+        overlays_applied=rubric.overlay_ids,
         evaluated_by=list(_evaluators(record)),
         evaluation_mode="hybrid" if record.findings.decisions else "agent",
         evaluation_date=stamp.date[:10],

@@ -9,6 +9,7 @@ from typing import Any
 
 from jurat.errors import InputError
 from jurat.rubric.columns import item_columns, slug, unmarked
+from jurat.rubric.model import ID_PATTERN
 from jurat.rubric.outline import Section, Task, outline
 from jurat.tables import Grid
 
@@ -141,7 +142,7 @@ def _name_items(categories: list[_Category], path: Path) -> None:
             name = item.get("id", str(number))
             if "id" not in item or (restarts and name.isdecimal()):
                 name = f"{category.id}-{name}"
-            if not re.fullmatch(r"\w([\w .:/-]{0,98}\w)?", name):
+            if not re.fullmatch(ID_PATTERN, name):
                 raise InputError(f"{path}: line {line}: {name!r} can't be an id: use letters, digits and . : / -")
             if seen.setdefault(name.casefold(), line) != line:
                 raise InputError(f"{path}: line {line}: the id {name} is already used on line {seen[name.casefold()]}")

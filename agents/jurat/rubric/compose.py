@@ -86,19 +86,16 @@ def apply_overlay(base: Rubric, overlay: Rubric, name: object) -> Rubric:
     added = overlay.dimensions
     if overlay.scale != base.scale:
         added = tuple(_with_scale(dimension, overlay) for dimension in added)
-    return Rubric(
-        **{field: getattr(base, field) for field in Rubric.model_fields}
-        | {
-            "dimensions": base.dimensions + added,
-            "checks": base.checks + overlay.checks,
-            "row_questions": base.row_questions + overlay.row_questions,
-            "notes": base.notes + overlay.notes,
-            "cache": "never" if overlay.cache == "never" else base.cache,
-            "overlays": (*base.overlays, f"{overlay.id}@{overlay.version}"),
-            "min_judges": max(base.min_judges, overlay.min_judges),
-            "high_stakes": base.high_stakes or overlay.high_stakes,
-            "sign_off": base.sign_off or overlay.sign_off,
-        }
+    return base.changed(
+        dimensions=base.dimensions + added,
+        checks=base.checks + overlay.checks,
+        row_questions=base.row_questions + overlay.row_questions,
+        notes=base.notes + overlay.notes,
+        cache="never" if overlay.cache == "never" else base.cache,
+        overlays=(*base.overlays, f"{overlay.id}@{overlay.version}"),
+        min_judges=max(base.min_judges, overlay.min_judges),
+        high_stakes=base.high_stakes or overlay.high_stakes,
+        sign_off=base.sign_off or overlay.sign_off,
     )
 
 

@@ -1,5 +1,6 @@
 """The one rubric model. Every rubric family is data in it."""
 
+import operator
 from collections.abc import Container
 from fractions import Fraction
 from functools import cached_property
@@ -14,7 +15,8 @@ from jurat.rubric.rows import Count, RowQuestion, RowSeat, Where
 from jurat.rubric.scale import Scale
 from jurat.rubric.screen import Screen
 
-Id = Annotated[str, Field(pattern=r"^\w([\w .:/-]{0,98}\w)?$")]
+ID_PATTERN = r"\w([\w .:/-]{0,98}\w)?"
+Id = Annotated[str, Field(pattern=f"^{ID_PATTERN}$")]
 Text = Annotated[str, Field(pattern=r"\S")]
 Severity = Literal["advisory", "major", "critical"]
 Tier = Literal["T1", "T2", "T3", "T4", "T5"]
@@ -91,6 +93,14 @@ class Dimension(Model):
     criteria: Annotated[tuple[Criterion, ...], Field(min_length=1)]
 
 
+_BOUNDS = {
+    "overall_below": operator.lt,
+    "overall_at_most": operator.le,
+    "overall_above": operator.gt,
+    "overall_at_least": operator.ge,
+}
+
+
 class When(Model):
     """Any one of these gives the status."""
 
@@ -112,6 +122,9 @@ class When(Model):
     @property
     def bounds(self) -> dict[str, Fraction]:
         return {name: value for name, value in self if name.startswith("overall_") and value is not None}
+
+    def bounds_met(self, overall: Fraction) -> dict[str, Fraction]:
+        return {name: bound for name, bound in self.bounds.items() if _BOUNDS[name](overall, bound)}
 
 
 class Status(Model):
@@ -203,11 +216,29 @@ class Rubric(RubricFile):
         # Without defaults, so that a field added to the format leaves every hash as it is.
         return digest(self.model_dump(mode="json", exclude_defaults=True))
 
+    @property
+    def overlay_ids(self) -> list[str]:
+        return [overlay.partition("@")[0] for overlay in self.overlays]
+
+    @property
+    def total_weight(self) -> Fraction:
+        """What the ends of the scale are multiplied by, where scores are summed."""
+        return sum((d.weight * c.weight for d in self.dimensions for c in d.criteria), Fraction(0))
+
+    @property
+    def pass_needs_every_judge(self) -> bool:
+        """Any one judge can trip a veto or, at high stakes, open a criterion: none may be skipped to reach a pass."""
+        return self.high_stakes or any(criterion.veto for criterion in self.criteria.values())
+
+    def changed(self, **fields: object) -> "Rubric":
+        """Unlike `model_copy`, it validates the result and carries over no cached `criteria` or `hash`."""
+        return Rubric.model_validate({name: getattr(self, name) for name in Rubric.model_fields} | fields)
+
     def only(self, names: Container[str]) -> "Rubric":
         """This rubric with just these criteria."""
         kept = ((d, tuple(c for c in d.criteria if c.id in names)) for d in self.dimensions)
         dimensions = tuple(d.model_copy(update={"criteria": criteria}) for d, criteria in kept if criteria)
-        return Rubric(**{name: getattr(self, name) for name in Rubric.model_fields} | {"dimensions": dimensions})
+        return self.changed(dimensions=dimensions)
 
     @property
     def judged(self) -> "Rubric":

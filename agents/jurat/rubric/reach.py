@@ -32,12 +32,7 @@ def unreachable_statuses(rubric: Rubric) -> Iterator[str]:
 
 
 def _by_overall(rubric: Rubric, overall: Fraction) -> Status:
-    for status in rubric.statuses:
-        for name, bound in status.when.bounds.items():
-            beyond = overall < bound if name in ("overall_below", "overall_at_most") else overall > bound
-            if beyond or (overall == bound and "_at_" in name):
-                return status
-    return rubric.statuses[-1]
+    return next((status for status in rubric.statuses if status.when.bounds_met(overall)), rubric.statuses[-1])
 
 
 def _has_other_way(rubric: Rubric, status: Status, earlier: Iterable[Status]) -> bool:
@@ -69,7 +64,7 @@ def _overalls(rubric: Rubric) -> set[Fraction]:
             share /= sum(c.weight for c in dimension.criteria) * sum(d.weight for d in rubric.dimensions)
         for criterion in dimension.criteria:
             own = rubric.scale_of(criterion)
-            scores = {scale.worst + own.merit(level) * (scale.best - scale.worst) for level in own.levels}
+            scores = {scale.at_merit(own.merit(level)) for level in own.levels}
             parts.append((share * dimension.weight * criterion.weight, scores))
     discrete = all(scores for _, scores in parts)
     if discrete and rubric.aggregation == "all_pass":

@@ -96,8 +96,7 @@ def _statuses(rubric: Rubric) -> Iterator[str]:
 def _bands(rubric: Rubric) -> Iterator[str]:
     scale = rubric.scale
     allowed = ("overall_above", "overall_at_least") if scale.higher_is_worse else ("overall_below", "overall_at_most")
-    total = sum(d.weight * c.weight for d in rubric.dimensions for c in d.criteria)
-    low, high = (end * (total if rubric.aggregation == "sum" else 1) for end in (scale.min, scale.max))
+    low, high = (end * (rubric.total_weight if rubric.aggregation == "sum" else 1) for end in (scale.min, scale.max))
     previous = None
     for status in rubric.statuses:
         for name, bound in status.when.bounds.items():

@@ -69,6 +69,10 @@ class Scale(Model):
         (n, d), (worst, worst_d), (best, best_d) = _ratios(score, self.worst, self.best)
         return Fraction((n * worst_d - worst * d) * best_d, (best * worst_d - worst * best_d) * d)
 
+    def at_merit(self, merit: Fraction) -> Fraction:
+        """The inverse of `merit`, which carries a score from one scale to another."""
+        return self.worst + merit * (self.best - self.worst)
+
     def label(self, score: Fraction) -> str:
         return self.labels[self.levels.index(score)] if self.labels and score in self else str(plain(score))
 

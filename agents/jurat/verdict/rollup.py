@@ -1,6 +1,5 @@
 """From criterion scores to dimension scores, an overall score and the rubric's own status."""
 
-import operator
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal, localcontext
@@ -13,12 +12,6 @@ from jurat.verdict.consensus import fails_gate
 from jurat.verdict.findings import Row
 from jurat.verdict.model import RowSeatVerdict
 
-_BOUNDS = {
-    "overall_below": operator.lt,
-    "overall_at_most": operator.le,
-    "overall_above": operator.gt,
-    "overall_at_least": operator.ge,
-}
 MAX_NAMED = 9
 
 
@@ -49,7 +42,7 @@ def tally(rubric: Rubric, scores: Mapping[str, Fraction], facts: Facts) -> Tally
     scale, dimensions, counted = rubric.scale, {}, {**scores, **facts.fitted}
     for dimension in rubric.dimensions:
         parts = [
-            (scale.worst + rubric.scale_of(c).merit(counted[c.id]) * (scale.best - scale.worst), c.weight)
+            (scale.at_merit(rubric.scale_of(c).merit(counted[c.id])), c.weight)
             for c in dimension.criteria
             if c.id in scores
         ]
@@ -81,8 +74,8 @@ def _reasons(
                 yield f"{name} scores {plain(score)} and fails its {gate.severity} gate of {plain(gate.threshold)}"
     if when.gates_lack_evidence and facts.gates_lack_evidence:
         yield "the evidence is insufficient for over half the gated criteria"
-    for name, bound in when.bounds.items():
-        if overall is not None and _BOUNDS[name](overall, bound):
+    if overall is not None:
+        for name, bound in when.bounds_met(overall).items():
             relation = name.removeprefix("overall_").replace("_", " ")
             cause = _held_back(rubric, {**scores, **facts.fitted}, bound)
             if cause and rubric.aggregation == "all_pass" and rubric.scale.two_level:
