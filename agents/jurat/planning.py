@@ -16,7 +16,7 @@ from jurat.providers import deciding, prices
 from jurat.providers.base import Usage, count_tokens
 from jurat.providers.caller import room_for_input
 from jurat.providers.identity import identity
-from jurat.providers.ledger import Role
+from jurat.providers.ledger import Role, total_usd
 from jurat.providers.targets import Target
 from jurat.report.words import count
 from jurat.rubric.model import Rubric
@@ -66,7 +66,7 @@ def make_plan(intake: Intake) -> Plan:
         passes=passes,
         strategy="; ".join(_strategy(rubric, queries, most_parts)),
         calls=len(calls),
-        usd=None if None in costs else sum(filter(None, costs)),
+        usd=total_usd(costs),
         warnings=tuple(_warnings(intake)),
     )
 

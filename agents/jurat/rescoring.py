@@ -18,6 +18,7 @@ from jurat.record.model import Record
 from jurat.record.naming import file_stem, name_of
 from jurat.reviewing import REVIEWS, areview
 from jurat.sources import read_manifest
+from jurat.verdict.model import worst_exit_code
 
 AT_ONCE = 8
 
@@ -91,7 +92,7 @@ def rescore(
 def exit_code(results: Iterable[Rescored]) -> int:
     """The worst among all the records, so that a failure that is up to date still fails. A stale pass is no pass."""
     codes = (2 if result.error else 3 if result.action == "due" else result.exit_code for result in results)
-    return min(codes, key=(2, 3, 1, 4, 0).index, default=3)
+    return worst_exit_code(codes)
 
 
 def _newest(found: Iterable[Kept]) -> list[Kept]:

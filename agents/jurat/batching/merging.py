@@ -10,6 +10,7 @@ from jurat.batching.summary import Batch, Line
 from jurat.errors import InputError, check_version
 from jurat.files import build
 from jurat.intake import several
+from jurat.providers.ledger import total_usd
 from jurat.record.collect import open_record
 from jurat.record.formats import read_data
 from jurat.reviewing import REVIEWS
@@ -45,12 +46,12 @@ def merge(
                 progress(finished)
     if len(versions := {(line.rubric, line.rubric_hash) for line in lines}) > len({name for name, _ in versions}):
         raise InputError("The shards were reviewed against different versions of a rubric")
-    first, costs = parts[0][0], [part.usd for part, _ in parts]
+    first, usd = parts[0][0], total_usd([part.usd for part, _ in parts])
     return Batch(
         date=max(part.date for part, _ in parts),
         inputs=first.inputs,
         selection=first.selection,
-        usd=None if None in costs else round(sum(filter(None, costs)), 6),
+        usd=usd and round(usd, 6),
         requests=sum(part.requests for part, _ in parts),
         resumed=sum(part.resumed for part, _ in parts),
         pending_jobs=tuple(job for part, _ in parts for job in part.pending_jobs),

@@ -16,8 +16,8 @@ from jurat.files import write_whole
 from jurat.record.formats import to_json
 from jurat.record.model import Record
 from jurat.report import pages
-from jurat.report.notices import WORST_FIRST, shortfalls
-from jurat.verdict.model import Outcome
+from jurat.report.notices import shortfalls
+from jurat.verdict.model import WORST_FIRST, Outcome, worst_exit_code
 
 
 class Line(Model):
@@ -100,7 +100,7 @@ class Batch(Model):
 
     @property
     def exit_code(self) -> int:
-        return min({0, *(line.exit_code for line in self.items)}, key=WORST_FIRST.index)
+        return worst_exit_code(line.exit_code for line in self.items) if self.items else 0
 
     @property
     def worst_first(self) -> list[Line]:

@@ -12,20 +12,19 @@ from jurat.batching.summary import Batch
 from jurat.batching.survey import Estimate
 from jurat.cli.outputs import Outputs
 from jurat.cli.terminal import COLOURS, console, grid, text
-from jurat.report.words import count, dollars
+from jurat.report.words import count, dollars, roughly
 
 LISTED = 40
 """Artifacts. The rest are on the page."""
 
 
 def show_estimate(estimate: Estimate, out: Console | None = None) -> None:
-    price = "price unknown" if estimate.usd is None else f"roughly {dollars(estimate.usd)}"
     others = [(estimate.resumed, "finished earlier"), (len(estimate.bad), "bad input")]
     work = [f"{count(estimate.artifacts, 'artifact')} to review", *(f"{n:,} {what}" for n, what in others if n)]
     rows = [
         ("Batch", ", ".join(work)),
         *([("Judges", ", ".join(estimate.judges))] if estimate.judges else []),
-        *([("Estimate", f"{count(estimate.calls, 'call')}, {price}")] if estimate.calls else []),
+        *([("Estimate", f"{count(estimate.calls, 'call')}, {roughly(estimate.usd)}")] if estimate.calls else []),
         *(("Note", note) for note in estimate.notes),
     ]
     grid(out or console(stderr=True), [(text(label, "dim"), value) for label, value in rows])
@@ -90,7 +89,7 @@ def show_batch(batch: Batch, *, as_json: bool, failures_only: bool) -> None:
         out.print(f"and {len(lines) - LISTED:,} more")
     outcomes = ", ".join(f"{number:,} {outcome.replace('_', ' ')}" for outcome, number in batch.outcomes.items())
     gaps = ", ".join(f"{gap.criterion} ({gap.short:,} of {gap.scored:,})" for gap in batch.gaps[:3] if gap.short)
-    spent = f"{'price unknown' if batch.usd is None else dollars(batch.usd)}, {count(batch.requests, 'request')}"
+    spent = f"{dollars(batch.usd)}, {count(batch.requests, 'request')}"
     totals = [
         ("Outcomes", outcomes or "nothing to review"),
         ("Most often short", gaps),

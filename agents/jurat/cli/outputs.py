@@ -90,9 +90,9 @@ class Outputs:
 
     def exit_code(self, code: int = 0) -> int:
         """The worst of this code and all that was added, or 0 if that is only to be reported."""
-        from jurat.report.notices import WORST_FIRST
+        from jurat.verdict.model import worst_exit_code
 
-        worst = min({code, *self._codes}, key=WORST_FIRST.index)
+        worst = worst_exit_code([code, *self._codes])
         if self.report_only and worst not in (0, 2):
             click.echo(f"Report only: exit code {worst} is turned into 0.", err=True)
             return 0

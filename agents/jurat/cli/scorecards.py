@@ -127,7 +127,7 @@ def why_text(change: ScoreChange) -> str:
 
 
 def show_rescored(result: Rescored, *, stderr: bool) -> None:
-    price = "price unknown" if result.usd is None else dollars(result.usd)
+    price = dollars(result.usd)
     said = {
         "current": f"{result.status}, up to date",
         "due": f"due, with {', '.join(result.models)} ({price})",

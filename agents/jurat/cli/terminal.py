@@ -12,7 +12,7 @@ from rich.text import Text
 
 from jurat.progress import Event, PassStarted, Plan
 from jurat.record.summary import calibrated_text, overall_text, score_text
-from jurat.report.words import cost_text, count, coverage_text, dollars, printable
+from jurat.report.words import cost_text, count, coverage_text, printable, roughly
 from jurat.reviewing import Review
 
 COLOURS = {"pass": "green", "scored": "green", "conditional": "yellow", "diverged": "yellow", "fail": "red"}
@@ -58,8 +58,13 @@ def show_plan(plan: Plan) -> None:
     size = f"{count(plan.files, 'file')}, {count(plan.passages, 'passage')}, about {plan.tokens:,} tokens"
     size += f", {count(plan.images, 'image')}" if plan.images else ""
     suggested = f", suggested for the type {plan.rubric_suggested_for}" if plan.rubric_suggested_for else ""
-    price = "price unknown" if plan.usd is None else f"roughly {dollars(plan.usd)}"
-    cost = f"; {count(plan.calls, 'call')}, {price}" if plan.calls else "; on this machine" if plan.passes else ""
+    cost = (
+        f"; {count(plan.calls, 'call')}, {roughly(plan.usd)}"
+        if plan.calls
+        else "; on this machine"
+        if plan.passes
+        else ""
+    )
     others = f" (extractor {plan.extractor}, challenger {plan.challenger})" if "extractor" in plan.passes else ""
     rows = [
         ("Artifact", f"{plan.title} ({size})"),

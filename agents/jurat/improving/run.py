@@ -21,7 +21,7 @@ from jurat.improving.task import Backend, Task, Trial
 from jurat.intake import Known, several
 from jurat.planning import make_plan
 from jurat.providers.ledger import Cost, total
-from jurat.report.words import count, dollars
+from jurat.report.words import count, roughly
 from jurat.rescoring import Overrides
 from jurat.reviewing import REVIEWS
 from jurat.rubric.drafts import write_draft
@@ -185,7 +185,7 @@ def _plan(task: Task, held: Sequence[Example]) -> str:
     for intake in intakes:
         intake.panel.check_reachable()
     prices, reviews = [make_plan(intake).usd for intake in intakes], task.budget + 2 * len(held)
-    price = "price unknown" if None in prices else f"roughly {dollars(reviews * fmean(p or 0 for p in prices))}"
+    price = roughly(None if None in prices else reviews * fmean(p or 0 for p in prices))
     models = ", ".join(sorted({member.name for intake in intakes for member in intake.panel.members}))
     return f"{plan} About {reviews} reviews by {models}, {price}, besides the calls that write proposals."
 

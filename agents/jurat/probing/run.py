@@ -19,7 +19,7 @@ from jurat.probing.expectations import Kind, rests_on_passages
 from jurat.probing.result import Probe, Trial, compare, rate_of
 from jurat.progress import Plan
 from jurat.providers.caller import all_of
-from jurat.providers.ledger import total
+from jurat.providers.ledger import total, total_usd
 from jurat.providers.session import Session
 from jurat.providers.store import Store
 from jurat.record.model import Record
@@ -99,7 +99,7 @@ def _plan(intake: Intake, kinds: Sequence[Kind], repeats: int) -> Plan:
         plans[0],
         strategy=f"the artifact as it is, then up to {len(cases)} derived cases",
         calls=sum(plan.calls for plan in plans),
-        usd=None if None in costs else sum(filter(None, costs)),
+        usd=total_usd(costs),
     )
 
 

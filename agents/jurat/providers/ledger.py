@@ -32,10 +32,15 @@ class Cost(Model):
 
 
 def total(calls: Sequence[Call]) -> Cost:
-    prices = [call.usd for call in calls if call.usd is not None]
+    usd = total_usd([call.usd for call in calls])
     return Cost(
-        usd=round(sum(prices), 6) if len(prices) == len(calls) else None,
+        usd=usd and round(usd, 6),
         requests=sum(call.attempts for call in calls),
         reused=sum(call.reused for call in calls),
         tokens=sum((call.tokens for call in calls), Usage()),
     )
+
+
+def total_usd(prices: Sequence[float | None]) -> float | None:
+    """None if any is unknown, since unknown is not free."""
+    return None if None in prices else sum(filter(None, prices))

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from jurat.report.markdown import AMBER, GREEN, GREY, RED, escape
-from jurat.report.notices import LEVELS, WORST_FIRST, Entry, Notice
+from jurat.report.notices import LEVELS, Entry, Notice
 from jurat.report.words import count, printable
+from jurat.verdict.model import WORST_FIRST
 
 PER_LEVEL = 10
 """GitHub shows no more annotations of one level from a step."""

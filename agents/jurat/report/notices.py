@@ -18,8 +18,6 @@ from jurat.verdict.findings import CheckResult
 
 Level = Literal["error", "warning", "note"]
 LEVELS: tuple[Level, ...] = ("error", "warning", "note")
-WORST_FIRST = (2, 3, 1, 4, 0)
-"""Exit codes."""
 QUOTE_LENGTH = 300
 
 

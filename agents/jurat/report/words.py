@@ -22,14 +22,20 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def dollars(usd: float) -> str:
+def dollars(usd: float | None) -> str:
+    if usd is None:
+        return "price unknown"
     return f"${usd:.2f}" if usd >= 0.1 or not usd else f"${usd:.4f}"
+
+
+def roughly(usd: float | None) -> str:
+    return dollars(usd) if usd is None else f"roughly {dollars(usd)}"
 
 
 def cost_text(cost: Cost) -> str:
     if not cost.requests and not cost.reused:
         return "nothing: no request was sent"
-    parts = ["price unknown" if cost.usd is None else dollars(cost.usd), count(cost.requests, "request")]
+    parts = [dollars(cost.usd), count(cost.requests, "request")]
     if cost.tokens.input:
         cached = f" ({cost.tokens.cache_read:,} cached)" if cost.tokens.cache_read else ""
         parts.append(f"{cost.tokens.input:,} tokens in{cached} and {cost.tokens.output:,} out")

@@ -1,5 +1,6 @@
 """A verdict, with every step that led to it."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Literal
 
@@ -9,6 +10,8 @@ from jurat.verdict.consensus import State
 from jurat.verdict.findings import Challenge, Confidence
 
 Outcome = Literal["pass", "conditional", "fail", "scored", "diverged", "unverified"]
+WORST_FIRST = (2, 3, 1, 4, 0)
+"""Exit codes."""
 
 
 class Ruling(Model):
@@ -107,3 +110,8 @@ class Verdict(Model):
         if self.outcome in ("pass", "scored") and not self.human_review.required:
             return 0
         return {"fail": 1, "unverified": 3}.get(self.outcome, 4)
+
+
+def worst_exit_code(codes: Iterable[int]) -> int:
+    """With none it is unverified, since an empty list approves nothing."""
+    return min(codes, key=WORST_FIRST.index, default=3)
