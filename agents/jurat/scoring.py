@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
 from fractions import Fraction
 from pathlib import Path
 
@@ -11,12 +10,12 @@ from jurat.errors import InputError
 from jurat.rubric.compose import select
 from jurat.rubric.load import load_rubric
 from jurat.rubric.model import Criterion, Rubric, parse_tier
-from jurat.tables import Row, read_table, spelling
+from jurat.score_sheets import Names, did_you_mean, read_entries, strays, unread
+from jurat.tables import Row, listed, spelling
 from jurat.verdict.decide import decide
 from jurat.verdict.findings import NA, Failure, Findings, Judgement, Seat
 from jurat.verdict.model import Verdict
 
-COLUMNS = ("item", "criterion", "rater", "score")
 _NA_SPELLINGS = {"na", "notapplicable"}
 _AS_ASCII = str.maketrans(",\N{FULLWIDTH FULL STOP}\N{MINUS SIGN}\N{FULLWIDTH HYPHEN-MINUS}", "..--")
 _NUMBER = re.compile(r"[-+]?(\d{1,20}(\.\d{0,30})?|\.\d{1,30})([eE][-+]?\d{1,2})?")
@@ -33,21 +32,33 @@ def score(
     """A verdict for each item of the sheet, in its order. Whoever rated any criterion of an item is a seat for it."""
     loaded = load_rubric(rubric, overlays)
     chosen = select(loaded, only, skip)
-    criteria = {spelling(name): criterion for name, criterion in loaded.criteria.items()}
+    criteria = Names(loaded.criteria)
+    words = {word.lower() for criterion in loaded.criteria.values() for word in loaded.scale_of(criterion).labels}
+    entries = read_entries(Path(sheet), "rater", loaded.criteria, words)
+    headings = entries[0].row.headings
+    by_rater = entries[0].wide and "criterion" in headings
+    if "rater" not in headings and not by_rater:
+        raise InputError(f"{sheet}: found no column rater. The columns found are {listed(headings.values())}.")
+
+    def unknown(name: str, place: str, otherwise: str = "") -> InputError:
+        unused = loaded.criteria.keys() - {criteria.find(entry.criterion) for entry in entries}
+        hint = did_you_mean(name, loaded.criteria, unused) or f" Is an --overlay missing?{otherwise}"
+        return InputError(f"{place}: {loaded.id} has no criterion {name!r}.{hint}")
+
+    if "criterion" not in headings and (extra := strays([entry.row for entry in entries], unread(entries), words)):
+        raise unknown(headings[extra[0]], str(sheet), " If the column holds no scores, begin its heading with 'note'.")
     items: dict[str, dict[str, dict[str, Judgement | Failure]]] = defaultdict(lambda: defaultdict(dict))
     names: dict[str, str] = {}
-    for row in read_table(Path(sheet), COLUMNS):
-        place = f"{sheet}: line {row.line}"
-        if blank := [column for column in COLUMNS[:3] if not row.cells[column]]:
-            raise InputError(f"{place}: the {blank[0]} is blank")
-        if (criterion := criteria.get(spelling(row.cells["criterion"]))) is None:
-            close = get_close_matches(row.cells["criterion"], loaded.criteria, n=1)
-            hint = f"Did you mean {close[0]}?" if close else "Is an --overlay missing?"
-            raise InputError(f"{place}: {loaded.id} has no criterion {row.cells['criterion']!r}. {hint}")
-        rater = names.setdefault(spelling(row.cells["rater"]), row.cells["rater"])
-        answer = typed_answer(loaded, criterion, row, place)
-        if items[" ".join(row.cells["item"].split())][rater].setdefault(criterion.id, answer) != answer:
-            raise InputError(f"{place}: {rater} already has another score for {criterion.id} of {row.cells['item']}")
+    for entry in entries:
+        place, seats = f"{sheet}: line {entry.row.line}", items[" ".join(entry.item.split())]
+        if (name := criteria.find(entry.criterion)) is None:
+            raise unknown(entry.criterion, place)
+        if by_rater and not entry.text:  # as a row that a long sheet lacks
+            continue
+        rater = headings[entry.column] if by_rater else names.setdefault(spelling(entry.who), entry.who)
+        answer = typed_answer(loaded, loaded.criteria[name], entry.row, place, entry.column)
+        if seats[rater].setdefault(name, answer) != answer:
+            raise InputError(f"{place}: {rater} already has another score for {name} of {entry.item}")
     return {
         item: decide(
             chosen,
@@ -61,16 +72,25 @@ def worst_exit_code(verdicts: Iterable[Verdict]) -> int:
     return min((verdict.exit_code for verdict in verdicts), key=(3, 1, 4, 0).index, default=3)
 
 
-def typed_answer(rubric: Rubric, criterion: Criterion, row: Row, place: str) -> Judgement | Failure:
-    text, scale = row.cells["score"], rubric.scale_of(criterion)
+def typed_answer(
+    rubric: Rubric, criterion: Criterion, row: Row, place: str, column: str = "score"
+) -> Judgement | Failure:
+    text, scale = row.cells[column], rubric.scale_of(criterion)
     tier = parse_tier(row.cells.get("tier", ""), place) if criterion.min_tier else None
     words = {"pass": scale.best, "fail": scale.worst} if scale.two_level else {}
     words |= {label.lower(): level for label, level in zip(scale.labels, scale.levels, strict=False)}
-    number = text.translate(_AS_ASCII)
+    number, *top = (
+        part.strip() for part in re.split(r"[/\N{FULLWIDTH SOLIDUS}]|out of", text.translate(_AS_ASCII), maxsplit=1)
+    )
     if re.sub(r"[\s./]", "", text.lower()) in _NA_SPELLINGS:
         return Judgement(score=NA)
     if text.lower() in words:
         return Judgement(score=words[text.lower()], tier=tier)
-    if _NUMBER.fullmatch(number):
+    if all(map(_NUMBER.fullmatch, (number, *top))) and (not top or Fraction(top[0]) == scale.max):
         return Judgement(score=Fraction(number), tier=tier)
-    return Failure(error=f"line {row.line} has {text[:30]!r} for a score" if text else f"line {row.line} has no score")
+    return Failure(error=no_score(row, column))
+
+
+def no_score(row: Row, column: str) -> str:
+    has = f"{row.cells[column][:30]!r} for a score" if row.cells[column] else "no score"
+    return f"line {row.line} has {has}, in the column {row.headings.get(column, column)[:40]!r}"

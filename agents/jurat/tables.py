@@ -6,11 +6,12 @@ import re
 import unicodedata
 import zipfile
 import zlib
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
+from typing import IO
 
 from jurat.errors import InputError
 from jurat.files import MAX_BYTES, decode, read_bytes
@@ -24,6 +25,7 @@ _DAMAGE = (
     *(ArithmeticError, AttributeError, LookupError, TypeError, ValueError),
 )
 """What openpyxl lets out when a workbook is damaged."""
+_MERGE = re.compile(rb"""<(?:\w+:)?mergeCell\s[^<>]*?ref=["']([A-Z]{1,3})(\d{1,9}):([A-Z]{1,3})(\d{1,9})["']""")
 
 Lines = Iterator[tuple[int, Sequence[object]]]
 
@@ -33,6 +35,14 @@ class Row:
     line: int
     cells: dict[str, str]
     """By column name, in lower case with underscores."""
+    headings: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """Each column's name as it was typed."""
+
+
+class _Beside(str):
+    """The text of a merged range, in any column but its first. In a header it names no second column."""
+
+    __slots__ = ()
 
 
 @dataclass(frozen=True)
@@ -46,21 +56,43 @@ class Grid:
     """Each with its line, and as many cells as the header."""
 
 
-def read_table(path: Path, required: Sequence[str]) -> list[Row]:
-    data = read_bytes(path)
+def read_table(path: Path, required: Sequence[str], rate: Callable[[list[str]], int] | None = None) -> list[Row]:
+    """The header is the first line with the required columns or, given `rate`, the first that it puts highest above 0.
+
+    A merged range has its value in every cell.
+    """
+    best: dict[str, tuple[int, int, list[str], Lines]] = {}
+    widest: list[str] = []
     try:
-        tables = [
-            table for _, lines in _readings(data, path) if (table := _under_header(lines, required, path)) is not None
-        ]
+        for name, lines in _readings(read_bytes(path), path, merged=True):
+            top = list(islice(lines, MAX_LINES_ABOVE_HEADER + 1))
+            for index, (number, cells) in enumerate(top):
+                texts = _texts(None if isinstance(cell, _Beside) else cell for cell in cells)
+                widest = max(widest, [*filter(None, texts)], key=len)
+                rating = rate(column_names(texts)) if rate else int(set(required) <= set(column_names(texts)))
+                highest, line, above, _ = best.get(name, (0, 0, [], lines))
+                second_storey = rating == highest > 0 and number == line + 1 and texts[:1] == above[:1] != [""]
+                if rating > highest or second_storey:
+                    best[name] = (rating, number, texts, chain(top[index + 1 :], lines))
+        highest = max((rating for rating, *_ in best.values()), default=0)
+        tables = [_under_header(n, texts, rest, path) for rating, n, texts, rest in best.values() if rating == highest]
     except csv.Error as error:
         raise InputError(f"{path}: not a readable CSV file: {error}") from None
     if not tables:
-        raise InputError(f"{path}: found no header row with the columns {', '.join(required)}")
+        raise InputError(
+            f"{path}: found no header row with the column{'s' * (len(required) > 1)} {', '.join(required)}. "
+            + (f"The columns found are {listed(widest)}." if widest else "It is empty.")
+        )
     if len(filled := [table for table in tables if table]) != 1:
         raise InputError(
             f"{path}: " + ("more than one worksheet has these columns" if filled else "no rows under the header")
         )
     return filled[0]
+
+
+def listed(names: Iterable[str]) -> str:
+    shown = [repr(name[:40]) for name in names if name]
+    return ", ".join(shown[:20]) + (f" and {len(shown) - 20:,} more" if len(shown) > 20 else "")
 
 
 def read_grids(path: Path, rate: Callable[[list[str]], int]) -> list[Grid]:
@@ -111,8 +143,8 @@ def _fitted(texts: list[str], header: Sequence[str], number: int, path: Path) ->
     return texts[: len(header)] + [""] * (len(header) - len(texts))
 
 
-def _readings(data: bytes, path: Path) -> Iterator[tuple[str, Lines]]:
-    return _worksheets(data, path) if data.startswith(b"PK\x03\x04") else _delimited(decode(data, path))
+def _readings(data: bytes, path: Path, *, merged: bool = False) -> Iterator[tuple[str, Lines]]:
+    return _worksheets(data, path, merged) if data.startswith(b"PK\x03\x04") else _delimited(decode(data, path))
 
 
 def _delimited(text: str) -> Iterator[tuple[str, Lines]]:
@@ -130,7 +162,7 @@ def _delimited(text: str) -> Iterator[tuple[str, Lines]]:
     return (("", lines(separator)) for separator in ",;\t|")
 
 
-def _worksheets(data: bytes, path: Path) -> Iterator[tuple[str, Lines]]:
+def _worksheets(data: bytes, path: Path, merged: bool) -> Iterator[tuple[str, Lines]]:
     import openpyxl
 
     try:
@@ -138,9 +170,45 @@ def _worksheets(data: bytes, path: Path) -> Iterator[tuple[str, Lines]]:
             raise InputError(f"{path}: it unpacks to more than the limit of {MAX_UNZIPPED // 1_000_000} MB")
         for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
             sheet.reset_dimensions()  # some writers state a wrong size
-            yield sheet.title, _bounded(enumerate(sheet.iter_rows(values_only=True), 1), 0, path)
+            lines: Lines = enumerate(sheet.iter_rows(values_only=True), 1)
+            if merged and (ranges := _merged_ranges(sheet._get_source(), path)):  # type: ignore[attr-defined]
+                lines = _spread(lines, ranges)
+            yield sheet.title, _bounded(lines, 0, path)
     except _DAMAGE as error:
         raise InputError(f"{path}: not a readable xlsx workbook: {error}") from None
+
+
+def _merged_ranges(source: IO[bytes], path: Path) -> dict[int, list[tuple[range, int]]]:
+    """The columns and last line of each, by its first line. openpyxl gives them only by holding every cell."""
+    from openpyxl.utils import column_index_from_string as index
+
+    ranges, rest, size = defaultdict(list), b"", 0
+    with source:
+        while chunk := source.read(1 << 20):
+            whole, _, rest = (rest[-1000:] + chunk).rpartition(b">")
+            for left, top, right, bottom in _MERGE.findall(whole) if b"mergeCell" in whole else ():
+                columns = range(index(left.decode()) - 1, index(right.decode()))
+                ranges[int(top)].append((columns, int(bottom)))
+                if (size := size + max(len(columns), MAX_CELLS // MAX_ROWS)) > MAX_CELLS:
+                    raise InputError(f"{path}: past the limit of {MAX_ROWS:,} merged ranges or {MAX_CELLS:,} cells")
+    return ranges
+
+
+def _spread(lines: Lines, ranges: Mapping[int, list[tuple[range, int]]]) -> Lines:
+    """A line with nothing of its own stays blank, so that a row merged to twice the height counts once."""
+    held: dict[int, tuple[int, object]] = {}
+    for number, cells in lines:
+        for columns, bottom in ranges.get(number, ()):
+            if columns and columns[0] < len(cells) and (value := cells[columns[0]]) is not None:
+                held |= dict.fromkeys(columns, (bottom, _Beside(_texts([value])[0]))) | {columns[0]: (bottom, value)}
+        if not held or all(cell is None for cell in cells):
+            yield number, cells
+            continue
+        held = {column: each for column, each in held.items() if each[0] >= number}
+        filled = [*cells, *[None] * (max(held, default=-1) + 1 - len(cells))]
+        for column, (_, value) in held.items():
+            filled[column] = value
+        yield number, filled
 
 
 def _texts(cells: Iterable[object]) -> list[str]:
@@ -158,21 +226,14 @@ def column_names(cells: Sequence[str]) -> list[str]:
     return [re.sub(r"[\W_]+", "_", cell.casefold()).strip("_") for cell in cells]
 
 
-def _under_header(lines: Lines, required: Sequence[str], path: Path) -> list[Row] | None:
-    for number, cells in lines:
-        header = column_names(_texts(cells))
-        if set(required) <= set(header):
-            break
-        if number > MAX_LINES_ABOVE_HEADER:
-            return None
-    else:
-        return None
+def _under_header(number: int, typed: list[str], lines: Lines, path: Path) -> list[Row]:
+    header = column_names(typed)
     if repeated := [name for name, times in Counter(header).items() if name and times > 1]:
         raise InputError(f"{path}: line {number}: the column {repeated[0]!r} appears twice")
-    rows, first = [], header.index(required[0])
+    rows, headings, first = [], dict(zip(header, typed, strict=True)), header.index(next(filter(None, header)))
     for number, cells in _bounded(lines, len(header), path):
         texts = _fitted(_texts(cells), header, number, path)
-        is_header_again = texts[first].casefold() == required[0] and column_names(texts) == header
+        is_header_again = texts[first].casefold() == typed[first].casefold() and column_names(texts) == header
         if any(texts) and not is_header_again:
-            rows.append(Row(number, dict(zip(header, texts, strict=False))))
+            rows.append(Row(number, dict(zip(header, texts, strict=False)), headings))
     return rows

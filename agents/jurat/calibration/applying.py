@@ -10,9 +10,9 @@ from jurat.base import exact
 from jurat.calibrated import Answer, Calibration, Estimate, load_calibration
 from jurat.calibration import records
 from jurat.calibration.judged import Judged, all_records, from_records, from_sheets
-from jurat.calibration.sheets import Names
 from jurat.errors import InputError
 from jurat.rubric.scale import Scale
+from jurat.score_sheets import Names
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,11 @@ from jurat.calibration.data import Array, Study, mean_of, number
 from jurat.calibration.fitness import Limits, breaches, fitness
 from jurat.calibration.result import Comparison, JudgeBias, NextItem, Result
 from jurat.calibration.selection import Learnt, learn
-from jurat.calibration.sheets import Names, parse_scale
+from jurat.calibration.sheets import parse_scale
 from jurat.calibration.study import load_study
 from jurat.errors import InputError
 from jurat.providers.identity import identity
+from jurat.score_sheets import Names
 
 
 def calibrate(
@@ -61,7 +62,9 @@ def calibrate(
     criteria = {name: criteria[name] for name in study.scales if study.ratings[name]}
     one_scale = len({tuple(levels_of(each)) for each in study.scales.values()}) == 1
     verdict = agreement(measured.panel_pass, measured.people_pass, bootstrap, (0, 1), 0.5, 1)
-    fit_to_gate = fitness(verdict, scores.groups, study.panel_pass, study.people_pass, tolerate, confidence)
+    fit_to_gate = fitness(
+        verdict, scores.groups, study.panel_pass, study.people_pass, tolerate, confidence, study.mismatch
+    )
     broken = list(breaches(limits, verdict, {name: each.panel for name, each in criteria.items()}))
     if limits.require_fit and fit_to_gate.status == "unfit":
         broken.append("the panel is not fit to gate")

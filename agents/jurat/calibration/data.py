@@ -126,6 +126,8 @@ class Study:
     binding: Binding | None = None
     counts: dict[str, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    mismatch: str = ""
+    """The names in people's sheet that matched nothing, if labelled items have no verdict because of them."""
 
     def take(self, rows: Array) -> "Study":
         return replace(

@@ -42,7 +42,13 @@ class Limits:
 
 
 def fitness(
-    verdict: Agreement, groups: Array, panel: Array, people: Array, tolerated: float, confidence: float
+    verdict: Agreement,
+    groups: Array,
+    panel: Array,
+    people: Array,
+    tolerated: float,
+    confidence: float,
+    mismatch: str = "",
 ) -> Fitness:
     n = verdict.n
     (right_fails, false_passes), (false_fails, right_passes) = verdict.confusion or ((0, 0), (0, 0))
@@ -70,6 +76,8 @@ def fitness(
     proven = low >= KAPPA and bounds.upper_bound(errors, size, risk) <= tolerated
     if proven and min(failed, passed) >= EACH_KIND and verdict.unverified <= n / 4:
         return Fitness(status="fit", statement=f"Fit to gate. {facts}")
+    if mismatch:  # more labels under the same names would not help
+        return Fitness(status="too_few_labels", statement=mismatch + (f" {facts}" if n else ""))
 
     def would_tell(times: float) -> bool:
         """Whether this many times the labels, at the same rates, would show it to be fit or unfit."""

@@ -9,11 +9,12 @@ from statistics import fmean
 from jurat.calibrated import Answer
 from jurat.calibration import records
 from jurat.calibration.data import Item
-from jurat.calibration.sheets import Reader, probabilities_of, read_entries
+from jurat.calibration.sheets import Reader, probabilities_of
 from jurat.errors import InputError
 from jurat.record.fitted import answers_of
 from jurat.record.model import Record
 from jurat.rubric.scale import Scale
+from jurat.score_sheets import read_entries
 from jurat.tables import spelling
 
 Key = tuple[str, str, str]
@@ -52,9 +53,7 @@ def from_sheets(paths: Sequence[Path], scale_of: Callable[[str], Scale], criteri
     criterion_names: dict[str, str] = {}
     judge_names: dict[str, str] = {}
     for path in paths:
-        entries = read_entries(path, "judge", criteria)
-        wide = "score" not in entries[0].row.cells
-        for entry in entries:
+        for entry in read_entries(path, "judge", criteria):
             name = criterion_names.setdefault(spelling(entry.criterion), entry.criterion)
             judge = path.stem if entry.who == "judge" and len(paths) > 1 else entry.who
             if name not in readers:
@@ -62,7 +61,7 @@ def from_sheets(paths: Sequence[Path], scale_of: Callable[[str], Scale], criteri
                 readers[name] = Reader(scale), float(scale.min), float(scale.max)
             reader, low, high = readers[name]
             value = reader.value(entry.text)
-            if isinstance(value, str) or (wide and not entry.text):
+            if isinstance(value, str) or (entry.wide and not entry.text):
                 continue
             answers = judged.answers[entry.item, name, judge_names.setdefault(spelling(judge), judge)]
             if value is None:

@@ -8,7 +8,6 @@ from pathlib import Path, PurePosixPath
 from jurat.base import exact
 from jurat.calibrated import Binding, BoundModel
 from jurat.calibration.data import Item
-from jurat.calibration.sheets import Names
 from jurat.errors import InputError
 from jurat.record.build import revise
 from jurat.record.formats import is_record, load_record, read_data
@@ -16,6 +15,7 @@ from jurat.record.model import Record
 from jurat.record.naming import file_stem
 from jurat.report.words import count
 from jurat.rubric.model import Rubric
+from jurat.score_sheets import Names
 from jurat.verdict.decide import decide
 from jurat.verdict.findings import NA, Findings, Judgement, Seat
 from jurat.verdict.model import Verdict

@@ -1,60 +1,31 @@
-"""Long and wide sheets of scores, and the file that describes the items."""
+"""What calibration reads from a sheet: values, probabilities and dates. And the file that describes the items."""
 
 import math
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import jiter
 from pydantic import ValidationError
 
 from jurat.base import exact
 from jurat.calibration.data import Item
-from jurat.errors import InputError, check_version
+from jurat.errors import InputError
 from jurat.files import problems, read_text
 from jurat.rubric.model import Criterion, Rubric
 from jurat.rubric.scale import MAX_LEVELS, Scale
+from jurat.score_sheets import Entry, Names, read_entries
 from jurat.scoring import typed_answer
-from jurat.tables import Row, column_names, read_table, spelling
+from jurat.tables import Row, column_names, spelling
 from jurat.verdict.findings import NA, Failure
 
-_HEADERS = (("item", "criterion", "score"), ("item",), ("item_id",), ("id",), ("artifact",))
-_WHO = ("rater", "judge", "annotator", "reviewer", "model")
-_ASIDE = {"", "date", "tier", "note", "notes", "comment", "comments", "rationale", "group", "author", "text", "title"}
+__all__ = ["Names", "read_entries"]
 
 Value = float | Literal["N/A"] | None
-
-
-class Entry(NamedTuple):
-    """One score as it stands in a sheet."""
-
-    item: str
-    criterion: str
-    who: str
-    text: str
-    row: Row
-
-
-@dataclass
-class Names:
-    """The known name that a sheet means, whatever its letter case or, in a column's heading, its punctuation."""
-
-    known: Collection[str]
-
-    def __post_init__(self) -> None:
-        self._meant: dict[str, set[str]] = {}
-        for name in self.known:
-            for form in (spelling(name), column_names([name])[0]):
-                self._meant.setdefault(form, set()).add(name)
-
-    def find(self, name: str) -> str | None:
-        meant = {name} if name in self.known else self._meant.get(spelling(name), set())
-        return next(iter(meant)) if len(meant) == 1 else None
 
 
 def parse_scale(text: str, *, higher_is_worse: bool = False) -> Scale:
@@ -96,51 +67,6 @@ def _float(text: str) -> float | None:
     return None
 
 
-def read_entries(path: Path, who: str, criteria: Collection[str] = ()) -> list[Entry]:
-    """A long sheet has a row for each score. A wide one has a column for each criterion, or for each scorer."""
-    rows, item = _rows(path)
-    columns = rows[0].cells.keys()
-    named = next((column for column in (who, *_WHO) if column in columns), None)
-    rest = [column for column in columns if column not in {item, named, "criterion"}]
-    if "score" in columns and ("criterion" in columns or not criteria or len(criteria) == 1):
-        rest = ["score"]
-    elif criteria and "criterion" not in columns:
-        rest = list(filter(Names(criteria).find, rest))
-    else:
-        rest = [c for c in rest if c not in _ASIDE and _holds_scores({row.cells[c] for row in rows})]
-    if not rest:
-        wanted = f", or a column for each of {', '.join(list(criteria)[:8])}" if criteria else ""
-        raise InputError(f"{path}: found no scores. It needs the columns item, criterion, {who} and score{wanted}.")
-    if "criterion" in columns and named and rest != ["score"]:
-        raise InputError(f"{path}: found no column named score")
-    only = next(iter(criteria), "score")
-    entries = []
-    for row in rows:
-        cells = row.cells
-        check_version(cells, f"{path}: line {row.line}")
-        if blank := [column for column in (item, "criterion", named) if column in cells and not cells[column]]:
-            raise InputError(f"{path}: line {row.line}: the {blank[0]} is blank")
-        for column in rest:
-            criterion = cells.get("criterion") or (only if column == "score" else column)
-            scorer = cells[named] if named else column if "criterion" in cells and column != "score" else who
-            entries.append(Entry(cells[item], criterion, scorer, cells[column], row))
-    return entries
-
-
-def _holds_scores(texts: set[str]) -> bool:
-    return any(_float(text) is not None or text.lower() in ("pass", "fail", "yes", "no") for text in texts)
-
-
-def _rows(path: Path) -> tuple[list[Row], str]:
-    for header in _HEADERS:
-        try:
-            return read_table(path, header), header[0]
-        except InputError as error:
-            if "found no header row" not in str(error):
-                raise
-    raise InputError(f"{path}: found no header row with the column item")
-
-
 def probabilities_of(entry: Entry, path: Path) -> dict[float, float]:
     """From the columns p_1, p_2 and so on, or from `probability`, which is that of the score."""
     found = {}
@@ -156,7 +82,7 @@ def probabilities_of(entry: Entry, path: Path) -> dict[float, float]:
 
 def latest(entries: list[Entry], path: Path) -> list[Entry]:
     """In a dated sheet, a rater's later score replaces their earlier one. In any other, every row is a rating."""
-    if not entries or "date" not in entries[0].row.cells or not entries[0].row.cells.keys() & set(_WHO):
+    if not entries or not entries[0].row.cells.keys() >= {"date", "rater"}:
         return entries
     kept: dict[tuple[str, str, str], Entry] = {}
     for entry in entries:

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
 from pathlib import Path
 
 import numpy as np
@@ -12,15 +11,20 @@ from jurat.calibrated import PassRule, Target
 from jurat.calibration import records
 from jurat.calibration.data import Array, Item, Scores, Study
 from jurat.calibration.judged import Judged, all_records, from_records, from_sheets
-from jurat.calibration.sheets import Names, Reader, latest, predates, read_entries, read_items
+from jurat.calibration.sheets import Reader, latest, predates, read_items
 from jurat.errors import InputError
 from jurat.report.words import count
 from jurat.rubric.model import Rubric
 from jurat.rubric.scale import Scale
+from jurat.score_sheets import Entry, Names, did_you_mean, read_entries, strays, unread
+from jurat.scoring import no_score
+from jurat.tables import listed
 
 MAX_CRITERIA = 500
 MAX_JUDGES = 100
 MAX_CELLS = 20_000_000
+MAX_BAD_CELLS = 10
+MAX_UNMATCHED = 100
 
 
 @dataclass
@@ -29,6 +33,8 @@ class Labels:
     """By item and criterion."""
     not_applicable: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     off_scale: int = 0
+    unmatched: dict[str, set[str]] = field(default_factory=dict)
+    """Each name that matched no criterion, in a sentence, and the items that lack a score because of it."""
 
 
 def load_study(
@@ -69,7 +75,9 @@ def load_study(
     scores = _scores(judged, labels, described, targets, pass_rule or ("all" if all_pass else "mean"))
     if not scores.paired.any():
         raise InputError(
-            f"{human}: no item has both a person's score and a judge's, on the scale, for one criterion. "
+            f"{human}: {''.join(f'{said} ' for said in [*labels.unmatched][:5])}"
+            f"{'So ' if labels.unmatched else ''}no item has both a person's score and a judge's, "
+            "on the scale, for one criterion. "
             f"The judges' items begin {', '.join(item.id for item in described[:3])}."
         )
     counts = {name: judged.counts[name] for name in ("off_scale", "unreadable", "repeated")}
@@ -86,8 +94,11 @@ def load_study(
         notes=notes + _count_notes(judged.counts, labels.off_scale, keep_off_scale),
     )
     study = _with_verdicts(study, labels, rubric) if rubric else study
-    if partial := int((np.isnan(study.people_pass) & scores.labelled).sum()):
-        study.notes.append(f"People's scores give no verdict on {count(partial, 'item')}: some criteria lack a score.")
+    if partial := {described[row].id for row in np.flatnonzero(np.isnan(study.people_pass) & scores.labelled)}:
+        lacking = f"People's scores give no verdict on {count(len(partial), 'item')}"
+        study.notes.append(f"{lacking}: some criteria lack a score.")
+        if causes := [said for said, affected in labels.unmatched.items() if affected & partial]:
+            return replace(study, mismatch=f"{' '.join(causes[:5])} {lacking} until the names in {human.name} match.")
     return study
 
 
@@ -103,8 +114,9 @@ def _check_size(judged: Judged) -> None:
 def _read_labels(
     path: Path, judged: Judged, aliases: Mapping[str, set[str]], folders: Sequence[Path], notes: list[str]
 ) -> Labels:
-    items, criteria, entries, strange = Names(aliases), Names(judged.scales), [], Counter[str]()
-    for entry in read_entries(path, "rater", judged.scales):
+    items, criteria, entries, strange = Names(aliases), Names(judged.scales), [], list[Entry]()
+    sheet = read_entries(path, "rater", judged.scales, {w.lower() for s in judged.scales.values() for w in s.labels})
+    for entry in sheet:
         alias = items.find(entry.item)
         meant = sorted(aliases[alias]) if alias else [entry.item]
         if len(meant) > 1:
@@ -112,34 +124,65 @@ def _read_labels(
                 f"{path}: line {entry.row.line}: {entry.item!r} is ambiguous. Write one of {', '.join(meant[:5])}."
             )
         if (name := criteria.find(entry.criterion)) is None:
-            strange[entry.criterion] += 1
+            strange.append(entry._replace(item=meant[0]))
         elif entry.text:
             entries.append(entry._replace(item=meant[0], criterion=name))
-    for name, rows in strange.most_common(5):
-        hint = "".join(f" Did you mean {close}?" for close in get_close_matches(name, judged.scales, n=1))
-        notes.append(f"Left out {count(rows, 'label')} for {name!r}, a criterion that no judge scored.{hint}")
+    unmatched = _unmatched(sheet, entries, strange, judged.scales, notes)
     named = {entry.item for entry in entries}
     revised = {i.id: records.last_revision(i.record, folders) for i in judged.items if i.record and i.id in named}
     current = [e for e in entries if not (since := revised.get(e.item)) or not predates(e, since, path)]
     if outdated := len(entries) - len(current):
         notes.append(f"Left out {count(outdated, 'label')} given before the artifact was revised.")
-    labels, readers = Labels(), {name: Reader(scale) for name, scale in judged.scales.items()}
+    labels, bad = Labels(unmatched=unmatched), []
+    readers = {name: Reader(scale) for name, scale in judged.scales.items()}
     for entry in latest(current, path):
         value, scale = readers[entry.criterion].value(entry.text), judged.scales[entry.criterion]
         if value is None:
-            raise InputError(f"{path}: line {entry.row.line} has {entry.text[:30]!r} for a score")
-        if isinstance(value, str):
+            bad.append(entry)
+        elif isinstance(value, str):
             labels.not_applicable[entry.item].add(entry.criterion)
         elif float(scale.min) <= value <= float(scale.max):
             labels.ratings[entry.item][entry.criterion].append(value)
         else:
             labels.off_scale += 1
+    if bad:
+        shown = [no_score(entry.row, entry.column) for entry in sorted(bad, key=lambda e: e.row.line)[:MAX_BAD_CELLS]]
+        more = [f"and {len(bad) - len(shown):,} more"] if len(bad) > len(shown) else []
+        raise InputError("\n  ".join([f"{path}: {count(len(bad), 'cell')} can't be read as a score:", *shown, *more]))
     if unjudged := sorted(labels.ratings.keys() - {item.id for item in judged.items}):
         notes.append(
             f"No judge scored {count(len(unjudged), 'labelled item')}, such as {unjudged[0]}. "
             "Such items count only towards people's agreement with each other."
         )
     return labels
+
+
+def _unmatched(
+    sheet: list[Entry], matched: list[Entry], strange: list[Entry], criteria: Collection[str], notes: list[str]
+) -> dict[str, set[str]]:
+    """Notes every column and criterion that matched nothing, and returns those that may have been meant to."""
+    unused, headings = set(criteria) - {entry.criterion for entry in matched}, sheet[0].row.headings
+    found, others, items = dict[str, set[str]](), [], defaultdict[str, list[str]](list)
+    for entry in strange:
+        items[entry.criterion].append(entry.item)
+    for name, labelled in [*items.items()][:MAX_UNMATCHED]:
+        said = f"Left out {count(len(labelled), 'label')} for {name!r}, a criterion that no judge scored."
+        found[said + did_you_mean(name, criteria, unused)] = set(labelled)
+    columns, by_criterion = unread(sheet), "criterion" not in headings
+    scored = strays([entry.row for entry in sheet], columns[:MAX_UNMATCHED]) if by_criterion else []
+    for index, column in enumerate(columns):
+        hint = did_you_mean(headings[column], (), unused) if by_criterion and index < MAX_UNMATCHED else ""
+        if hint or (unused and column in scored):
+            said = f"The column {headings[column]!r} matches no criterion, and was left out."
+            found[said + (hint or f" Nobody labelled {listed(sorted(unused))}.")] = {entry.item for entry in matched}
+        else:
+            others.append(headings[column])
+    notes += found
+    if rest := [*items][MAX_UNMATCHED:]:
+        notes.append(f"Left out more criteria that no judge scored: {listed(rest)}.")
+    if others:
+        notes.append(f"Columns that match nothing, and were left out: {listed(others)}.")
+    return found
 
 
 def _describe(items: list[Item], path: Path, aliases: Mapping[str, set[str]], notes: list[str]) -> list[Item]:

@@ -19,6 +19,7 @@ def score(sheet: str, rubric: str, as_json: bool, **given: tuple[str, ...]) -> N
     """Turn people's scores into verdicts, with no model.
 
     SHEET is CSV or xlsx with the columns item, criterion, rater and score, and tier for a rubric with tiers.
+    A wide sheet has a column for each criterion, or for each rater.
     """
     from jurat import scoring
     from jurat.base import show
