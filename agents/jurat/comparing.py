@@ -166,7 +166,7 @@ def _caveats(found: Sequence[Kept], sound: int) -> Iterator[str]:
     stamps = [kept.record.stamp for kept in found]
     if sound < 2:
         yield "Fewer than two records are sound, so no score is normalised."
-    if len({frozenset(file.blob for file in stamp.files if file.role == "context") for stamp in stamps}) > 1:
+    if len({frozenset(file.blob for file in stamp.context_files) for stamp in stamps}) > 1:
         yield "The subjects were judged against different context."
     if len({(stamp.prompts, frozenset((m.role, m.requested) for m in stamp.models)) for stamp in stamps}) > 1:
         yield "The models or prompts differ between records, which can move a score by itself."

@@ -1,6 +1,5 @@
 """From an intake to its stamped record. A single review, a batch and a fixture all come through here."""
 
-from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
 from typing import get_args
@@ -16,7 +15,7 @@ from jurat.providers.session import Session
 from jurat.providers.store import Store
 from jurat.record.build import build_record, id_prefix
 from jurat.record.fitted import with_calibration
-from jurat.record.model import Record, Stamp
+from jurat.record.model import Record, Stamp, now
 from jurat.staff import Staff
 
 _version = cache(version)
@@ -46,7 +45,7 @@ async def conduct(
         findings=findings,
         calls=sorted(staff.calls, key=lambda call: (get_args(Role).index(call.role), call.model)),
         stamp=Stamp(
-            date=datetime.now(UTC).isoformat(timespec="seconds"),
+            date=now(),
             jurat=_version("jurat"),
             inputs=intake.inputs,
             files=intake.files,

@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jurat.artifact.inputs import gather, name_of
-from jurat.config import STATE_FOLDER
 from jurat.errors import InputError
 from jurat.files import read_bytes, read_text, write_whole
 from jurat.record.formats import from_data, is_record, read_data
 from jurat.record.model import Record
 from jurat.record.signing import signature_notes
+from jurat.reviewing import REVIEWS
 from jurat.rubric.load import load_rubric
 from jurat.rubric.model import Rubric
 from jurat.validation import validate
@@ -35,7 +35,7 @@ def lock(
 ) -> Lock:
     """Lock a file or folder if its latest review under this rubric is a fresh pass that needs no person."""
     loaded = load_rubric(rubric, overlays)
-    path, folder = _lock_path(Path(artifact), loaded), Path(reviews or Path(STATE_FOLDER, "reviews"))
+    path, folder = _lock_path(Path(artifact), loaded), Path(reviews or REVIEWS)
     found = max(_reviews(Path(artifact), loaded, folder), default=None)
     if found is None:
         cause = f"{folder} has no review of it under {_title(loaded)}. Run `jurat review` first."
@@ -77,7 +77,7 @@ def _reviews(artifact: Path, rubric: Rubric, folder: Path) -> Iterator[tuple[str
     for path in folder.glob("*.json"):
         if json.dumps(name, ensure_ascii=False) in read_text(path) and is_record(data := read_data(path)):
             record = from_data(data, path)
-            files = [file.name for file in record.stamp.files if file.role == "artifact"]
+            files = [file.name for file in record.stamp.artifact_files]
             if [name] in (files, list(record.stamp.inputs)) and _title(record.rubric) == _title(rubric):
                 yield record.stamp.date, path.stat().st_mtime_ns, path
 
@@ -94,7 +94,7 @@ def _verify(
     if objections := tuple(_objections(record, loaded)):
         return False, objections
     version = f"version {record.artifact.version}, " if record.artifact.version else ""
-    blobs = ", ".join(file.blob[:7] for file in record.stamp.files if file.role == "artifact")
+    blobs = ", ".join(file.blob[:7] for file in record.stamp.artifact_files)
     review = f"{record.status} under {loaded.id}@{loaded.version} in {record.id} on {record.stamp.date[:10]}"
     return True, (f"{version}blob {blobs}: {review}", *signature_notes(data))
 

@@ -15,7 +15,7 @@ from jurat.loops import run_to_end
 from jurat.planning import make_plan
 from jurat.record.collect import Kept, collect
 from jurat.record.model import Record
-from jurat.record.naming import file_stem, name_of
+from jurat.record.naming import file_stem, subject_of
 from jurat.reviewing import REVIEWS, areview
 from jurat.sources import read_manifest
 from jurat.verdict.model import worst_exit_code
@@ -102,13 +102,13 @@ def _newest(found: Iterable[Kept]) -> list[Kept]:
         saved = ((kept.folder or REVIEWS) / f"{file_stem(kept.record)}.json").resolve()
         rivals = collect([saved]) if saved.is_file() and saved != kept.path.resolve() else []
         newest[saved] = max([kept, newest.get(saved, kept), *rivals], key=lambda each: each.moment)
-    return sorted(newest.values(), key=lambda kept: (name_of(kept.record), kept.record.rubric.id))
+    return sorted(newest.values(), key=lambda kept: (subject_of(kept.record), kept.record.rubric.id))
 
 
 def _result(record: Record, path: Path) -> Rescored:
     overall = plain_or_none(record.overall)
     figures = (record.status, record.outcome, overall, record.exit_code)
-    return Rescored(name_of(record), record.rubric.id, record.id, path.as_posix(), *figures)
+    return Rescored(subject_of(record), record.rubric.id, record.id, path.as_posix(), *figures)
 
 
 async def _rescore(kept: Kept, overrides: Overrides, *, everything: bool, dry_run: bool) -> Rescored:
@@ -151,13 +151,13 @@ def _options(kept: Kept, overrides: Overrides) -> Options:
         raise InputError("its text was given in memory, so review it again the way that it was first reviewed")
     if kept.base.resolve() != Path.cwd().resolve():
         raise InputError(f"its paths start from {kept.base}, so run this there")
-    sources, given = next((file.name for file in stamp.files if file.role == "manifest"), None), stamp.given
+    sources, given = stamp.manifest, stamp.given
     return stamped_panel(record, overrides) | Options(
         rubric=stamp.rubric.sources[0],
         overlays=stamp.rubric.sources[1:],
         only=stamp.rubric.only,
         skip=stamp.rubric.skip,
-        context=[file.name for file in stamp.files if file.role == "context"],
+        context=[file.name for file in stamp.context_files],
         sources=sources,
         author=[*_authors(record, sources), *several(overrides.get("author"))],
         id=given.id,

@@ -12,7 +12,7 @@ from jurat.intake import several
 from jurat.record.changes import FileChange, ScoreChange, Setting, file_changes, score_changes, setting_changes
 from jurat.record.collect import Kept, collect, of_rubric
 from jurat.record.formats import is_record, read_data
-from jurat.record.naming import file_stem, name_of
+from jurat.record.naming import file_stem, history_of, subject_of
 from jurat.reviewing import REVIEWS
 
 
@@ -89,19 +89,19 @@ def _records(path: Path, folder: Path) -> list[Kept]:
 
 def _reviewed(kept: Kept) -> Iterator[Path]:
     stamp, base = kept.record.stamp, kept.base
-    for name in (*stamp.inputs, *(file.name for file in stamp.files if file.role == "artifact")):
+    for name in (*stamp.inputs, *(file.name for file in stamp.artifact_files)):
         yield (base / name).resolve()
 
 
 def _with_history(latest: list[Kept]) -> list[Kept]:
-    folders = (kept.folder / "history" / file_stem(kept.record) for kept in latest if kept.folder)
+    folders = (history_of(kept.record, kept.folder) for kept in latest if kept.folder)
     return collect([*(folder for folder in folders if folder.is_dir()), *(kept.path for kept in latest)])
 
 
 def _timeline(history: list[Kept]) -> Timeline:
     last = history[-1].record
     return Timeline(
-        subject=name_of(last),
+        subject=subject_of(last),
         rubric=last.rubric.id,
         scale=(plain(last.rubric.scale.min), plain(last.rubric.scale.max)),
         higher_is_worse=last.rubric.scale.higher_is_worse,

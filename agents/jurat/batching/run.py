@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
-from datetime import UTC, datetime
 from functools import partial
 from typing import Unpack
 
@@ -16,6 +15,7 @@ from jurat.batching.survey import BatchOptions, Estimate, Paths, Survey
 from jurat.loops import run_to_end
 from jurat.providers.jobs import Jobs
 from jurat.providers.session import Session
+from jurat.record.model import now
 from jurat.record.save import prepare_folder
 from jurat.reviewing import open_store
 
@@ -78,7 +78,7 @@ async def abatch(inputs: Paths, *, progress: BatchProgress | None = None, **opti
         await run.through(survey.to_do, wait=options.get("wait", True))
         stopped = [f"Stopped by {session.halted}"] if session.halted else []
     return Batch(
-        date=datetime.now(UTC).isoformat(timespec="seconds"),
+        date=now(),
         inputs=survey.inputs,
         selection=survey.selection,
         basis=survey.basis,

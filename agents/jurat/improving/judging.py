@@ -29,14 +29,14 @@ def intake_of(record: Record, rubric: str | Path, panel: Overrides, known: Known
     files, copies = record.stamp.files, {file.name: file.text for file in record.document}
     if not all(_on_disk(file) for file in files if file.role != "artifact"):
         return None
-    own = [file for file in files if file.role == "artifact"]
+    own = record.stamp.artifact_files
     if not all(_on_disk(file) or blob_hash(copies.get(file.name, "").encode()) == file.blob for file in own):
         return None
     options = stamped_panel(record, panel, strict=False) | Options(
         rubric=rubric,
         author=record.artifact.authors,
-        context=[file.name for file in files if file.role == "context"],
-        sources=next((file.name for file in files if file.role == "manifest"), None),
+        context=[file.name for file in record.stamp.context_files],
+        sources=record.stamp.manifest,
         calibration=NONE,
     )
     inputs: list[str | Inline] = [f.name if _on_disk(f) else Inline(copies[f.name], f.name) for f in own]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
@@ -12,9 +11,9 @@ from jurat.people.typed import Typed, criterion_of, person, reason_of, score_of
 from jurat.record.build import revise
 from jurat.record.collect import Kept, open_record
 from jurat.record.formats import read_data
-from jurat.record.history import basis, history_of, lock_of, locked
-from jurat.record.model import Record
-from jurat.record.naming import file_stem
+from jurat.record.history import basis, lock_of, locked
+from jurat.record.model import Record, now
+from jurat.record.naming import file_stem, history_of
 from jurat.record.save import save
 from jurat.record.scoring_log import log_decision
 from jurat.record.signing import VARIABLE, signing_key
@@ -91,7 +90,7 @@ def _add(reference: Reference, seen: str | None, out: str | Path | None, make: C
         if refusal := objection(record.rubric, record.findings, record, decision):
             raise InputError(f"Nothing was saved: {refusal}.")
         # Dated under the lock, so that the dates are in the order of the decisions.
-        decision = decision.model_copy(update={"date": datetime.now(UTC).isoformat(timespec="seconds")})
+        decision = decision.model_copy(update={"date": now()})
         record = revise(
             record, record.findings.model_copy(update={"decisions": (*record.findings.decisions, decision)})
         )
@@ -122,12 +121,12 @@ def _as_seen(seen: str | None, given: Kept, latest: Kept, folder: Path) -> Recor
 
 def _check_unchanged(seen: Record | None, latest: Record, decision: Decision) -> None:
     """Scores for different criteria pass each other, and so do sign-offs. Anything else needs another look."""
-    known, now = seen.findings.decisions if seen else (), latest.findings.decisions
-    if seen is None or basis(seen) != basis(latest) or now[: len(known)] != known:
+    known, current = seen.findings.decisions if seen else (), latest.findings.decisions
+    if seen is None or basis(seen) != basis(latest) or current[: len(known)] != known:
         raise Overtaken(
             f"Nothing was saved: the latest review is {latest.id}, which is not what you saw. Read it first."
         )
-    for other in now[len(known) :]:
+    for other in current[len(known) :]:
         both = {other.criterion, decision.criterion}
         if both != {None} and (None in both or len(both) == 1):
             did = f"scored {other.criterion}" if other.criterion else "signed off"

@@ -7,7 +7,7 @@ from jurat.errors import InputError
 from jurat.people.shelf import Glance, glance_at
 from jurat.record import validate as checks
 from jurat.record.collect import Kept, open_record
-from jurat.record.naming import name_of
+from jurat.record.naming import subject_of
 from jurat.record.summary import overall_text
 from jurat.reviewing import REVIEWS
 
@@ -90,7 +90,7 @@ def _waiting(kept: Kept, rubrics: dict[object, tuple[str, ...]]) -> Waiting:
         record=record.id,
         seen=kept.seal[:SEEN],
         title=record.artifact.title,
-        subject=name_of(record),
+        subject=subject_of(record),
         rubric=record.rubric.id,
         date=record.stamp.date,
         risk=record.artifact.risk,

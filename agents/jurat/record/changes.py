@@ -85,7 +85,7 @@ def setting_changes(before: Record, after: Record) -> tuple[Setting, ...]:
     def settings(record: Record) -> dict[Setting, object]:
         stamp = record.stamp
         return {
-            "context": {file.blob for file in stamp.files if file.role == "context"},
+            "context": {file.blob for file in stamp.context_files},
             "rubric": stamp.rubric.hash,
             "models": sorted((model.role, model.requested) for model in stamp.models),
             "prompts": stamp.prompts,
@@ -127,7 +127,7 @@ def _score(result: CriterionResult | None) -> Score:
 
 class _Document:
     def __init__(self, record: Record) -> None:
-        tiers = {file.name: file.tier for file in record.stamp.files if file.role == "artifact"}
+        tiers = {file.name: file.tier for file in record.stamp.artifact_files}
         self.passages = {
             number: _Passage(file.name, " ".join(file.text[start:end].split()), tiers.get(file.name))
             for file in record.document

@@ -9,7 +9,7 @@ from jurat.errors import InputError
 from jurat.record import validate as checks
 from jurat.record.formats import from_data, is_record, read_data
 from jurat.record.model import Record
-from jurat.record.naming import file_stem, name_of
+from jurat.record.naming import file_stem, subject_of
 
 _TWINS = (".json", ".yaml", ".yml")
 """The forms in which one record is saved, the quickest to read first."""
@@ -43,13 +43,9 @@ class Kept:
         return any(file.inline for file in self.record.stamp.files)
 
     def staleness(self) -> tuple[str, ...]:
-        """What has changed since the review. Text that was given in memory has no file that could change."""
-        stamp, base = self.record.stamp, self.base
-        on_disk = stamp.model_copy(update={"files": tuple(file for file in stamp.files if not file.inline)})
-        return (
-            *checks.file_changes(self.record.model_copy(update={"stamp": on_disk}), base, None),
-            *checks.rubric_changes(self.record, base, None, ()),
-        )
+        """What has changed since the review."""
+        base = self.base
+        return (*checks.changes_on_disk(self.record, base), *checks.rubric_changes(self.record, base, None, ()))
 
 
 def open_record(path: Path, data: object = None) -> Kept:
@@ -104,5 +100,5 @@ def _candidates(folder: Path) -> list[Path]:
 
 def names(records: Sequence[Record]) -> list[str]:
     """With the record's id added where two would be alike."""
-    counts = Counter(map(name_of, records))
-    return [name if counts[name := name_of(record)] == 1 else f"{name} ({record.id})" for record in records]
+    counts = Counter(map(subject_of, records))
+    return [name if counts[name := subject_of(record)] == 1 else f"{name} ({record.id})" for record in records]

@@ -10,8 +10,8 @@ from filelock import FileLock
 from jurat.base import Model, Number
 from jurat.errors import InputError
 from jurat.record.model import Record
-from jurat.record.naming import name_of
-from jurat.record.validate import file_changes, working_folder
+from jurat.record.naming import subject_of
+from jurat.record.validate import changes_on_disk, working_folder
 from jurat.verdict.model import Outcome
 
 FILE_NAME = "events.jsonl"
@@ -41,15 +41,14 @@ class Event(Model):
 
 def append_event(record: Record, seal: str, folder: Path, copy: Path) -> None:
     """Log a record that was just saved in `folder`, unless its files changed while it was being reviewed."""
-    on_disk = record.stamp.model_copy(update={"files": tuple(file for file in record.stamp.files if not file.inline)})
-    if any(file_changes(record.model_copy(update={"stamp": on_disk}), working_folder(record, folder / copy), None)):
+    if any(changes_on_disk(record, working_folder(record, folder / copy))):
         return
     event = Event(
         date=record.stamp.date,
         record=record.id,
         path=copy.as_posix(),
         seal=seal,
-        subject=name_of(record),
+        subject=subject_of(record),
         rubric=record.rubric.id,
         rubric_version=record.rubric.version,
         outcome=record.outcome,

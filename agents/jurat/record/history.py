@@ -11,7 +11,7 @@ from jurat.record.build import revise
 from jurat.record.collect import open_record
 from jurat.record.formats import read_data
 from jurat.record.model import Record
-from jurat.record.naming import file_stem
+from jurat.record.naming import file_stem, history_of
 
 LOCK_SECONDS = 60
 
@@ -24,10 +24,6 @@ def locked(path: Path) -> Iterator[None]:
             yield
     except OSError as error:
         raise InputError(f"{path.parent} could not be written: {error.strerror or error}") from None
-
-
-def history_of(record: Record, folder: Path) -> Path:
-    return folder / "history" / file_stem(record)
 
 
 def lock_of(record: Record, folder: Path) -> Path:

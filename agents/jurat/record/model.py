@@ -1,5 +1,6 @@
 """The record of a review. It holds its rubric and findings, so its verdict can be recomputed from it alone."""
 
+from datetime import UTC, datetime
 from typing import Literal
 
 from jurat.artifact.model import Quote
@@ -9,6 +10,11 @@ from jurat.rubric.model import Rubric, Tier
 from jurat.verdict.consensus import State
 from jurat.verdict.findings import EvidenceClass, Findings, Risk, Sufficiency
 from jurat.verdict.model import CriterionVerdict, DimensionVerdict, Verdict
+
+
+def now() -> str:
+    """As records, decisions and labels are dated."""
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 class Subject(Model):
@@ -129,6 +135,18 @@ class Stamp(Model):
     """The rubric says `cache: never`: this verdict describes one moment, and must not stand in for a new review."""
     given: Given = Given()
     calibration: CalibrationStamp | None = None
+
+    @property
+    def artifact_files(self) -> list[FileStamp]:
+        return [file for file in self.files if file.role == "artifact"]
+
+    @property
+    def context_files(self) -> list[FileStamp]:
+        return [file for file in self.files if file.role == "context"]
+
+    @property
+    def manifest(self) -> str | None:
+        return next((file.name for file in self.files if file.role == "manifest"), None)
 
 
 class DocumentFile(Model):

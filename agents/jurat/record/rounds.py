@@ -7,12 +7,12 @@ from pathlib import Path
 from jurat.base import digest
 from jurat.record.formats import load_record
 from jurat.record.model import Record
-from jurat.record.naming import file_stem
+from jurat.record.naming import history_of
 from jurat.verdict.findings import Round
 
 
 def as_round(record: Record) -> Round:
-    files = [file for file in record.stamp.files if file.role == "artifact"]
+    files = record.stamp.artifact_files
     return Round(
         record=record.id,
         version=record.artifact.version,
@@ -26,7 +26,7 @@ def as_round(record: Record) -> Round:
 def earlier_rounds(record: Record, folder: Path) -> tuple[Round, ...]:
     """A round is a revision that judges gave a verdict on. Running the same text again is the same round."""
     current, rounds = as_round(record).blob, dict[str, Round]()
-    for earlier in _reviews(folder / "history" / file_stem(record)):
+    for earlier in _reviews(history_of(record, folder)):
         found = as_round(earlier)
         if found.blob != current and earlier.outcome == "pass":
             break

@@ -10,7 +10,7 @@ from jurat.files import dump_yaml, write_whole
 from jurat.record.events import append_event
 from jurat.record.formats import to_data, to_json
 from jurat.record.model import Record
-from jurat.record.naming import file_stem
+from jurat.record.naming import file_stem, history_of
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def save(record: Record, report: str, folder: Path) -> Saved:
     text = to_json(data).encode()
     # History gets every record as it is made, so two reviews at once can't lose one between them.
     moment = re.sub(r"\D", "", record.stamp.date)[:14]
-    copy = Path("history", stem, f"{moment}-{record.id}-{data['seal'][:8]}.json")
+    copy = history_of(record, Path()) / f"{moment}-{record.id}-{data['seal'][:8]}.json"
     write_whole(folder / copy, text)
     write_whole(saved.yaml, dump_yaml(data).encode())
     write_whole(saved.report, report.encode())

@@ -113,6 +113,12 @@ def file_changes(record: Record, base: Path, artifact: Artifact | None) -> Itera
             yield from (f"{name} has been added since the review" for name in added)
 
 
+def changes_on_disk(record: Record, base: Path) -> Iterator[str]:
+    """Text that was given in memory has no file that could change."""
+    stamp = record.stamp.model_copy(update={"files": tuple(file for file in record.stamp.files if not file.inline)})
+    return file_changes(record.model_copy(update={"stamp": stamp}), base, None)
+
+
 def _calibration_blob(record: Record, base: Path) -> str | None:
     """None if the file is not at hand. The record holds its estimates, so it is not needed."""
     fit = record.stamp.calibration
@@ -121,7 +127,7 @@ def _calibration_blob(record: Record, base: Path) -> str | None:
 
 def misquotations(record: Record, base: Path, artifact: Artifact | None) -> Iterator[str]:
     """For a record that is not stale: each quotation, and each copy of a file, that is not the artifact's own text."""
-    blobs = {file.name: file.blob for file in record.stamp.files if file.role == "artifact"}
+    blobs = {file.name: file.blob for file in record.stamp.artifact_files}
     artifact = artifact or read_artifact([base / name for name in blobs])
     texts = {source.blob: "".join(source.text.split()) for source in artifact.sources}
     for criterion in record.criteria:

@@ -80,7 +80,7 @@ def _template() -> Template:
 
 def markdown(record: Record) -> str:
     """The record's report."""
-    several = sum(file.role == "artifact" for file in record.stamp.files) > 1
+    several = len(record.stamp.artifact_files) > 1
     text = _template().render(
         r=record,
         results={result.id: result for result in record.criteria},

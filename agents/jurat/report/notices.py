@@ -10,7 +10,7 @@ from typing import Literal
 from jurat.artifact.document import clean
 from jurat.base import Model
 from jurat.record.model import CriterionResult, Record
-from jurat.record.naming import name_of
+from jurat.record.naming import subject_of
 from jurat.record.summary import overall_text, score_text
 from jurat.report.junit import Case
 from jurat.report.words import place
@@ -84,7 +84,7 @@ def entry_of(record: Record) -> Entry:
         )
         notices.insert(0, verdict)
     return Entry(
-        name=name_of(record),
+        name=subject_of(record),
         group=record.rubric.id,
         status=record.status,
         exit_code=record.exit_code,

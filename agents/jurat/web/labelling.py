@@ -87,7 +87,7 @@ def submit(name: str) -> Response:
 
 def _context(record: Record, path: Path) -> Iterator[tuple[str, str | None]]:
     """A record holds no context file's text, so each is shown only while it is still what the judges read."""
-    for file in (file for file in record.stamp.files if file.role == "context"):
+    for file in record.stamp.context_files:
         text = None
         if not file.inline and (place := working_folder(record, path) / file.name).is_file():
             with suppress(InputError):
