@@ -18,10 +18,11 @@ import yaml
 import jurat
 import test_batch_apis
 from jurat.config import load_config
+from jurat.files import read_data
 from jurat.passes import prompts
 from jurat.record import validate as checks
 from jurat.record.events import Event
-from jurat.record.formats import read_data, seal_of, to_data
+from jurat.record.formats import seal_of, to_data
 from jurat.record.scoring_log import read_log
 from jurat.rubric.parse import parse
 from jurat.suite.baseline import load_baseline

@@ -1,12 +1,15 @@
-"""Building blocks of every stored format: a strict model, an exact number and a content hash."""
+"""Building blocks of every layer: a strict model, an exact number, a content hash."""
 
 import hashlib
 import json
 import math
+from collections.abc import Iterable
 from fractions import Fraction
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, WithJsonSchema
+
+Json = dict[str, Any]
 
 
 class Model(BaseModel):
@@ -43,3 +46,10 @@ def show(value: Fraction) -> str:
 def digest(data: object) -> str:
     """SHA-256 of JSON data, whatever the order of its keys."""
     return hashlib.sha256(json.dumps(data, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+
+
+def several(value: object) -> list[Any]:
+    """One value where a list is expected is a list of one, never a list of its letters."""
+    if value is None:
+        return []
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]

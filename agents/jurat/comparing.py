@@ -7,9 +7,8 @@ from fractions import Fraction
 from statistics import mean, pstdev
 from typing import Literal, get_args
 
-from jurat.base import plain
+from jurat.base import plain, several
 from jurat.errors import InputError
-from jurat.intake import several
 from jurat.record.collect import Kept, collect, names
 from jurat.record.model import Record
 from jurat.rubric.model import Rubric

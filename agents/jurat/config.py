@@ -77,11 +77,15 @@ class Config(Model):
         return next((value for key, value in self.models.items() if key.lower() == name.lower()), ModelSettings())
 
 
+def project_folders(folder: Path) -> list[Path]:
+    """A folder, and those above it within the same git repository."""
+    folders = [folder.resolve(), *folder.resolve().parents]
+    return folders[: next((index for index, above in enumerate(folders) if (above / ".git").exists()), 0) + 1]
+
+
 def load_config() -> Config:
     """The nearest `jurat.toml`: in the working folder, or above it within the same git repository."""
-    folders = [Path.cwd(), *Path.cwd().parents]
-    top = next((index for index, folder in enumerate(folders) if (folder / ".git").exists()), 0)
-    for depth, folder in enumerate(folders[: top + 1]):
+    for depth, folder in enumerate(project_folders(Path.cwd())):
         if (folder / FILE_NAME).is_file():
             return read_config(Path(*[".."] * depth, FILE_NAME))
     return Config()

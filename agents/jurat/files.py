@@ -171,6 +171,10 @@ def parse_data(text: str, path: Path, *, as_text: bool = False) -> Any:
         raise InputError(f"{path}: not valid JSON: {error}") from None
 
 
+def read_data(path: Path) -> Any:
+    return parse_data(read_text(path), path)
+
+
 def dump_yaml(data: object) -> str:
     """JSON data as block YAML. It goes straight to the emitter: `yaml.dump` takes four times as long to get there."""
     text = io.StringIO()

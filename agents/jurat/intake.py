@@ -10,8 +10,9 @@ from typing import Any, TypedDict, TypeVar, cast, get_args
 from jurat.artifact.inputs import name_of
 from jurat.artifact.model import Artifact, Inline
 from jurat.artifact.read import read_artifact
+from jurat.base import several
 from jurat.config import load_config
-from jurat.errors import InputError, MissingInput
+from jurat.errors import InputError, MissingInput, check_options
 from jurat.files import blob_hash, read_bytes
 from jurat.fitting import Fit, choose_fit
 from jurat.panel import Panel, choose_panel
@@ -84,8 +85,7 @@ class Known:
 
 
 def take_in(inputs: Inputs, options: Options, known: Known | None = None) -> Intake:
-    if unknown := options.keys() - Options.__annotations__:
-        raise TypeError(f"unknown option {min(unknown)!r}; the options are {', '.join(Options.__annotations__)}")
+    check_options(options, Options.__annotations__)
     once = (known or Known()).once
     config = once("config", load_config)
     items = several(inputs)
@@ -171,13 +171,6 @@ def _files(
         yield FileStamp(name=source.name, role="context", blob=source.blob, inline=source.name in inline)
     if manifest:
         yield FileStamp(name=name_of(Path(manifest)), role="manifest", blob=blob_hash(read_bytes(Path(manifest))))
-
-
-def several(value: object) -> list[Any]:
-    """One value where a list is expected is a list of one, never a list of its letters."""
-    if value is None:
-        return []
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
 def _subject(artifact: Artifact, options: Options) -> Subject:

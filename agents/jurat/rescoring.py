@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Literal, TypedDict, Unpack
 
 from jurat.artifact.read import read_artifact
-from jurat.base import plain_or_none
-from jurat.errors import InputError
-from jurat.intake import Options, several, take_in
+from jurat.base import plain_or_none, several
+from jurat.errors import InputError, check_options
+from jurat.intake import Options, take_in
 from jurat.loops import run_to_end
 from jurat.planning import make_plan
 from jurat.record.collect import Kept, collect
@@ -67,8 +67,7 @@ def rescore(
     **overrides: Unpack[Overrides],
 ) -> list[Rescored]:
     """Bring records, given as files or folders, up to date. One that can't be reviewed does not stop the others."""
-    if unknown := overrides.keys() - Overrides.__annotations__:
-        raise TypeError(f"unknown option {min(unknown)!r}; the options are {', '.join(Overrides.__annotations__)}")
+    check_options(overrides, Overrides.__annotations__)
     if not several(records) and not REVIEWS.is_dir():
         raise InputError(f"{REVIEWS}: no record is there. Review something first, or name the records' folder.")
     found = _newest(collect(several(records) or [REVIEWS], rubric))

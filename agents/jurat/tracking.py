@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from jurat.base import plain, plain_or_none
+from jurat.base import plain, plain_or_none, several
 from jurat.errors import InputError
-from jurat.intake import several
+from jurat.files import read_data
 from jurat.record.changes import FileChange, ScoreChange, Setting, file_changes, score_changes, setting_changes
 from jurat.record.collect import Kept, collect, of_rubric
-from jurat.record.formats import is_record, read_data
+from jurat.record.formats import is_record
 from jurat.record.naming import file_stem, history_of, subject_of
 from jurat.reviewing import REVIEWS
 

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Literal
 
 from jurat.artifact.read import read_artifact
+from jurat.base import several
 from jurat.errors import InputError
-from jurat.files import build
-from jurat.intake import Inputs, several
+from jurat.files import build, read_data
+from jurat.intake import Inputs
 from jurat.record import validate as checks
 from jurat.record.audit import Audit, audit
 from jurat.record.evaluation import Evaluation, is_evaluation
-from jurat.record.formats import from_data, is_record, read_data, seal_of
+from jurat.record.formats import from_data, is_record, seal_of
 from jurat.record.signing import signature_fault, signature_notes
 from jurat.rubric.load import check_rubric, load_rubric
 from jurat.rubric.locate import SUFFIXES, built_ins, is_checklist

@@ -11,8 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from jurat.errors import InputError
-from jurat.files import read_text
-from jurat.record.formats import from_data, is_record, read_data
+from jurat.files import read_data, read_text
+from jurat.record.formats import from_data, is_record
 from jurat.record.validate import working_folder
 from jurat.rubric.locate import built_ins, locate, locate_parent
 from jurat.rubric.parse import parse

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from jurat.base import several
 from jurat.errors import InputError
-from jurat.intake import Input, Options, several
+from jurat.intake import Input, Options
 
 MAX_ITEMS = 1_000_000
 

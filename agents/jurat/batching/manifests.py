@@ -15,7 +15,7 @@ from jurat.artifact.model import Inline
 from jurat.base import digest
 from jurat.batching.item import MAX_ITEMS, Item, check_count
 from jurat.errors import InputError
-from jurat.files import parse_data, read_text
+from jurat.files import parse_data, read_data, read_text
 from jurat.tables import column_names, read_grids
 
 SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx")
@@ -33,7 +33,7 @@ def is_manifest(path: Path, *, alone: bool) -> bool:
         return False
     if path.suffix.lower() == ".json":
         with suppress(InputError):
-            data = parse_data(read_text(path), path)
+            data = read_data(path)
             if isinstance(data, list) and data and isinstance(data[0], dict):
                 return alone or bool({"text", "path"} & set(column_names(list(data[0]))))
     return path.suffix.lower() in SUFFIXES

@@ -4,15 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 
-from jurat.base import digest
+from jurat.base import digest, several
 from jurat.batching.running import Finished
 from jurat.batching.summary import Batch, Line
 from jurat.errors import InputError, check_version
-from jurat.files import build
-from jurat.intake import several
+from jurat.files import build, read_data
 from jurat.providers.ledger import total_usd
 from jurat.record.collect import open_record
-from jurat.record.formats import read_data
 from jurat.reviewing import REVIEWS
 
 

@@ -8,14 +8,14 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
-from jurat.base import digest
+from jurat.base import digest, several
 from jurat.batching.finding import Shard, content_of, find_items
 from jurat.batching.item import Item
 from jurat.batching.marks import Marks
 from jurat.batching.summary import Line
 from jurat.config import load_config
-from jurat.errors import InputError
-from jurat.intake import Intake, Known, Options, several, take_in
+from jurat.errors import InputError, check_options
+from jurat.intake import Intake, Known, Options, take_in
 from jurat.panel import EMBEDDED, Panel
 from jurat.planning import make_plan
 from jurat.providers.identity import is_author
@@ -165,9 +165,7 @@ class Survey:
 
 
 def _check(options: BatchOptions) -> None:
-    allowed = BatchOptions.__annotations__.keys() - {"id", "title"}
-    if unknown := options.keys() - allowed:
-        raise TypeError(f"unknown option {min(unknown)!r}; the options are {', '.join(sorted(allowed))}")
+    check_options(options, sorted(BatchOptions.__annotations__.keys() - {"id", "title"}))
     if (cap := options.get("max_usd")) is not None and not 0 <= cap < math.inf:
         raise InputError("The spend cap must be a number of US dollars, 0 or more")
     if (concurrency := options.get("concurrency")) is not None and concurrency < 1:

@@ -9,8 +9,9 @@ from jurat.base import exact
 from jurat.calibrated import Binding, BoundModel
 from jurat.calibration.data import Item
 from jurat.errors import InputError
+from jurat.files import read_data
 from jurat.record.build import revise
-from jurat.record.formats import is_record, load_record, read_data
+from jurat.record.formats import is_record, load_record
 from jurat.record.model import Record
 from jurat.record.naming import file_stem
 from jurat.report.words import count

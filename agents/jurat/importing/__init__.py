@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
-from jurat.base import exact, plain
+from jurat.base import Json, exact, plain
 from jurat.config import load_config
 from jurat.errors import InputError
-from jurat.files import parse_data, read_text
+from jurat.files import parse_data, read_data, read_text
 from jurat.importing.autorubric import from_autorubric
-from jurat.importing.draft import Draft, Json
+from jurat.importing.draft import Draft
 from jurat.importing.promptfoo import from_promptfoo
 from jurat.importing.table import from_sheet, from_tables
 from jurat.rubric import checklist
@@ -70,7 +70,7 @@ def import_rubric(
 def _format_of(path: Path) -> Format:
     suffix = path.suffix.lower()
     if suffix in SUFFIXES:
-        keys = _keys(parse_data(read_text(path), path))
+        keys = _keys(read_data(path))
         if "requirement" in keys and not keys & {"assert", "dimensions"}:
             return "autorubric"
         if keys & {"assert", "type", "tests"} and "dimensions" not in keys:

@@ -6,9 +6,10 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from jurat.base import Json
 from jurat.errors import InputError
 from jurat.files import build
-from jurat.importing.draft import Draft, Json, anchors_of, number
+from jurat.importing.draft import Draft, anchors_of, number
 from jurat.rubric.checklist import PASS_FAIL
 
 DEFAULT_WEIGHT = Fraction(10)

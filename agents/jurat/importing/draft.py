@@ -7,13 +7,11 @@ from fractions import Fraction
 from math import gcd, lcm
 from typing import Any
 
-from jurat.base import plain
+from jurat.base import Json, plain
 from jurat.errors import InputError
 from jurat.rubric.columns import slug
 from jurat.rubric.model import ID_PATTERN
 from jurat.rubric.scale import MAX_LEVELS
-
-Json = dict[str, Any]
 
 MAX_NAMED = 12
 

@@ -5,9 +5,9 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from jurat.base import plain
+from jurat.base import Json, plain
 from jurat.errors import InputError
-from jurat.importing.draft import Draft, Json, number
+from jurat.importing.draft import Draft, number
 from jurat.rubric.checklist import PASS_FAIL
 
 _GRADED = {"llm-rubric", "g-eval", "model-graded-closedqa", "factuality", "model-graded-factuality"}

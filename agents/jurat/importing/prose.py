@@ -7,13 +7,13 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, FiniteFloat, ValidationError
 
-from jurat.base import exact
+from jurat.base import Json, exact
 from jurat.errors import CallError, InputError
 from jurat.files import problems
 from jurat.importing.draft import Draft, anchors_of, scale_through, some
 from jurat.passes.prompts import render
 from jurat.providers.answers import InvalidReply
-from jurat.providers.base import Json, Request
+from jurat.providers.base import Request
 from jurat.providers.caller import Caller, Question
 from jurat.providers.session import Session
 from jurat.providers.targets import Target

@@ -11,14 +11,14 @@ from statistics import fmean
 from tempfile import TemporaryDirectory
 from typing import Literal
 
-from jurat.base import Model
+from jurat.base import Model, several
 from jurat.config import STATE_FOLDER, load_config
 from jurat.errors import InputError
 from jurat.improving.changes import Changes, Kind, changed, differences, rewordable
 from jurat.improving.examples import Example, read_examples, split
 from jurat.improving.judging import intake_of
 from jurat.improving.task import Backend, Task, Trial
-from jurat.intake import Known, several
+from jurat.intake import Known
 from jurat.planning import make_plan
 from jurat.providers.ledger import Cost, total
 from jurat.report.words import count, roughly

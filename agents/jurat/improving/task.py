@@ -9,6 +9,7 @@ from typing import TypeVar
 from anyio.from_thread import start_blocking_portal
 from pydantic import ValidationError
 
+from jurat.base import Json
 from jurat.config import load_config
 from jurat.errors import CallError, InputError
 from jurat.files import problems
@@ -19,7 +20,7 @@ from jurat.intake import Intake, Known
 from jurat.panel import EMBEDDED, target_of
 from jurat.passes.prompts import render
 from jurat.providers.answers import InvalidReply
-from jurat.providers.base import Json, Request
+from jurat.providers.base import Request
 from jurat.providers.caller import Caller, Question
 from jurat.providers.identity import is_author
 from jurat.providers.ledger import Call

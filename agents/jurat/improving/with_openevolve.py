@@ -19,10 +19,11 @@ from typing import Any
 from openevolve import run_evolution
 from openevolve.config import Config, LLMModelConfig
 
+from jurat.base import Json
 from jurat.improving.changes import Changes, changed, shares
 from jurat.improving.task import Task
 from jurat.passes.prompts import render
-from jurat.providers.base import Json, closed
+from jurat.providers.base import closed
 
 HOURS = 3_600
 

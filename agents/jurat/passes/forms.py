@@ -11,10 +11,10 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, StrictInt, ValidationError
 
-from jurat.base import Number, plain
+from jurat.base import Json, Number, plain
 from jurat.files import problems
 from jurat.providers.answers import InvalidReply
-from jurat.providers.base import Json, closed
+from jurat.providers.base import closed
 from jurat.rubric.model import Criterion, Rubric
 from jurat.rubric.scale import Scale
 from jurat.verdict.findings import ChallengeType, Confidence, EvidenceClass, Failure, Span, Sufficiency, spans

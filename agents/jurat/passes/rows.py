@@ -6,11 +6,12 @@ from collections.abc import Iterable, Sequence
 from math import ceil
 
 from jurat.artifact.model import Passage
+from jurat.base import Json
 from jurat.passes.asking import halves, prefix_of
 from jurat.passes.prompts import render
 from jurat.passes.reviewer import Case, RowQuery
 from jurat.providers.answers import InvalidReply
-from jurat.providers.base import Json, Request, closed
+from jurat.providers.base import Request, closed
 from jurat.providers.caller import Caller, Question, TooComplex, all_of, room_for_reply
 from jurat.providers.targets import Target
 from jurat.rubric.rows import fold

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Literal
 
 from jurat.errors import InputError
+from jurat.files import read_data
 from jurat.people.shelf import find
 from jurat.people.typed import Typed, criterion_of, person, reason_of, score_of
 from jurat.record.build import revise
 from jurat.record.collect import Kept, open_record
-from jurat.record.formats import read_data
 from jurat.record.history import basis, lock_of, locked
 from jurat.record.model import Record, now
 from jurat.record.naming import file_stem, history_of

@@ -10,7 +10,8 @@ from typing import Any
 import jiter
 
 from jurat.errors import InputError, check_version
-from jurat.record.formats import is_record, read_data
+from jurat.files import read_data
+from jurat.record.formats import is_record
 
 _HEAD_BYTES = 4096
 _HEAD = {"id", "artifact", "outcome", "human_review", "gates"}

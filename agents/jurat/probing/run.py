@@ -6,10 +6,11 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import Unpack, get_args
 
+from jurat.base import several
 from jurat.conducting import conduct
 from jurat.errors import InputError
 from jurat.fitting import NONE
-from jurat.intake import Inputs, Intake, Options, several, take_in
+from jurat.intake import Inputs, Intake, Options, take_in
 from jurat.loops import run_to_end
 from jurat.panel import EMBEDDED
 from jurat.passes.reviewer import Case

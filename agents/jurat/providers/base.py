@@ -5,9 +5,7 @@ from functools import cached_property
 from typing import Any, Literal, Protocol
 
 from jurat.artifact.model import Image
-from jurat.base import Model
-
-Json = dict[str, Any]
+from jurat.base import Json, Model
 
 IMAGE_TOKENS = 1_600
 

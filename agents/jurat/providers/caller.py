@@ -7,10 +7,11 @@ from typing import Any, Generic, TypeVar
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_exponential, wait_random
 
+from jurat.base import Json
 from jurat.errors import CallError
 from jurat.providers import prices
 from jurat.providers.answers import InvalidReply, answer_in
-from jurat.providers.base import Json, ProviderError, Reply, Request, Usage
+from jurat.providers.base import ProviderError, Reply, Request, Usage
 from jurat.providers.identity import is_author
 from jurat.providers.jobs import DISCOUNT, Deferring
 from jurat.providers.ledger import Call, Role

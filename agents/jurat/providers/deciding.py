@@ -10,9 +10,10 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from jurat.artifact.model import Image
+from jurat.base import Json
 from jurat.providers import prices
 from jurat.providers.answers import InvalidReply
-from jurat.providers.base import IMAGE_TOKENS, Json, Request, count_tokens
+from jurat.providers.base import IMAGE_TOKENS, Request, count_tokens
 from jurat.providers.caller import Caller, Question, TooLong, all_of
 from jurat.providers.targets import Target
 

@@ -5,7 +5,8 @@ from typing import Any
 
 import openai
 
-from jurat.providers.base import Json, Reply, Request
+from jurat.base import Json
+from jurat.providers.base import Reply, Request
 from jurat.providers.chat import usage_of
 from jurat.providers.deciding import kind_of
 from jurat.providers.http import json_of

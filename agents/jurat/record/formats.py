@@ -5,13 +5,12 @@ from typing import Any
 
 import pydantic_core
 
-from jurat.base import digest
+from jurat.base import Json, digest
 from jurat.errors import InputError, check_version
-from jurat.files import build, parse_data, read_text
+from jurat.files import build, read_data
 from jurat.record.model import Record
 from jurat.record.signing import sign
 
-Json = dict[str, Any]
 _ABOUT = ("seal", "signature")
 """Fields that vouch for the content, and are no part of it."""
 _AS_IT_IS = frozenset({str, int, bool, type(None)})
@@ -41,10 +40,6 @@ def to_data(record: Record) -> Json:
 
 def to_json(data: Json) -> str:
     return pydantic_core.to_json(data, indent=2).decode() + "\n"
-
-
-def read_data(path: Path) -> Any:
-    return parse_data(read_text(path), path)
 
 
 def is_record(data: object) -> bool:

@@ -7,9 +7,9 @@ from pathlib import Path
 from filelock import FileLock
 
 from jurat.errors import InputError
+from jurat.files import read_data
 from jurat.record.build import revise
 from jurat.record.collect import open_record
-from jurat.record.formats import read_data
 from jurat.record.model import Record
 from jurat.record.naming import file_stem, history_of
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
-from jurat.base import plain, plain_or_none
+from jurat.base import Json, plain, plain_or_none
 from jurat.errors import InputError
 from jurat.record.build import revise
 from jurat.record.evaluation import Evaluation, earos_status, recompute
@@ -12,8 +12,6 @@ from jurat.record.model import Citation, CriterionResult, Record
 from jurat.record.summary import STATE_WORDS
 from jurat.report.words import place
 from jurat.verdict.findings import NA
-
-Json = dict[str, Any]
 
 
 def evaluation(record: Record) -> Json:

@@ -5,15 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
+from jurat.base import Json
 from jurat.errors import InputError
 from jurat.rubric.columns import item_columns, slug, unmarked
 from jurat.rubric.model import ID_PATTERN
 from jurat.rubric.outline import Section, Task, outline
 from jurat.tables import Grid
-
-Json = dict[str, Any]
 
 PASS_FAIL = {"min": 0, "max": 1, "labels": ["Fail", "Pass"]}
 

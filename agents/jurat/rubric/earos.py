@@ -6,10 +6,9 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from jurat.base import Json
 from jurat.files import build
 from jurat.rubric.model import Examples, Severity
-
-Json = dict[str, Any]
 
 _NUMBER = r"(\d+(?:\.\d+)?)"
 _SCALE = {"min": 0, "max": 4, "step": 1, "na": True}

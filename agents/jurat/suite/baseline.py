@@ -13,8 +13,7 @@ from pydantic import Field, model_validator
 
 from jurat.base import Model
 from jurat.errors import InputError, check_version
-from jurat.files import build, write_whole
-from jurat.record.formats import read_data
+from jurat.files import build, read_data, write_whole
 from jurat.suite.results import Result
 
 CONFIDENCE = 0.95

@@ -9,9 +9,8 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from jurat.base import Model, Number, plain, show
+from jurat.base import Model, Number, plain, several, show
 from jurat.errors import InputError
-from jurat.intake import several
 from jurat.record.model import CriterionResult, Record
 from jurat.record.summary import overall_text, score_text
 from jurat.rubric.model import Rubric

@@ -7,7 +7,16 @@ from pathlib import Path
 from typing import Literal
 
 from jurat.artifact.model import Inline
-from jurat.config import FILE_NAME, Config, EndpointSettings, ModelSettings, PanelSettings, load_config, read_config
+from jurat.config import (
+    FILE_NAME,
+    Config,
+    EndpointSettings,
+    ModelSettings,
+    PanelSettings,
+    load_config,
+    project_folders,
+    read_config,
+)
 from jurat.errors import InputError, MissingInput
 from jurat.fitting import NONE
 from jurat.intake import Intake, Options, take_in
@@ -19,7 +28,6 @@ from jurat.rubric.load import load_rubric
 from jurat.suite.discovery import RECORDING, is_fixture
 from jurat.suite.fixture import Fixture
 from jurat.suite.recording import Output, Recording
-from jurat.suite.subjects import project_folders
 
 Mode = Literal["replay", "record", "record-stale", "live"]
 

@@ -14,14 +14,13 @@ from jurat.artifact.model import Artifact, Image
 from jurat.base import Model, digest
 from jurat.config import ModelSettings, PanelSettings
 from jurat.errors import CallError, InputError, check_version
-from jurat.files import build, write_whole
+from jurat.files import build, read_data, write_whole
 from jurat.providers.answers import answer_in
 from jurat.providers.base import Reply, Request
 from jurat.providers.caller import TooComplex, TooLong
 from jurat.providers.ledger import Role
 from jurat.providers.memory import Asking
 from jurat.providers.store import Store
-from jurat.record.formats import read_data
 
 _NUMBERS = re.compile(r"\[\n[\s\d.,\[\]eE+-]*\]")
 

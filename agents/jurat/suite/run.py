@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import get_args
 
 from jurat.artifact.inputs import name_of
+from jurat.base import several
 from jurat.errors import InputError
-from jurat.intake import several
 from jurat.loops import run_to_end
 from jurat.providers.ledger import Cost, total
 from jurat.providers.session import Session

@@ -10,11 +10,13 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from jurat.base import Json
+from jurat.config import project_folders
 from jurat.errors import CallError, InputError
 from jurat.files import decode, read_text
 from jurat.passes.prompts import render
 from jurat.providers.answers import InvalidReply
-from jurat.providers.base import Json, Request, closed
+from jurat.providers.base import Request, closed
 from jurat.providers.caller import Caller, Question
 from jurat.providers.ledger import Call
 from jurat.providers.session import Session
@@ -25,12 +27,6 @@ from jurat.suite.recording import Output, model_name, short_hash
 MAX_OUTPUT = 10_000_000
 _KEPT_OF_ERRORS = 2_000
 _SECRET_VARIABLE = re.compile(r"(?:^|_)(?:\w*KEY|TOKEN|SECRET|PASSWORD)$", re.I)
-
-
-def project_folders(folder: Path) -> list[Path]:
-    """A folder, and those above it within the same git repository."""
-    folders = [folder.resolve(), *folder.resolve().parents]
-    return folders[: next((index for index, above in enumerate(folders) if (above / ".git").exists()), 0) + 1]
 
 
 def origin(fixture: Fixture) -> dict[str, str]:

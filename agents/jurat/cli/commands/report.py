@@ -14,10 +14,10 @@ def report(record: str, form: str) -> None:
     RECORD is a record's file or, for those in .jurat/reviews, its id or the path of its artifact.
     """
 
-    from jurat.files import dump_yaml
+    from jurat.files import dump_yaml, read_data
     from jurat.people.shelf import find
     from jurat.record.collect import open_record
-    from jurat.record.formats import load_record, read_data, to_json
+    from jurat.record.formats import load_record, to_json
     from jurat.report.earos import evaluation
     from jurat.report.html import html
     from jurat.report.junit import junit
