@@ -36,6 +36,10 @@ class ModelSettings(Model):
     effort: str | None = None
     price: Price | None = None
 
+    def bearing_on_answers(self) -> dict[str, object]:
+        """What a stored answer is kept under. A new price must not have everything asked again."""
+        return self.model_dump(exclude={"price"}, exclude_defaults=True)
+
 
 class EndpointSettings(Model):
     base_url: str | None = None

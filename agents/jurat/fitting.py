@@ -31,13 +31,13 @@ class Fit:
         """Why it does not hold, as far as these calls show."""
         models = [BoundModel(**dict(model)) for model in model_stamps(self.rubric, panel, calls)]
         reasons = self.calibration.stale(self.rubric.hash, prompts_hash(), models)
-        if not reasons and set(_seats(panel)) != set(self.calibration.judges):
+        if not reasons and set(panel.seat_names) != set(self.calibration.judges):
             return [f"its seats were {', '.join(self.calibration.judges)}"]
         return reasons
 
     def turns(self, panel: Panel) -> list[Sequence[int]]:
         """The seats that are asked first, and then any others."""
-        names, first = _seats(panel), self.calibration.first_judges(self.rubric.min_judges)
+        names, first = panel.seat_names, self.calibration.first_judges(self.rubric.min_judges)
         turns = ([at for at, name in enumerate(names) if (name in first) == early] for early in (True, False))
         return [turn for turn in turns if turn]
 
@@ -77,8 +77,3 @@ def model_stamps(rubric: Rubric, panel: Panel, calls: Sequence[Call]) -> Iterato
             named = {name for call in calls if (call.role, call.model) == (role, target.name) for name in call.reported}
             reported = MODELS if target == EMBEDDED else tuple(sorted(named))
             yield ModelStamp(role=role, requested=target.name, reported=reported)
-
-
-def _seats(panel: Panel) -> list[str]:
-    before = (panel.judges[:index].count(judge) for index, judge in enumerate(panel.judges))
-    return [f"{judge.name}#{n + 1}" if n else judge.name for judge, n in zip(panel.judges, before, strict=True)]

@@ -31,6 +31,12 @@ class Panel:
     def members(self) -> list[Target]:
         return [target for _, target in self.roles]
 
+    @property
+    def seat_names(self) -> list[str]:
+        """Each judge's name in a record. A model's second seat is `NAME#2`."""
+        before = (self.judges[:index].count(judge) for index, judge in enumerate(self.judges))
+        return [f"{judge.name}#{n + 1}" if n else judge.name for judge, n in zip(self.judges, before, strict=True)]
+
     def changed(self, change: Callable[[Target], Target]) -> "Panel":
         """With each member changed, but for the embedded models, which have nothing to set."""
         extractor, *judges, challenger = (member if member == EMBEDDED else change(member) for member in self.members)

@@ -43,14 +43,13 @@ class Staff:
     ) -> Seat:
         """The answers of the panel's judge at this index, on the criteria and on the rows."""
         target = self.panel.judges[index]
-        seat = self.panel.judges[:index].count(target)
-        reviewer = self.reviewer(target, seat)
+        reviewer = self.reviewer(target, seat=self.panel.judges[:index].count(target))
         parts = await all_of([_scores(reviewer, case, evidence), _rows(reviewer, case, queries)])
         # Two names for one model are one judge, and only its replies can tell.
         reported = [model for call in self.calls if call.model == target.name for model in call.reported]
         return Seat.model_validate(
             {
-                "name": f"{target.name}#{seat + 1}" if seat else target.name,
+                "name": self.panel.seat_names[index],
                 "kind": "screening" if target == EMBEDDED else "model",
                 "identity": identity(min(reported, default=target.model)),
                 **parts[0],

@@ -1,5 +1,6 @@
 """An artifact: files read into numbered passages. Models point at numbers, and code cuts the text."""
 
+import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -24,6 +25,10 @@ class Image:
     data: bytes
     may_hold_text: bool = False
     """A page with no text layer. If a model can't see it, text went unread."""
+
+    @property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from jurat.intake import Intake, Known, Options, take_in
 from jurat.panel import EMBEDDED, Panel
 from jurat.planning import make_plan
 from jurat.providers.identity import is_author
-from jurat.providers.jobs import DISCOUNT, VENDORS
+from jurat.providers.jobs import BATCH_VENDORS, DISCOUNT
 from jurat.providers.store import Store
 from jurat.providers.targets import Target
 from jurat.record.model import Record
@@ -119,7 +119,7 @@ class Survey:
                     f"If that is its author, give --column author={column}. If not, remove the column."
                 )
         if self._options.get("batch_api"):
-            if other := next((member for member in intake.panel.members if member.provider not in VENDORS), None):
+            if other := next((member for member in intake.panel.members if member.provider not in BATCH_VENDORS), None):
                 raise InputError(f"{other.name} has no batch API: only anthropic/… and openai/… models do")
             if intake.case.rubric.cache == "never":
                 raise InputError(

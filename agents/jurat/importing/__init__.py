@@ -1,8 +1,6 @@
 """`jurat rubric import`: someone else's rubric, as a draft that a person must approve."""
 
-import asyncio
 import re
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
@@ -15,6 +13,7 @@ from jurat.importing.autorubric import from_autorubric
 from jurat.importing.draft import Draft
 from jurat.importing.promptfoo import from_promptfoo
 from jurat.importing.table import from_sheet, from_tables
+from jurat.loops import run_to_end
 from jurat.rubric import checklist
 from jurat.rubric.columns import columns_of
 from jurat.rubric.drafts import write_draft
@@ -124,5 +123,4 @@ def _prose(path: Path, model: str | None, base_url: str | None) -> Draft:
     if not model:
         raise InputError(f"{path} is prose, which takes a model to read. Name one with --model; it is sent the text.")
     target = resolve(model, load_config(), base_url)
-    with ThreadPoolExecutor(1) as thread:  # a notebook's loop can't be re-entered
-        return thread.submit(asyncio.run, from_prose(text, target)).result()
+    return run_to_end(lambda: from_prose(text, target))

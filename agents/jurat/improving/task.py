@@ -6,7 +6,6 @@ from pathlib import Path
 from statistics import fmean
 from typing import TypeVar
 
-from anyio.from_thread import start_blocking_portal
 from pydantic import ValidationError
 
 from jurat.base import Json
@@ -17,6 +16,7 @@ from jurat.improving.changes import Changes, Kind, changed, rewordable
 from jurat.improving.examples import Example
 from jurat.improving.judging import check_answered, intake_of, review_all
 from jurat.intake import Intake, Known
+from jurat.loops import run_to_end
 from jurat.panel import EMBEDDED, target_of
 from jurat.passes.prompts import render
 from jurat.providers.answers import InvalidReply
@@ -68,8 +68,8 @@ class Task:
             raw = (e.record.findings.model_copy(update={"decisions": (), "calibration": None}) for e in examples)
             verdicts = zip(examples, (decide(rubric, findings) for findings in raw), strict=True)
             return [Trial(e, verdict, float((verdict.outcome == "pass") == e.passed)) for e, verdict in verdicts]
-        with start_blocking_portal() as portal:
-            records = portal.call(review_all, self.intakes(examples), rubric)
+        intakes = self.intakes(examples)
+        records = run_to_end(lambda: review_all(intakes, rubric))
         self._note(*(call for record in records for call in record.calls))
         check_answered(records)
         return [
@@ -126,8 +126,7 @@ class Task:
                 return await caller.ask(Question("extractor", request(""), parse, again=request))
 
         try:
-            with start_blocking_portal() as portal:
-                return portal.call(call, self.writer())
+            return run_to_end(lambda: call(self.writer()))
         except CallError as error:
             with self._failures.open("a", encoding="utf-8") as file:
                 file.write(f"{self.model} failed, and nothing is proposed: {' '.join(str(error).split())}\n")

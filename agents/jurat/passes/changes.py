@@ -26,7 +26,7 @@ def prints_of(artifact: Artifact) -> list[Print]:
 
 
 def _hash(passage: Passage) -> str:
-    source, images = passage.source, [hashlib.sha256(image.data).hexdigest() for image in passage.images]
+    source, images = passage.source, [image.sha256 for image in passage.images]
     shown = (source.name, source.tier, source.subject, passage.heading, passage.text, images)
     return hashlib.sha256(repr(shown).encode()).hexdigest()[:32]
 

@@ -8,6 +8,7 @@ from jurat.artifact.model import Passage
 from jurat.base import plain
 from jurat.errors import CallError, InputError
 from jurat.passes.asking import prefix_of
+from jurat.passes.extractor import pointed_at
 from jurat.passes.prompts import render
 from jurat.passes.reviewer import Case, RowQuery
 from jurat.providers.caller import TooLong, all_of
@@ -16,7 +17,7 @@ from jurat.providers.targets import Target
 from jurat.rubric.model import Criterion, Rubric, Tier
 from jurat.rubric.scale import Scale
 from jurat.verdict.consensus import disagreement
-from jurat.verdict.findings import NA, Challenge, Confidence, Evidence, Failure, Judgement, Seat, numbers, spans
+from jurat.verdict.findings import NA, Challenge, Confidence, Evidence, Failure, Judgement, Seat, spans
 from jurat.verdict.rows import UNCERTAIN_FROM, UNCERTAIN_TO
 
 Answers = dict[str, Judgement | Failure]
@@ -117,7 +118,7 @@ def _offered(scale: Scale) -> list[Fraction]:
 
 
 def _pointed_at(evidence: Evidence) -> frozenset[int]:
-    return frozenset(numbers((*evidence.supports, *evidence.against)))
+    return frozenset(pointed_at([evidence]))
 
 
 def _judgement(

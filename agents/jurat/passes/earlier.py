@@ -85,7 +85,7 @@ class Notebook:
     def _circumstances(self) -> str:
         """All that could change an answer, but for the artifact's text."""
         target, case = self._caller.target, self.case
-        settings = target.settings.model_dump(exclude={"price"}, exclude_defaults=True)
+        settings = target.settings.bearing_on_answers()
         context = [(source.name, source.text) for source in case.context.sources] if case.context else None
         who = [self.role, target.name, target.base_url, settings, self._caller.seat]
         files = [source.name for source in case.artifact.sources]

@@ -31,7 +31,7 @@ def our_errors(sdk: ModuleType) -> Iterator[None]:
     except sdk.APITimeoutError:
         raise ProviderError("timeout", "the call timed out") from None
     except sdk.APIConnectionError as error:
-        raise _unreachable(error.__cause__) from None
+        raise unreachable(error.__cause__) from None
     except sdk.APIStatusError as error:
         raise from_status(error.status_code, error.response.headers, error.body) from None
 
@@ -59,7 +59,7 @@ async def post(client: httpx2.AsyncClient, url: str, body: Json) -> Any:
     except httpx2.TimeoutException:
         raise ProviderError("timeout", "the call timed out") from None
     except (httpx2.HTTPError, httpx2.InvalidURL, OSError) as error:
-        raise _unreachable(error) from None
+        raise unreachable(error) from None
     if response.is_success:
         return _json(response)
     said = response.text.strip()
@@ -68,7 +68,7 @@ async def post(client: httpx2.AsyncClient, url: str, body: Json) -> Any:
     raise from_status(response.status_code, response.headers, said)
 
 
-def _unreachable(cause: BaseException | None) -> ProviderError:
+def unreachable(cause: BaseException | None) -> ProviderError:
     return ProviderError("transient", f"could not connect ({type(cause).__name__})")
 
 

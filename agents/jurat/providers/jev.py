@@ -9,7 +9,7 @@ from pydantic import RootModel
 from jurat.base import Json
 from jurat.providers.base import ProviderError, Reply, Request, Usage
 from jurat.providers.deciding import kind_of
-from jurat.providers.http import NOT_JSON, from_status
+from jurat.providers.http import NOT_JSON, from_status, unreachable
 from jurat.providers.targets import Target
 
 
@@ -34,7 +34,7 @@ class SystemOne:
         except sdk.TypeSafeAPITimeoutError:
             raise ProviderError("timeout", "the call timed out") from None
         except sdk.TypeSafeAPIConnectionError as error:
-            raise ProviderError("transient", f"could not connect ({type(error.__cause__).__name__})") from None
+            raise unreachable(error.__cause__) from None
         except sdk.TypeSafeAPIResponseValidationError:
             raise ProviderError("rejected", NOT_JSON) from None
         except sdk.TypeSafeAPIError as error:

@@ -14,7 +14,7 @@ from jurat.providers.limits import MAX_WAIT
 from jurat.providers.session import Connection
 from jurat.providers.store import Store, pack, unpack
 
-VENDORS = ("anthropic", "openai")
+BATCH_VENDORS = ("anthropic", "openai")
 DISCOUNT = 0.5
 MAX_REQUESTS, MAX_BYTES = 20_000, 40_000_000
 """In one job. Well under both vendors' limits, since a job is held in memory while it is sent."""

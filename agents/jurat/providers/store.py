@@ -1,6 +1,5 @@
 """Each finished call, kept in SQLite as it arrives, so that no work is paid for twice."""
 
-import hashlib
 import json
 import sqlite3
 import threading
@@ -92,7 +91,7 @@ def unpack(value: bytes | None) -> Any:
 
 def _key(asking: Asking) -> object:
     target, request = asking.target, asking.request
-    prefix = [part if isinstance(part, str) else [hashlib.sha256(part.data).hexdigest()] for part in request.prefix]
-    settings = target.settings.model_dump(exclude={"price"}, exclude_defaults=True)
+    prefix = [part if isinstance(part, str) else [part.sha256] for part in request.prefix]
+    settings = target.settings.bearing_on_answers()
     where = [target.name, target.base_url, settings, asking.seat, asking.repeat]
     return [*where, request.system, prefix, request.task, request.schema]

@@ -1,6 +1,5 @@
 """A fixture's recording: the hashes of what was reviewed, and each model's answer under the hash of its request."""
 
-import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -109,7 +108,7 @@ def request_hash(request: Request) -> str:
 
 
 def _part(part: str | Image) -> str:
-    return part if isinstance(part, str) else hashlib.sha256(part.data).hexdigest()
+    return part if isinstance(part, str) else part.sha256
 
 
 def model_name(reported: str) -> str:
