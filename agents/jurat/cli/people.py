@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NoReturn
 import click
 
 from jurat.cli import options
+from jurat.cli.printing import print_json, say
 
 if TYPE_CHECKING:
     from jurat.record.model import Record
@@ -43,13 +44,13 @@ def verdict_lines(record: "Record") -> str:
 
 def finish(review: "Review", as_json: bool) -> NoReturn:
     """Show the new verdict, and exit with its code."""
-    from jurat.record.formats import to_data, to_json
-    from jurat.report.words import printable
+    from jurat.people.queue import SEEN
+    from jurat.record.formats import to_data
 
     data = to_data(review)
     if as_json:
-        click.echo(to_json(data), nl=False)
+        print_json(data)
     else:
         click.echo(verdict_lines(review))
-        click.echo(printable(f"Saved {review.saved.json}, seal {data['seal'][:12]}"))
+        say(f"Saved {review.saved.json}, seal {data['seal'][:SEEN]}")
     sys.exit(review.exit_code)

@@ -7,6 +7,7 @@ import click
 
 from jurat.cli import options, outputs
 from jurat.cli.outputs import Outputs
+from jurat.cli.printing import print_json, say
 
 
 @click.command()
@@ -35,8 +36,6 @@ def batch(inputs: tuple[str, ...], dry_run: bool, as_json: bool, outputs: Output
 
     import jurat
     from jurat.cli.batches import BatchWatcher, show_batch, show_estimate
-    from jurat.record.formats import to_json
-    from jurat.report.words import printable
 
     if not all("=" in pair for pair in given["columns"]):
         raise click.UsageError("Write --column as NAME=YOURS, such as text=response.")
@@ -44,8 +43,11 @@ def batch(inputs: tuple[str, ...], dry_run: bool, as_json: bool, outputs: Output
     if dry_run:
         estimate = jurat.estimate_batch(inputs, **given)
         show_estimate(estimate)
-        problems = "".join(printable(f"{name}: {problem}\n") for name, problem in estimate.bad.items())
-        click.echo(to_json(asdict(estimate)) if as_json else problems, nl=False)
+        if as_json:
+            print_json(asdict(estimate))
+        else:
+            for name, problem in estimate.bad.items():
+                say(f"{name}: {problem}")
         sys.exit(2 if estimate.bad else 0)
     with outputs:
         with BatchWatcher(outputs) as watcher:

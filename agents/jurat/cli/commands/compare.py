@@ -3,6 +3,7 @@
 import click
 
 from jurat.cli import options
+from jurat.cli.printing import print_json
 
 
 @click.command()
@@ -21,12 +22,11 @@ def compare(records: tuple[str, ...], rubric: str | None, criteria: bool, html: 
     from jurat import comparing
     from jurat.cli.scorecard_pages import save_comparison
     from jurat.cli.scorecards import show_comparison
-    from jurat.record.formats import to_json
 
     comparison = comparing.compare(records, rubric=rubric)
     if html:
         save_comparison(comparison, html)
     if as_json:
-        click.echo(to_json(asdict(comparison)), nl=False)
+        print_json(asdict(comparison))
     else:
         show_comparison(comparison, by_criterion=criteria)

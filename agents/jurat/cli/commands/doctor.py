@@ -5,6 +5,7 @@ import sys
 import click
 
 from jurat.cli import options
+from jurat.cli.printing import print_json
 
 _STYLES = {"ok": "green", "warning": "yellow", "failed": "red"}
 
@@ -24,11 +25,10 @@ def doctor(models: tuple[str, ...], judges: tuple[str, ...], base_url: str | Non
 
     from jurat.cli.terminal import console, grid, text
     from jurat.diagnosis import diagnose
-    from jurat.record.formats import to_json
 
     results = asyncio.run(diagnose((*models, *judges), base_url=base_url))
     if as_json:
-        click.echo(to_json({"models": [asdict(result) | {"works": result.works} for result in results]}), nl=False)
+        print_json({"models": [asdict(result) | {"works": result.works} for result in results]})
     else:
         out = console()
         for result in results:

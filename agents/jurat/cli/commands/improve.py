@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from jurat.cli import options
+from jurat.cli.printing import print_json
 
 
 @click.command()
@@ -34,12 +35,11 @@ def improve(as_json: bool, **given: Any) -> None:
     """
     from jurat.cli.terminal import console, grid, text
     from jurat.improving import run
-    from jurat.record.formats import to_json
     from jurat.report.words import cost_text
 
     result = run.improve(progress=lambda plan: console(stderr=True).print(text(plan, "dim")), **given)
     if as_json:
-        click.echo(to_json(result.model_dump(mode="json")), nl=False)
+        print_json(result.model_dump(mode="json"))
     else:
         out = console()
         out.print(text(result.statement, "bold"))

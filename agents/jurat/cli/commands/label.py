@@ -1,12 +1,12 @@
 """`jurat label`."""
 
-import json
 from dataclasses import asdict
 from typing import Any
 
 import click
 
 from jurat.cli import options, people
+from jurat.cli.printing import print_json_line
 from jurat.errors import InputError
 
 
@@ -34,7 +34,7 @@ def label(record: str, pairs: tuple[str, ...], as_json: bool, **given: Any) -> N
         scores[name] = score
     compared = labels.label(record, scores, **given)
     if as_json:
-        click.echo(json.dumps([asdict(each) for each in compared], ensure_ascii=False))
+        print_json_line([asdict(each) for each in compared])
         return
     rows = [
         (c.criterion, c.yours, c.panel or "none", ", ".join(f"{name} {score}" for name, score in c.judges.items()))

@@ -1,11 +1,11 @@
 """`jurat lock`."""
 
-import json
 import sys
 
 import click
 
 from jurat.cli import options
+from jurat.cli.printing import print_json_line, say_list
 
 
 @click.command()
@@ -20,15 +20,14 @@ def lock(path: str, rubric: str, overlays: tuple[str, ...], check: bool, reviews
     from dataclasses import asdict
 
     from jurat import locking
-    from jurat.report.words import printable
 
     if check:
         result = locking.verify_lock(path, rubric=rubric, overlays=overlays)
     else:
         result = locking.lock(path, rubric=rubric, overlays=overlays, reviews=reviews)
     if as_json:
-        click.echo(json.dumps(asdict(result), ensure_ascii=False))
+        print_json_line(asdict(result))
     else:
         state = f"LOCKED by {result.path}" if result.locked else "not locked"
-        click.echo(printable("\n  - ".join([f"{path}: {state}", *result.details])))
+        say_list(f"{path}: {state}", result.details)
     sys.exit(0 if result.locked else 1)

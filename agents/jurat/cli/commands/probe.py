@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from jurat.cli import options
+from jurat.cli.printing import print_json
 
 if TYPE_CHECKING:
     from jurat.probing.result import Probe, Rate
@@ -43,7 +44,6 @@ def probe(paths: tuple[str, ...], min_rate: float, dry_run: bool, as_json: bool,
     from jurat.cli.terminal import console, show_plan, text
     from jurat.probing import run
     from jurat.progress import Plan
-    from jurat.record.formats import to_json
 
     def tell(event: Plan | str) -> None:
         if isinstance(event, Plan):
@@ -53,10 +53,10 @@ def probe(paths: tuple[str, ...], min_rate: float, dry_run: bool, as_json: bool,
 
     if dry_run:
         plan = run.plan_probe(paths, **given)
-        click.echo(to_json(asdict(plan)), nl=False) if as_json else show_plan(plan)
+        print_json(asdict(plan)) if as_json else show_plan(plan)
         return
     result = run.probe(paths, min_rate=min_rate, progress=tell, **given)
-    click.echo(to_json(result.model_dump(mode="json")), nl=False) if as_json else _show(result)
+    print_json(result.model_dump(mode="json")) if as_json else _show(result)
     sys.exit(result.exit_code)
 
 

@@ -1,12 +1,12 @@
 """`jurat queue`."""
 
-import json
 import sys
 from dataclasses import asdict
 
 import click
 
 from jurat.cli import options, people
+from jurat.cli.printing import print_json_line, say, say_list
 
 
 @click.command()
@@ -21,18 +21,17 @@ def queue(words: tuple[str, ...], everything: bool, limit: int, out: str | None,
     Words choose by id, title or path. Exits with 4 while any review waits, and 3 if a record can't be read.
     """
     from jurat.people.queue import queue as read_queue
-    from jurat.report.words import count, printable
+    from jurat.report.words import count
 
     found = read_queue(out, limit=limit or None, search=" ".join(words), everything=everything)
     if as_json:
-        click.echo(json.dumps(asdict(found), ensure_ascii=False))
+        print_json_line(asdict(found))
     else:
         for each in found.reviews:
-            lines = [f"{each.record}  {each.status}  {each.subject}  ({each.rubric}, seal {each.seen})"]
-            lines += [*(f"stale: {cause}" for cause in each.stale), *each.reasons]
-            click.echo(printable("\n  - ".join(lines)))
+            heading = f"{each.record}  {each.status}  {each.subject}  ({each.rubric}, seal {each.seen})"
+            say_list(heading, [*(f"stale: {cause}" for cause in each.stale), *each.reasons])
         for problem in found.problems:
-            click.echo(printable(f"Left out: {problem}"), err=True)
+            say(f"Left out: {problem}", err=True)
         more = f" {len(found.reviews):,} listed; --limit 0 lists all." if found.matching > limit > 0 else ""
         click.echo(f"Waiting for a person: {found.waiting:,} of {count(found.records, 'review')}.{more}")
     sys.exit(3 if found.problems else 4 if found.waiting else 0)

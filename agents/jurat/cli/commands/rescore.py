@@ -1,12 +1,12 @@
 """`jurat rescore`."""
 
-import json
 import sys
 from typing import Any
 
 import click
 
 from jurat.cli import options
+from jurat.cli.printing import print_json_line
 
 
 @click.command()
@@ -33,7 +33,7 @@ def rescore(records: tuple[str, ...], as_json: bool, **given: Any) -> None:
     results = rescoring.rescore(records, progress=lambda result: show_rescored(result, stderr=as_json), **given)
     if as_json:
         for result in results:
-            click.echo(json.dumps(asdict(result), ensure_ascii=False))
+            print_json_line(asdict(result))
     else:
         show_total(results)
     sys.exit(rescoring.exit_code(results))

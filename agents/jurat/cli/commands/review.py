@@ -7,6 +7,7 @@ import click
 
 from jurat.cli import options, outputs
 from jurat.cli.outputs import Outputs
+from jurat.cli.printing import print_json
 from jurat.errors import MissingInput
 
 RISKS = click.Choice(["normal", "high", "customer-facing"], case_sensitive=False)
@@ -39,7 +40,7 @@ def review(
 
     import jurat
     from jurat.cli.terminal import Watcher, show_plan, show_review
-    from jurat.record.formats import to_data, to_json
+    from jurat.record.formats import to_data
     from jurat.report.notices import shortfalls
 
     if interactive or (sys.stdin and sys.stdin.isatty()):
@@ -47,7 +48,7 @@ def review(
     if dry_run or interactive:
         plan = jurat.plan(paths, **given)
         if dry_run and as_json:
-            click.echo(to_json(asdict(plan)), nl=False)
+            print_json(asdict(plan))
             return
         show_plan(plan)
         if dry_run:
@@ -58,7 +59,7 @@ def review(
             result = jurat.review(paths, progress=watcher, **given)
         outputs.add(result)
         if as_json:
-            click.echo(to_json(to_data(result)), nl=False)
+            print_json(to_data(result))
         elif outputs.failures_only:
             show_review(result.model_copy(update={"criteria": tuple(shortfalls(result))}))
         else:

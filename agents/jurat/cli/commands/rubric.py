@@ -1,6 +1,5 @@
 """`jurat rubric`: list, show, new, lint, import and approve."""
 
-import json
 import sys
 from pathlib import Path
 from typing import Any
@@ -8,18 +7,9 @@ from typing import Any
 import click
 
 from jurat.cli import options
+from jurat.cli.printing import print_json_line, say, say_list
 
 force = click.option("--force", is_flag=True, help="Replace an existing file, keeping it as FILE.bak.")
-
-
-def _say(*lines: str) -> None:
-    from jurat.report.words import printable
-
-    click.echo(printable("\n".join(lines)))
-
-
-def _json(data: object) -> None:
-    click.echo(json.dumps(data, ensure_ascii=False))
 
 
 @click.group()
@@ -39,7 +29,7 @@ def list_(as_json: bool) -> None:
         for name, r in list_rubrics().items()
     ]
     if as_json:
-        _json(rows)
+        print_json_line(rows)
     else:
         grid(console(), [[key.upper() for key in rows[0]], *(map(str, row.values()) for row in rows)])
 
@@ -53,7 +43,7 @@ def show(name: str, overlays: tuple[str, ...], as_json: bool) -> None:
     from jurat.rubric.authoring import composed_data, show_rubric
 
     if as_json:
-        _json(composed_data(name, overlays))
+        print_json_line(composed_data(name, overlays))
     else:
         click.echo(show_rubric(name, overlays), nl=False)
 
@@ -66,7 +56,7 @@ def new(file: str, inherits: str | None, force: bool) -> None:
     """Start a rubric (FILE.yaml) or a checklist (FILE.md)."""
     from jurat.rubric.authoring import new_rubric
 
-    _say(f"Wrote {new_rubric(file, inherits=inherits, force=force)}. Edit it, then run `jurat rubric lint` on it.")
+    say(f"Wrote {new_rubric(file, inherits=inherits, force=force)}. Edit it, then run `jurat rubric lint` on it.")
 
 
 @rubric.command()
@@ -82,9 +72,9 @@ def lint(names: tuple[str, ...], overlays: tuple[str, ...], as_json: bool) -> No
     results = {name: lint_rubric(name, overlays) for name in names}
     for name, problems in results.items():
         if as_json:
-            _json({"rubric": name, "problems": [asdict(problem) for problem in problems]})
+            print_json_line({"rubric": name, "problems": [asdict(problem) for problem in problems]})
         else:
-            _say(*[f"{name}: {p.severity}: {p.message} [{p.rule}]" for p in problems] or [f"{name}: no problems"])
+            say(*[f"{name}: {p.severity}: {p.message} [{p.rule}]" for p in problems] or [f"{name}: no problems"])
     sys.exit(1 if any(results.values()) else 0)
 
 
@@ -114,9 +104,11 @@ def import_(source: str, out: str | None, as_json: bool, **given: Any) -> None:
     draft = import_rubric(source, out, **given)
     criteria = sum(len(dimension.criteria) for dimension in draft.dimensions)
     if as_json:
-        _json({"path": out, "id": draft.id, "criteria": criteria, "human_reviewed": False, "lacks": draft.lacks})
+        print_json_line(
+            {"path": out, "id": draft.id, "criteria": criteria, "human_reviewed": False, "lacks": draft.lacks}
+        )
         return
-    _say(
+    say(
         f"Wrote {out}, a draft with {count(criteria, 'criterion', 'criteria')}.",
         *(f"  - {lack}" for lack in draft.lacks),
         f"It can't score until a person has read it and run: jurat rubric approve {shlex.quote(out)} --by NAME",
@@ -131,4 +123,4 @@ def approve(file: str, by: str) -> None:
     from jurat.rubric.drafts import approve_rubric
 
     lacks = approve_rubric(file, by=by).lacks
-    _say(f"{file} is approved by {by}." + (" It still notes:" if lacks else ""), *(f"  - {lack}" for lack in lacks))
+    say_list(f"{file} is approved by {by}." + (" It still notes:" if lacks else ""), lacks)

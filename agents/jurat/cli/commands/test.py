@@ -7,6 +7,7 @@ import click
 
 from jurat.cli import options, outputs
 from jurat.cli.outputs import Outputs
+from jurat.cli.printing import print_json, say
 
 _COLOURS = {"passed": "green", "stale": "yellow"}
 
@@ -34,7 +35,6 @@ def test(fixtures: tuple[str, ...], outputs: Outputs, as_json: bool, **given: An
     """
     from textwrap import indent
 
-    from jurat.record.formats import to_json
     from jurat.report.notices import fixture_entry
     from jurat.report.words import printable
     from jurat.suite import reporting
@@ -57,9 +57,9 @@ def test(fixtures: tuple[str, ...], outputs: Outputs, as_json: bool, **given: An
     with outputs:
         suite = run_fixtures(fixtures, mode=modes[0] if modes else "replay", progress=show, **given)
         if as_json:
-            click.echo(to_json(reporting.as_data(suite, failures_only=outputs.failures_only)), nl=False)
+            print_json(reporting.as_data(suite, failures_only=outputs.failures_only))
         else:
-            click.echo(printable("\n".join(["", *reporting.summary(suite)])))
+            say("", *reporting.summary(suite))
         for case in reporting.junit_cases(suite):
             outputs.add_entry(fixture_entry(case))
     sys.exit(outputs.exit_code(suite.exit_code))

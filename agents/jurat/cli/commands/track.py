@@ -1,10 +1,9 @@
 """`jurat track`."""
 
-import json
-
 import click
 
 from jurat.cli import options
+from jurat.cli.printing import print_json_line
 
 
 @click.command()
@@ -29,6 +28,6 @@ def track(paths: tuple[str, ...], rubric: str | None, out: str | None, html: str
         save_timelines(timelines, html)
     for timeline in timelines:
         if as_json:
-            click.echo(json.dumps(asdict(timeline), ensure_ascii=False))
+            print_json_line(asdict(timeline))
         else:
             show_timeline(timeline)

@@ -1,6 +1,5 @@
 """`jurat validate`."""
 
-import json
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import click
 
 from jurat.cli import options
+from jurat.cli.printing import print_json_line, say_list
 from jurat.errors import InputError
 
 
@@ -27,7 +27,6 @@ def validate(
     from dataclasses import asdict, replace
 
     from jurat import validation
-    from jurat.report.words import printable
 
     files = [file for path in paths for file in validation.files_under(path)]
     results = [validation.validate(file, rubric=rubric, overlays=overlays, artifact=artifact) for file in files]
@@ -35,9 +34,9 @@ def validate(
         if result.state == "invalid" and len(results) == 1 and (meant := _latest_review(result.path)):
             result = replace(result, details=(*result.details, f"To check its latest review, name {meant}"))
         if as_json:
-            click.echo(json.dumps(asdict(result), ensure_ascii=False))
+            print_json_line(asdict(result))
         else:
-            click.echo(printable("\n  - ".join([f"{result.path}: {result.state}", *result.details])))
+            say_list(f"{result.path}: {result.state}", result.details)
     sys.exit(0 if all(result.valid for result in results) else 1)
 
 
