@@ -13,6 +13,7 @@ from jurat.calibration.agreement import Bootstrap, _spearman, agreement, alpha
 from jurat.calibration.data import Scores
 from jurat.calibration.fit import fit
 from jurat.calibration.selection import folds, learn
+from jurat.verdict.findings import PassBar
 
 TARGETS = {"a": Target(min=1, max=5, pass_at=3), "b": Target(min=0, max=10, pass_at=5, higher_is_worse=True)}
 
@@ -125,14 +126,20 @@ def test_the_saved_rules_decide_as_was_measured():
     result, rule, _ = automation.automate(evidence, passes)
     shortcut, cascade = automation.cascade(evidence, ("y",), first == 1, first == 0, {"x": 5, "y": 1, "z": 4})
     calibration, rows = saved(scores, automation=rule, cascade=cascade), np.flatnonzero(~evidence.training)
-    stands = [passes[row] and calibration.pass_stands(answers(scores, row)) for row in rows]
+
+    def clears(given):
+        return PassBar(
+            confidence=calibration.pass_confidence(given), threshold=calibration.automation.threshold
+        ).cleared
+
+    stands = [passes[row] and clears(answers(scores, row)) for row in rows]
     early = [
         first[row] >= 0 and calibration.settled_early(answers(scores, row), passed=first[row] == 1) for row in rows
     ]
     assert 0 < result.share_automated == np.mean(stands) < passes[rows].mean()
     assert 0 < shortcut.share_settled == np.mean(early) == pytest.approx(shortcut.cost_saved / 0.9)
     assert (calibration.first_judges(), calibration.first_judges(min_judges=2)) == (("y",), ("x", "y", "z"))
-    assert not calibration.pass_stands({})
+    assert not clears({})
 
 
 def test_labels_on_the_best_items_alone_certify_nothing():

@@ -223,12 +223,6 @@ class Calibration(Model):
         """From 0 to 1: that people would pass this item. None with no automation, or nothing scored."""
         return self._signal(self.automation.signal, answers) if self.automation else None
 
-    def pass_stands(self, answers: Answers) -> bool:
-        """For an item that the panel passed: whether that may stand without a person."""
-        threshold = self.automation.threshold if self.automation else None
-        confidence = self.pass_confidence(answers)
-        return threshold is not None and confidence is not None and confidence > threshold
-
     def first_judges(self, min_judges: int = 1) -> tuple[str, ...]:
         """Who is asked first: everyone, unless there is a cascade with enough judges."""
         first = self.cascade.signal.judges if self.cascade else ()

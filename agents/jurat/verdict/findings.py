@@ -153,6 +153,10 @@ class PassBar(Model):
     confidence: float | None
     threshold: float | None
 
+    @property
+    def cleared(self) -> bool:
+        return self.threshold is not None and self.confidence is not None and self.confidence > self.threshold
+
 
 class Calibrated(Model):
     """What a saved calibration made of the judges' answers."""

@@ -59,6 +59,6 @@ def _doubts(calibrated: Calibrated, verdict: Verdict) -> Iterator[str]:
     elif verdict.outcome == "pass" and (bar := calibrated.bar):
         if bar.threshold is None:
             yield "the calibration found no threshold above which a pass can stand alone"
-        elif bar.confidence is None or bar.confidence <= bar.threshold:
+        elif not bar.cleared:
             sure = f"{bar.confidence or 0:.3f}"
             yield f"the confidence that people would pass it is {sure}, and must be above {bar.threshold:.3f}"
