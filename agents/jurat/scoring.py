@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
 
@@ -66,10 +66,6 @@ def score(
         )
         for item, raters in items.items()
     }
-
-
-def worst_exit_code(verdicts: Iterable[Verdict]) -> int:
-    return min((verdict.exit_code for verdict in verdicts), key=(3, 1, 4, 0).index, default=3)
 
 
 def typed_answer(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
-from jurat.base import exact
+from jurat.base import exact, several
 from jurat.calibrated import Answer, Calibration, Estimate, load_calibration
 from jurat.calibration import records
 from jurat.calibration.judged import Judged, all_records, from_records, from_sheets
@@ -26,7 +26,7 @@ class Applied:
 def apply_calibration(calibration: Calibration | str | Path, judges: str | Path | Sequence[str | Path]) -> Applied:
     if not isinstance(calibration, Calibration):
         calibration = load_calibration(calibration)
-    judged = _read(calibration, [Path(judges)] if isinstance(judges, str | Path) else [*map(Path, judges)])
+    judged = _read(calibration, [*map(Path, several(judges))])
     seats, criteria = Names(calibration.judges), Names(calibration.criteria)
     seat_of = {judge: seats.find(judge) or "" for judge in judged.judges}
     if strangers := [judge for judge, seat in seat_of.items() if not seat]:

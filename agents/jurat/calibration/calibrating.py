@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from jurat.base import several
 from jurat.calibrated import Calibration, Cascade, PassRule, Target
 from jurat.calibration import automation, diagnosis, records
 from jurat.calibration.agreement import Agreement, Bootstrap, agreement, alpha, level, levels_of
@@ -44,7 +45,7 @@ def calibrate(
         )
     study = load_study(
         Path(human),
-        [Path(judges)] if isinstance(judges, str | Path) else [*map(Path, judges)],
+        [*map(Path, several(judges))],
         scale=parse_scale(scale, higher_is_worse=higher_is_worse) if scale else None,
         items=Path(items) if items else None,
         rubric_id=rubric,
@@ -185,8 +186,7 @@ def _cascade(
         verdicts = [records.unchallenged(record, first) for record in found]
         codes = np.array([each.exit_code for each in verdicts])
         passes, fails = (codes == 0, codes == 1) if rubric.statuses else (passes & (codes == 0), fails & (codes == 0))
-        # Any one judge can trip a veto or, at high stakes, open a criterion: there, none is skipped to reach a pass.
-        passes &= not (rubric.high_stakes or any(criterion.veto for criterion in rubric.criteria.values()))
+        passes &= not rubric.pass_needs_every_judge
     return automation.cascade(evidence, first, passes, fails, prices)
 
 

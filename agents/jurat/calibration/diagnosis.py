@@ -25,6 +25,7 @@ _FAMILIES = {
     "Cohere": r"command-?[ra]\b",
 }
 EXCERPT = 400
+MAX_DISAGREEMENTS = 10
 
 
 class Effect(Model):
@@ -147,12 +148,12 @@ def challenger(study: Study) -> Challenger | None:
     )
 
 
-def disagreements(study: Study, most: int = 10) -> Iterator[Disagreement]:
+def disagreements(study: Study) -> Iterator[Disagreement]:
     """The widest gaps, one for an item. Of two that are equal, the panel's being too kind comes first."""
     scores, panel = study.scores, mean_of(study.recorded, 2)
     gaps = np.nan_to_num(scores.margins(panel) - scores.margins(scores.people))
     gaps = np.abs(gaps) + 1e-6 * (gaps > 1e-6)
-    for row in np.argsort(-gaps.max(1), kind="stable")[:most]:
+    for row in np.argsort(-gaps.max(1), kind="stable")[:MAX_DISAGREEMENTS]:
         column, item = gaps[row].argmax(), study.items[row]
         if gaps[row, column] <= 1e-6:
             return

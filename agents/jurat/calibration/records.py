@@ -13,7 +13,7 @@ from jurat.files import read_data
 from jurat.record.build import revise
 from jurat.record.formats import is_record, load_record
 from jurat.record.model import Record
-from jurat.record.naming import file_stem
+from jurat.record.naming import history_of
 from jurat.report.words import count
 from jurat.rubric.model import Rubric
 from jurat.score_sheets import Names
@@ -92,9 +92,9 @@ def last_revision(record: Record, folders: Sequence[Path]) -> str | None:
     """When the artifact was first reviewed as it is now, if the history shows that it was different before."""
 
     def content(each: Record) -> set[str]:
-        return {file.blob for file in each.stamp.files if file.role == "artifact"}
+        return {file.blob for file in each.stamp.artifact_files}
 
-    files = [file for folder in folders for file in (folder / "history" / file_stem(record)).glob("*.json")]
+    files = [file for folder in folders for file in history_of(record, folder).glob("*.json")]
     since = record.stamp.date
     for earlier in sorted(map(load_record, files if len(files) > 1 else ()), key=lambda r: r.stamp.date, reverse=True):
         if content(earlier) != content(record):

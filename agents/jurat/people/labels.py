@@ -6,7 +6,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
@@ -21,7 +20,7 @@ from jurat.people.typed import Typed, criterion_of, person, score_of
 from jurat.record.collect import Kept
 from jurat.record.formats import load_record
 from jurat.record.history import locked
-from jurat.record.model import Record
+from jurat.record.model import Record, now
 from jurat.record.naming import file_stem
 from jurat.record.scoring_log import log_label
 from jurat.report.words import label_of
@@ -87,7 +86,7 @@ def label(
         given[criterion.id] = NA if score == NA else str(plain(score))
     if not given:
         raise InputError("No score is given.")
-    date = datetime.now(UTC).isoformat(timespec="seconds")
+    date = now()
     about = (date, file_stem(found), text_hash(found), "1")
     rows = [dict(zip(COLUMNS, (_item(found), n, _inert(rater), s, *about), strict=True)) for n, s in given.items()]
     with locked(sheet.with_name(f".{sheet.name}.lock")):
@@ -153,7 +152,7 @@ def _asked(path: Path, _version: Glance) -> tuple[str, frozenset[str]]:
 
 def _item(record: Record) -> str:
     """The path, since ids and file names repeat between folders. Text given in memory has only its id."""
-    inline = any(file.inline and file.role == "artifact" for file in record.stamp.files)
+    inline = any(file.inline for file in record.stamp.artifact_files)
     name = record.artifact.id if inline else record.artifact.uri
     # Calibration knows an item by its words alone too, which it would not behind an apostrophe.
     return re.sub(r"[\W_]+", "_", name.casefold()).strip("_") or "_" if _FORMULA.search(name) else name

@@ -50,7 +50,7 @@ def testable(kind: Kind, record: Record) -> list[str]:
 
 
 def narrowed(case: Case, criterion: str) -> Case:
-    rubric = case.rubric.only({criterion}).model_copy(update={"row_questions": (), "row_seats": ()})
+    rubric = case.rubric.only({criterion}).changed(row_questions=(), row_seats=())
     return replace(case, rubric=rubric)
 
 

@@ -84,8 +84,7 @@ def _chosen(kinds: Sequence[Kind], repeats: int) -> list[Kind]:
 def _take_in(artifact: Inputs, options: Options) -> Intake:
     """Without mechanical checks: they need no probing, and an edit that failed one would never reach a judge."""
     intake = take_in(artifact, {**options, "calibration": NONE})
-    rubric = intake.case.rubric
-    unchecked = rubric.only(rubric.criteria).model_copy(update={"checks": ()})
+    unchecked = intake.case.rubric.changed(checks=())
     return replace(intake, case=replace(intake.case, rubric=unchecked))
 
 

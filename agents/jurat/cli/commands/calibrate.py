@@ -13,6 +13,7 @@ import click
 from click.core import ParameterSource
 
 from jurat.cli import options
+from jurat.cli.printing import say
 from jurat.errors import InputError
 
 if TYPE_CHECKING:
@@ -106,7 +107,7 @@ def _apply(calibration: str, judges: tuple[str, ...], as_json: bool) -> None:
 
     applied = apply_calibration(calibration, judges)
     for note in applied.notes:
-        click.echo(printable(note), err=True)
+        say(note, err=True)
     rows = [(item, name, estimate) for item, given in applied.estimates.items() for name, estimate in given.items()]
     if as_json:
         click.echo(json.dumps([{"item": item, "criterion": name} | asdict(each) for item, name, each in rows]))

@@ -1,11 +1,11 @@
 """`jurat score`."""
 
-import json
 import sys
 
 import click
 
 from jurat.cli import options
+from jurat.cli.printing import print_json_line, say_list
 
 
 @click.command()
@@ -23,15 +23,15 @@ def score(sheet: str, rubric: str, as_json: bool, **given: tuple[str, ...]) -> N
     """
     from jurat import scoring
     from jurat.base import show
-    from jurat.report.words import printable
+    from jurat.verdict.model import worst_exit_code
 
     verdicts = scoring.score(sheet, rubric=rubric, **given)
     for item, verdict in verdicts.items():
         if as_json:
-            click.echo(json.dumps({"item": item} | verdict.model_dump(mode="json"), ensure_ascii=False))
+            print_json_line({"item": item} | verdict.model_dump(mode="json"))
             continue
         overall = "none" if verdict.overall is None else show(verdict.overall)
-        click.echo(printable(f"{item}: {verdict.status}, overall {overall}, coverage {int(verdict.coverage * 100)}%"))
-        for reason in (*verdict.reasons, *(f"a person is required: {why}" for why in verdict.human_review.reasons)):
-            click.echo(printable(f"  - {reason}"))
-    sys.exit(scoring.worst_exit_code(verdicts.values()))
+        heading = f"{item}: {verdict.status}, overall {overall}, coverage {int(verdict.coverage * 100)}%"
+        needed = (f"a person is required: {why}" for why in verdict.human_review.reasons)
+        say_list(heading, [*verdict.reasons, *needed])
+    sys.exit(worst_exit_code(verdict.exit_code for verdict in verdicts.values()))
