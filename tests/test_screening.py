@@ -181,6 +181,13 @@ def test_too_much_text_is_refused_and_not_cut(screen, monkeypatch):
     assert record.outcome == "unverified"
 
 
+def test_a_pattern_that_backtracks_without_end_leaves_the_review_unverified(screen, monkeypatch):
+    monkeypatch.setattr("jurat.artifact.checking.PATTERN_SECONDS", 0.05)
+    record = screen("a" * 80 + "!", question="Is there an owner?", screen={"pattern": "^(a|aa)+$"})
+    assert record.outcome == "unverified"
+    assert "check: screen: the pattern '^(a|aa)+$' ran past the limit" in record.findings.extractor_failure.error
+
+
 def test_work_stays_off_the_event_loop_and_stops_on_close(downloaded, project):
     case = Case(jurat.load_rubric("design-checklist"), read_artifact(["doc.md"]))
 

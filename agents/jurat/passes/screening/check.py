@@ -1,11 +1,12 @@
 """One criterion put to the embedded models: which statements to read, and how strongly each shows presence."""
 
 import math
-import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from jurat.artifact.checking import Matcher, TooSlow
+from jurat.errors import CallError
 from jurat.passes.prompts import render
 from jurat.passes.screening.models import Models
 from jurat.passes.screening.statements import MAX_CHARACTERS, Statement
@@ -52,7 +53,11 @@ class Check:
 
     def retrieve(self, statements: Sequence[Statement]) -> list[Statement]:
         """The statements that most resemble a passing one, best first."""
-        fitting = {s.text: s for s in reversed(statements) if re.search(self._screen.pattern or "", s.text)}
+        pattern, matcher = self._screen.pattern, Matcher()
+        try:
+            fitting = {s.text: s for s in reversed(statements) if not pattern or matcher.search(pattern, s.text)}
+        except TooSlow as error:
+            raise CallError(f"{self._criterion.id}: screen: {error}") from None
         scores = dict(zip(fitting.values(), self._resemblance(list(fitting.values())), strict=True))
         best = sorted(scores, key=lambda statement: -scores[statement])[:CANDIDATES]
         return [statement for statement in best if not self._has_examples or scores[statement] > _MIN_RESEMBLANCE]
