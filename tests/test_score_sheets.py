@@ -48,6 +48,7 @@ def measured(*sheet):
     [
         [WIDE],
         [BY_RATER],
+        [WIDE + "Average:,,0,0,0"],
         ["Document,Aspect,Reviewer,Rating\n" + ROWS],
         ["File,Question,Annotator,Grade\n" + ROWS],
         ["Document\nDocument,Reviewer,Decision,Options,Rollback,Question,Total\ndoc,Ann,4,3,3,?,10\ndoc,Bo,4,3,3,?,10"],

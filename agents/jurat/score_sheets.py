@@ -76,6 +76,7 @@ def read_entries(path: Path, who: str, criteria: Collection[str] = (), words: Co
     """
     known = Names(criteria)
     rows = _by_role(read_table(path, ["item"], _rate), who, known, path)
+    rows = [row for row in rows if not _sums_up(row.cells)] or rows
     headings = rows[0].headings
     rest = [column for column in headings if column not in ("", "item", "criterion", "rater")]
     if "criterion" in headings:
@@ -121,6 +122,11 @@ def strays(
         if not (_OURS.fullmatch(column) or _ASIDE.fullmatch(column) or column in sums)
         and any(_SCORE.fullmatch(text[:70]) or text.lower() in words for text in {row.cells[column] for row in rows})
     ]
+
+
+def _sums_up(cells: dict[str, str]) -> bool:
+    """A row such as `Average` under the scores, which names no rater or no criterion."""
+    return "" in (cells.get("rater"), cells.get("criterion")) and column_names([cells["item"]])[0] in _SUMS
 
 
 def _candidates(role: str, columns: Collection[str]) -> list[str]:
