@@ -8,8 +8,8 @@ from weakref import WeakValueDictionary
 from jurat.providers.base import Request, count_tokens
 from jurat.providers.targets import Target
 
-SECONDS, TOKENS_PER_SECOND = 1, 10_000
-"""Together, about as long as a provider takes to read a request, after which its cache has it."""
+SECONDS, TOKENS_PER_SECOND = 2, 10_000
+"""The least wait, and the pace past it: about as long as a provider takes to read a request, after which its cache has it."""
 FEWEST_TOKENS = 1_500
 """A shorter beginning is not cached, or saves too little to wait for."""
 
@@ -30,7 +30,7 @@ async def head_start(target: Target, request: Request) -> AsyncIterator[None]:
         yield
         return
     gone = _gone[key] = asyncio.Event()
-    timer = loop.call_later(SECONDS + request.tokens / TOKENS_PER_SECOND, gone.set)
+    timer = loop.call_later(max(SECONDS, request.tokens / TOKENS_PER_SECOND), gone.set)
     try:
         yield
     finally:
