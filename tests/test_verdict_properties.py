@@ -1,6 +1,7 @@
 """What must hold for any rubric and any findings."""
 
 from fractions import Fraction
+from typing import get_args
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -9,7 +10,7 @@ from jurat.rubric.model import Rubric
 from jurat.rubric.rules import faults
 from jurat.rubric.scale import Scale
 from jurat.verdict.decide import decide
-from jurat.verdict.findings import Challenge, Failure, Findings, Judgement, Seat, Unread
+from jurat.verdict.findings import Challenge, ChallengeType, Failure, Findings, Judgement, Seat, Unread
 
 STATUSES = ["worst", "bad", "fair", "good"]
 FAILURE = Failure(error="failed")
@@ -75,7 +76,15 @@ def cases(draw):
     answers = st.fixed_dictionaries(dict.fromkeys(rubric.criteria, judgement))
     seats = [seat(f"s{number}", draw(answers)) for number in range(draw(st.integers(1, 4)))]
     names = st.sampled_from(list(rubric.criteria))
-    challenge = st.builds(Challenge, criterion=names, cited=cited, score=score, confidence=confidence)
+    challenge = st.builds(
+        Challenge,
+        type=st.sampled_from(get_args(ChallengeType)),
+        argument=st.text(),
+        criterion=names,
+        cited=cited,
+        score=score,
+        confidence=confidence,
+    )
     return rubric, Findings(seats=seats, challenges=draw(st.lists(challenge, max_size=3)))
 
 
