@@ -9,7 +9,7 @@ from jurat.providers.base import Request, count_tokens
 from jurat.providers.targets import Target
 
 SECONDS, TOKENS_PER_SECOND = 2, 10_000
-"""The least wait, and the pace past it: about as long as a provider takes to read a request, after which its cache has it."""
+"""The least wait, and the pace at which a provider reads a request, after which its cache has it."""
 FEWEST_TOKENS = 1_500
 """A shorter beginning is not cached, or saves too little to wait for."""
 
