@@ -32,7 +32,7 @@ OFFLINE = {
     "LITELLM_MODE": "PRODUCTION",
     "PYTHON_DOTENV_DISABLED": "1",
 }
-INHERITED = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "OPENBLAS_NUM_THREADS")
+INHERITED = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH")
 DRIVERS = str(Path(__file__).resolve().with_name("cost_drivers.py"))
 
 

@@ -24,6 +24,7 @@ from jurat.importing import import_rubric
 from jurat.record.formats import seal_of
 from jurat.rubric.lint import lint_rubric
 from jurat.rubric.load import load_rubric
+from jurat.score_sheets import read_entries
 from jurat.scoring import score
 from jurat.sources import read_manifest
 from jurat.suite.run import run_fixtures
@@ -87,7 +88,7 @@ def imported(path):
 
 
 def sheet(path):
-    for entry in sheets.latest(sheets.read_entries(path, "rater"), path):
+    for entry in sheets.latest(read_entries(path, "rater"), path):
         sheets.probabilities_of(entry, path)
         sheets.Reader(sheets.parse_scale("0-4")).value(entry.text)
     for verdict in score(path, rubric="rubric.yaml").values():

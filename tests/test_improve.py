@@ -19,12 +19,13 @@ import jurat
 from conftest import DOCUMENT
 from fakes import Raw, scored
 from jurat import InputError
-from jurat.improving.changes import Changes, changed, rewordable, shares
+from jurat.improving.changes import Changes, changed, rewordable
 from jurat.improving.run import improve
 from jurat.people.decisions import override, sign_off
 from jurat.people.labels import label
 from jurat.record.formats import to_data
 from jurat.rubric.drafts import approve_rubric
+from jurat.rubric.shares import shares
 from test_verdict_properties import rubrics
 
 NAMES = ("decision", "options", "rollback")

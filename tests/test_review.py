@@ -204,6 +204,23 @@ def test_one_model_under_many_names(name):
     assert identity(name) == identity("anthropic/claude-sonnet-5-6")
 
 
+@pytest.mark.parametrize(
+    ("name", "other"),
+    [
+        ("claude-opus-4-6", "us.anthropic.claude-opus-4-6-v1"),
+        ("claude-sonnet-5-6", "databricks-claude-sonnet-5-6"),
+        ("claude-sonnet-5-6", "Claude Sonnet 5.6 (Anthropic)"),
+        ("llama-3.3-70b-instruct", "databricks-meta-llama-3-3-70b-instruct"),
+        ("deepseek-r1", "us.deepseek.r1-v1:0"),
+        ("gpt-oss-120b", "openai.gpt-oss-120b-1:0"),
+        ("command-r-plus", "command-r-plus-08-2024"),
+        ("gemini-2.5-pro-preview", "gemini-2.5-pro-preview-05-06"),
+    ],
+)
+def test_a_host_or_a_snapshot_makes_no_other_model(name, other):
+    assert identity(name) == identity(other)
+
+
 def test_different_models_stay_apart():
     names = "gpt-4.1 gpt-4.1-mini gpt-6.2-sol gpt-6.1-sol claude-sonnet-5-5 claude-sonnet-5-6 claude-opus-5-6 qwen3:8b"
     names += " qwen3:32b deepseek-v2 deepseek-v3 relay-a relay-b qwen2.5-coder qwen3.5-coder human"

@@ -11,12 +11,13 @@ import test_artifact_word as word
 from conftest import RUBRIC
 from jurat.artifact.read import read_artifact
 from jurat.batching.finding import find_items
-from jurat.calibration.sheets import latest, predates, read_entries, read_items
+from jurat.calibration.sheets import latest, predates, read_items
 from jurat.config import load_config
 from jurat.errors import InputError
 from jurat.files import parse_yaml
 from jurat.importing import import_rubric
 from jurat.rubric.load import load_rubric
+from jurat.score_sheets import read_entries
 from jurat.scoring import score
 from jurat.suite.fixture import load_fixture
 from jurat.tables import read_grids, read_table

@@ -1,9 +1,11 @@
 """`jurat calibrate`: measure, fit, and decide what to automate."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ContextDecorator
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from jurat.base import several
 from jurat.calibrated import Calibration, Cascade, PassRule, Target
@@ -19,7 +21,11 @@ from jurat.errors import InputError
 from jurat.providers.identity import identity
 from jurat.score_sheets import Names
 
+# The matrices are small, and on a busy machine threads spin as they wait for each other.
+_one_thread: ContextDecorator = threadpool_limits.wrap(limits=1)
 
+
+@_one_thread
 def calibrate(
     human: str | Path,
     judges: str | Path | Sequence[str | Path],

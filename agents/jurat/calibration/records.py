@@ -11,6 +11,7 @@ from jurat.calibration.data import Item
 from jurat.errors import InputError
 from jurat.files import read_data
 from jurat.record.build import revise
+from jurat.record.collect import open_record
 from jurat.record.formats import is_record, load_record
 from jurat.record.model import Record
 from jurat.record.naming import history_of
@@ -31,15 +32,11 @@ def read_records(paths: Sequence[Path]) -> list[Record]:
     records = []
     for path in paths:
         if not path.is_dir():
-            records.append(load_record(path))
+            records.append(open_record(path).record)
             continue
         for file in sorted(path.rglob("*.json")):
-            if "history" not in file.relative_to(path).parts:
-                try:
-                    records.append(load_record(file))
-                except InputError:
-                    if is_record(read_data(file)):
-                        raise
+            if "history" not in file.relative_to(path).parts and is_record(data := read_data(file)):
+                records.append(open_record(file, data).record)
     if not records:
         raise InputError(f"{', '.join(map(str, paths))}: found no records")
     return sorted(records, key=lambda record: record.stamp.date)
@@ -147,14 +144,6 @@ def binding_of(records: Sequence[Record]) -> Binding:
             for (role, name), names in sorted(reported.items())
         ),
     )
-
-
-def weights_of(rubric: Rubric) -> dict[str, float]:
-    return {
-        criterion.id: float(dimension.weight * criterion.weight / (sum(c.weight for c in dimension.criteria) or 1))
-        for dimension in rubric.dimensions
-        for criterion in dimension.criteria
-    }
 
 
 def passed(verdict: Verdict) -> float:

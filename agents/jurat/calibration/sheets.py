@@ -18,12 +18,10 @@ from jurat.errors import InputError
 from jurat.files import problems, read_text
 from jurat.rubric.model import Criterion, Rubric
 from jurat.rubric.scale import MAX_LEVELS, Scale
-from jurat.score_sheets import Entry, Names, read_entries
+from jurat.score_sheets import Entry
 from jurat.scoring import typed_answer
 from jurat.tables import Row, column_names, spelling
 from jurat.verdict.findings import NA, Failure
-
-__all__ = ["Names", "read_entries"]
 
 Value = float | Literal["N/A"] | None
 

@@ -16,6 +16,7 @@ from jurat.errors import InputError
 from jurat.report.words import count
 from jurat.rubric.model import Rubric
 from jurat.rubric.scale import Scale
+from jurat.rubric.shares import shares
 from jurat.score_sheets import Entry, Names, did_you_mean, read_entries, strays, unread
 from jurat.scoring import no_score
 from jurat.tables import listed
@@ -204,7 +205,7 @@ def _describe(items: list[Item], path: Path, aliases: Mapping[str, set[str]], no
 
 def _targets(scales: Mapping[str, Scale], rubric: Rubric | None, pass_at: float | None) -> dict[str, Target]:
     """A criterion passes at its gate, or else at `pass_at`, or else at the middle of its scale."""
-    weights, targets = records.weights_of(rubric) if rubric else {}, {}
+    weights, targets = shares(rubric) if rubric else {}, {}
     for name, scale in sorted(scales.items()):
         mark = float(scale.min + scale.max) / 2
         if pass_at is not None and not (rubric and rubric.criteria[name].scale):

@@ -10,6 +10,7 @@ from jurat.base import Model, exact, plain
 from jurat.errors import InputError
 from jurat.rubric.model import Criterion, Dimension, Rubric, Text
 from jurat.rubric.rules import faults
+from jurat.rubric.shares import shares
 
 Kind = Literal["weights", "anchors"]
 MAX_ANCHOR = 1_000
@@ -22,16 +23,6 @@ class Changes(Model):
     """Each criterion's share of the overall score. One left out keeps its own, and all are scaled to add up."""
     anchors: dict[str, dict[str, Annotated[Text, Field(max_length=MAX_ANCHOR)]]] = Field(default_factory=dict)
     """By criterion and score."""
-
-
-def shares(rubric: Rubric) -> dict[str, float]:
-    """Each criterion's share of the overall score, when all have a score."""
-    parts = {
-        c.id: d.weight * c.weight / (1 if rubric.aggregation == "sum" else sum(each.weight for each in d.criteria))
-        for d in rubric.dimensions
-        for c in d.criteria
-    }
-    return {name: float(part / sum(parts.values())) for name, part in parts.items()}
 
 
 def rewordable(rubric: Rubric) -> list[str]:

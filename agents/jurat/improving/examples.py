@@ -9,7 +9,6 @@ from statistics import fmean
 
 from jurat.base import digest
 from jurat.calibration.records import aliases_of, items_of, peoples_verdict
-from jurat.calibration.sheets import Names
 from jurat.errors import InputError
 from jurat.record.collect import collect, open_record
 from jurat.record.model import Record
@@ -17,6 +16,7 @@ from jurat.record.naming import file_stem
 from jurat.record.scoring_log import Scoring, read_log
 from jurat.report.words import count
 from jurat.rubric.model import Rubric
+from jurat.score_sheets import Names
 from jurat.tables import read_table
 from jurat.verdict.findings import NA
 

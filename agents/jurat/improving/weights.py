@@ -5,9 +5,10 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import softmax
 
-from jurat.improving.changes import Changes, shares
+from jurat.improving.changes import Changes
 from jurat.improving.task import Task
 from jurat.rubric.model import Rubric
+from jurat.rubric.shares import shares
 from jurat.verdict.model import Verdict
 
 SHRINKAGE = 0.25

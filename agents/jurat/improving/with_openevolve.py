@@ -20,10 +20,11 @@ from openevolve import run_evolution
 from openevolve.config import Config, LLMModelConfig
 
 from jurat.base import Json
-from jurat.improving.changes import Changes, changed, shares
+from jurat.improving.changes import Changes, changed
 from jurat.improving.task import Task
 from jurat.passes.prompts import render
 from jurat.providers.base import closed
+from jurat.rubric.shares import shares
 
 HOURS = 3_600
 

@@ -7,15 +7,17 @@ _NOISE = [
     re.compile(pattern)
     for pattern in (
         r"^.*[/\\]",  # provider, gateway, organisation or folder
-        r"^(?:[a-z-]+\.)+(?=[a-z])(?!gguf$)",  # Bedrock's region and vendor
-        r"^(?:anthropic|openai|google|meta|azure|bedrock|vertex)[ :_-]+",
+        r"^(?:(?!deepseek\.)[a-z-]+\.)+(?=[a-z])(?!gguf$)",  # Bedrock's region and vendor
+        r"^(?:(?:anthropic|openai|google|meta|azure|bedrock|vertex|databricks)[ :_-]+)+",
+        r" *\([^\d()]*\)$",  # a remark, such as the vendor or the effort
         r"\.gguf$",
         r"\[1m\]$",
         r"[-_.:](?:i?q\d(?:_\w+)?|b?f16|fp8|fp16|awq|gptq|gguf)$",
         r"[-_.]gguf$",
-        r"-v\d+:\d+(?::\w+)?$",
-        r"(?<=\d{8})-v\d+$",
+        r"-(?:v\d+:\d+|\d:0)(?::\w+)?$",
+        r"(?P<kept>\d{8}|^claude.*\d)-v\d+$",
         r"[-@: ](?:latest|free|beta|online|nitro|floor|thinking|default)$",
+        r"-\d\d-20\d\d$|(?P<kept>preview|exp)-\d\d-\d\d$",
         r"(?:-v\d+(?=@))?[-@_ ]\(?(?:20\d\d-?\d\d-?\d\d|\d{4})\)?$",  # snapshot date
     )
 ]
@@ -26,7 +28,7 @@ _FAMILIES = _BRANDS | {"fable", "opus", "sonnet", "haiku", "gemini", "llama", "q
 def _tokens(name: str) -> list[str]:
     name = unicodedata.normalize("NFKC", name).strip().casefold()
     for pattern in _NOISE:
-        name = pattern.sub("", name) or name
+        name = pattern.sub(lambda noise: noise.groupdict().get("kept") or "", name) or name
     return re.findall(r"\d+|[^\W\d_]+", name.replace("chatgpt", "gpt"))
 
 

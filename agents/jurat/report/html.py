@@ -4,13 +4,14 @@ import re
 from fractions import Fraction
 from functools import partial
 
-from jurat.record.model import CriterionResult, DimensionResult, Record
+from jurat.record.model import Record
 from jurat.record.rounds import as_round
-from jurat.record.summary import GOOD, calibrated_text, overall_text, score_text
+from jurat.record.summary import calibrated_text, overall_text, score_text
 from jurat.report.document import documents
 from jurat.report.pages import render
+from jurat.report.tones import ends, tone_of
 from jurat.report.words import cost_text, coverage_text, label_of, place
-from jurat.rubric.model import Dimension, Rubric
+from jurat.rubric.model import Rubric
 from jurat.verdict.decisions import signed_off
 from jurat.verdict.findings import Judgement
 from jurat.verdict.routes import outlook
@@ -40,7 +41,7 @@ def context(record: Record) -> dict[str, object]:
         "rounds": (*record.findings.earlier_rounds, as_round(record)),
         "is_judgement": lambda answer: isinstance(answer, Judgement),
         "in_words": partial(_in_words, rubric),
-        "tone": partial(_tone, record),
+        "tone": partial(tone_of, record),
         "ends": partial(ends, rubric),
         "thresholds": thresholds(rubric),
         "score": partial(score_text, rubric),
@@ -53,13 +54,6 @@ def context(record: Record) -> dict[str, object]:
     }
 
 
-def ends(rubric: Rubric, dimension: Dimension | None = None) -> tuple[Fraction, Fraction]:
-    """The lowest and highest score of a dimension, or overall."""
-    parts = [(dimension, Fraction(1))] if dimension else [(d, d.weight) for d in rubric.dimensions]
-    times = sum(weight * c.weight for d, weight in parts for c in d.criteria) if rubric.aggregation == "sum" else 1
-    return rubric.scale.min * times, rubric.scale.max * times
-
-
 def thresholds(rubric: Rubric) -> list[Fraction]:
     """The overall scores at which the status changes."""
     return sorted({bound for status in rubric.statuses for bound in status.when.bounds.values()})
@@ -69,19 +63,3 @@ def _in_words(rubric: Rubric, text: str) -> str:
     """With each status spelt as the page's heading spells it."""
     names = {status.name for status in rubric.statuses}
     return re.sub(r"\w+", lambda word: word[0].replace("_", " ") if word[0] in names else word[0], text)
-
-
-def _tone(record: Record, result: DimensionResult | CriterionResult) -> str:
-    rubric = record.rubric
-    if isinstance(result, CriterionResult) and result.state == "open":
-        return "fair"
-    if result.score is None or not rubric.statuses:
-        return "none"
-    if isinstance(result, DimensionResult):
-        low, high = ends(rubric, next(d for d in rubric.dimensions if d.id == result.id))
-        merit = (high - result.score if rubric.scale.higher_is_worse else result.score - low) / (high - low)
-        failing = result.weak
-    else:
-        merit = rubric.scale_of(rubric.criteria[result.id]).merit(result.score)
-        failing = any(gate.criterion == result.id and gate.result == "fail" for gate in record.gates)
-    return "poor" if failing or merit < Fraction(1, 2) else "good" if merit >= GOOD else "fair"

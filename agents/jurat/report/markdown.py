@@ -9,15 +9,17 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined, Template
 
 from jurat.base import plain
-from jurat.record.model import CriterionResult, DimensionResult, Record
+from jurat.record.model import Record
 from jurat.record.rounds import as_round
-from jurat.record.summary import GOOD, calibrated_text, overall_text, score_text
+from jurat.record.summary import calibrated_text, overall_text, score_text
+from jurat.report.tones import tone_of
 from jurat.report.words import cost_text, coverage_text, label_of, place, printable
 from jurat.verdict.findings import Judgement
 
 QUOTE_LINES, QUOTE_WIDTH = 10, 110
 GREEN, AMBER, RED, GREY = "🟢", "🟡", "🔴", "⚪"
 LIGHTS = {"pass": GREEN, "scored": GREEN, "conditional": AMBER, "diverged": AMBER, "open": AMBER, "fail": RED}
+LIGHTS |= {"good": GREEN, "fair": AMBER, "poor": RED}
 
 _MARKUP = re.compile(
     r"""[\\`*\[\]<>|~$&_#+=.)-]  # a set comes first, since the search then skips quickly over plain words
@@ -53,23 +55,6 @@ def _quoted(text: str) -> _Markup:
     return _Markup(f"{fence}text\n{shown}\n{fence}")
 
 
-def _light(record: Record, result: DimensionResult | CriterionResult) -> str:
-    rubric = record.rubric
-    if isinstance(result, CriterionResult) and result.state == "open":
-        return AMBER
-    if result.score is None or not rubric.statuses:
-        return GREY
-    if isinstance(result, CriterionResult):
-        merit = rubric.scale_of(rubric.criteria[result.id]).merit(result.score)
-    elif rubric.aggregation == "sum":
-        return RED if result.weak else GREY
-    elif result.weak:
-        return RED
-    else:
-        merit = rubric.scale.merit(result.score)
-    return GREEN if merit >= GOOD else AMBER if merit >= Fraction(1, 2) else RED
-
-
 @cache
 def _template() -> Template:
     environment = Environment(undefined=StrictUndefined, finalize=escape, trim_blocks=True, lstrip_blocks=True)
@@ -85,7 +70,7 @@ def markdown(record: Record) -> str:
         r=record,
         results={result.id: result for result in record.criteria},
         lights=lambda name: LIGHTS.get(name, GREY),
-        light=partial(_light, record),
+        light=lambda result: LIGHTS.get(tone_of(record, result), GREY),
         score=partial(score_text, record.rubric),
         calibrated=partial(calibrated_text, record.findings),
         overall=partial(overall_text, record.rubric),

@@ -23,8 +23,6 @@ def reasons_for_a_person(rubric: Rubric, findings: Findings, verdict: Verdict, *
         not_passed = len(findings.earlier_rounds) + (verdict.outcome != "pass" and bool(findings.seats))
         if not_passed >= rubric.max_rounds:
             yield f"{not_passed} rounds have not passed, and the rubric's limit is {rubric.max_rounds}"
-    if findings.from_sheet and (rubric.checks or rubric.row_questions):
-        yield "a sheet has no artifact, so the rubric's checks and row rules were not applied"
     if findings.risk != "normal":
         yield f"the artifact is marked {'high-risk' if findings.risk == 'high' else findings.risk}"
     if rubric.sign_off:

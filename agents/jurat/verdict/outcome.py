@@ -90,9 +90,10 @@ def conclude(
 
     if worst.status is None:
         return Conclusion("scored", "SCORED", ["the rubric gives scores and no verdict"], worst)
-    return Conclusion(
-        worst.status.outcome, worst.status.name, worst.reasons or ["no rule of the rubric is breached"], worst
-    )
+    reasons = list(worst.reasons) or ["no rule of the rubric is breached"]
+    if findings.from_sheet and (rubric.checks or rubric.row_questions):
+        reasons.append("a sheet has no artifact, so the rubric's checks and row rules were not applied")
+    return Conclusion(worst.status.outcome, worst.status.name, reasons, worst)
 
 
 def _in_state(standings: Standings, *states: str) -> list[str]:
