@@ -18,6 +18,7 @@ from pydantic import BaseModel, ValidationError
 from jurat.errors import InputError
 
 MAX_BYTES = 100_000_000
+_USUAL_BYTES = 65_536
 MAX_YAML_DEPTH = 100
 MAX_YAML_NODES = 2_000_000
 _CHARACTERS_A_NODE = 50
@@ -28,7 +29,8 @@ M = TypeVar("M", bound=BaseModel)
 def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            data = file.read(_USUAL_BYTES)  # a read first reserves all that it asks for
+            data += file.read(MAX_BYTES + 1 - len(data)) if len(data) == _USUAL_BYTES else b""
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except ValueError:

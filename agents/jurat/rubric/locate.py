@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from difflib import get_close_matches
+from functools import cache
 from importlib.resources import files
 from itertools import islice
 from pathlib import Path
@@ -17,7 +18,8 @@ CHECKLIST_SUFFIXES = (".md", ".markdown")
 MAX_NEIGHBOURS = 5_000
 
 
-def built_ins() -> dict[str, Path]:
+@cache
+def built_ins() -> Mapping[str, Path]:
     return {path.stem: path for path in sorted(Path(str(files("jurat.rubrics"))).glob("*.yaml"))}
 
 
