@@ -94,7 +94,7 @@ class Run:
 
     async def _review(self, item: Item) -> None:
         try:
-            intake = await asyncio.to_thread(self.survey.take_in, item)
+            intake = self.survey.kept.pop(item.name, None) or await asyncio.to_thread(self.survey.take_in, item)
         except InputError as error:  # it has changed since the estimate
             return self._end(Finished(Line.bad(item.name, str(error))))
         try:

@@ -28,6 +28,7 @@ from jurat.reviewing import REVIEWS
 Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
 
 
+KEPT_BYTES = 40_000_000
 _HOW = ("out", "cache", "refresh", "base_url")
 """Options that may differ between the shards of one batch."""
 
@@ -60,7 +61,7 @@ class Estimate:
 
 
 class Survey:
-    """Reads every artifact once before anything is spent, and keeps none of them."""
+    """Reads every artifact once before anything is spent, and keeps as many as `KEPT_BYTES` allows."""
 
     def __init__(self, inputs: Paths, options: BatchOptions, store: Store) -> None:
         _check(options)
@@ -78,6 +79,8 @@ class Survey:
         self.to_do: list[Item] = []
         self.costs: dict[str, float] = {}
         self.concurrency = 1
+        self.kept: dict[str, Intake] = {}
+        self._room = KEPT_BYTES
 
     def look_at(self, item: Item) -> Panel | None:
         """Call it for each of `items`, then `conclude`. None if the item is bad input."""
@@ -140,6 +143,8 @@ class Survey:
             estimate.resumed += 1
             return
         self.to_do.append(item)
+        if (size := _size(intake)) <= self._room:
+            self.kept[item.name], self._room = intake, self._room - size
         estimate.artifacts += 1
         estimate.calls += plan.calls
         estimate.usd = None if plan.usd is None or estimate.usd is None else estimate.usd + self.costs[item.name]
@@ -162,6 +167,13 @@ class Survey:
         given = [each for value in (*named, config.rubric, config.overlays) for each in several(value)]
         files = [Path(each) for each in given if isinstance(each, str | PathLike) and Path(each).is_file()]
         return [self.folder, *files]
+
+
+def _size(intake: Intake) -> int:
+    """Roughly the memory that it holds."""
+    read = filter(None, (intake.case.artifact, intake.case.context))
+    passages = (passage for artifact in read for passage in artifact.passages)
+    return 10_000 + sum(500 + 2 * (p.end - p.start) + sum(len(image.data) for image in p.images) for p in passages)
 
 
 def _check(options: BatchOptions) -> None:

@@ -1,5 +1,6 @@
 """The command line. Each command is a thin layer over the Python API, imported only when it runs."""
 
+import gc
 import io
 import os
 import pkgutil
@@ -40,6 +41,7 @@ class _Commands(click.Group):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """The process's way in. Exit code 1 says that the artifact failed, so no mishap may end with it."""
         sys.unraisablehook = _keep_ctrl_c
+        gc.set_threshold(50_000)  # at the default of 700, imports and batches spend much of their time collecting
         try:
             return super().__call__(*args, **kwargs)
         except _Mishap as mishap:
