@@ -42,12 +42,13 @@ class Line(Model):
 
     @classmethod
     def of(cls, name: str, record: Record, path: Path, summaries: Path) -> Self:
+        waits = record.human_review.reasons if record.outcome in ("pass", "scored") else ()
         return cls(
             name=name,
             exit_code=record.exit_code,
             outcome=record.outcome,
             status=record.status,
-            reason=next(iter((*record.reasons, *record.human_review.reasons)), "")[:300],
+            reason=next(iter((*waits, *record.reasons)), "")[:300],
             record=Path(os.path.relpath(path, summaries)).as_posix(),
             rubric=record.rubric.id,
             rubric_hash=record.stamp.rubric.hash,
