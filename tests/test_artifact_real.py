@@ -8,7 +8,7 @@ from jurat.artifact.passages import MAX_PASSAGE
 from jurat.artifact.read import read_artifact
 
 SHARED = Path(__file__).parents[2] / "shared"
-pytestmark = pytest.mark.skipif(not (SHARED / "documents").is_dir(), reason="the documents in ../shared are absent")
+pytestmark = pytest.mark.skipif(not (SHARED / "documents").is_dir(), reason="the third-party samples are absent")
 
 
 @pytest.mark.parametrize(

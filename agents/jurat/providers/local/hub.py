@@ -77,6 +77,6 @@ def _explained(repository: str) -> Iterator[None]:
     except Exception as error:  # The client lets its HTTP library's and the system's errors out.
         reason = " ".join(str(error).split()) or type(error).__name__
         raise InputError(
-            f"Could not download {repository} from huggingface.co. Check the name, the "
+            f"Could not download {repository} from the Hugging Face Hub. Check the name, the "
             f"connection and the free disk space, then run again. ({reason})"
         ) from error

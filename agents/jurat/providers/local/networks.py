@@ -73,7 +73,7 @@ def _tokenizer(folder: Path) -> CompiledTokenizer:
 
 def _prepare(checkpoint: Checkpoint, convert: _Convert, stop: Event | None) -> Path:
     def build(folder: Path) -> None:
-        print(f"Fetching {checkpoint.download} from huggingface.co", file=sys.stderr)
+        print(f"Fetching {checkpoint.download} from the Hugging Face Hub", file=sys.stderr)
         config, tokenizer, weights = hub.download(
             checkpoint.repository,
             ["config.json", "tokenizer.json", "model.safetensors"],
