@@ -285,7 +285,9 @@ def test_shards_of_different_batches_or_rubrics_do_not_merge(run, edit_rubric):
         jurat.merge(".jurat")
 
 
-def test_ray_gives_the_same_verdicts_and_fills_the_same_store(run, models):
+def test_ray_gives_the_same_verdicts_and_fills_the_same_store(run, models, monkeypatch):
+    pytest.importorskip("ray", reason="needs the `ray` extra")
+    monkeypatch.setattr("ray._private.services.start_api_server", lambda *_, **__: pytest.fail("it probes the network"))
     on_ray = run(ray="local")
     plain = run(out="plain")
     assert (verdicts(on_ray), on_ray.requests, plain.requests) == (verdicts(plain), 24, 0)

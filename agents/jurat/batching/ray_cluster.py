@@ -127,6 +127,8 @@ async def cluster(address: str, kept: Store | None, concurrency: int, session: S
 
 @contextmanager
 def _connected(address: str) -> Iterator[Any]:
+    from unittest.mock import patch
+
     ray = _ray()
     if address.startswith("ray://"):
         raise InputError("With Ray Client the store would not be on this machine. Run Jurat on a node of the cluster.")
@@ -135,7 +137,9 @@ def _connected(address: str) -> Iterator[Any]:
         return
     own = {"include_dashboard": False, "_node_ip_address": "127.0.0.1"} if address == "local" else {}
     try:
-        ray.init(address, log_to_driver=False, logging_level="ERROR", **own)
+        # Even with reporting off, a new cluster's dashboard process asks cloud metadata servers where it is.
+        with patch("ray._private.node.Node.start_api_server"):
+            ray.init(address, log_to_driver=False, logging_level="ERROR", **own)
     except (OSError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
         raise InputError(f"No Ray cluster answers at {address}: {error}") from None
     try:
