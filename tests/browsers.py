@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
+NO_LOOKUPS = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"  # or it looks up its maker's hosts as it starts
 
 
 @contextmanager
@@ -18,4 +19,4 @@ def chromium():
         if not Path(program).is_file():
             give_up = pytest.fail if os.environ.get("CI") else pytest.skip
             give_up("Chromium is not installed. Install the system's package, or run: playwright install chromium")
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=program, args=[NO_LOOKUPS])

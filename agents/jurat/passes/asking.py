@@ -2,8 +2,8 @@
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from math import ceil
-from os.path import commonprefix
 from typing import Any, TypeVar
 
 from jurat.artifact.model import Artifact, Image, Passage
@@ -114,7 +114,8 @@ def prefix_of(case: Case, criteria: Criteria, passages: Passages, *, images: boo
 def _short_names(artifact: Artifact) -> dict[str, str]:
     """File names without the folder that they share, which tells a judge nothing and may tell it too much."""
     names = [source.name for source in artifact.sources]
-    shared = len(commonprefix([name.split("/")[:-1] for name in names]))  # noqa: RUF071 (these are lists of folders)
+    levels = zip(*(name.split("/")[:-1] for name in names), strict=False)
+    shared = len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
     return {name: "/".join(name.split("/")[shared:]) for name in names}
 
 
