@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 from lxml import html
+from openpyxl import Workbook
 
 import jurat
 from fakes import Raw, sound
@@ -156,6 +157,16 @@ def test_an_export_is_read_by_its_own_columns_and_its_writer_never_judges(run, c
         ("out.csv", 2),
         ("out.csv", 3),
     }
+
+
+def test_a_merged_author_is_every_rows_author(run):
+    book = Workbook()
+    for row in (["Our outputs"], ["text", "author"], ["good", "compat/a"], ["good too"], ["fine", "gpt-x"]):
+        book.active.append(row)
+    book.active.merge_cells("A1:B1")
+    book.active.merge_cells("B3:B4")
+    book.save("rows.xlsx")
+    assert [line.exit_code for line in run("rows.xlsx").items] == [2, 2, 0]
 
 
 def test_refresh_replaces_the_kept_answers(run, models):

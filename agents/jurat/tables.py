@@ -95,11 +95,14 @@ def listed(names: Iterable[str]) -> str:
     return ", ".join(shown[:20]) + (f" and {len(shown) - 20:,} more" if len(shown) > 20 else "")
 
 
-def read_grids(path: Path, rate: Callable[[list[str]], int]) -> list[Grid]:
-    """A table for each worksheet, or a CSV file's one. Its header is the line that `rate` puts highest, above 0."""
+def read_grids(path: Path, rate: Callable[[list[str]], int], *, merged: bool = False) -> list[Grid]:
+    """A table for each worksheet, or a CSV file's one. Its header is the line that `rate` puts highest, above 0.
+
+    With `merged`, a merged range has its value in every cell.
+    """
     best: dict[str, tuple[int, tuple[int, list[str]], Lines]] = {}
     try:
-        for name, lines in _readings(read_bytes(path), path):
+        for name, lines in _readings(read_bytes(path), path, merged=merged):
             top = list(islice(_filled(islice(lines, MAX_ROWS)), MAX_LINES_ABOVE_HEADER))
             for index, (_, texts) in enumerate(top):
                 if (rating := rate(texts)) > best.get(name, (0,))[0]:

@@ -111,7 +111,7 @@ def _table(manifest: Path, meanings: Mapping[str, str]) -> Rows:
         found = {meanings[name] for name in column_names(cells) if name in meanings}
         return 100 + len(found) if found & {"path", "text"} else min(len(cells), 2)
 
-    grids = read_grids(manifest, rate)
+    grids = read_grids(manifest, rate, merged=True)
     grids = [grid for grid in grids if rate(grid.header) > 100] or grids[:1]
     if len(grids) != 1:
         raise InputError(f"{manifest}: a manifest needs one table, with a column `path` or `text`")
