@@ -1,22 +1,23 @@
 """`review` and `areview`: intake, plan, the three passes, then the saved record."""
 
 import asyncio
-from contextlib import closing
+import os
 from functools import partial
 from pathlib import Path
 from typing import Unpack
 
 from pydantic import Field
 
+from jurat.artifact.model import Inline
+from jurat.base import several
 from jurat.conducting import conduct
 from jurat.config import STATE_FOLDER
 from jurat.errors import InputError
-from jurat.intake import Inputs, Options, take_in
+from jurat.intake import Input, Inputs, Options, take_in
 from jurat.loops import run_to_end
 from jurat.planning import make_plan
 from jurat.progress import Plan, Progress
 from jurat.providers.session import Session
-from jurat.providers.store import Store
 from jurat.record.build import id_prefix, revise
 from jurat.record.history import lock_of, locked, with_earlier_decisions
 from jurat.record.model import Record
@@ -25,6 +26,7 @@ from jurat.record.save import Saved, prepare_folder, save
 from jurat.report.markdown import markdown
 
 REVIEWS = Path(STATE_FOLDER, "reviews")
+SHORT = 4_000
 
 
 class Review(Record):
@@ -51,23 +53,20 @@ def review(artifact: Inputs, *, progress: Progress | None = None, **options: Unp
 
 async def areview(artifact: Inputs, *, progress: Progress | None = None, **options: Unpack[Options]) -> Review:
     """`review`, for async code. Reviews on one event loop share each provider's limit."""
-    intake = await asyncio.to_thread(take_in, artifact, options)
+    quick = all(map(_is_quick_to_read, (*several(artifact), *several(options.get("context")))))
+    intake = take_in(artifact, options) if quick else await asyncio.to_thread(take_in, artifact, options)
     intake.panel.check_reachable()
     folder = Path(options.get("out") or REVIEWS)
     if options.get("out") and any(_would_read(Path(name), folder) for name in intake.inputs):
         raise InputError(f"{folder} is inside the folder under review, so judges would read earlier verdicts")
     async with Session() as session:
-        store = session.enter_context(closing(open_store(options)))
+        store = await session.store(refresh=options.get("refresh", False))
         prepare_folder(folder)
         if progress:
             progress(make_plan(intake))
         number = store.next_number(id_prefix(intake.case.rubric))
         record = await conduct(intake, session, store if options.get("cache", True) else None, number, progress)
     return keep(record, folder)
-
-
-def open_store(options: Options) -> Store:
-    return Store(Path(STATE_FOLDER), refresh=options.get("refresh", False))
 
 
 def keep(record: Record, folder: Path) -> Review:
@@ -77,6 +76,14 @@ def keep(record: Record, folder: Path) -> Review:
             record = revise(record, record.findings.model_copy(update={"earlier_rounds": rounds}))
         record = with_earlier_decisions(record, folder)
         return Review(**dict(record), saved=save(record, markdown(record), folder))
+
+
+def _is_quick_to_read(given: Input) -> bool:
+    """Such text takes about a millisecond, which is less than handing it to a thread does."""
+    if isinstance(given, Inline):
+        return len(given.text) < SHORT
+    name = os.fspath(given)
+    return name.endswith((".md", ".txt")) and os.path.isfile(name) and Path(name).stat().st_size < SHORT  # noqa: PTH113
 
 
 def _would_read(given: Path, folder: Path) -> bool:

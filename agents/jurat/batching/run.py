@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Unpack
 
 from jurat.batching import ray_cluster
@@ -12,19 +13,20 @@ from jurat.batching.budget import Budget
 from jurat.batching.running import Finished, Run, Waiting
 from jurat.batching.summary import Batch, Line
 from jurat.batching.survey import BatchOptions, Estimate, Paths, Survey
+from jurat.config import STATE_FOLDER
 from jurat.loops import run_to_end
 from jurat.providers.jobs import Jobs
 from jurat.providers.session import Session
+from jurat.providers.store import Store
 from jurat.record.model import now
 from jurat.record.save import prepare_folder
-from jurat.reviewing import open_store
 
 BatchProgress = Callable[[Estimate | Finished | Waiting], None]
 
 
 def estimate_batch(inputs: Paths, **options: Unpack[BatchOptions]) -> Estimate:
     """What `batch` would do with the same arguments, and roughly what it would cost. Calls no model."""
-    with closing(open_store(options)) as store:
+    with closing(Store(Path(STATE_FOLDER), refresh=options.get("refresh", False))) as store:
         survey = Survey(inputs, options, store)
         for item in survey.items:
             survey.look_at(item)
@@ -51,7 +53,7 @@ async def abatch(inputs: Paths, *, progress: BatchProgress | None = None, **opti
             progress(event)
 
     async with Session() as session:
-        store = session.enter_context(closing(open_store(options)))
+        store = await session.store(refresh=options.get("refresh", False))
         survey = await asyncio.to_thread(Survey, inputs, options, store)
         rows = {item.name: item.row for item in survey.items}
         for item in survey.items:

@@ -2,20 +2,17 @@
 
 import asyncio
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 from jurat.artifact.model import Inline
 from jurat.conducting import conduct
-from jurat.config import STATE_FOLDER
 from jurat.errors import InputError
 from jurat.files import blob_hash, read_bytes
 from jurat.fitting import NONE
 from jurat.intake import Intake, Known, Options, take_in
 from jurat.providers.caller import all_of
 from jurat.providers.session import Session
-from jurat.providers.store import Store
 from jurat.record.model import FileStamp, Record
 from jurat.rescoring import AT_ONCE, Overrides, stamped_panel
 from jurat.rubric.model import Rubric
@@ -53,7 +50,7 @@ async def review_all(intakes: Sequence[Intake], rubric: Rubric) -> list[Record]:
     """No record is saved, but each call is, so an interrupted run carries on."""
     slots = asyncio.Semaphore(AT_ONCE)
     async with Session() as session:
-        store = session.enter_context(closing(Store(Path(STATE_FOLDER))))
+        store = await session.store()
 
         async def one(intake: Intake) -> Record:
             async with slots:

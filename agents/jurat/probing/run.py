@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import Unpack, get_args
 
@@ -24,7 +23,6 @@ from jurat.providers.ledger import total, total_usd
 from jurat.providers.session import Session
 from jurat.providers.store import Store
 from jurat.record.model import Record
-from jurat.reviewing import open_store
 from jurat.verdict.findings import Failure
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -65,7 +63,7 @@ def probe(
 
     async def run() -> _Run:
         async with Session() as session:
-            store = session.enter_context(closing(open_store(options))) if options.get("cache", True) else None
+            store = await session.store(refresh=options.get("refresh", False)) if options.get("cache", True) else None
             made = _Run(intake, session, store, tell)
             await made.all_cases(chosen, repeats)
             return made

@@ -3,13 +3,17 @@
 import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Coroutine, Hashable
-from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager
+from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager, closing
 from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from jurat.config import STATE_FOLDER
 from jurat.errors import InputError
 from jurat.providers.base import Provider, ProviderError
 from jurat.providers.limits import Limit, limit_for
+from jurat.providers.store import Store
 from jurat.providers.targets import Target
 
 T = TypeVar("T")
@@ -36,9 +40,17 @@ class Session(AsyncExitStack):
         async with self._opening:
             if target.name not in self._connections:
                 reachable = await self._serve(target) if target.provider == "local" else target
-                provider = await self.enter_async_context(_borrowed(reachable))
+                provider = await self.enter_async_context(_borrowed(reachable, partial(_open_adapter, reachable)))
                 self._connections[target.name] = Connection(reachable, provider, limit_for(reachable))
         return self._connections[target.name]
+
+    async def store(self, *, refresh: bool = False) -> Store:
+        """That of the working folder."""
+
+        def opening(stack: AsyncExitStack) -> Store:
+            return stack.enter_context(closing(Store(Path(STATE_FOLDER), refresh=refresh)))
+
+        return await self.enter_async_context(_borrowed((Path.cwd(), refresh), opening))
 
     def shared(self, key: Hashable, opening: Callable[[], AbstractContextManager[T]]) -> T:
         """Opened once, and closed with the session."""
@@ -87,25 +99,29 @@ class Session(AsyncExitStack):
         )
 
 
-_Lent = tuple[asyncio.AbstractEventLoop, Target]
-_adapters: dict[_Lent, Provider] = {}
-_borrowers = Counter[_Lent]()
+_lent: dict[Hashable, tuple[Any, AsyncExitStack]] = {}
+_borrowers = Counter[Hashable]()
 
 
 @asynccontextmanager
-async def _borrowed(target: Target) -> AsyncIterator[Provider]:
-    """Sessions that overlap on a loop share an adapter, with its certificates and connections. The last closes it."""
-    key = (asyncio.get_running_loop(), target)
-    if key not in _adapters:
-        _adapters[key] = _adapter(target)
+async def _borrowed(name: Hashable, opening: Callable[[AsyncExitStack], T]) -> AsyncIterator[T]:
+    """Sessions that overlap on a loop share what is dear to open. The last closes it."""
+    key = (asyncio.get_running_loop(), name)
+    if key not in _lent:
+        _lent[key] = opening(stack := AsyncExitStack()), stack
     _borrowers[key] += 1
     try:
-        yield _adapters[key]
+        yield _lent[key][0]
     finally:
         _borrowers[key] -= 1
         if not _borrowers[key]:
             del _borrowers[key]
-            await _adapters.pop(key).close()
+            await _lent.pop(key)[1].aclose()
+
+
+def _open_adapter(target: Target, stack: AsyncExitStack) -> Provider:
+    stack.push_async_callback((provider := _adapter(target)).close)
+    return provider
 
 
 def _adapter(target: Target) -> Provider:

@@ -11,7 +11,7 @@ from typing import Any
 from jurat.base import digest
 from jurat.errors import InputError, check_version
 from jurat.providers.base import Reply
-from jurat.providers.memory import Asking
+from jurat.providers.memory import Asking, Digest
 
 _SETUP = """
 PRAGMA journal_mode = WAL;
@@ -43,18 +43,18 @@ class Store:
         """What was put for exactly this request (any JSON data), or None. A damaged row counts as none."""
         if self.refresh:
             return None
-        rows = self.run("SELECT CAST(value AS BLOB) FROM results WHERE key = ?", digest(request))
+        rows = self.run("SELECT CAST(value AS BLOB) FROM results WHERE key = ?", _key(request))
         return unpack(rows[0][0]) if rows else None
 
     def put(self, request: object, result: object) -> None:
-        self.run("INSERT OR REPLACE INTO results VALUES (?, ?)", digest(request), pack(json.dumps(result)))
+        self.run("INSERT OR REPLACE INTO results VALUES (?, ?)", _key(request), pack(json.dumps(result)))
 
     def recall(self, asking: Asking) -> Reply | None:
-        kept = self.get(_key(asking))
+        kept = self.get(asking.key)
         return Reply(**kept) if kept else None
 
     def keep(self, asking: Asking, reply: Reply) -> None:
-        self.put(_key(asking), asdict(replace(reply, usage=None)))
+        self.put(asking.key, asdict(replace(reply, usage=None)))
 
     def next_number(self, name: str) -> int:
         sql = "INSERT INTO counters VALUES (?, 1) ON CONFLICT (name) DO UPDATE SET value = value + 1 RETURNING value"
@@ -89,9 +89,5 @@ def unpack(value: bytes | None) -> Any:
     return json.loads(text) if text and checksum == b"%d" % zlib.crc32(text) else None
 
 
-def _key(asking: Asking) -> object:
-    target, request = asking.target, asking.request
-    prefix = [part if isinstance(part, str) else [part.sha256] for part in request.prefix]
-    settings = target.settings.bearing_on_answers()
-    where = [target.name, target.base_url, settings, asking.seat, asking.repeat]
-    return [*where, request.system, prefix, request.task, request.schema]
+def _key(request: object) -> str:
+    return request if isinstance(request, Digest) else digest(request)

@@ -39,7 +39,12 @@ def escape(value: object) -> str:
         return value
     if isinstance(value, Fraction):
         return str(plain(value))
-    return _MARKUP.sub(lambda found: f"\\{found[0]}", printable(" ".join(str(value).split())))
+    return _escaped(str(value))
+
+
+@lru_cache(maxsize=256)  # a report names each criterion, judge and score many times
+def _escaped(text: str) -> str:
+    return _MARKUP.sub(lambda found: f"\\{found[0]}", printable(" ".join(text.split())))
 
 
 @lru_cache(maxsize=64)  # criteria often quote the same passage
