@@ -16,11 +16,11 @@ from hypothesis import strategies as st
 import jurat
 from conftest import DOCUMENT, REPO
 from fakes import Raw, scored
+from jurat.config import REVIEWS
 from jurat.people.decisions import Overtaken, override, settle, sign_off
 from jurat.people.labels import LABELS, _inert, label, to_label
 from jurat.people.queue import queue
 from jurat.record.formats import seal_of
-from jurat.reviewing import REVIEWS
 
 ADA = {"by": "Ada", "reason": "I read it."}
 ALL = {"decision": 4, "options": 3, "rollback": 2}

@@ -12,8 +12,8 @@ import jurat
 from browsers import chromium
 from conftest import DOCUMENT
 from fakes import found, scored
+from jurat.config import REVIEWS
 from jurat.people.labels import LABELS
-from jurat.reviewing import REVIEWS
 from jurat.web.server import Server, create_app
 from jurat.web.site import Site
 

@@ -14,6 +14,9 @@ from jurat.files import build, pasting_hint, read_text
 
 FILE_NAME = "jurat.toml"
 STATE_FOLDER = ".jurat"
+REVIEWS = Path(STATE_FOLDER, "reviews")
+SUMMARIES = "batches"
+"""Within a folder of records."""
 
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 

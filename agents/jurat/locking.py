@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jurat.artifact.inputs import gather, name_of
+from jurat.config import REVIEWS
 from jurat.errors import InputError
 from jurat.files import read_bytes, read_data, read_text, write_whole
 from jurat.record.formats import from_data, is_record
 from jurat.record.model import Record
 from jurat.record.signing import signature_notes
-from jurat.reviewing import REVIEWS
 from jurat.rubric.load import load_rubric
 from jurat.rubric.model import Rubric
 from jurat.validation import validate

@@ -9,6 +9,7 @@ from typing import Literal, TypedDict, Unpack
 
 from jurat.artifact.read import read_artifact
 from jurat.base import plain_or_none, several
+from jurat.config import REVIEWS
 from jurat.errors import InputError, check_options
 from jurat.intake import Options, take_in
 from jurat.loops import run_to_end
@@ -16,7 +17,7 @@ from jurat.planning import make_plan
 from jurat.record.collect import Kept, collect
 from jurat.record.model import Record
 from jurat.record.naming import file_stem, subject_of
-from jurat.reviewing import REVIEWS, areview
+from jurat.reviewing import areview
 from jurat.sources import read_manifest
 from jurat.verdict.model import worst_exit_code
 

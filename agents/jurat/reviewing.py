@@ -11,7 +11,7 @@ from pydantic import Field
 from jurat.artifact.model import Inline
 from jurat.base import several
 from jurat.conducting import conduct
-from jurat.config import STATE_FOLDER
+from jurat.config import REVIEWS
 from jurat.errors import InputError
 from jurat.intake import Input, Inputs, Options, take_in
 from jurat.loops import run_to_end
@@ -25,7 +25,6 @@ from jurat.record.rounds import earlier_rounds
 from jurat.record.save import Saved, prepare_folder, save
 from jurat.report.markdown import markdown
 
-REVIEWS = Path(STATE_FOLDER, "reviews")
 SHORT = 4_000
 
 

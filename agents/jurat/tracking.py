@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jurat.base import plain, plain_or_none, several
+from jurat.config import REVIEWS
 from jurat.errors import InputError
 from jurat.files import read_data
 from jurat.record.changes import FileChange, ScoreChange, Setting, file_changes, score_changes, setting_changes
 from jurat.record.collect import Kept, collect, of_rubric
 from jurat.record.formats import is_record
 from jurat.record.naming import file_stem, history_of, subject_of
-from jurat.reviewing import REVIEWS
 
 
 @dataclass(frozen=True)

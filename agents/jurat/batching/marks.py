@@ -1,6 +1,5 @@
 """Remembers finished reviews, so that a batch which is run again goes straight to what is left."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -13,7 +12,6 @@ from jurat.providers.store import Store
 from jurat.record.formats import load_record
 from jurat.record.model import Record
 from jurat.record.signing import sign
-from jurat.verdict.findings import CheckResult
 
 
 class Marks:
@@ -22,11 +20,11 @@ class Marks:
     def __init__(self, store: Store | None, folder: Path) -> None:
         self._store, self._common = store, ["finished", version("jurat"), prompts_hash(), sign(""), str(folder)]
 
-    def key(self, intake: Intake, checks: Sequence[CheckResult]) -> str:
+    def key(self, intake: Intake) -> str:
         """A check may look outside the artifact, as one on links does, so its result is part of the key."""
         described = {name: value for name, value in vars(intake).items() if name != "case"}  # the stamps cover it
         addresses = [member.base_url for member in intake.panel.members]
-        return digest([*self._common, repr(described), repr(checks), addresses])
+        return digest([*self._common, repr(described), repr(intake.case.checks), addresses])
 
     def has(self, key: str) -> bool:
         return bool(self._store and self._store.get(key))

@@ -7,11 +7,11 @@ from pathlib import Path
 from jurat.base import digest, several
 from jurat.batching.running import Finished
 from jurat.batching.summary import Batch, Line
+from jurat.config import REVIEWS, SUMMARIES
 from jurat.errors import InputError, check_version
 from jurat.files import build, read_data
 from jurat.providers.ledger import total_usd
 from jurat.record.collect import open_record
-from jurat.reviewing import REVIEWS
 
 
 def load_batch(path: str | Path) -> Batch:
@@ -34,11 +34,10 @@ def merge(
     found = {path.resolve(): path for given in several(shards) for path in _summaries(Path(given))}
     parts = sorted(((load_batch(path), path) for path in found.values()), key=lambda part: part[0].shard)
     _check_whole([part for part, _ in parts])
-    folder, lines = Path(out or REVIEWS, "batches"), list[Line]()
+    folder, lines = Path(out or REVIEWS, SUMMARIES), list[Line]()
     for part, path in parts:
         for line in part.items:
-            finished = _read_again(line, path.parent, folder)
-            finished = Finished(finished.line.model_copy(update={"row": line.row}), finished.record)
+            finished = _read_again(line, path.parent, folder).at(line.row)
             lines.append(finished.line)
             if progress:
                 progress(finished)

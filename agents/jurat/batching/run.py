@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Unpack
@@ -47,7 +46,7 @@ async def abatch(inputs: Paths, *, progress: BatchProgress | None = None, **opti
 
     def tell(event: Estimate | Finished | Waiting) -> None:
         if isinstance(event, Finished):
-            event = replace(event, line=event.line.model_copy(update={"row": rows[event.line.name]}))
+            event = event.at(rows[event.line.name])
             lines[event.line.name] = event.line
         if progress:
             progress(event)

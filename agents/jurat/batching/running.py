@@ -34,6 +34,9 @@ class Finished:
     line: Line
     record: Record | None = None
 
+    def at(self, row: tuple[str, int] | None) -> "Finished":
+        return Finished(self.line.model_copy(update={"row": row}), self.record)
+
 
 @dataclass(frozen=True)
 class Waiting:
@@ -104,7 +107,7 @@ class Run:
         if self.session.halted and any(call.error for call in record.calls):
             return None  # it says nothing of the artifact, and must not replace an earlier verdict
         review = keep(record, self.survey.folder)
-        self.survey.marks.add(self.survey.marks.key(intake, record.findings.checks), review, review.saved.json)
+        self.survey.marks.add(self.survey.marks.key(intake), review, review.saved.json)
         return self._end(Finished(self.survey.line(item, review, review.saved.json), review))
 
     async def _conduct(self, intake: Intake) -> Record:

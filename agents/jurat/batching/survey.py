@@ -13,7 +13,7 @@ from jurat.batching.finding import Shard, content_of, find_items
 from jurat.batching.item import Item
 from jurat.batching.marks import Marks
 from jurat.batching.summary import Line
-from jurat.config import load_config
+from jurat.config import REVIEWS, SUMMARIES, load_config
 from jurat.errors import InputError, check_options
 from jurat.intake import Intake, Known, Options, take_in
 from jurat.panel import EMBEDDED, Panel
@@ -23,7 +23,6 @@ from jurat.providers.jobs import BATCH_VENDORS, DISCOUNT
 from jurat.providers.store import Store
 from jurat.providers.targets import Target
 from jurat.record.model import Record
-from jurat.reviewing import REVIEWS
 
 Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
 
@@ -103,10 +102,10 @@ class Survey:
         label = re.sub(r"\W+", "-", Path(self.inputs[0]).stem).strip("-")[:30] or "batch"
         which = digest([self.inputs, *(str(self._options.get(name)) for name in ("rubric", "overlays"))])[:8]
         shard = f".shard-{self.shard.index}-of-{self.shard.count}" if self.shard.count > 1 else ""
-        return self.folder / "batches" / f"{label}.{which}{shard}.json"
+        return self.folder / SUMMARIES / f"{label}.{which}{shard}.json"
 
     def line(self, item: Item, record: Record, path: Path) -> Line:
-        return Line.of(item.name, record, path, self.folder / "batches")
+        return Line.of(item.name, record, path, self.folder / SUMMARIES)
 
     def take_in(self, item: Item) -> Intake:
         def limited(target: Target) -> Target:
@@ -138,7 +137,7 @@ class Survey:
         self.concurrency = max(self.concurrency, *limits)
         estimate.judges += [judge for judge in dict.fromkeys(plan.judges) if judge not in estimate.judges]
         estimate.notes += [note for note in plan.warnings if note not in estimate.notes and len(estimate.notes) < 10]
-        if self.marks.has(key := self.marks.key(intake, intake.case.checks)):
+        if self.marks.has(key := self.marks.key(intake)):
             self.finished.append((item, key))
             estimate.resumed += 1
             return
@@ -152,7 +151,7 @@ class Survey:
     def _basis(self, everything: list[Item]) -> str:
         config = self._known.once("config", load_config)
         asked = {name: several(value) for name, value in sorted(self._shared.items()) if name not in _HOW and value}
-        files = [*(item for name in ("context", "sources", "calibration") for item in asked.get(name, ()))]
+        files = [item for name in ("context", "sources", "calibration") for item in asked.get(name, ())]
         texts = sorted(
             digest(
                 [item.name, repr(item.options), *map(content_of, (*item.artifact, *item.options.get("context", ())))]

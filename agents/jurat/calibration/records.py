@@ -10,7 +10,7 @@ from jurat.calibrated import Binding, BoundModel
 from jurat.calibration.data import Item
 from jurat.errors import InputError
 from jurat.files import read_data
-from jurat.record.build import revise
+from jurat.record.build import uncalibrated
 from jurat.record.collect import open_record
 from jurat.record.formats import is_record, load_record
 from jurat.record.model import Record
@@ -57,7 +57,7 @@ def one_setup(records: list[Record], labelled: Collection[str], rubric: str | No
         covered = sum(any(map(names.find, _spellings(record))) for record in setup.values())
         return covered, max(record.stamp.date for record in setup.values())
 
-    chosen = [_uncalibrated(record) for record in max(setups.values(), key=merit).values()]
+    chosen = [_of_the_whole_panel(record) for record in max(setups.values(), key=merit).values()]
     if others := sum(map(len, setups.values())) - len(chosen):
         notes.append(
             f"Left out {count(others, 'record')} made with another rubric, other prompts or other models than the "
@@ -73,7 +73,7 @@ def one_setup(records: list[Record], labelled: Collection[str], rubric: str | No
     return list({(record.artifact.id, record.artifact.uri): record for record in chosen}.values())
 
 
-def _uncalibrated(record: Record) -> Record:
+def _of_the_whole_panel(record: Record) -> Record:
     """A new calibration must rest on the whole raw panel, and not on what an earlier one made of it."""
     if not (calibrated := record.findings.calibration):
         return record
@@ -82,7 +82,7 @@ def _uncalibrated(record: Record) -> Record:
             f"{record.artifact.uri}: a calibration left {', '.join(calibrated.skipped)} unasked, so the record can't "
             "measure the panel. Review such artifacts again with --calibration none."
         )
-    return revise(record, record.findings.model_copy(update={"calibration": None}))
+    return uncalibrated(record)
 
 
 def last_revision(record: Record, folders: Sequence[Path]) -> str | None:

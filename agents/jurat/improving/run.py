@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Literal
 
 from jurat.base import Model, several
-from jurat.config import STATE_FOLDER, load_config
+from jurat.config import REVIEWS, STATE_FOLDER, load_config
 from jurat.errors import InputError
 from jurat.improving.changes import Changes, Kind, changed, differences, rewordable
 from jurat.improving.examples import Example, read_examples, split
@@ -23,7 +23,6 @@ from jurat.planning import make_plan
 from jurat.providers.ledger import Cost, total
 from jurat.report.words import count, roughly
 from jurat.rescoring import Overrides
-from jurat.reviewing import REVIEWS
 from jurat.rubric.drafts import write_draft
 from jurat.rubric.load import load_rubric
 from jurat.rubric.model import Rubric

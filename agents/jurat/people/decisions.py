@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
+from jurat.config import REVIEWS
 from jurat.errors import InputError
 from jurat.files import read_data
 from jurat.people.shelf import find
@@ -18,7 +19,7 @@ from jurat.record.save import save
 from jurat.record.scoring_log import log_decision
 from jurat.record.signing import VARIABLE, signing_key
 from jurat.report.markdown import markdown
-from jurat.reviewing import REVIEWS, Review
+from jurat.reviewing import Review
 from jurat.validation import validate
 from jurat.verdict.decisions import objection
 from jurat.verdict.findings import Decision

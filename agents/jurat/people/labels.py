@@ -11,7 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from jurat.base import digest, plain
-from jurat.config import STATE_FOLDER
+from jurat.config import REVIEWS, STATE_FOLDER
 from jurat.errors import InputError, check_version
 from jurat.files import read_bytes, write_whole
 from jurat.people.queue import PAGE
@@ -24,7 +24,6 @@ from jurat.record.model import Record, now
 from jurat.record.naming import file_stem
 from jurat.record.scoring_log import log_label
 from jurat.report.words import label_of
-from jurat.reviewing import REVIEWS
 from jurat.tables import read_table
 from jurat.verdict.findings import NA, Judgement
 

@@ -51,6 +51,11 @@ def revise(record: Record, findings: Findings) -> Record:
     return record.model_copy(update=_decided(record.rubric, findings, record.stamp, lambda _, r: evidence[r.id]))
 
 
+def uncalibrated(record: Record) -> Record:
+    """The record as the raw panel decides it."""
+    return revise(record, record.findings.model_copy(update={"calibration": None}))
+
+
 def _decided(
     rubric: Rubric, findings: Findings, stamp: Stamp, cite: Callable[[Findings, CriterionVerdict], Iterable[Citation]]
 ) -> dict[str, Any]:

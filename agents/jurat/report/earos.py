@@ -6,7 +6,7 @@ from typing import Any
 
 from jurat.base import Json, plain, plain_or_none
 from jurat.errors import InputError
-from jurat.record.build import revise
+from jurat.record.build import uncalibrated
 from jurat.record.evaluation import Evaluation, earos_status, recompute
 from jurat.record.model import Citation, CriterionResult, Record
 from jurat.record.summary import STATE_WORDS
@@ -16,7 +16,7 @@ from jurat.verdict.findings import NA
 
 def evaluation(record: Record) -> Json:
     """What EAROS has no field for goes under the key `jurat`, which its schema allows."""
-    record = _uncalibrated(record) if record.raw else record
+    record = _with_raw_totals(record) if record.raw else record
     rubric, stamp = record.rubric, record.stamp
     if not rubric.statuses:
         raise InputError(f"{rubric.id} gives no verdict, and an EAROS evaluation must state one")
@@ -62,9 +62,9 @@ def evaluation(record: Record) -> Json:
     return data
 
 
-def _uncalibrated(record: Record) -> Record:
+def _with_raw_totals(record: Record) -> Record:
     """EAROS's totals must follow from its scores. A status that the calibration lowered stays, as held back."""
-    raw = revise(record, record.findings.model_copy(update={"calibration": None}))
+    raw = uncalibrated(record)
     ranks = {status.name: rank for rank, status in enumerate(record.rubric.statuses)}
     worse = min(record, raw, key=lambda verdict: ranks.get(verdict.status, -1))
     return worse.model_copy(update={"overall": raw.overall, "dimensions": raw.dimensions})

@@ -10,10 +10,10 @@ from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import WSGIRequestHandler, make_server
 
+from jurat.config import REVIEWS
 from jurat.errors import InputError
 from jurat.people.labels import LABELS
 from jurat.people.shelf import glance_at
-from jurat.reviewing import REVIEWS
 from jurat.web import labelling, reviews
 from jurat.web.site import Site, page
 

@@ -14,6 +14,7 @@ def report(record: str, form: str) -> None:
     RECORD is a record's file or, for those in .jurat/reviews, its id or the path of its artifact.
     """
 
+    from jurat.config import REVIEWS
     from jurat.files import dump_yaml, read_data
     from jurat.people.shelf import find
     from jurat.record.collect import open_record
@@ -24,7 +25,6 @@ def report(record: str, form: str) -> None:
     from jurat.report.markdown import markdown
     from jurat.report.notices import as_case, entry_of
     from jurat.report.sarif import sarif
-    from jurat.reviewing import REVIEWS
 
     path = find(record, REVIEWS)
     loaded = load_record(path)

@@ -21,11 +21,11 @@ def sign_off(record: str, by: str, reason: str, seen: str | None, out: str | Non
 
     At a terminal it shows the verdict and asks. Elsewhere it needs --seen, which `jurat queue` prints.
     """
+    from jurat.config import REVIEWS
     from jurat.people import decisions
     from jurat.people.queue import SEEN
     from jurat.people.shelf import find
     from jurat.record.collect import open_record
-    from jurat.reviewing import REVIEWS
     from jurat.verdict.decisions import NO_SIGN_OFF
 
     if seen is None:

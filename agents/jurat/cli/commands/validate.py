@@ -41,8 +41,8 @@ def validate(
 
 
 def _latest_review(name: str) -> Path | None:
+    from jurat.config import REVIEWS
     from jurat.people.shelf import find
-    from jurat.reviewing import REVIEWS
 
     with suppress(InputError):
         return found if (found := find(name, REVIEWS)).stem != Path(name).stem else None
