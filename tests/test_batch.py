@@ -169,6 +169,13 @@ def test_a_merged_author_is_every_rows_author(run):
     assert [line.exit_code for line in run("rows.xlsx").items] == [2, 2, 0]
 
 
+@pytest.mark.parametrize("out", [".", "docs", "docs/out"])
+def test_artifacts_within_the_output_folder_are_reviewed_and_records_are_not(run, out):
+    Path("docs/history").mkdir()
+    Path("docs/history/old.md").write_text("It was poor.")
+    assert [run(out=out).outcomes for _ in range(2)] == [{"fail": 3, "pass": 4}] * 2
+
+
 def test_refresh_replaces_the_kept_answers(run, models):
     run()
     models.script = sound

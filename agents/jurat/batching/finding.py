@@ -14,9 +14,16 @@ from jurat.base import digest
 from jurat.batching.item import Item, check_count
 from jurat.batching.manifests import is_manifest, read_manifest
 from jurat.changed import changed_files
+from jurat.config import SUMMARIES
 from jurat.errors import InputError
 from jurat.files import blob_hash, read_bytes
 from jurat.intake import Input
+
+_SAVED = re.compile(
+    r"\.[0-9a-f]{12}\.(json|yaml|md)$|/(events|scoring)\.jsonl$"
+    rf"|/history/[^/]+\.[0-9a-f]{{12}}/[^/]+$|/{SUMMARIES}/[^/]+\.[0-9a-f]{{8}}(\.shard-[^/]+)?\.(json|html)$"
+)
+"""Records, logs, history and portfolios, as they are named within a folder of records."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +46,7 @@ class Shard:
 def find_items(
     inputs: Sequence[str], since: str | None, columns: Mapping[str, str], apart: Sequence[Path], notes: list[str]
 ) -> list[Item]:
-    """`apart` are the files and folders that serve the review, and are no artifacts."""
+    """`apart` are the files that serve the review, and are no artifacts."""
     if not inputs:
         raise InputError("Nothing to review: no folder, file or manifest was given.")
     manifests = [
@@ -78,11 +85,17 @@ def _record_key(item: Item) -> str:
     return "" if any(isinstance(part, Inline) for part in parts) else " with ".join(str(p) for p in parts if p)
 
 
+def _is_output(path: Path) -> bool:
+    """Known by name and place, since `--out` may hold artifacts too."""
+    saved = _SAVED.search(path.as_posix())
+    return saved is not None and (path.parents[max(saved[0].count("/") - 1, 0)] / "history").is_dir()
+
+
 def _files(files: Iterator[File], apart: list[Path], notes: list[str]) -> Iterator[Item]:
     left_out = []
     for file in {file.name: file for file in files}.values():
         path = Path(os.path.realpath(file.name))
-        if is_image(file.name) or path.name == "jurat.toml" or any(map(path.is_relative_to, apart)):
+        if is_image(file.name) or path.name == "jurat.toml" or path in apart or _is_output(path):
             left_out.append(file.name)
         elif file.folder and not (within_reach(path, file.folder) and path.is_file()):
             yield Item(file.name, problem="not a regular file, or a link that leads out of the folder")

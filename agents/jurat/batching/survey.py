@@ -164,8 +164,7 @@ class Survey:
         config = self._known.once("config", load_config)
         named = [self._shared.get(name) for name in ("rubric", "overlays", "context", "sources", "calibration")]
         given = [each for value in (*named, config.rubric, config.overlays) for each in several(value)]
-        files = [Path(each) for each in given if isinstance(each, str | PathLike) and Path(each).is_file()]
-        return [self.folder, *files]
+        return [Path(each) for each in given if isinstance(each, str | PathLike) and Path(each).is_file()]
 
 
 def _size(intake: Intake) -> int:
