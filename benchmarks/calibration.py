@@ -21,7 +21,7 @@ from jurat.calibration.data import Array, Scores, Study, mean_of
 from jurat.calibration.selection import folds, learn, rmse
 from jurat.calibration.sheets import parse_scale
 from jurat.calibration.study import load_study
-from jurat.score_sheets import read_entries
+from jurat.people.score_sheets import read_entries
 
 SCALES = {"hanna": "1-5", "basse": "1-5", "llm-rubric": "1-4", "devai": "0-1"}
 BEST = {"hanna": "OrcaPlatypus/p2", "basse": "gpt-4o"}

@@ -20,7 +20,7 @@ from quality_figures import figures, tables
 from quality_judges import Judged, judge
 
 from jurat import InputError
-from jurat.errors import CallError
+from jurat.common.errors import CallError
 
 # The only settings that differ from the defaults: a whole lot may wait at once, and for half an hour.
 SETTINGS = "[endpoints.compat]\ntimeout = 1830\nconcurrency = 64\n"

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from jurat.base import Model
-from jurat.errors import InputError
-from jurat.files import build, parse_yaml, read_text
+from jurat.common.base import Model
+from jurat.common.errors import InputError
+from jurat.common.files import build, parse_yaml, read_text
 
 DATA = Path(__file__).resolve().parent / "quality"
 LOTS = 4

@@ -11,23 +11,23 @@ from jinja2 import StrictUndefined, Template
 from quality_cases import DATA, Version
 
 from jurat import Inline, InputError, Rubric, Verdict
-from jurat.base import Model, Number, plain
-from jurat.config import load_config
-from jurat.errors import CallError
-from jurat.files import read_text
-from jurat.intake import Intake, take_in
-from jurat.panel import Panel
-from jurat.passes.forms import on_scale, read_entries
-from jurat.passes.prompts import render
+from jurat.common.base import Model, Number, plain
+from jurat.common.config import load_config
+from jurat.common.errors import CallError
+from jurat.common.files import read_text
+from jurat.engine.job import Intake, take_in
+from jurat.engine.panel import Panel
+from jurat.engine.passes.forms import on_scale, read_entries
+from jurat.engine.passes.prompts import render
 from jurat.providers.base import Reply, Request, closed
 from jurat.providers.caller import Caller, Question, all_of
 from jurat.providers.memory import Asking
 from jurat.providers.session import Session
 from jurat.providers.targets import Target, resolve
 from jurat.rubric.model import Criterion
-from jurat.suite.blind import conduct_blind
-from jurat.suite.preparing import seating
-from jurat.suite.recording import Recording, Take, Tape, file_hashes, load_recording, save_recording
+from jurat.runs.fixtures.blind import conduct_blind
+from jurat.runs.fixtures.preparing import seating
+from jurat.runs.fixtures.recording import Recording, Take, Tape, file_hashes, load_recording, save_recording
 from jurat.verdict.decide import decide
 from jurat.verdict.findings import Failure, Findings, Judgement, Seat
 

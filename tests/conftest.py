@@ -7,48 +7,14 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 import jurat
-from fakes import Models
-from jurat.cli import main
+from jurat.apps.cli import main
+from tests.support.fakes import Models
+from tests.support.samples import DOCUMENT, REPO, RUBRIC
 
-REPO = Path(__file__).resolve().parent.parent
 collect_ignore = ["formats"]  # its fixture is a sample, which may go stale
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-
-DOCUMENT = """\
-# Move orders to PostgreSQL
-
-We will keep every order in PostgreSQL 16 from now on.
-
-We rejected MongoDB, which lacks the transactions that we need.
-
-To undo the change, point the service back at the MySQL replica.
-"""
-
-RUBRIC = """\
-id: small
-version: 1.0.0
-scale: {min: 0, max: 4, na: true}
-statuses:
-  - {name: reject, outcome: fail, when: {gate_failed: critical}}
-  - {name: rework, outcome: fail, when: {overall_below: 2}}
-  - {name: amend, outcome: conditional, when: {overall_below: 3}}
-  - {name: accept, outcome: pass}
-dimensions:
-  - id: choice
-    criteria:
-      - id: decision
-        question: Is the decision clear?
-        anchors: {0: Absent, 4: Clear}
-        gate: {severity: critical, threshold: 2}
-      - id: options
-        question: Are other options weighed?
-  - id: delivery
-    criteria:
-      - id: rollback
-        question: Can it be undone?
-"""
 
 
 @pytest.fixture

@@ -5,27 +5,27 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from jurat.artifact.model import Inline
-    from jurat.batching.merging import load_batch, merge
-    from jurat.batching.run import abatch, batch, estimate_batch
-    from jurat.batching.summary import Batch
-    from jurat.calibrated import load_calibration
     from jurat.calibration.applying import apply_calibration
     from jurat.calibration.calibrating import calibrate
-    from jurat.errors import InputError
+    from jurat.common.errors import InputError
+    from jurat.engine.progress import Plan
+    from jurat.engine.review import Review, areview, plan, review
     from jurat.improving.run import improve
-    from jurat.locking import lock, verify_lock
-    from jurat.probing.run import probe
-    from jurat.progress import Plan
+    from jurat.people.scoring import score
+    from jurat.record.calibration_file import load_calibration
     from jurat.record.formats import load_record
+    from jurat.record.locks import lock, verify_lock
     from jurat.record.model import Record
+    from jurat.record.validation import Validation, validate
     from jurat.report.html import html
     from jurat.report.markdown import markdown
-    from jurat.reviewing import Review, areview, plan, review
     from jurat.rubric.load import load_rubric
     from jurat.rubric.model import Rubric
-    from jurat.scoring import score
-    from jurat.suite.run import run_fixtures
-    from jurat.validation import Validation, validate
+    from jurat.runs.batch.merging import load_batch, merge
+    from jurat.runs.batch.run import abatch, batch, estimate_batch
+    from jurat.runs.batch.summary import Batch
+    from jurat.runs.fixtures.run import run_fixtures
+    from jurat.runs.probe.run import probe
     from jurat.verdict.model import Verdict
 
 __all__ = [
@@ -65,27 +65,27 @@ __all__ = [
 # Each name is imported on first use, so that `jurat --help` and `import jurat` are instant.
 _HOMES = {
     "artifact.model": ["Inline"],
-    "batching.merging": ["load_batch", "merge"],
-    "batching.run": ["abatch", "batch", "estimate_batch"],
-    "batching.summary": ["Batch"],
-    "calibrated": ["load_calibration"],
+    "runs.batch.merging": ["load_batch", "merge"],
+    "runs.batch.run": ["abatch", "batch", "estimate_batch"],
+    "runs.batch.summary": ["Batch"],
+    "record.calibration_file": ["load_calibration"],
     "calibration.applying": ["apply_calibration"],
     "calibration.calibrating": ["calibrate"],
-    "errors": ["InputError"],
+    "common.errors": ["InputError"],
     "improving.run": ["improve"],
-    "locking": ["lock", "verify_lock"],
-    "probing.run": ["probe"],
-    "progress": ["Plan"],
+    "record.locks": ["lock", "verify_lock"],
+    "runs.probe.run": ["probe"],
+    "engine.progress": ["Plan"],
     "record.formats": ["load_record"],
     "record.model": ["Record"],
     "report.html": ["html"],
     "report.markdown": ["markdown"],
-    "reviewing": ["Review", "areview", "plan", "review"],
+    "engine.review": ["Review", "areview", "plan", "review"],
     "rubric.load": ["load_rubric"],
     "rubric.model": ["Rubric"],
-    "scoring": ["score"],
-    "suite.run": ["run_fixtures"],
-    "validation": ["Validation", "validate"],
+    "people.scoring": ["score"],
+    "runs.fixtures.run": ["run_fixtures"],
+    "record.validation": ["Validation", "validate"],
     "verdict.model": ["Verdict"],
 }
 

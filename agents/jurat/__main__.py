@@ -1,3 +1,3 @@
-from jurat.cli import main
+from jurat.apps.cli import main
 
 main()

@@ -7,8 +7,8 @@ from fractions import Fraction
 from statistics import mean, pstdev
 from typing import Literal, get_args
 
-from jurat.base import plain, several
-from jurat.errors import InputError
+from jurat.common.base import plain, several
+from jurat.common.errors import InputError
 from jurat.record.collect import Kept, collect, names
 from jurat.record.model import Record
 from jurat.rubric.model import Rubric

@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, TypedDict, Unpack
 
+from jurat.artifact.declarations import read_manifest
 from jurat.artifact.read import read_artifact
-from jurat.base import plain_or_none, several
-from jurat.config import REVIEWS
-from jurat.errors import InputError, check_options
-from jurat.intake import Options, take_in
-from jurat.loops import run_to_end
-from jurat.planning import make_plan
+from jurat.common.base import plain_or_none, several
+from jurat.common.config import REVIEWS
+from jurat.common.errors import InputError, check_options
+from jurat.common.loops import run_to_end
+from jurat.engine.job import Options, take_in
+from jurat.engine.plan import make_plan
+from jurat.engine.review import areview
 from jurat.record.collect import Kept, collect
 from jurat.record.model import Record
 from jurat.record.naming import file_stem, subject_of
-from jurat.reviewing import areview
-from jurat.sources import read_manifest
 from jurat.verdict.model import worst_exit_code
 
 AT_ONCE = 8

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from jurat.base import plain, plain_or_none, several
-from jurat.config import REVIEWS
-from jurat.errors import InputError
-from jurat.files import read_data
+from jurat.common.base import plain, plain_or_none, several
+from jurat.common.config import REVIEWS
+from jurat.common.errors import InputError
+from jurat.common.files import read_data
 from jurat.record.changes import FileChange, ScoreChange, Setting, file_changes, score_changes, setting_changes
 from jurat.record.collect import Kept, collect, of_rubric
 from jurat.record.formats import is_record

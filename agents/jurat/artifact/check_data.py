@@ -12,8 +12,8 @@ from jurat.artifact.document import label
 from jurat.artifact.formats import markup_of
 from jurat.artifact.metadata import front_matter
 from jurat.artifact.model import Source
-from jurat.errors import InputError
-from jurat.files import field_path, parse_yaml
+from jurat.common.errors import InputError
+from jurat.common.files import field_path, parse_yaml
 from jurat.rubric.rows import fold
 
 _NO_DATA = object()

@@ -16,7 +16,7 @@ from jurat.artifact.formats import markup_of
 from jurat.artifact.grids import Markdown
 from jurat.artifact.inputs import within_reach
 from jurat.artifact.model import Source
-from jurat.files import blob_hash, decode, read_bytes, read_text
+from jurat.common.files import blob_hash, decode, read_bytes, read_text
 
 _ELSEWHERE = re.compile(r"[a-zA-Z][a-zA-Z\d+.-]*:|//")
 _OWN_ANCHOR = re.compile(r"\{#([^\s{}]+)\}$")

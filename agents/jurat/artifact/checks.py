@@ -11,7 +11,7 @@ from jurat.artifact.checking import Fault, Matcher, TooSlow
 from jurat.artifact.formats import is_image
 from jurat.artifact.model import Artifact
 from jurat.artifact.rows import File, files_of
-from jurat.errors import InputError
+from jurat.common.errors import InputError
 from jurat.rubric.checks import Check
 from jurat.verdict.findings import CheckResult
 

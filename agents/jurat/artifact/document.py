@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from jurat.errors import InputError
+from jurat.common.errors import InputError
 
 MAX_CHARACTERS = 20_000_000
 MAX_LABEL = 120

@@ -3,8 +3,8 @@
 from pathlib import PurePath
 
 from jurat.artifact.document import Block, Document, Picture, check_length
-from jurat.errors import InputError
-from jurat.files import decode
+from jurat.common.errors import InputError
+from jurat.common.files import decode
 
 _MARKUP = {
     "html": (".html", ".htm", ".xhtml"),

@@ -7,7 +7,7 @@ from lxml import etree
 
 from jurat.artifact.document import Document, Writer, label
 from jurat.artifact.metadata import Fields, front_matter
-from jurat.errors import InputError
+from jurat.common.errors import InputError
 
 _BLOCKS = {
     *("address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "dialog", "div"),

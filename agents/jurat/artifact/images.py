@@ -11,8 +11,8 @@ from urllib.parse import unquote, unquote_to_bytes
 from jurat.artifact.document import Picture
 from jurat.artifact.inputs import name_of, within_reach
 from jurat.artifact.model import Image
-from jurat.errors import InputError
-from jurat.files import blob_hash, read_bytes
+from jurat.common.errors import InputError
+from jurat.common.files import blob_hash, read_bytes
 
 MAX_SIDE = 1568
 MAX_PIXELS = 80_000_000

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from jurat.artifact.document import clean
 from jurat.artifact.model import Inline
-from jurat.errors import InputError
+from jurat.common.errors import InputError
 
 MAX_FILES = 2000
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 import yaml
 
 from jurat.artifact.document import Block, Document, clean
-from jurat.errors import InputError
-from jurat.files import parse_yaml
+from jurat.common.errors import InputError
+from jurat.common.files import parse_yaml
 
 Fields = list[tuple[str, object]]
 

@@ -1,11 +1,12 @@
 """An artifact: files read into numbered passages. Models point at numbers, and code cuts the text."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from jurat.base import Model
+from jurat.common.base import Model
 from jurat.rubric.model import Tier
 from jurat.verdict.findings import Span, Unread
 
@@ -16,6 +17,10 @@ class Inline:
 
     text: str
     name: str = "output.md"
+
+
+Input = str | os.PathLike[str] | Inline
+Inputs = Input | Sequence[Input]
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from jurat.artifact.document import Document, Writer, check_length, label
 from jurat.artifact.images import MAX_IMAGES
 from jurat.artifact.pdf_graphics import Graphics, Survey, render
 from jurat.artifact.pdf_text import Layout, Line, read_lines, title_key
-from jurat.errors import InputError
+from jurat.common.errors import InputError
 
 MAX_PAGES = 5000
 

@@ -12,7 +12,7 @@ import pypdfium2.raw as raw
 from PIL import Image as Pillow
 
 from jurat.artifact.images import MAX_PIXELS, MAX_SIDE
-from jurat.files import blob_hash
+from jurat.common.files import blob_hash
 
 Box = tuple[float, float, float, float]
 """Left, bottom, right and top, in points."""

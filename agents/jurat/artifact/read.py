@@ -12,8 +12,8 @@ from jurat.artifact.images import Gallery, NotShown
 from jurat.artifact.inputs import File, gather, within_reach
 from jurat.artifact.model import Artifact, Image, Inline, Passage, Source
 from jurat.artifact.passages import divide
-from jurat.errors import InputError
-from jurat.files import blob_hash, decode, read_bytes
+from jurat.common.errors import InputError
+from jurat.common.files import blob_hash, decode, read_bytes
 from jurat.verdict.findings import Unread
 
 

@@ -10,8 +10,8 @@ import yaml
 from jurat.artifact.document import Block, Document, label
 from jurat.artifact.metadata import AUTHOR_KEY, fields_of, unknown_author, yaml_fields
 from jurat.artifact.plain import read_code
-from jurat.errors import InputError
-from jurat.files import MAX_YAML_DEPTH
+from jurat.common.errors import InputError
+from jurat.common.files import MAX_YAML_DEPTH
 
 GRAIN = 600
 """An entry longer than this is divided into its own entries."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from jurat.artifact.document import Document, Writer, label
 from jurat.artifact.word_package import Element, Link, Package, attribute, child, kind
 from jurat.artifact.word_styles import Styles
-from jurat.errors import InputError
+from jurat.common.errors import InputError
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _EQUATION = {"num": "({})", "den": "/({})", "sup": "^({})", "sub": "_({})", "rad": "√({})", "d": "({})"}

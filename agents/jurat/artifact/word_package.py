@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from jurat.errors import InputError
+from jurat.common.errors import InputError
 
 MAX_EXPANDED = 500_000_000
 MAX_PART = 100_000_000

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from jurat.base import Model
 from jurat.calibration.data import NOISE, Array, number, ratio
+from jurat.common.base import Model
 from jurat.rubric.scale import Scale
 
 Interval = tuple[float, float]

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
-from jurat.base import exact, several
-from jurat.calibrated import Answer, Calibration, Estimate, load_calibration
 from jurat.calibration import records
 from jurat.calibration.judged import Judged, all_records, from_records, from_sheets
-from jurat.errors import InputError
+from jurat.common.base import exact, several
+from jurat.common.errors import InputError
+from jurat.people.score_sheets import Names
+from jurat.record.calibration_file import load_calibration
 from jurat.rubric.scale import Scale
-from jurat.score_sheets import Names
+from jurat.verdict.calibration import Answer, Calibration, Estimate
 
 
 @dataclass(frozen=True)

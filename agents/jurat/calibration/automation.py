@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit, kolmogorov
 
-from jurat.base import Model
-from jurat.calibrated import Automation, Cascade, Method, Signal
 from jurat.calibration import bounds
 from jurat.calibration.agreement import Interval
 from jurat.calibration.data import Array, Scores, mean_of, number
 from jurat.calibration.fit import fit
 from jurat.calibration.selection import MIN_ITEMS, PLENTY, folds
+from jurat.common.base import Model
 from jurat.report.words import count
+from jurat.verdict.calibration import Automation, Cascade, Method, Signal
 
 NOT_RANDOM = (
     "the judges score the labelled items unlike the others, so those are no random sample. Label a random one, and "

@@ -7,8 +7,6 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from jurat.base import several
-from jurat.calibrated import Calibration, Cascade, PassRule, Target
 from jurat.calibration import automation, diagnosis, records
 from jurat.calibration.agreement import Agreement, Bootstrap, agreement, alpha, level, levels_of
 from jurat.calibration.data import Array, Study, mean_of, number
@@ -17,9 +15,11 @@ from jurat.calibration.result import Comparison, JudgeBias, NextItem, Result
 from jurat.calibration.selection import Learnt, learn
 from jurat.calibration.sheets import parse_scale
 from jurat.calibration.study import load_study
-from jurat.errors import InputError
+from jurat.common.base import several
+from jurat.common.errors import InputError
+from jurat.people.score_sheets import Names
 from jurat.providers.identity import identity
-from jurat.score_sheets import Names
+from jurat.verdict.calibration import Calibration, Cascade, PassRule, Target
 
 # The matrices are small, and on a busy machine threads spin as they wait for each other.
 _one_thread: ContextDecorator = threadpool_limits.wrap(limits=1)

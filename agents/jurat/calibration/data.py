@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from jurat.calibrated import Binding, PassRule, Target
 from jurat.record.model import Record
 from jurat.rubric.scale import Scale
+from jurat.verdict.calibration import Binding, PassRule, Target
 
 Array = NDArray[Any]
 NOISE = 1e-9

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from jurat.base import Model
 from jurat.calibration import records
 from jurat.calibration.agreement import Bootstrap, Interval
 from jurat.calibration.data import Array, Study, mean_of, number
 from jurat.calibration.selection import MIN_ITEMS
+from jurat.common.base import Model
 from jurat.report.words import count, place
 
 _FAMILIES = {

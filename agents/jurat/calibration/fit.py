@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from jurat.calibrated import Formula, JudgeTerm, Method, Neighbour, ProbabilityTerm, ScoreMap
 from jurat.calibration import hierarchy
 from jurat.calibration.data import Array, Scores, mean_of
+from jurat.verdict.calibration import Formula, JudgeTerm, Method, Neighbour, ProbabilityTerm, ScoreMap
 
 MAX_WEIGHTS = 900
 MAX_NEIGHBOURS = 1200

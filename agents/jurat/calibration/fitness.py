@@ -7,11 +7,11 @@ from typing import Literal
 
 import numpy as np
 
-from jurat.base import Model
 from jurat.calibration import bounds
 from jurat.calibration.agreement import Agreement
 from jurat.calibration.automation import percent
 from jurat.calibration.data import Array
+from jurat.common.base import Model
 from jurat.report.words import count
 
 KAPPA = 0.6

@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 
-from jurat.calibrated import Answer
 from jurat.calibration import records
 from jurat.calibration.data import Item
 from jurat.calibration.sheets import Reader, probabilities_of
-from jurat.errors import InputError
+from jurat.common.errors import InputError
+from jurat.common.tables import spelling
+from jurat.people.score_sheets import read_entries
 from jurat.record.fitted import answers_of
 from jurat.record.model import Record
 from jurat.rubric.scale import Scale
-from jurat.score_sheets import read_entries
-from jurat.tables import spelling
+from jurat.verdict.calibration import Answer
 
 Key = tuple[str, str, str]
 """Item, criterion and judge."""

@@ -5,11 +5,11 @@ from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path, PurePosixPath
 
-from jurat.base import exact
-from jurat.calibrated import Binding, BoundModel
 from jurat.calibration.data import Item
-from jurat.errors import InputError
-from jurat.files import read_data
+from jurat.common.base import exact
+from jurat.common.errors import InputError
+from jurat.common.files import read_data
+from jurat.people.score_sheets import Names
 from jurat.record.build import uncalibrated
 from jurat.record.collect import open_record
 from jurat.record.formats import is_record, load_record
@@ -17,7 +17,7 @@ from jurat.record.model import Record
 from jurat.record.naming import history_of
 from jurat.report.words import count
 from jurat.rubric.model import Rubric
-from jurat.score_sheets import Names
+from jurat.verdict.calibration import Binding, BoundModel
 from jurat.verdict.decide import decide
 from jurat.verdict.findings import NA, Findings, Judgement, Seat
 from jurat.verdict.model import Verdict

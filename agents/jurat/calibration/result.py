@@ -4,13 +4,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from jurat.base import Model
-from jurat.calibrated import Calibration
 from jurat.calibration.agreement import Agreement
 from jurat.calibration.automation import AutomationResult, CascadeResult, PassRate
 from jurat.calibration.diagnosis import Challenger, Disagreement, Effect
 from jurat.calibration.fitness import Fitness
 from jurat.calibration.selection import FitResult
+from jurat.common.base import Model
+from jurat.verdict.calibration import Calibration
 
 
 class Comparison(Model):

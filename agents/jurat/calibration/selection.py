@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jurat.base import Model
-from jurat.calibrated import Method
 from jurat.calibration.data import Array, Scores, mean_of, number, ratio
 from jurat.calibration.fit import Fit, fit
+from jurat.common.base import Model
+from jurat.verdict.calibration import Method
 
 MIN_ITEMS = 10
 MIN_GROUPS = 2

@@ -12,15 +12,15 @@ from typing import Literal
 import jiter
 from pydantic import ValidationError
 
-from jurat.base import exact
 from jurat.calibration.data import Item
-from jurat.errors import InputError
-from jurat.files import problems, read_text
+from jurat.common.base import exact
+from jurat.common.errors import InputError
+from jurat.common.files import problems, read_text
+from jurat.common.tables import Row, column_names, spelling
+from jurat.people.score_sheets import Entry
+from jurat.people.scoring import typed_answer
 from jurat.rubric.model import Criterion, Rubric
 from jurat.rubric.scale import MAX_LEVELS, Scale
-from jurat.score_sheets import Entry
-from jurat.scoring import typed_answer
-from jurat.tables import Row, column_names, spelling
 from jurat.verdict.findings import NA, Failure
 
 Value = float | Literal["N/A"] | None

@@ -7,19 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
-from jurat.calibrated import PassRule, Target
 from jurat.calibration import records
 from jurat.calibration.data import Array, Item, Scores, Study
 from jurat.calibration.judged import Judged, all_records, from_records, from_sheets
 from jurat.calibration.sheets import Reader, latest, predates, read_items
-from jurat.errors import InputError
+from jurat.common.errors import InputError
+from jurat.common.tables import listed
+from jurat.people.score_sheets import Entry, Names, did_you_mean, read_entries, strays, unread
+from jurat.people.scoring import no_score
 from jurat.report.words import count
 from jurat.rubric.model import Rubric
 from jurat.rubric.scale import Scale
 from jurat.rubric.shares import shares
-from jurat.score_sheets import Entry, Names, did_you_mean, read_entries, strays, unread
-from jurat.scoring import no_score
-from jurat.tables import listed
+from jurat.verdict.calibration import PassRule, Target
 
 MAX_CRITERIA = 500
 MAX_JUDGES = 100

@@ -5,22 +5,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
-from jurat.base import Json, exact, plain
-from jurat.config import load_config
-from jurat.errors import InputError
-from jurat.files import parse_data, read_data, read_text
+from jurat.common.base import Json, exact, plain
+from jurat.common.config import load_config
+from jurat.common.errors import InputError
+from jurat.common.files import parse_data, read_data, read_text
+from jurat.common.loops import run_to_end
+from jurat.common.tables import Grid
 from jurat.importing.autorubric import from_autorubric
 from jurat.importing.draft import Draft
 from jurat.importing.promptfoo import from_promptfoo
 from jurat.importing.table import from_sheet, from_tables
-from jurat.loops import run_to_end
 from jurat.rubric import checklist
 from jurat.rubric.columns import columns_of
 from jurat.rubric.drafts import write_draft
 from jurat.rubric.locate import SUFFIXES, is_checklist
 from jurat.rubric.model import RubricFile
 from jurat.rubric.outline import outline
-from jurat.tables import Grid
 
 Format = Literal["table", "promptfoo", "autorubric", "prose"]
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from jurat.base import Json
-from jurat.errors import InputError
-from jurat.files import build
+from jurat.common.base import Json
+from jurat.common.errors import InputError
+from jurat.common.files import build
 from jurat.importing.draft import Draft, anchors_of, number
 from jurat.rubric.checklist import PASS_FAIL
 

@@ -7,8 +7,8 @@ from fractions import Fraction
 from math import gcd, lcm
 from typing import Any
 
-from jurat.base import Json, plain
-from jurat.errors import InputError
+from jurat.common.base import Json, plain
+from jurat.common.errors import InputError
 from jurat.rubric.columns import slug
 from jurat.rubric.model import ID_PATTERN
 from jurat.rubric.scale import MAX_LEVELS

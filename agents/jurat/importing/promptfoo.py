@@ -5,8 +5,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from jurat.base import Json, plain
-from jurat.errors import InputError
+from jurat.common.base import Json, plain
+from jurat.common.errors import InputError
 from jurat.importing.draft import Draft, number
 from jurat.rubric.checklist import PASS_FAIL
 

@@ -7,11 +7,11 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, FiniteFloat, ValidationError
 
-from jurat.base import Json, exact
-from jurat.errors import CallError, InputError
-from jurat.files import problems
+from jurat.common.base import Json, exact
+from jurat.common.errors import CallError, InputError
+from jurat.common.files import problems
+from jurat.engine.passes.prompts import render
 from jurat.importing.draft import Draft, anchors_of, scale_through, some
-from jurat.passes.prompts import render
 from jurat.providers.answers import InvalidReply
 from jurat.providers.base import Request
 from jurat.providers.caller import Caller, Question

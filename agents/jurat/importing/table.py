@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 
-from jurat.errors import InputError
+from jurat.common.errors import InputError
+from jurat.common.tables import Grid, read_grids, spelling
 from jurat.importing.draft import Draft, anchors_of, number, scale_through
 from jurat.rubric.checklist import PASS_FAIL
 from jurat.rubric.columns import Columns, columns_of, item_columns, unmarked
 from jurat.rubric.limits import check_count
 from jurat.rubric.rows import fold
-from jurat.tables import Grid, read_grids, spelling
 
 _TOTALS = {"total", "totals", "sum", "subtotal", "total score", "total points", "total weight", "grand total"}
 

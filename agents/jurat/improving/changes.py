@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, FiniteFloat
 
-from jurat.base import Model, exact, plain
-from jurat.errors import InputError
+from jurat.common.base import Model, exact, plain
+from jurat.common.errors import InputError
 from jurat.rubric.model import Criterion, Dimension, Rubric, Text
 from jurat.rubric.rules import faults
 from jurat.rubric.shares import shares

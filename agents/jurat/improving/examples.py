@@ -7,17 +7,17 @@ from fractions import Fraction
 from pathlib import Path
 from statistics import fmean
 
-from jurat.base import digest
 from jurat.calibration.records import aliases_of, items_of, peoples_verdict
-from jurat.errors import InputError
+from jurat.common.base import digest
+from jurat.common.errors import InputError
+from jurat.common.tables import read_table
+from jurat.people.score_sheets import Names
 from jurat.record.collect import collect, open_record
 from jurat.record.model import Record
 from jurat.record.naming import file_stem
 from jurat.record.scoring_log import Scoring, read_log
 from jurat.report.words import count
 from jurat.rubric.model import Rubric
-from jurat.score_sheets import Names
-from jurat.tables import read_table
 from jurat.verdict.findings import NA
 
 _VERDICTS = dict.fromkeys(("pass", "yes", "true", "1"), True) | dict.fromkeys(("fail", "no", "false", "0"), False)

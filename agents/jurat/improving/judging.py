@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from jurat.artifact.model import Inline
-from jurat.conducting import conduct
-from jurat.errors import InputError
-from jurat.files import blob_hash, read_bytes
-from jurat.fitting import NONE
-from jurat.intake import Intake, Known, Options, take_in
+from jurat.common.errors import InputError
+from jurat.common.files import blob_hash, read_bytes
+from jurat.engine.calibrated import NONE
+from jurat.engine.job import Intake, Known, Options, take_in
+from jurat.engine.runner import conduct
 from jurat.providers.caller import all_of
 from jurat.providers.session import Session
 from jurat.record.model import FileStamp, Record

@@ -11,15 +11,15 @@ from statistics import fmean
 from tempfile import TemporaryDirectory
 from typing import Literal
 
-from jurat.base import Model, several
-from jurat.config import REVIEWS, STATE_FOLDER, load_config
-from jurat.errors import InputError
+from jurat.common.base import Model, several
+from jurat.common.config import REVIEWS, STATE_FOLDER, load_config
+from jurat.common.errors import InputError
+from jurat.engine.job import Known
+from jurat.engine.plan import make_plan
 from jurat.improving.changes import Changes, Kind, changed, differences, rewordable
 from jurat.improving.examples import Example, read_examples, split
 from jurat.improving.judging import intake_of
 from jurat.improving.task import Backend, Task, Trial
-from jurat.intake import Known
-from jurat.planning import make_plan
 from jurat.providers.ledger import Cost, total
 from jurat.report.words import count, roughly
 from jurat.rescoring import Overrides

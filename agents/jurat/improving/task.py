@@ -8,17 +8,17 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from jurat.base import Json
-from jurat.config import load_config
-from jurat.errors import CallError, InputError
-from jurat.files import problems
+from jurat.common.base import Json
+from jurat.common.config import load_config
+from jurat.common.errors import CallError, InputError
+from jurat.common.files import problems
+from jurat.common.loops import run_to_end
+from jurat.engine.job import Intake, Known
+from jurat.engine.panel import EMBEDDED, target_of
+from jurat.engine.passes.prompts import render
 from jurat.improving.changes import Changes, Kind, changed, rewordable
 from jurat.improving.examples import Example
 from jurat.improving.judging import check_answered, intake_of, review_all
-from jurat.intake import Intake, Known
-from jurat.loops import run_to_end
-from jurat.panel import EMBEDDED, target_of
-from jurat.passes.prompts import render
 from jurat.providers.answers import InvalidReply
 from jurat.providers.base import Request
 from jurat.providers.caller import Caller, Question

@@ -19,10 +19,10 @@ from typing import Any
 from openevolve import run_evolution
 from openevolve.config import Config, LLMModelConfig
 
-from jurat.base import Json
+from jurat.common.base import Json
+from jurat.engine.passes.prompts import render
 from jurat.improving.changes import Changes, changed
 from jurat.improving.task import Task
-from jurat.passes.prompts import render
 from jurat.providers.base import closed
 from jurat.rubric.shares import shares
 

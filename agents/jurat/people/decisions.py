@@ -5,9 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-from jurat.config import REVIEWS
-from jurat.errors import InputError
-from jurat.files import read_data
+from jurat.common.config import REVIEWS
+from jurat.common.errors import InputError
+from jurat.common.files import read_data
+from jurat.engine.review import Review
 from jurat.people.shelf import find
 from jurat.people.typed import Typed, criterion_of, person, reason_of, score_of
 from jurat.record.build import revise
@@ -18,9 +19,8 @@ from jurat.record.naming import file_stem, history_of
 from jurat.record.save import save
 from jurat.record.scoring_log import log_decision
 from jurat.record.signing import VARIABLE, signing_key
+from jurat.record.validation import validate
 from jurat.report.markdown import markdown
-from jurat.reviewing import Review
-from jurat.validation import validate
 from jurat.verdict.decisions import objection
 from jurat.verdict.findings import Decision
 

@@ -10,10 +10,11 @@ from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
 
-from jurat.base import digest, plain
-from jurat.config import REVIEWS, STATE_FOLDER
-from jurat.errors import InputError, check_version
-from jurat.files import read_bytes, write_whole
+from jurat.common.base import digest, plain
+from jurat.common.config import REVIEWS, STATE_FOLDER
+from jurat.common.errors import InputError, check_version
+from jurat.common.files import read_bytes, write_whole
+from jurat.common.tables import read_table
 from jurat.people.queue import PAGE
 from jurat.people.shelf import Glance, find, glance_at
 from jurat.people.typed import Typed, criterion_of, person, score_of
@@ -24,7 +25,6 @@ from jurat.record.model import Record, now
 from jurat.record.naming import file_stem
 from jurat.record.scoring_log import log_label
 from jurat.report.words import label_of
-from jurat.tables import read_table
 from jurat.verdict.findings import NA, Judgement
 
 LABELS = Path(STATE_FOLDER, "labels.csv")

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from jurat.config import REVIEWS
-from jurat.errors import InputError
+from jurat.common.config import REVIEWS
+from jurat.common.errors import InputError
 from jurat.people.shelf import Glance, glance_at
-from jurat.record import validate as checks
+from jurat.record import integrity as checks
 from jurat.record.collect import Kept, open_record
 from jurat.record.naming import subject_of
 from jurat.record.summary import overall_text

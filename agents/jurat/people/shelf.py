@@ -9,8 +9,8 @@ from typing import Any
 
 import jiter
 
-from jurat.errors import InputError, check_version
-from jurat.files import read_data
+from jurat.common.errors import InputError, check_version
+from jurat.common.files import read_data
 from jurat.record.formats import is_record
 
 _HEAD_BYTES = 4096

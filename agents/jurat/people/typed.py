@@ -5,11 +5,11 @@ from fractions import Fraction
 from typing import Literal
 
 from jurat.artifact.document import clean
-from jurat.errors import InputError
+from jurat.common.errors import InputError
+from jurat.common.tables import Row
+from jurat.people.scoring import typed_answer
 from jurat.report.words import printable
 from jurat.rubric.model import Criterion, Rubric
-from jurat.scoring import typed_answer
-from jurat.tables import Row
 from jurat.verdict.findings import NA, Failure
 
 MAX_NAME = 100

@@ -4,8 +4,8 @@ import re
 
 import jiter
 
-from jurat.base import Json
-from jurat.errors import CallError
+from jurat.common.base import Json
+from jurat.common.errors import CallError
 from jurat.providers.base import Reply
 
 _FENCED = re.compile(r"```[a-zA-Z]*\s(.*)```", re.DOTALL)

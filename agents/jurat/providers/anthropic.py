@@ -7,7 +7,7 @@ from typing import Any
 import anthropic
 
 from jurat.artifact.model import Image
-from jurat.base import Json
+from jurat.common.base import Json
 from jurat.providers.base import ProviderError, Reply, Request, Usage
 from jurat.providers.http import from_status, job_errors, json_of
 from jurat.providers.jobs import REST, Results

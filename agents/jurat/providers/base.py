@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, Literal, Protocol
 
 from jurat.artifact.model import Image
-from jurat.base import Json, Model
+from jurat.common.base import Json, Model
 
 IMAGE_TOKENS = 1_600
 

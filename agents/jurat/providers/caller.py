@@ -7,8 +7,8 @@ from typing import Any, Generic, TypeVar
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_exponential, wait_random
 
-from jurat.base import Json
-from jurat.errors import CallError
+from jurat.common.base import Json
+from jurat.common.errors import CallError
 from jurat.providers import prices
 from jurat.providers.answers import InvalidReply, answer_in
 from jurat.providers.base import ProviderError, Reply, Request, Usage

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import httpx2
 
 from jurat.artifact.model import Image
-from jurat.base import Json
+from jurat.common.base import Json
 from jurat.providers.base import Reply, Request, Usage
 from jurat.providers.http import from_status, post
 from jurat.providers.targets import Target

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from jurat.artifact.model import Image
-from jurat.base import Json
+from jurat.common.base import Json
 from jurat.providers import prices
 from jurat.providers.answers import InvalidReply
 from jurat.providers.base import IMAGE_TOKENS, Request, count_tokens

@@ -5,7 +5,7 @@ from typing import Any
 
 import openai
 
-from jurat.base import Json
+from jurat.common.base import Json
 from jurat.providers.base import Reply, Request
 from jurat.providers.chat import usage_of
 from jurat.providers.deciding import kind_of

@@ -10,7 +10,7 @@ from typing import Any
 
 import httpx2
 
-from jurat.base import Json
+from jurat.common.base import Json
 from jurat.providers.base import ProviderError
 
 NOT_JSON = "the server's response is not JSON; check the base URL"

@@ -6,7 +6,7 @@ from typing import Any
 import typesafe_sdk as sdk
 from pydantic import RootModel
 
-from jurat.base import Json
+from jurat.common.base import Json
 from jurat.providers.base import ProviderError, Reply, Request, Usage
 from jurat.providers.deciding import kind_of
 from jurat.providers.http import NOT_JSON, from_status, unreachable

@@ -8,7 +8,7 @@ from typing import IO, Any, Protocol, cast
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
-from jurat.base import Json, digest
+from jurat.common.base import Json, digest
 from jurat.providers.base import ProviderError
 from jurat.providers.limits import MAX_WAIT
 from jurat.providers.session import Connection

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from jurat.base import Model
+from jurat.common.base import Model
 from jurat.providers.base import Usage
 
 Role = Literal["extractor", "judge", "challenger"]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
-from jurat.base import digest
+from jurat.common.base import digest
 from jurat.providers.base import Reply, Request
 from jurat.providers.ledger import Role
 from jurat.providers.targets import Target

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 import openai
 
 from jurat.artifact.model import Image
-from jurat.base import Json
+from jurat.common.base import Json
 from jurat.providers.base import ProviderError, Reply, Request
 from jurat.providers.chat import data_url, usage_of, without_none
 from jurat.providers.http import from_status, job_errors, json_of

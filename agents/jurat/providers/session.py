@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from jurat.config import STATE_FOLDER
-from jurat.errors import InputError
+from jurat.common.config import STATE_FOLDER
+from jurat.common.errors import InputError
 from jurat.providers.base import Provider, ProviderError
 from jurat.providers.limits import Limit, limit_for
 from jurat.providers.store import Store

@@ -8,8 +8,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from jurat.base import digest
-from jurat.errors import InputError, check_version
+from jurat.common.base import digest
+from jurat.common.errors import InputError, check_version
 from jurat.providers.base import Reply
 from jurat.providers.memory import Asking, Digest
 

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from jurat.config import Config, EndpointSettings, ModelSettings
-from jurat.errors import InputError
+from jurat.common.config import Config, EndpointSettings, ModelSettings
+from jurat.common.errors import InputError
 
 # provider: the variable with its key, the variable with its address, its usual address
 VENDORS = {

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from jurat.artifact.model import Artifact
-from jurat.base import plain, plain_or_none
+from jurat.common.base import plain, plain_or_none
 from jurat.record.evaluation import STATUSES, Evaluation, earos_status, recompute
 from jurat.record.quotations import Words
 from jurat.rubric.compose import select

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Literal
 
-from jurat.base import plain, plain_or_none
+from jurat.common.base import plain, plain_or_none
 from jurat.record.model import CriterionResult, FileStamp, Record
 from jurat.verdict.findings import numbers
 

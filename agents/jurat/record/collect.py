@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from jurat.errors import InputError
-from jurat.files import read_data
-from jurat.record import validate as checks
+from jurat.common.errors import InputError
+from jurat.common.files import read_data
+from jurat.record import integrity as checks
 from jurat.record.formats import from_data, is_record
 from jurat.record.model import Record
 from jurat.record.naming import file_stem, subject_of

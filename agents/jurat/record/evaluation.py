@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from jurat.base import Number
+from jurat.common.base import Number
 from jurat.rubric.model import Rubric
 from jurat.verdict.decide import decide
 from jurat.verdict.findings import NA, Evidence, Findings, Judgement, Seat, Sufficiency

@@ -7,11 +7,11 @@ from typing import Literal
 
 from filelock import FileLock
 
-from jurat.base import Model, Number
-from jurat.errors import InputError
+from jurat.common.base import Model, Number
+from jurat.common.errors import InputError
+from jurat.record.integrity import changes_on_disk, working_folder
 from jurat.record.model import Record
 from jurat.record.naming import subject_of
-from jurat.record.validate import changes_on_disk, working_folder
 from jurat.verdict.model import Outcome
 
 FILE_NAME = "events.jsonl"

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from jurat.base import exact
-from jurat.calibrated import Answer, Answers, Calibration
+from jurat.common.base import exact
 from jurat.rubric.model import Rubric
+from jurat.verdict.calibration import Answer, Answers, Calibration
 from jurat.verdict.consensus import answer_of
 from jurat.verdict.decide import decide
 from jurat.verdict.findings import NA, Calibrated, Estimated, Findings, Judgement, PassBar, Seat

@@ -5,9 +5,9 @@ from typing import Any
 
 import pydantic_core
 
-from jurat.base import Json, digest
-from jurat.errors import InputError, check_version
-from jurat.files import build, read_data
+from jurat.common.base import Json, digest
+from jurat.common.errors import InputError, check_version
+from jurat.common.files import build, read_data
 from jurat.record.model import Record
 from jurat.record.signing import sign
 

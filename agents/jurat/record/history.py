@@ -6,8 +6,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from jurat.errors import InputError
-from jurat.files import read_data
+from jurat.common.errors import InputError
+from jurat.common.files import read_data
 from jurat.record.build import revise
 from jurat.record.collect import open_record
 from jurat.record.model import Record

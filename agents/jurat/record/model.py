@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from jurat.artifact.model import Quote
-from jurat.base import Model
+from jurat.common.base import Model
 from jurat.providers.ledger import Call, Cost, Role
 from jurat.rubric.model import Rubric, Tier
 from jurat.verdict.consensus import State

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from jurat.base import digest
+from jurat.common.base import digest
 from jurat.record.formats import load_record
 from jurat.record.model import Record
 from jurat.record.naming import history_of

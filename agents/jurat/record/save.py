@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from jurat.errors import InputError
-from jurat.files import dump_yaml, write_whole
+from jurat.common.errors import InputError
+from jurat.common.files import dump_yaml, write_whole
 from jurat.record.events import append_event
 from jurat.record.formats import to_data, to_json
 from jurat.record.model import Record

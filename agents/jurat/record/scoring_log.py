@@ -6,9 +6,9 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Literal
 
-from jurat.base import Model, Number
-from jurat.errors import check_version
-from jurat.files import build, read_text
+from jurat.common.base import Model, Number
+from jurat.common.errors import check_version
+from jurat.common.files import build, read_text
 from jurat.record.events import append_line
 from jurat.record.model import Record
 from jurat.record.naming import file_stem

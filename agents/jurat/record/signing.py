@@ -4,7 +4,7 @@ import hmac
 import os
 from collections.abc import Mapping
 
-from jurat.errors import InputError
+from jurat.common.errors import InputError
 
 VARIABLE = "JURAT_SIGNING_KEY"
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
-from jurat.base import plain, show
+from jurat.common.base import plain, show
 from jurat.providers.identity import identity
 from jurat.record.model import Action, CriterionResult, DimensionResult, Point, Stamp, Summary
 from jurat.rubric.model import Rubric

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
-from jurat.base import Json, plain, plain_or_none
-from jurat.errors import InputError
+from jurat.common.base import Json, plain, plain_or_none
+from jurat.common.errors import InputError
 from jurat.record.build import uncalibrated
 from jurat.record.evaluation import Evaluation, earos_status, recompute
 from jurat.record.model import Citation, CriterionResult, Record

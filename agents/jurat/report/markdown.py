@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined, Template
 
-from jurat.base import plain
+from jurat.common.base import plain
 from jurat.record.model import Record
 from jurat.record.rounds import as_round
 from jurat.record.summary import calibrated_text, overall_text, score_text

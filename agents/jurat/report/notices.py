@@ -8,7 +8,7 @@ from textwrap import indent
 from typing import Literal
 
 from jurat.artifact.document import clean
-from jurat.base import Model
+from jurat.common.base import Model
 from jurat.record.model import CriterionResult, Record
 from jurat.record.naming import subject_of
 from jurat.record.summary import overall_text, score_text

@@ -8,7 +8,7 @@ from functools import cache
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from jurat.base import exact, plain, show
+from jurat.common.base import exact, plain, show
 from jurat.report.words import count, dollars, printable
 
 TONES = {

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import PurePath
 from urllib.parse import quote
 
-from jurat.base import digest
+from jurat.common.base import digest
 from jurat.report.notices import Entry, Notice
 from jurat.report.words import count, printable
 

@@ -1,6 +1,6 @@
 """Whether a rubric that began as a draft may score."""
 
-from jurat.base import digest
+from jurat.common.base import digest
 from jurat.rubric.model import RubricFile
 
 

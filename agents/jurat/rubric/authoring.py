@@ -6,8 +6,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from jurat.errors import InputError
-from jurat.files import dump_yaml
+from jurat.common.errors import InputError
+from jurat.common.files import dump_yaml
 from jurat.rubric.columns import slug
 from jurat.rubric.drafts import comment, write_new
 from jurat.rubric.load import check_rubric, load_rubric, read_rubric

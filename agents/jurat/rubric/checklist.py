@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from jurat.base import Json
-from jurat.errors import InputError
+from jurat.common.base import Json
+from jurat.common.errors import InputError
+from jurat.common.tables import Grid
 from jurat.rubric.columns import item_columns, slug, unmarked
 from jurat.rubric.model import ID_PATTERN
 from jurat.rubric.outline import Section, Task, outline
-from jurat.tables import Grid
 
 PASS_FAIL = {"min": 0, "max": 1, "labels": ["Fail", "Pass"]}
 

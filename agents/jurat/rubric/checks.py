@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, JsonValue, field_validator, model_validator
 
-from jurat.base import Model
+from jurat.common.base import Model
 from jurat.rubric.rows import Where
 
 

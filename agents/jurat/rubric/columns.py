@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
-from jurat.errors import InputError
+from jurat.common.errors import InputError
+from jurat.common.tables import Grid
 from jurat.rubric.rows import fold
-from jurat.tables import Grid
 
 # Where two columns could take a role, the one whose name comes first here does.
 _NAMES = {

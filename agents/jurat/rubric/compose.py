@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import Any
 
-from jurat.errors import InputError
+from jurat.common.errors import InputError
 from jurat.rubric.model import Criterion, Dimension, Rubric, RubricFile
 from jurat.rubric.rules import faults
 

@@ -8,8 +8,8 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from jurat.errors import InputError
-from jurat.files import decode, dump_yaml, parse_data, read_bytes, write_whole
+from jurat.common.errors import InputError
+from jurat.common.files import decode, dump_yaml, parse_data, read_bytes, write_whole
 from jurat.rubric.approval import approval_hash, began_as_draft, why_unapproved
 from jurat.rubric.load import read_rubric
 from jurat.rubric.locate import is_checklist

@@ -6,8 +6,8 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from jurat.base import Json
-from jurat.files import build
+from jurat.common.base import Json
+from jurat.common.files import build
 from jurat.rubric.model import Examples, Severity
 
 _NUMBER = r"(\d+(?:\.\d+)?)"

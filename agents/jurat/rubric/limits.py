@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from jurat.errors import InputError
+from jurat.common.errors import InputError
 
 MAX_CHARACTERS = 2_000_000
 MAX_CRITERIA = 2_000

@@ -8,8 +8,8 @@ from itertools import combinations, pairwise
 from pathlib import Path
 from typing import Literal
 
-from jurat.base import plain
-from jurat.errors import InputError
+from jurat.common.base import plain
+from jurat.common.errors import InputError
 from jurat.rubric.load import read_rubric, unsound
 from jurat.rubric.locate import locate
 from jurat.rubric.model import Criterion, Rubric

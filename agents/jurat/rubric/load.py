@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from jurat.errors import InputError
-from jurat.files import read_text
+from jurat.common.errors import InputError
+from jurat.common.files import read_text
 from jurat.rubric.approval import why_unapproved
 from jurat.rubric.compose import apply_overlay, complete, inherit
 from jurat.rubric.limits import MAX_INHERITED

@@ -10,8 +10,8 @@ from importlib.resources import files
 from itertools import islice
 from pathlib import Path
 
-from jurat.errors import InputError
-from jurat.files import parse_data, parse_yaml, read_text
+from jurat.common.errors import InputError
+from jurat.common.files import parse_data, parse_yaml, read_text
 
 SUFFIXES = (".yaml", ".yml", ".json")
 CHECKLIST_SUFFIXES = (".md", ".markdown")

@@ -8,8 +8,8 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
-from jurat.base import Model, Number, digest
-from jurat.errors import InputError
+from jurat.common.base import Model, Number, digest
+from jurat.common.errors import InputError
 from jurat.rubric.checks import Check
 from jurat.rubric.rows import Count, RowQuestion, RowSeat, Where
 from jurat.rubric.scale import Scale

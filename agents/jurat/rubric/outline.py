@@ -11,11 +11,11 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block.table import escapedSplit
 from markdown_it.tree import SyntaxTreeNode
 
-from jurat.errors import InputError
-from jurat.files import parse_yaml
+from jurat.common.errors import InputError
+from jurat.common.files import parse_yaml
+from jurat.common.tables import Grid, grid
 from jurat.rubric.columns import columns_of
 from jurat.rubric.limits import check_length
-from jurat.tables import Grid, grid
 
 MAX_LINES = 30_000
 MAX_NESTING = 40

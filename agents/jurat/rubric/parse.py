@@ -12,8 +12,8 @@ from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
 
-from jurat.errors import InputError, check_version
-from jurat.files import build, field_path, parse_data
+from jurat.common.errors import InputError, check_version
+from jurat.common.files import build, field_path, parse_data
 from jurat.rubric import earos
 from jurat.rubric.limits import check_count, check_length
 from jurat.rubric.locate import is_checklist

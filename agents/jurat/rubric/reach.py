@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import pairwise
 
-from jurat.base import plain
+from jurat.common.base import plain
 from jurat.rubric.model import Rubric, Status, When
 
 MAX_TOTALS = 2_000

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from jurat.base import Model, Number
+from jurat.common.base import Model, Number
 
 Where = dict[str, tuple[str, ...]]
 """For each column, the values of which a row must have one. Letter case and punctuation don't matter."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import pairwise
 
-from jurat.base import plain
+from jurat.common.base import plain
 from jurat.rubric.model import Criterion, Rubric, RubricFile, When
 
 _OUTCOMES = ("fail", "conditional", "pass")

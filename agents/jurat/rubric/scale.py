@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import model_validator
 
-from jurat.base import Model, Number, plain
+from jurat.common.base import Model, Number, plain
 
 MAX_LEVELS = 101
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from jurat.base import Model
+from jurat.common.base import Model
 
 
 def _compiles(pattern: str) -> str:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from jurat.errors import InputError
-from jurat.files import read_text
+from jurat.common.errors import InputError
+from jurat.common.files import read_text
 from jurat.rubric.locate import built_ins, locate
 
 SUFFIX = ".template.md"

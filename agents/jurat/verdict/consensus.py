@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, get_args
 
-from jurat.base import plain
+from jurat.common.base import plain
 from jurat.rubric.model import Criterion, Rubric
 from jurat.rubric.scale import Scale
 from jurat.verdict.findings import NA, Confidence, Failure, Judgement, Seat

@@ -1,6 +1,6 @@
 """People's decisions on a finished review: what they change, and what no person can do."""
 
-from jurat.base import plain
+from jurat.common.base import plain
 from jurat.rubric.model import Rubric
 from jurat.verdict.consensus import Standing, vetoing_scores
 from jurat.verdict.findings import NA, Decision, Findings

@@ -5,7 +5,7 @@ from typing import Annotated, Final, Literal
 
 from pydantic import Field
 
-from jurat.base import Model, Number
+from jurat.common.base import Model, Number
 from jurat.rubric.model import Text, Tier
 
 NA: Final = "N/A"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from jurat.base import plain
+from jurat.common.base import plain
 from jurat.rubric.model import Rubric
 from jurat.verdict.decisions import decided
 from jurat.verdict.findings import Findings, Judgement

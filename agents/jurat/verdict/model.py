@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import Literal
 
-from jurat.base import Model, Number
+from jurat.common.base import Model, Number
 from jurat.rubric.model import Severity
 from jurat.verdict.consensus import State
 from jurat.verdict.findings import Challenge, Confidence

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal, localcontext
 from fractions import Fraction
 
-from jurat.base import plain, show
+from jurat.common.base import plain, show
 from jurat.rubric.model import Rubric, Status
 from jurat.rubric.rows import matches
 from jurat.verdict.consensus import fails_gate

@@ -6,7 +6,7 @@ Everything here needs the `local` extra except this module and `server`, which i
 import os
 from importlib.util import find_spec
 
-from jurat.errors import InputError
+from jurat.common.errors import InputError
 
 _EXTRA = (
     "ctranslate2",

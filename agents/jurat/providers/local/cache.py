@@ -12,7 +12,7 @@ from urllib.parse import quote
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from jurat.errors import InputError
+from jurat.common.errors import InputError
 
 _MANIFEST = "checksums.json"
 

@@ -4,7 +4,7 @@ import re
 from functools import partial
 from pathlib import Path
 
-from jurat.errors import InputError
+from jurat.common.errors import InputError
 from jurat.providers.local import hub, to_gguf
 from jurat.providers.local.cache import prepared
 from jurat.providers.local.weights import Weights

@@ -12,7 +12,7 @@ from typing import Any
 
 from tqdm import tqdm  # type: ignore[import-untyped]
 
-from jurat.errors import InputError
+from jurat.common.errors import InputError
 
 # The client reads this once, on import, so it is imported only inside the functions below.
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

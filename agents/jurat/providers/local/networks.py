@@ -12,7 +12,7 @@ import ctranslate2  # type: ignore[import-untyped]
 import numpy as np
 from tokenizers import CompiledTokenizer, Tokenizer
 
-from jurat.errors import CallError
+from jurat.common.errors import CallError
 from jurat.providers.local import hub, to_ctranslate, usable_cores
 from jurat.providers.local.cache import prepared
 from jurat.providers.local.checkpoints import EMBEDDER, READER, Checkpoint

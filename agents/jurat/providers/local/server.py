@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from jurat.errors import InputError
+from jurat.common.errors import InputError
 from jurat.providers.local import require_extra, usable_cores
 
 MAX_CONTEXT = 16_384

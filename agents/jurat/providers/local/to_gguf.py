@@ -6,7 +6,7 @@ from typing import Any
 
 import gguf
 
-from jurat.errors import InputError
+from jurat.common.errors import InputError
 from jurat.providers.local.weights import Floats, Weights
 
 _SMOLLM_SPLITS = ["Digits", "ByteLevel"]

@@ -1,0 +1,1 @@
+"""Thin front ends: the command line, the local pages and the MCP server."""

@@ -1,0 +1,154 @@
+"""`jurat calibrate`."""
+
+import csv
+import io
+import json
+import re
+import sys
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.core import ParameterSource
+
+from jurat.apps.cli import options
+from jurat.apps.cli.printing import say
+from jurat.common.errors import InputError
+
+if TYPE_CHECKING:
+    from jurat.calibration.result import Result
+
+_SHARE = click.FloatRange(0, 1)
+
+
+@click.command()
+@click.option("--human", metavar="SHEET", help="People's scores: CSV or xlsx, long or wide.")
+@click.option(
+    "--judges", multiple=True, required=True, metavar="PATH", help="A sheet, a record or a folder. Repeatable."
+)
+@click.argument("more", nargs=-1, metavar="[RECORD]...")
+@click.option("--scale", metavar="1-5", help="The scale of a sheet. Records have their own.")
+@click.option("--items", metavar="JSONL", help="Each item's id, group, author and text.")
+@click.option("--save", metavar="FILE", help="Save the calibration, as JSON.")
+@click.option("--apply", metavar="FILE", help="Print the fitted scores by a saved calibration, as CSV.")
+@click.option("--report", metavar="FILE", help="Where the HTML report goes.  [default: .jurat/calibration.html]")
+@click.option("--rubric", metavar="ID", help="Use only the records made with this rubric.")
+@click.option("--pass-at", type=float, help="The worst score that passes.  [default: the middle of the scale]")
+@click.option("--pass-rule", type=click.Choice(["mean", "all"]), help="What must reach it: the mean, or all criteria.")
+@click.option("--higher-is-worse", is_flag=True, help="On the sheet's scale, low scores are the good ones.")
+@click.option("--keep-off-scale", is_flag=True, help="Measure judges' off-scale scores as they are.")
+@click.option("--tolerate", default=0.1, show_default=True, help="The share of passes that may be false.")
+@click.option("--confidence", default=0.95, show_default=True, help="Of the guarantee and of every interval.")
+@click.option("--first", multiple=True, metavar="JUDGE", help="The cheap judge that goes first. Repeatable.")
+@click.option("--min-judges", type=click.IntRange(1), default=1, help="The fewest judges that may settle an item.")
+@click.option("--suggest", type=click.IntRange(0), default=10, metavar="N", help="How many items to suggest labelling.")
+@click.option("--require-fit", is_flag=True, help="Exit 1 if it is not fit to gate, and 3 with too few labels.")
+@click.option("--min-kappa", type=click.FloatRange(-1, 1), help="Exit 1 if the verdict's kappa is lower.")
+@click.option("--max-false-pass", type=_SHARE, help="Exit 1 if a larger share of passes is false.")
+@click.option("--max-unverified", type=_SHARE, help="Exit 1 if a larger share of labelled items has no verdict.")
+@click.option("--min-qwk", type=click.FloatRange(-1, 1), help="Exit 1 if any criterion's weighted kappa is lower.")
+@click.option("--min-spearman", type=click.FloatRange(-1, 1), help="Exit 1 if any criterion's Spearman is lower.")
+@click.option("--max-rmse", type=click.FloatRange(0), help="Exit 1 if any criterion's RMSE is higher.")
+@options.as_json
+def calibrate(
+    human: str | None,
+    judges: tuple[str, ...],
+    more: tuple[str, ...],
+    save: str | None,
+    apply: str | None,
+    report: str | None,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Measure the judges against people, and fit a correction.
+
+    It says whether the panel is fit to gate, which passes can stand without a person, and what to label next.
+    """
+    if apply:
+        source = click.get_current_context().get_parameter_source
+        names = ["human", "save", "report", *(name for name in settings if name != "scale")]
+        if given := [name for name in names if source(name) != ParameterSource.DEFAULT]:
+            raise InputError(f"--apply needs only --judges. Leave out --{given[0].replace('_', '-')}.")
+        return _apply(apply, judges + more, as_json)
+    if not human:
+        raise InputError("Give people's scores with --human, or a saved calibration with --apply.")
+    from jurat.calibration import calibrating
+    from jurat.calibration.fitness import Limits
+    from jurat.calibration.page import calibration_html
+    from jurat.common.config import STATE_FOLDER
+    from jurat.common.files import write_whole
+    from jurat.record.calibration_file import save_calibration
+
+    page = Path(report) if report else Path(STATE_FOLDER, "calibration.html")
+    taken = [Path(path).resolve() for path in (human, *judges, *more, settings["items"]) if path]
+    for output in (Path(path) for path in (save, page) if path):
+        if output.resolve() in taken:
+            raise InputError(f"{output} is in use by another option, and would be overwritten")
+        taken.append(output.resolve())
+    limits = Limits(**{field.name: settings.pop(field.name) for field in fields(Limits)})
+    result = calibrating.calibrate(human, judges + more, limits=limits, **settings)
+    if save:
+        save_calibration(result.calibration, save)
+    write_whole(page, calibration_html(result).encode())
+    if as_json:
+        click.echo(result.model_dump_json())
+    else:
+        _show(result, [("Report", str(page)), *([("Saved", save)] if save else [])])
+    sys.exit(result.exit_code)
+
+
+def _apply(calibration: str, judges: tuple[str, ...], as_json: bool) -> None:
+    from jurat.calibration.applying import apply_calibration
+    from jurat.report.words import printable
+
+    def cell(text: str) -> str:
+        """A spreadsheet would run a name such as `=1+1`."""
+        return printable(f"'{text}" if re.match(r"[=@]|[-+](?![\w.]*$)", text) else text)
+
+    applied = apply_calibration(calibration, judges)
+    for note in applied.notes:
+        say(note, err=True)
+    rows = [(item, name, estimate) for item, given in applied.estimates.items() for name, estimate in given.items()]
+    if as_json:
+        click.echo(json.dumps([{"item": item, "criterion": name} | asdict(each) for item, name, each in rows]))
+        return
+    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+    writer.writerow(("item", "criterion", "score"))
+    writer.writerows((cell(item), cell(name), estimate.score) for item, name, estimate in rows)
+    click.echo(text.getvalue(), nl=False)
+
+
+def _show(result: "Result", files: list[tuple[str, str]]) -> None:
+    from jurat.apps.cli.terminal import console, grid, text
+    from jurat.calibration.page import figure
+
+    out = console()
+    out.print(text(result.fitness.statement, {"fit": "green", "unfit": "red"}.get(result.fitness.status, "yellow")))
+    out.print(text(f"{result.pass_rule}\n", "dim"))
+    heads = ("Criterion", "Scores", "Alpha", "Exact", "Kappa", "Spearman", "Bias", "RMSE", "Constant", "Fitted")
+    rows = [
+        (
+            name,
+            str(c.n),
+            *map(figure, (c.human_alpha, c.panel.exact, c.panel.qwk, c.panel.spearman, c.panel.bias, c.panel.rmse)),
+            *map(figure, (c.constant_rmse, c.fitted.rmse if c.fitted else None)),
+        )
+        for name, c in [*result.criteria.items(), *([("(pooled)", result.overall)] if result.overall else [])]
+    ]
+    grid(out, [[text(head, "bold") for head in heads], *rows])
+    out.print(text("Alpha is among people. The rest is the panel's mean against theirs.\n", "dim"))
+    lines = [
+        ("Fit", result.fit.statement),
+        ("Automate", result.automation.statement),
+        ("Cascade", result.cascade.statement if result.cascade else ""),
+        ("Pass rate", result.pass_rate.statement),
+        ("Challenger", result.challenger.statement if result.challenger else ""),
+        *(("Bias", bias) for bias in result.biases),
+        ("Label next", ", ".join(result.random_to_label)),
+        ("Least sure", ", ".join(each.item for each in result.next_to_label)),
+        *(("Note", note) for note in result.notes),
+        *(("Missed", breach) for breach in result.breaches),
+        *files,
+    ]
+    grid(out, [(text(label, "red" if label == "Missed" else "dim"), line) for label, line in lines if line])

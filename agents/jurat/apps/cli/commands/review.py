@@ -1,0 +1,88 @@
+"""`jurat review`."""
+
+import sys
+from typing import Any
+
+import click
+
+from jurat.apps.cli import options, outputs
+from jurat.apps.cli.outputs import Outputs
+from jurat.apps.cli.printing import print_json
+from jurat.common.errors import MissingInput
+
+RISKS = click.Choice(["normal", "high", "customer-facing"], case_sensitive=False)
+_QUESTIONS = {"rubric": "Which rubric (a name or a file)", "author": "Who wrote it (a model's name, or human)"}
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@options.rubric
+@options.panel
+@click.option("--sources", metavar="FILE", help="A table of each file's tier, subject or author.")
+@click.option("--id", help="The artifact's id, for the record.")
+@click.option("--title", help="The artifact's title.")
+@click.option("--owner", help="Who is responsible for the artifact.")
+@click.option("--type", help="The kind of artifact, such as adr.")
+@click.option("--risk", type=RISKS, help="Anything but normal requires a person.")
+@click.option("-i", "--interactive", is_flag=True, help="Ask for those details, and confirm the plan.")
+@options.calibration
+@options.saving
+@outputs.options
+@options.as_json
+def review(
+    paths: tuple[str, ...], interactive: bool, dry_run: bool, as_json: bool, outputs: Outputs, **given: Any
+) -> None:
+    """Review files, or a folder, as one artifact.
+
+    With no model named here or in jurat.toml, the embedded screening models run and nothing leaves this machine.
+    """
+    from dataclasses import asdict
+
+    import jurat
+    from jurat.apps.cli.terminal import Watcher, show_plan, show_review
+    from jurat.record.formats import to_data
+    from jurat.report.notices import shortfalls
+
+    if interactive or (sys.stdin and sys.stdin.isatty()):
+        _interview(paths, given, every_detail=interactive)
+    if dry_run or interactive:
+        plan = jurat.plan(paths, **given)
+        if dry_run and as_json:
+            print_json(asdict(plan))
+            return
+        show_plan(plan)
+        if dry_run:
+            return
+        click.confirm("Run it", default=True, abort=True, err=True)
+    with outputs:
+        with Watcher(announce=not interactive) as watcher:
+            result = jurat.review(paths, progress=watcher, **given)
+        outputs.add(result)
+        if as_json:
+            print_json(to_data(result))
+        elif outputs.failures_only:
+            show_review(result.model_copy(update={"criteria": tuple(shortfalls(result))}))
+        else:
+            show_review(result)
+    sys.exit(outputs.exit_code())
+
+
+def _interview(paths: tuple[str, ...], given: dict[str, Any], *, every_detail: bool) -> None:
+    """Ask for what the review can't do without and, if wanted, for the record's details."""
+    from jurat.engine.job import take_in
+
+    while every_detail or not (given["rubric"] and given["author"]):
+        try:
+            subject = take_in(paths, given).subject  # type: ignore[arg-type]
+            break
+        except MissingInput as missing:
+            click.echo(
+                str(missing) if missing.option == "rubric" else "The author may take no role in the review.", err=True
+            )
+            given[missing.option] = click.prompt(_QUESTIONS[missing.option], err=True)
+    if every_detail:
+        for name in ("id", "title", "owner"):
+            given[name] = click.prompt(f"Artifact {name}", getattr(subject, name) or "", err=True)
+        given["risk"] = click.prompt("Risk", subject.risk, type=RISKS, err=True)
+        more = click.prompt("Overlays to add (security, data, regulatory)", "", show_default=False, err=True)
+        given["overlays"] = (*given["overlays"], *more.replace(",", " ").split())

@@ -1,0 +1,176 @@
+"""A review at the terminal: the plan and live progress on standard error, the result on standard output."""
+
+import shlex
+from collections.abc import Iterable
+from textwrap import shorten
+from typing import Self
+
+from rich.console import Console
+from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from rich.table import Table
+from rich.text import Text
+
+from jurat.engine.progress import Event, PassStarted, Plan
+from jurat.engine.review import Review
+from jurat.record.summary import calibrated_text, overall_text, score_text
+from jurat.report.words import cost_text, count, coverage_text, printable, roughly
+
+COLOURS = {"pass": "green", "scored": "green", "conditional": "yellow", "diverged": "yellow", "fail": "red"}
+_DOING = {"extractor": "Finding evidence", "judge": "Judging", "challenger": "Challenging"}
+FIX_FIRST = 3
+QUESTION_WIDTH = 60
+
+
+def text(value: str, style: str = "") -> Text:
+    """Never read as markup, and safe to print."""
+    return Text(printable(value), style)
+
+
+def console(*, stderr: bool = False) -> Console:
+    made = Console(stderr=stderr, highlight=False)
+    if not made.is_terminal:
+        made.width = 10_000  # a log or a pipe wants whole lines
+    return made
+
+
+def _section(out: Console, title: str, lines: Iterable[str], *, numbered: bool = False) -> None:
+    rows = [(f"  {number}." if numbered else "  -", line) for number, line in enumerate(lines, 1)]
+    if rows:
+        out.print(text(f"\n{title}", "bold"))
+        grid(out, rows)
+
+
+def grid(out: Console, rows: Iterable[Iterable[str | Text]]) -> None:
+    """Aligned columns, each wrapping within itself."""
+    cells = [[cell if isinstance(cell, Text) else text(cell) for cell in row] for row in rows]
+    table = Table.grid(padding=(0, 1))
+    for _ in cells[0] if cells else ():
+        table.add_column(overflow="fold")
+    for row in cells:
+        table.add_row(*row)
+    for line in out.render_lines(table, pad=False):
+        row_text = Text.assemble(*((segment.text, segment.style or "") for segment in line))
+        row_text.rstrip()
+        out.print(row_text)
+
+
+def show_plan(plan: Plan) -> None:
+    size = f"{count(plan.files, 'file')}, {count(plan.passages, 'passage')}, about {plan.tokens:,} tokens"
+    size += f", {count(plan.images, 'image')}" if plan.images else ""
+    suggested = f", suggested for the type {plan.rubric_suggested_for}" if plan.rubric_suggested_for else ""
+    cost = (
+        f"; {count(plan.calls, 'call')}, {roughly(plan.usd)}"
+        if plan.calls
+        else "; on this machine"
+        if plan.passes
+        else ""
+    )
+    others = f" (extractor {plan.extractor}, challenger {plan.challenger})" if "extractor" in plan.passes else ""
+    rows = [
+        ("Artifact", f"{plan.title} ({size})"),
+        ("Rubric", f"{plan.rubric} ({count(plan.criteria, 'criterion', 'criteria')}{suggested})"),
+        ("Author", ", ".join(plan.authors)),
+        ("Judges", ", ".join(plan.judges) + others),
+        ("Plan", plan.strategy + cost),
+        *(("Note", warning) for warning in plan.warnings),
+    ]
+    grid(console(stderr=True), [(text(label, "dim"), value) for label, value in rows])
+
+
+class Watcher:
+    """Shows a review's progress events."""
+
+    def __init__(self, *, announce: bool) -> None:
+        self._announce, self._out = announce, console(stderr=True)
+        columns = (SpinnerColumn(), TextColumn("{task.description}"), TimeElapsedColumn())
+        self._live = Progress(*columns, console=self._out, transient=True, disable=not self._out.is_terminal)
+        self._task = self._live.add_task("")
+        self._steps: dict[str, str] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._live.live.stop()
+
+    def __call__(self, event: Event) -> None:
+        if isinstance(event, Plan):
+            total = len(event.passes)
+            self._steps = {role: f"{step}/{total} " for step, role in enumerate(event.passes, 1) if total > 1}
+            if self._announce:
+                show_plan(event)
+        elif isinstance(event, PassStarted):
+            self._out.print(text(self._steps.get(event.role, "") + _DOING[event.role], "bold"))
+            self._live.reset(self._task, description="working")
+            self._live.start()
+        elif event.error:
+            self._out.print(text(f"    {event.model} failed: {event.error}", "red"))
+        else:
+            took = (
+                "reused from an earlier run"
+                if event.reused
+                else f"{event.tokens.input:,} tokens in, {event.tokens.output:,} out"
+            )
+            self._out.print(text(f"    {event.model}: {took}", "dim"))
+
+
+def show_review(review: Review) -> None:
+    out, rubric = console(), review.rubric
+    figures = f"  overall {overall_text(rubric, review.overall)}, coverage {coverage_text(review)}"
+    if review.raw:
+        figures += f" (raw: {review.raw.status}, overall {overall_text(rubric, review.raw.overall)})"
+    out.print(
+        Text.assemble(
+            "\n", text(f" {review.status} ", f"bold reverse {COLOURS.get(review.outcome, 'magenta')}"), figures
+        )
+    )
+    _section(out, "Why", review.reasons)
+    if any(result.state != "error" for result in review.criteria):
+        out.print(text("\nScores", "bold"))
+        gates = {
+            gate.criterion: f", {gate.severity} gate: {gate.result}" for gate in review.gates if gate.result != "pass"
+        }
+        rows = []
+        for c in review.criteria:
+            fitted = calibrated_text(review.findings, c)
+            scores = f" {score_text(rubric, c)}" + (f", calibrated {fitted}" if fitted else "")
+            about = text(f" {shorten(c.question, QUESTION_WIDTH, placeholder='…')}", "dim")
+            rows.append((f"  {c.id}", Text.assemble(text(scores), text(gates.get(c.id, ""), "red")), about))
+        grid(out, rows)
+    if len(review.dimensions) > 1 and rubric.statuses:
+        _section(
+            out, "Failures by category", [f"{d.name}: {', '.join(d.failed)}" for d in review.dimensions if d.failed]
+        )
+    _section(out, "Seats", [f"{seat.id}: {seat.vote}, {seat.basis}" for seat in review.row_seats])
+    _section(out, "Uncertain rows", [f"{r.row}: {r.question}, {r.probability}" for r in review.rows if r.uncertain])
+    first = {action.criterion: action.text for action in reversed(review.summary.next_actions)}
+    order = dict.fromkeys(action.criterion for action in review.summary.next_actions)
+    title = "Could be better" if review.outcome in ("pass", "scored") else "Fix first"
+    _section(out, title, [f"{name}: {first[name]}" for name in order][:FIX_FIRST], numbered=True)
+    _section(out, "A person is required", review.human_review.reasons)
+    _section(out, "Not read", [f"{unread.file}: {unread.what}" for unread in review.findings.unread])
+    _section(out, "Caveats", [*review.summary.caveats, *rubric.notes])
+    _section(out, "Next", _next_steps(review))
+    out.print()
+    for label, value in (
+        ("Cost", cost_text(review.cost)),
+        ("Report", review.saved.report),
+        ("Record", review.saved.json),
+    ):
+        out.print(Text.assemble((f"{label:7}", "dim"), text(str(value))), soft_wrap=True)
+
+
+def _next_steps(review: Review) -> Iterable[str]:
+    if review.outcome == "unverified":
+        yield "Mend the cause and run the same command: finished calls are not paid for again."
+        if not any(call.error for call in review.calls) and review.calls:
+            yield "To have the same models answer afresh, add --refresh."
+        return
+    if review.human_review.required:
+        yield "A person can settle or sign off the review in `jurat serve`."
+    if review.summary.next_actions and review.outcome not in ("pass", "scored"):
+        yield "Revise the artifact and run the same command again. This record stays in the history."
+    if any(status.when.gate_failed == "critical" for status in review.rubric.statuses) and not review.rubric.overlays:
+        yield "If they apply, add cross-cutting concerns with --overlay security, data or regulatory."
+    record = shlex.quote(review.saved.json.as_posix())
+    yield f"Read it beside the document: jurat report {record} --format html > review.html"

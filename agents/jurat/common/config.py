@@ -1,0 +1,116 @@
+"""`jurat.toml`: a project's author, rubric, panel and model settings."""
+
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from jurat.common.base import Model
+from jurat.common.errors import InputError, check_version
+from jurat.common.files import build, pasting_hint, read_text
+
+FILE_NAME = "jurat.toml"
+STATE_FOLDER = ".jurat"
+REVIEWS = Path(STATE_FOLDER, "reviews")
+SUMMARIES = "batches"
+"""Within a folder of records."""
+
+Names = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+
+class Price(Model):
+    """US dollars per million tokens."""
+
+    input: Annotated[float, Field(ge=0)]
+    output: Annotated[float, Field(ge=0)]
+    cached_input: Annotated[float, Field(ge=0)] | None = None
+
+
+class ModelSettings(Model):
+    context: Annotated[int, Field(ge=1024)] | None = None
+    max_output: Annotated[int, Field(ge=1)] | None = None
+    max_questions: Annotated[int, Field(ge=1)] | None = None
+    """In one request to a deciding model."""
+    images: bool | None = None
+    temperature: float | None = None
+    effort: str | None = None
+    price: Price | None = None
+
+    def bearing_on_answers(self) -> dict[str, object]:
+        """What a stored answer is kept under. A new price must not have everything asked again."""
+        return self.model_dump(exclude={"price"}, exclude_defaults=True)
+
+
+class EndpointSettings(Model):
+    base_url: str | None = None
+    api_key_env: Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")] | None = None
+    """The name of the environment variable that holds the key."""
+    concurrency: Annotated[int, Field(ge=1)] = 16
+    timeout: Annotated[float, Field(gt=0)] = 600
+    """Seconds for one attempt."""
+
+
+class PanelSettings(Model):
+    judges: Names = ()
+    extractor: str | None = None
+    challenger: str | None = None
+
+
+class Config(Model):
+    format_version: Literal[1] = 1
+    author: Names = ()
+    rubric: str | None = None
+    overlays: Names = ()
+    calibration: str | None = None
+    """A file saved by `jurat calibrate`, for the reviews with its rubric."""
+    panel: PanelSettings = PanelSettings()
+    endpoints: dict[str, EndpointSettings] = Field(default_factory=dict)
+    models: dict[str, ModelSettings] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _names_are_unique(self) -> Self:
+        for table in (self.endpoints, self.models):
+            if len({name.lower() for name in table}) < len(table):
+                raise ValueError("two endpoints or two models differ only in letter case")
+        return self
+
+    def endpoint(self, name: str) -> EndpointSettings | None:
+        return next((value for key, value in self.endpoints.items() if key.lower() == name.lower()), None)
+
+    def model(self, name: str) -> ModelSettings:
+        return next((value for key, value in self.models.items() if key.lower() == name.lower()), ModelSettings())
+
+
+def project_folders(folder: Path) -> list[Path]:
+    """A folder, and those above it within the same git repository."""
+    folders = [folder.resolve(), *folder.resolve().parents]
+    return folders[: next((index for index, above in enumerate(folders) if (above / ".git").exists()), 0) + 1]
+
+
+def load_config() -> Config:
+    """The nearest `jurat.toml`: in the working folder, or above it within the same git repository."""
+    for depth, folder in enumerate(project_folders(Path.cwd())):
+        if (folder / FILE_NAME).is_file():
+            return read_config(Path(*[".."] * depth, FILE_NAME))
+    return Config()
+
+
+def read_config(path: Path) -> Config:
+    text = read_text(path)
+    try:
+        check_version(data := tomllib.loads(text), path)
+        config = build(Config, data, path)
+    except (ValueError, RecursionError) as error:
+        hint = pasting_hint(text, int(line[1])) if (line := re.search(r"at line (\d+)", str(error))) else ""
+        raise InputError(f"{path}: not valid TOML: {error}{hint}") from None
+
+    def from_here(name: str) -> str:
+        return (path.parent / name).as_posix() if os.path.isfile(path.parent / name) else name  # noqa: PTH113
+
+    rubric = config.rubric and from_here(config.rubric)
+    calibration = config.calibration and from_here(config.calibration)
+    overlays = tuple(map(from_here, config.overlays))
+    return config.model_copy(update={"rubric": rubric, "overlays": overlays, "calibration": calibration})

@@ -1,0 +1,237 @@
+"""Reading and writing users' files, with stated limits and errors that name the file."""
+
+import hashlib
+import io
+import json
+import re
+import secrets
+from collections.abc import Hashable, Iterable
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import jiter
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from jurat.common.errors import InputError
+
+MAX_BYTES = 100_000_000
+_USUAL_BYTES = 65_536
+MAX_YAML_DEPTH = 100
+MAX_YAML_NODES = 2_000_000
+_CHARACTERS_A_NODE = 50
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(_USUAL_BYTES)  # a read first reserves all that it asks for
+            data += file.read(MAX_BYTES + 1 - len(data)) if len(data) == _USUAL_BYTES else b""
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except ValueError:
+        raise InputError(f"{str(path)[:100]!r} is not a path") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 1_000_000} MB")
+    return data
+
+
+def decode(data: bytes, name: object) -> str:
+    """Unicode text (UTF-8, -16 or -32) with its line ends as `\\n`. A legacy code page would be a guess."""
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{name}: line {line} is not UTF-8 text. Save the file with the UTF-8 encoding.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path), path)
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Replace the file in one step, so that a crash or a full disk never leaves half of it."""
+    draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(data)
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"{path} could not be written: {error.strerror}") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def blob_hash(data: bytes) -> str:
+    """What `git hash-object` prints for these bytes."""
+    return hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
+
+
+class _Loader(yaml.CSafeLoader):
+    """YAML without its traps: `no`, `010` and dates stay text, and a repeated key is an error."""
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012 (PyYAML's own way to start afresh)
+    yaml_constructors = {  # noqa: RUF012 (only what JSON has, so no `!!set` or `!!binary`)
+        tag: construct
+        for tag, construct in yaml.CSafeLoader.yaml_constructors.items()
+        if not tag or tag.rpartition(":")[2] in ("null", "bool", "int", "float", "str", "seq", "map")
+    }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        seen = set()
+        for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
+            if isinstance(key, yaml.ScalarNode) and key.value != "<<":
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(
+                        problem=f"the key {key.value!r} is repeated", problem_mark=key.start_mark
+                    )
+                seen.add(key.value)
+                key.tag = "tag:yaml.org,2002:str"
+        return super().construct_mapping(node, deep)
+
+
+class _TextLoader(_Loader):
+    """Every value as it was typed, so that `1.10` is not 1.1."""
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+
+class _Dumper(yaml.CSafeDumper):
+    """Quotes whatever either this loader or a YAML 1.1 one would take for something other than text."""
+
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+
+for _tag, _pattern in {
+    "null": r"~|null|Null|NULL|",
+    "bool": r"true|True|TRUE|false|False|FALSE",
+    "int": r"[-+]?(0|[1-9][0-9]*)",
+    "float": r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?",
+    "merge": r"<<",
+}.items():
+    for _class in (_Loader, _Dumper, _TextLoader) if _tag in ("null", "merge") else (_Loader, _Dumper):
+        _class.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
+
+
+def _check_size(events: Iterable[yaml.Event]) -> None:
+    """Bound depth and alias expansion before anything is built."""
+    total = 0
+    sizes: dict[str | None, int] = {}
+    opened: list[tuple[str | None, int]] = []
+    for event in events:
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, total))
+            sizes[event.anchor] = MAX_YAML_NODES  # an alias inside its own anchor never ends
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = opened.pop()
+            sizes[anchor] = total - start
+        elif isinstance(event, yaml.ScalarEvent):
+            sizes[event.anchor] = 1 + len(event.value) // _CHARACTERS_A_NODE
+        total += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent | yaml.ScalarEvent) else 1
+        if len(opened) > MAX_YAML_DEPTH or total > MAX_YAML_NODES:
+            raise yaml.YAMLError(f"past the limit of {MAX_YAML_DEPTH} levels or {MAX_YAML_NODES:,} values")
+
+
+def pasting_hint(text: str, line: int) -> str:
+    """What a parser may have tripped over at this line, or just above it, and can't be told from its message."""
+    for number, shown in list(enumerate(text.split("\n", line)[:line], 1))[:-3:-1]:
+        if shown.startswith("```"):
+            return ". Remove the ``` lines around it"
+        if "\t" in shown or "\xa0" in shown:
+            return f". Line {number} holds a tab or a no-break space: use plain spaces"
+    return ""
+
+
+def parse_yaml(text: str, name: object, *, as_text: bool = False) -> Any:
+    try:
+        _check_size(yaml.parse(text, _Loader))
+        return yaml.load(text, _TextLoader if as_text else _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        hint = pasting_hint(text, error.problem_mark.line + 1) if error.problem_mark else ""
+        raise InputError(f"{name}: not valid YAML: {line}{error.problem}{hint}") from None
+    except LookupError:
+        raise InputError(f"{name}: not valid YAML: a value is not of the type that its !! tag names") from None
+    except (yaml.YAMLError, ValueError) as error:
+        raise InputError(f"{name}: not valid YAML: {error}") from None
+
+
+def parse_data(text: str, path: Path, *, as_text: bool = False) -> Any:
+    """JSON or YAML, by the file's name. `as_text` keeps YAML's numbers and booleans as they were typed."""
+    if path.suffix.lower() != ".json":
+        return parse_yaml(text, path, as_text=as_text)
+    try:
+        return jiter.from_json(text.encode(), allow_inf_nan=False, catch_duplicate_keys=True)
+    except ValueError as error:
+        raise InputError(f"{path}: not valid JSON: {error}") from None
+
+
+def read_data(path: Path) -> Any:
+    return parse_data(read_text(path), path)
+
+
+def dump_yaml(data: object) -> str:
+    """JSON data as block YAML. It goes straight to the emitter: `yaml.dump` takes four times as long to get there."""
+    text = io.StringIO()
+    emit = _Dumper(text, allow_unicode=True, width=120).emit
+
+    def write(value: object) -> None:
+        if isinstance(value, dict):
+            emit(_MAPPING[0])
+            for key, item in value.items():
+                emit(_scalar(key))
+                write(item)
+            emit(_MAPPING[1])
+        elif isinstance(value, list | tuple):
+            emit(_SEQUENCE[0])
+            for item in value:
+                write(item)
+            emit(_SEQUENCE[1])
+        else:
+            emit(_scalar(value) if not isinstance(value, str) or len(value) < 300 else _scalar.__wrapped__(value))
+
+    emit(yaml.StreamStartEvent())
+    emit(yaml.DocumentStartEvent())
+    write(data)
+    emit(yaml.DocumentEndEvent())
+    emit(yaml.StreamEndEvent())
+    return text.getvalue()
+
+
+_MAPPING = yaml.MappingStartEvent(None, None, True, flow_style=False), yaml.MappingEndEvent()
+_SEQUENCE = yaml.SequenceStartEvent(None, None, True, flow_style=False), yaml.SequenceEndEvent()
+_SCALARS: Any = _Dumper(io.StringIO())
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _scalar(value: Hashable) -> yaml.ScalarEvent:
+    node = _SCALARS.represent_data(value)
+    bare = node.tag == _SCALARS.resolve(yaml.ScalarNode, node.value, (True, False))
+    return yaml.ScalarEvent(None, node.tag, (bare, isinstance(value, str)), node.value, style=node.style)
+
+
+def field_path(parts: Iterable[str | int]) -> str:
+    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in parts).lstrip(".")
+
+
+def problems(error: ValidationError) -> list[str]:
+    """Each fault as `field: what is wrong`."""
+    return [": ".join(filter(None, [field_path(item["loc"]), _plainly(item["msg"])])) for item in error.errors()]
+
+
+def _plainly(message: str) -> str:
+    return message.removeprefix("Value error, ").replace("Extra inputs are not permitted", "no such key belongs here")
+
+
+def build(model: type[M], data: object, name: object) -> M:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        raise InputError("\n".join(f"{name}: {problem}" for problem in problems(error)[:10])) from None

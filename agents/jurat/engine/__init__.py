@@ -1,0 +1,1 @@
+"""One review: its job, its panel, its plan, the passes, and the runner."""

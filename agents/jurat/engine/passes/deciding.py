@@ -1,0 +1,165 @@
+"""A deciding model as a judge. It gives probabilities, and code turns them into a score, a confidence and citations."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from jurat.artifact.model import Passage
+from jurat.common.base import plain
+from jurat.common.errors import CallError, InputError
+from jurat.engine.passes.asking import prefix_of
+from jurat.engine.passes.extractor import pointed_at
+from jurat.engine.passes.prompts import render
+from jurat.engine.passes.reviewer import Case, RowQuery
+from jurat.providers.caller import TooLong, all_of
+from jurat.providers.deciding import Background, Chooser, Closed
+from jurat.providers.targets import Target
+from jurat.rubric.model import Criterion, Rubric, Tier
+from jurat.rubric.scale import Scale
+from jurat.verdict.consensus import disagreement
+from jurat.verdict.findings import NA, Challenge, Confidence, Evidence, Failure, Judgement, Seat, spans
+from jurat.verdict.rows import UNCERTAIN_FROM, UNCERTAIN_TO
+
+Answers = dict[str, Judgement | Failure]
+
+_POINTS = 6
+"""Offered along a continuous scale, which puts neighbours just within its tolerance."""
+_SURE = 0.9
+
+
+def cannot_write(target: Target) -> InputError:
+    return InputError(
+        f"{target.name} only answers closed questions, so it can judge but can't find evidence or challenge a score. "
+        "Name a language model for those roles with --extractor and --challenger (either fills both), "
+        "or as another --judge."
+    )
+
+
+@dataclass(frozen=True)
+class Deciding:
+    target: Target
+    chooser: Chooser
+
+    async def extract(self, case: Case) -> dict[str, Evidence]:
+        raise cannot_write(self.target)
+
+    async def challenge(self, case: Case, evidence: Mapping[str, Evidence], seats: Sequence[Seat]) -> list[Challenge]:
+        raise cannot_write(self.target)
+
+    async def answer_rows(self, case: Case, queries: Sequence[RowQuery]) -> list[float]:
+        answers = await self.chooser.choose(self._background(case, case.artifact.passages), row_questions(queries))
+        return [yes for yes, _ in answers]
+
+    async def evaluate(self, case: Case, evidence: Mapping[str, Evidence]) -> Answers:
+        everything = frozenset(passage.number for passage in case.artifact.passages)
+        # With nothing pointed at, the extractor may have missed it. A good score is then uncited, and not a pass.
+        shown = {
+            name: everything if criterion.needs_whole else _pointed_at(evidence[name]) or everything
+            for name, criterion in case.rubric.criteria.items()
+        }
+        return await self._score_all(case, evidence, shown)
+
+    async def _score_all(
+        self, case: Case, evidence: Mapping[str, Evidence], shown: Mapping[str, frozenset[int]]
+    ) -> Answers:
+        """Criteria that are judged on the same passages share a request."""
+        groups: dict[frozenset[int], list[Criterion]] = {}
+        for name, passages in shown.items():
+            groups.setdefault(passages, []).append(case.rubric.criteria[name])
+        parts = await all_of(self._score(case, evidence, criteria, passages) for passages, criteria in groups.items())
+        return {name: answer for part in parts for name, answer in part.items()}
+
+    async def _score(
+        self, case: Case, evidence: Mapping[str, Evidence], criteria: Sequence[Criterion], shown: frozenset[int]
+    ) -> Answers:
+        passages = case.artifact.select(shown)
+        asked = {criterion.id: questions_for(case.rubric, criterion) for criterion in criteria}
+        try:
+            flat = [question for questions in asked.values() for question in questions]
+            chances = iter(await self.chooser.choose(self._background(case, passages), flat))
+        except CallError as error:
+            excerpts = {criterion.id: _pointed_at(evidence[criterion.id]) for criterion in criteria}
+            # An artifact that is too long to read whole is judged from the evidence, where there is some.
+            smaller = {
+                name: part for name, part in excerpts.items() if isinstance(error, TooLong) and part and part < shown
+            }
+            failed: Answers = {name: Failure(error=str(error), reply=error.reply) for name in asked}
+            return failed | await self._score_all(case, evidence, smaller)
+        return {
+            c.id: _judgement(case, c, evidence[c.id], passages, [next(chances) for _ in asked[c.id]]) for c in criteria
+        }
+
+    def _background(self, case: Case, passages: Sequence[Passage]) -> Background:
+        _, *artifact = prefix_of(case, (), passages, images=self.target.takes_images)
+        return [render("deciding", part="preamble"), *artifact]
+
+
+def row_questions(queries: Iterable[RowQuery]) -> list[Closed]:
+    """Each question is answered on its own, so each carries its row."""
+    return [Closed(render("deciding", part="row", question=query.question, row=query.row)) for query in queries]
+
+
+def questions_for(rubric: Rubric, criterion: Criterion) -> list[Closed]:
+    """The score and, where N/A is offered, whether the criterion applies."""
+    scale = rubric.scale_of(criterion)
+    values = {
+        "criterion": criterion,
+        "scale": scale,
+        "described": render("rubric", rubric=rubric, asked={criterion.id}),
+    }
+    levels = {str(plain(score)): render("deciding", part="level", score=score, **values) for score in _offered(scale)}
+    applies = [Closed(render("deciding", part="applies", **values))] if rubric.offers_na(criterion) else []
+    return [Closed(render("deciding", part="score", **values), levels), *applies]
+
+
+def _offered(scale: Scale) -> list[Fraction]:
+    points = (scale.min + (scale.max - scale.min) * Fraction(index, _POINTS - 1) for index in range(_POINTS))
+    return sorted(points if scale.continuous else scale.levels, key=scale.merit)
+
+
+def _pointed_at(evidence: Evidence) -> frozenset[int]:
+    return frozenset(pointed_at([evidence]))
+
+
+def _judgement(
+    case: Case, criterion: Criterion, evidence: Evidence, shown: Sequence[Passage], answers: list[list[float]]
+) -> Judgement:
+    scale = case.rubric.scale_of(criterion)
+    chances = dict(zip(_offered(scale), answers[0], strict=True))
+    applies = answers[1][0] if len(answers) > 1 else 1
+    cited = spans(_pointed_at(evidence))
+    basis = {
+        "cited": cited,
+        "tier": _weakest(shown) if cited else None,
+        "from_excerpts": len(shown) < len(case.artifact.passages),
+    }
+    if applies < UNCERTAIN_FROM:
+        reason = f"It does not apply to an artifact of this kind (p = {1 - applies:.2f})."
+        sureness = {"confidence": _confidence(1 - applies), "probability": round(1 - applies, 4)}
+        return Judgement.model_validate({"score": NA, "rationale": reason, **sureness, **basis})
+    if scale.continuous:
+        merit = sum(float(scale.merit(point)) * chance for point, chance in chances.items())
+        score = scale.at_merit(Fraction(round(merit * 100), 100))
+    else:
+        score = max(chances, key=chances.__getitem__)  # of equals, the first, which is the worse
+    agreeing = sum(chance for other, chance in chances.items() if not disagreement(criterion, scale, [score, other]))
+    return Judgement.model_validate(
+        {
+            "score": score,
+            "confidence": _confidence(min(agreeing, applies)),
+            "probability": round(agreeing if scale.continuous else chances[score], 4),
+            "missing": () if score == scale.best else evidence.gaps,
+            "actions": () if score == scale.best else criterion.remedies,
+            **basis,
+        }
+    )
+
+
+def _confidence(chance: float) -> Confidence:
+    return "high" if chance >= _SURE else "medium" if chance > UNCERTAIN_TO else "low"
+
+
+def _weakest(passages: Sequence[Passage]) -> Tier | None:
+    """It can't say which passage moved it, so its score is only as good as the worst source that it saw."""
+    tiers = [passage.source.tier for passage in passages]
+    return None if None in tiers else max(filter(None, tiers))

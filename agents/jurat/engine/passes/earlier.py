@@ -1,0 +1,100 @@
+"""One seat's answers about an artifact, kept so that a review of its next version can start from them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from jurat.common.base import Model, digest
+from jurat.engine.passes.asking import Asker, tokens_in
+from jurat.engine.passes.changes import Changes, Print, compare, prints_of
+from jurat.engine.passes.prompts import prompts_hash
+from jurat.engine.passes.reviewer import Case
+from jurat.providers.identity import is_author
+from jurat.providers.ledger import Call, Role
+from jurat.verdict.findings import Evidence, Judgement
+
+FORMAT_VERSION = 1
+FEWEST_TOKENS = 1_000
+"""A shorter artifact is read afresh after any edit: every passage weighs on the rest, and there is little to save."""
+MAX_DRIFT = 0.25
+"""Once edits add up to this share of the text, it is another document, and is read afresh."""
+
+
+class Kept(Model):
+    """The answer on one criterion, in the passage numbers of the version that it is kept with."""
+
+    evidence: Evidence
+    judgement: Judgement | None = None
+    reported: tuple[str, ...] = ()
+    """The model as its replies named it, or "" if they did not. Empty for an answer that was only just given."""
+
+
+class _Version(Model):
+    prints: list[Print]
+    answers: dict[str, Kept]
+    drift: float
+
+
+@dataclass(frozen=True)
+class Earlier:
+    answers: dict[str, Kept]
+    changes: Changes
+    same: bool
+    """It is this very version that was reviewed."""
+    drift: float
+
+
+@dataclass
+class Notebook:
+    """Ask through `asker`, so that it learns which model gave the new answers."""
+
+    asker: Asker
+    role: Role
+    case: Case
+    earlier: Earlier | None = field(default=None, init=False)
+
+    def __post_init__(self) -> None:
+        self._caller, self._reported = self.asker.caller, set[str]()
+        self._store = self.asker.store if tokens_in(self.case.artifact.passages) >= FEWEST_TOKENS else None
+        self.asker = replace(self.asker, caller=replace(self._caller, on_call=self._note))
+        if self._store:
+            self._prints, self._seat = prints_of(self.case.artifact), self._circumstances()
+            self._version = digest(self._prints)
+            kept = self._store.get([self._seat, self._version])
+            kept = kept or self._store.get([self._seat, self._store.get([self._seat, "latest"])])
+            self.earlier = self._usable(_Version.model_validate(kept)) if kept else None
+
+    def close(self, answers: Mapping[str, Kept]) -> None:
+        """Keep the answers about this version, and account for those that were carried over: they name a model."""
+        if carried := sorted({model for kept in answers.values() for model in kept.reported}):
+            reported = tuple(filter(None, carried))
+            self._caller.on_call(Call(role=self.role, model=self._caller.target.name, reported=reported, reused=True))
+        if self._store and answers:
+            models = tuple(sorted(self._reported))
+            named = {
+                name: kept.model_copy(update={"reported": kept.reported or models}) for name, kept in answers.items()
+            }
+            drift = self.earlier.drift if self.earlier and carried else 0
+            version = _Version(prints=self._prints, answers=named, drift=drift)
+            self._store.put([self._seat, self._version], version.model_dump(mode="json"))
+            self._store.put([self._seat, "latest"], self._version)
+
+    def _note(self, call: Call) -> None:
+        self._reported.update(call.reported or [""])
+        self._caller.on_call(call)
+
+    def _circumstances(self) -> str:
+        """All that could change an answer, but for the artifact's text."""
+        target, case = self._caller.target, self.case
+        settings = target.settings.bearing_on_answers()
+        context = [(source.name, source.text) for source in case.context.sources] if case.context else None
+        who = [self.role, target.name, target.base_url, settings, self._caller.seat]
+        files = [source.name for source in case.artifact.sources]
+        return digest([FORMAT_VERSION, *who, prompts_hash(), case.rubric.hash, context, files])
+
+    def _usable(self, version: _Version) -> Earlier | None:
+        models = {model for kept in version.answers.values() for model in kept.reported}
+        changes = compare(version.prints, self._prints)
+        drift = version.drift + changes.share
+        if drift > MAX_DRIFT or any(is_author(model, self._caller.authors) for model in models):
+            return None
+        return Earlier(version.answers, changes, version.prints == self._prints, drift)

@@ -1,0 +1,166 @@
+"""The three roles of the screening panel. Everything here blocks."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from jurat.artifact.model import Artifact
+from jurat.common.errors import CallError
+from jurat.engine.passes.reviewer import Case
+from jurat.engine.passes.screening.check import FINALISTS, Check
+from jurat.engine.passes.screening.language import foreign_passages
+from jurat.engine.passes.screening.models import Models
+from jurat.engine.passes.screening.statements import Statement, statements
+from jurat.providers.deciding import Background, Closed
+from jurat.rubric.model import Criterion
+from jurat.verdict.findings import Challenge, Evidence, Failure, Judgement, Row, Seat, numbers, spans
+
+MAX_STATEMENTS = 10_000
+"""About 300 pages. Embedding is the one cost that grows with the document."""
+
+_STRONGER = "Name a stronger judge with --judge, or run `jurat init`."
+_CLEAR_MARGIN = 2
+_CLEAR_DOUBT = 0.5
+
+
+@dataclass(frozen=True)
+class _Text:
+    statements: list[Statement]
+    unreadable: list[int]
+    """Passages in another language."""
+
+
+class Panel:
+    def __init__(self, models: Models) -> None:
+        self._models = models
+
+    def extract(self, case: Case) -> dict[str, Evidence]:
+        text = _text(case.artifact)
+        evidence = {}
+        for criterion in case.rubric.criteria.values():
+            check = Check(criterion, case.rubric.scale_of(criterion), self._models)
+            if _can_judge(case, criterion):
+                found = check.shortlist(text.statements)
+            else:
+                found = check.retrieve(text.statements)[:FINALISTS]
+            evidence[criterion.id] = Evidence(
+                supports=spans(statement.passage for statement in found),
+                against=(),
+                evidence_class="observed",
+                gaps=tuple(f"No passage resembles: {item}" for item in check.gaps(text.statements)),
+                sufficiency="partial" if found else "none",
+            )
+        return evidence
+
+    def evaluate(self, case: Case, evidence: Mapping[str, Evidence]) -> dict[str, Judgement | Failure]:
+        text = _text(case.artifact)
+        answers: dict[str, Judgement | Failure] = {}
+        for criterion in case.rubric.criteria.values():
+            try:
+                answers[criterion.id] = self._judge(case, criterion, text, evidence[criterion.id])
+            except CallError as error:
+                answers[criterion.id] = Failure(error=str(error))
+        return answers
+
+    def challenge(self, case: Case, seats: Sequence[Seat]) -> list[Challenge]:
+        """Dispute a pass when every passage cited for it reads as the opposite."""
+        text = _text(case.artifact)
+        challenges = []
+        for criterion in case.rubric.criteria.values():
+            scale = case.rubric.scale_of(criterion)
+            answers = [seat.answers.get(criterion.id) for seat in seats]
+            cited = numbers(
+                span for a in answers if isinstance(a, Judgement) and a.score == scale.best for span in a.cited
+            )
+            if not all(isinstance(answer, Judgement) for answer in answers):
+                continue
+            if not _can_judge(case, criterion):  # silence would read as agreement
+                raise CallError(
+                    f"The embedded models can challenge only two-level presence checks, which {criterion.id} is not. "
+                    "Name a language model with --challenger."
+                )
+            if not cited:
+                continue
+            check = Check(criterion, scale, self._models)
+            weighed = check.weigh([s for s in check.shortlist(text.statements) if s.passage in cited])
+            doubt = min(check.doubt([one.statement for one in weighed if one.margin > 0]), default=0)
+            if doubt > 0:
+                challenges.append(
+                    Challenge(
+                        criterion=criterion.id,
+                        type="unsupported_claim",
+                        cited=spans(cited),
+                        tier=case.artifact.tier(cited),
+                        argument=f"Read the other way round, the cited text denies it (p = {_chance(doubt):.2f}).",
+                        score=scale.worst,
+                        confidence="medium" if doubt > _CLEAR_DOUBT else "low",
+                    )
+                )
+        return challenges
+
+    def choose(self, background: Background, questions: Sequence[Closed]) -> list[list[float]]:
+        before = [part for part in background if isinstance(part, str)]
+        answers = []
+        for options, alike in groupby(questions, lambda question: question.options):
+            answers += self._models.choose(["\n\n".join([*before, question.text]) for question in alike], options)
+        return answers
+
+    def require_english(self, case: Case, rows: Sequence[Row]) -> None:
+        unreadable = set(_text(case.artifact).unreadable)
+        if foreign := next((row for row in rows if numbers([row.span]) & unreadable), None):
+            raise CallError(f"The embedded models read only English text, and could not read {foreign.id}. {_STRONGER}")
+
+    def _judge(self, case: Case, criterion: Criterion, text: _Text, evidence: Evidence) -> Judgement | Failure:
+        if not _can_judge(case, criterion):
+            return Failure(error=f"The embedded models judge only two-level presence checks. {_STRONGER}")
+        scale = case.rubric.scale_of(criterion)
+        check, shown = Check(criterion, scale, self._models), numbers(evidence.supports)
+        weighed = check.weigh(
+            [statement for statement in check.shortlist(text.statements) if statement.passage in shown]
+        )
+        margin = weighed[0].margin if weighed else None
+        if margin is not None and margin > 0:
+            cited = [one.statement.passage for one in weighed if one.margin > 0]
+            return Judgement(
+                score=scale.best,
+                cited=spans(cited),
+                tier=case.artifact.tier(cited),
+                rationale="The cited text reads as stating this.",
+                confidence="medium" if margin > _CLEAR_MARGIN else "low",
+                probability=_chance(margin),
+            )
+        if text.unreadable:
+            where = (
+                f"{len(text.unreadable)} of {len(case.artifact.passages)} passages, first passage {text.unreadable[0]}"
+            )
+            return Failure(error=f"The embedded models read only English text, and could not read {where}. {_STRONGER}")
+        return Judgement(
+            score=scale.worst,
+            rationale=f"Of {len(text.statements)} statements searched, the closest do not read as stating this.",
+            confidence="low" if margin is not None and margin > -_CLEAR_MARGIN else "medium",
+            missing=criterion.required_evidence,
+            actions=criterion.remedies,
+            probability=None if margin is None else _chance(-margin),
+        )
+
+
+def _can_judge(case: Case, criterion: Criterion) -> bool:
+    scale = case.rubric.scale_of(criterion)
+    # Where higher is worse, it is unclear whether finding the thing is good news.
+    return scale.two_level and not scale.higher_is_worse and not criterion.needs_whole
+
+
+def _text(artifact: Artifact) -> _Text:
+    found = statements(artifact)
+    if len(found) > MAX_STATEMENTS:
+        raise CallError(
+            f"The artifact has {len(found):,} sentences, and the embedded models read up to {MAX_STATEMENTS:,}. "
+            f"{_STRONGER}"
+        )
+    foreign = set(foreign_passages(found))
+    return _Text([statement for statement in found if statement.passage not in foreign], sorted(foreign))
+
+
+def _chance(log_odds: float) -> float:
+    return round(1 / (1 + math.exp(-log_odds)), 3)

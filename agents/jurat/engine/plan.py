@@ -1,0 +1,137 @@
+"""Sizes up a review before it runs."""
+
+from collections.abc import Iterator, Sequence
+from math import ceil
+
+from jurat.engine.job import Intake
+from jurat.engine.orchestrator import check
+from jurat.engine.panel import EMBEDDED
+from jurat.engine.passes import rows
+from jurat.engine.passes.asking import groups, tokens_in
+from jurat.engine.passes.deciding import cannot_write, questions_for, row_questions
+from jurat.engine.passes.prompts import render
+from jurat.engine.passes.reviewer import RowQuery
+from jurat.engine.progress import Plan
+from jurat.providers import deciding, prices
+from jurat.providers.base import Usage, count_tokens
+from jurat.providers.caller import room_for_input
+from jurat.providers.identity import identity
+from jurat.providers.ledger import Role, total_usd
+from jurat.providers.targets import Target
+from jurat.report.words import count
+from jurat.rubric.model import Rubric
+
+INSTRUCTION_TOKENS = 1_500
+OUTPUT_PER_CRITERION = {"extractor": 60, "judge": 150, "challenger": 30}
+EVIDENCE_SHARE = 0.15
+"""Of the artifact, for one criterion."""
+
+
+def make_plan(intake: Intake) -> Plan:
+    case, panel = intake.case, intake.panel
+    rubric, artifact, judged = case.rubric, case.artifact, case.rubric.judged
+    if judged.criteria and panel.extractor.decides:
+        raise cannot_write(panel.extractor)
+    _, queries = check(case)
+    passes: tuple[Role, ...] = (
+        () if queries is None else ("extractor", "judge", "challenger") if judged.criteria else ("judge",)
+    )
+    tokens, context = tokens_in(artifact.passages), tokens_in(case.context.passages) if case.context else 0
+    calls: list[tuple[Target, Usage]] = []
+    most_parts = 1
+    for role, target in panel.roles:
+        if role not in passes or target == EMBEDDED:
+            continue
+        usages = list(_row_calls(target, queries, tokens + context)) if queries and role == "judge" else []
+        if target.decides:
+            usages += _deciding_calls(target, judged, tokens, context)
+        elif judged.criteria:
+            written = _generating_calls(role, target, judged, tokens, context)
+            usages, most_parts = usages + written, max(most_parts, len(written) // len(groups(judged)))
+        calls += [(target, usage) for usage in usages]
+    costs = [prices.cost(target, usage) for target, usage in calls]
+    return Plan(
+        title=intake.subject.title,
+        files=len(artifact.sources),
+        passages=len(artifact.passages),
+        images=sum(len(passage.images) for passage in artifact.passages),
+        tokens=tokens,
+        rubric=" + ".join([f"{rubric.id}@{rubric.version}", *rubric.overlays]),
+        rubric_suggested_for=intake.subject.type if intake.rubric_was_suggested else None,
+        criteria=len(rubric.criteria),
+        authors=panel.authors,
+        extractor=panel.extractor.name,
+        judges=tuple(judge.name for judge in panel.judges),
+        challenger=panel.challenger.name,
+        passes=passes,
+        strategy="; ".join(_strategy(rubric, queries, most_parts)),
+        calls=len(calls),
+        usd=total_usd(costs),
+        warnings=tuple(_warnings(intake)),
+    )
+
+
+def _generating_calls(role: Role, target: Target, rubric: Rubric, tokens: int, context: int) -> list[Usage]:
+    batches = len(groups(rubric))
+    questions = count_tokens(render("rubric", rubric=rubric, asked=rubric.criteria)) // batches
+    overhead = questions + context + INSTRUCTION_TOKENS
+    room = max(room_for_input(target) - overhead, overhead // 3)
+    parts = 1 << max(ceil(tokens / room) - 1, 0).bit_length()  # a request that is too long is halved
+    output = OUTPUT_PER_CRITERION[role] * len(rubric.criteria) // batches
+    return [Usage(input=tokens // parts + overhead, output=output)] * parts * batches
+
+
+def _deciding_calls(target: Target, rubric: Rubric, tokens: int, context: int) -> Iterator[Usage]:
+    """One for the criteria about the whole artifact, and at most one for each of the others."""
+    whole = [question for c in rubric.criteria.values() if c.needs_whole for question in questions_for(rubric, c)]
+    yield from _closed_calls(target, tokens + context, whole)
+    for criterion in rubric.criteria.values():
+        if not criterion.needs_whole:
+            yield from _closed_calls(target, int(tokens * EVIDENCE_SHARE) + context, questions_for(rubric, criterion))
+
+
+def _closed_calls(target: Target, tokens: int, questions: Sequence[deciding.Closed]) -> Iterator[Usage]:
+    for batch in deciding.batches(target, tokens, questions):
+        yield Usage(input=tokens + sum(question.tokens for question in batch))
+
+
+def _row_calls(target: Target, queries: Sequence[RowQuery], tokens: int) -> Iterator[Usage]:
+    if target.decides:
+        yield from _closed_calls(target, tokens, row_questions(queries))
+        return
+    for batch in rows.batches(target, queries):
+        answers = rows.TOKENS_PER_ANSWER * len(batch)
+        yield Usage(input=tokens + INSTRUCTION_TOKENS + answers, output=answers)
+
+
+def _strategy(rubric: Rubric, queries: Sequence[RowQuery] | None, parts: int) -> Iterator[str]:
+    if queries is None:
+        yield "no model is asked: a mechanical check or an unreadable table ends the review"
+        return
+    if rubric.checks:
+        yield count(len(rubric.checks), "mechanical check")
+    if rubric.judged.criteria:
+        batches = len(groups(rubric.judged))
+        how = "all criteria together" if batches == 1 else f"the criteria in {batches} parallel groups, by dimension"
+        yield f"three passes, {how}"
+    if rubric.row_questions:
+        about = count(len({query.row.id for query in queries}), "row")
+        yield f"{count(len(queries), 'yes/no question')} about {about}, counted by code"
+    if parts > 1:
+        yield f"the artifact is past a model's context, so it is read in about {parts} parts"
+
+
+def _warnings(intake: Intake) -> Iterator[str]:
+    rubric, panel = intake.case.rubric, intake.panel
+    yield from (f"{name} wrote the artifact, so it is left off the panel" for name in panel.dropped)
+    if len({identity(judge.model) for judge in panel.judges}) < rubric.min_judges:
+        yield f"the rubric needs {rubric.min_judges} distinct judges, so this review can't be verified"
+    if any(c.min_tier for c in rubric.criteria.values()) and (
+        untiered := [source.name for source in intake.case.artifact.sources if not source.tier]
+    ):
+        yield f"no tier is declared for {', '.join(untiered[:5])}, so nothing there counts as a citation: see --sources"
+    if EMBEDDED in panel.judges and not all(rubric.scale_of(c).two_level for c in rubric.judged.criteria.values()):
+        yield (
+            "the embedded models score only yes/no checks, as in --rubric design-checklist. For this rubric name a "
+            "--judge, or set ANTHROPIC_API_KEY or OPENAI_API_KEY and run `jurat init --force`"
+        )

@@ -1,0 +1,171 @@
+"""A sheet of scores, long or wide, as `jurat score` and `jurat calibrate` both read it."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import NamedTuple
+
+from jurat.common.errors import InputError, check_version
+from jurat.common.tables import Row, column_names, listed, read_table, spelling
+
+_ROLES = {
+    "item": ("item", "item_id", "id artifact artefact document doc document_id doc_id file filename file_name path"),
+    "rater": (
+        "rater",
+        "judge",
+        "rater_id annotator reviewer grader evaluator assessor scorer labeller labeler",
+        "model",
+    ),
+    "criterion": ("criterion", "criterion_id criteria dimension aspect metric question"),
+    "score": ("score", "scores rating grade mark points"),
+}
+"""The headings for each role, in ranks. The first rank that a sheet has decides, and two of one rank are ambiguous."""
+_OURS = re.compile(r"|item|criterion|rater|date|tier|record|text_hash|format_version|probability|p_\d+")
+_ASIDE = re.compile(r"(notes?|comments?)(_.*)?|rationale|group|author|text|title")
+_SUMS = {"score", "total", "total_score", "sum", "average", "avg", "mean", "median", "overall", "weight", "max"}
+_SCORE = re.compile(r"([-+]?\d*[.,]?\d{1,30}(e[-+]?\d+)?) ?(\?|(/|out of) ?\d+)?|pass|fail|yes|no|n/a", re.IGNORECASE)
+
+
+class Entry(NamedTuple):
+    """One score as it stands in a sheet."""
+
+    item: str
+    criterion: str
+    who: str
+    text: str
+    row: Row
+    column: str
+
+    @property
+    def wide(self) -> bool:
+        return self.column != "score"
+
+
+@dataclass
+class Names:
+    """The known name that a sheet means, whatever its letter case or, in a column's heading, its punctuation."""
+
+    known: Collection[str]
+
+    def __post_init__(self) -> None:
+        self._meant: dict[str, set[str]] = {}
+        for name in self.known:
+            for form in (spelling(name), column_names([name])[0]):
+                self._meant.setdefault(form, set()).add(name)
+
+    def find(self, name: str) -> str | None:
+        meant = {name} if name in self.known else self._meant.get(spelling(name), set())
+        return next(iter(meant)) if len(meant) == 1 else None
+
+
+def did_you_mean(name: str, known: Collection[str], unused: Collection[str] = ()) -> str:
+    """Less likeness will do for a criterion that the sheet has no other name for."""
+    for names, cutoff in ((unused, 0.45), (known, 0.6)):
+        spelt = {spelling(each): each for each in names}
+        if close := get_close_matches(spelling(name)[:100], spelt, 1, cutoff):
+            return f" Did you mean {spelt[close[0]]}?"
+    return ""
+
+
+def read_entries(path: Path, who: str, criteria: Collection[str] = (), words: Collection[str] = ()) -> list[Entry]:
+    """A long sheet has a row for each score. A wide one has a column for each criterion, or for each scorer.
+
+    `who` scored what no column names a scorer for. `words` are the scale's own for its levels.
+    """
+    known = Names(criteria)
+    rows = _by_role(read_table(path, ["item"], _rate), who, known, path)
+    rows = [row for row in rows if not _sums_up(row.cells)] or rows
+    headings = rows[0].headings
+    rest = [column for column in headings if column not in ("", "item", "criterion", "rater")]
+    if "criterion" in headings:
+        scored = ["score"] if "score" in headings else [] if "rater" in headings else strays(rows, rest, words)
+    elif criteria:
+        scored = [*filter(known.find, rest)] or (["score"] if "score" in headings and len(criteria) == 1 else [])
+    else:
+        scored = ["score"] if "score" in headings else strays(rows, rest, words, sums=())
+    if not scored:
+        wanted = f", or a column for each of {listed(criteria)}" if criteria else ""
+        hints = (f" For {headings[c]!r}:{hint}" for c in rest[:20] if (hint := did_you_mean(c, (), criteria)))
+        raise InputError(
+            f"{path}: found no scores. It needs the columns item, criterion, {who} and score{wanted}. "
+            f"It has {listed(headings.values())}.{''.join(hints)}"
+        )
+    named = {c: known.find(c) or (next(iter(criteria), c) if c == "score" else c) for c in scored}
+    entries = []
+    for row in rows:
+        cells = row.cells
+        check_version(cells, f"{path}: line {row.line}")
+        if blank := [column for column in ("item", "criterion", "rater") if cells.get(column) == ""]:
+            raise InputError(f"{path}: line {row.line}: the {headings[blank[0]].lower()} is blank")
+        for column in scored:
+            scorer = cells.get("rater") or (column if "criterion" in cells and column != "score" else who)
+            criterion = cells.get("criterion") or named[column]
+            entries.append(Entry(cells["item"], criterion, scorer, cells[column], row, column))
+    return entries
+
+
+def unread(entries: Sequence[Entry]) -> list[str]:
+    """The columns that matched nothing."""
+    read = {entry.column for entry in entries}
+    return [column for column in entries[0].row.headings if column not in read and not _OURS.fullmatch(column)]
+
+
+def strays(
+    rows: Sequence[Row], columns: Sequence[str], words: Collection[str] = (), sums: Collection[str] = _SUMS
+) -> list[str]:
+    """Those of the columns that hold scores, and are neither remarks nor worked out from the others."""
+    return [
+        column
+        for column in columns
+        if not (_OURS.fullmatch(column) or _ASIDE.fullmatch(column) or column in sums)
+        and any(_SCORE.fullmatch(text[:70]) or text.lower() in words for text in {row.cells[column] for row in rows})
+    ]
+
+
+def _sums_up(cells: dict[str, str]) -> bool:
+    """A row such as `Average` under the scores, which names no rater or no criterion."""
+    return "" in (cells.get("rater"), cells.get("criterion")) and column_names([cells["item"]])[0] in _SUMS
+
+
+def _candidates(role: str, columns: Collection[str]) -> list[str]:
+    return next(filter(None, ([name for name in rank.split() if name in columns] for rank in _ROLES[role])), [])
+
+
+def _rate(columns: list[str]) -> int:
+    """A header needs an item. A long sheet's is the likeliest, and one with no other role the least."""
+    item, rater, criterion, score = (bool(_candidates(role, columns)) for role in _ROLES)
+    return item * (1 + (rater or criterion or score or "item" in columns) + (criterion and score))
+
+
+def _by_role(rows: list[Row], who: str, criteria: Names, path: Path) -> list[Row]:
+    """The same rows, with each role's column under the role's own name."""
+    headings, roles = rows[0].headings, dict[str, str]()
+    free = [column for column in headings if column in _ROLES or not criteria.find(column)]
+    wide = len(free) < len(headings)
+    for role in _ROLES:
+        found = [who] if role == "rater" and who in free else _candidates(role, free)
+        if role == "criterion" and role not in found:
+            scores = criteria.known or _candidates("score", free)
+            found = [c for c in found if scores and not wide and _names_criteria(rows, c, next(iter(roles)), criteria)]
+        if role == "score" and role not in found and "criterion" not in roles.values():
+            found = found if len(criteria.known) == 1 and not wide else []
+        if len(found) > 1 or (role == "item" and not found):
+            raise InputError(
+                f"{path}: it is unclear which column is the {role}. Name one of "
+                f"{listed(headings[column] for column in found or headings)} {role}."
+            )
+        roles |= dict.fromkeys(found, role)
+    if all(column == role for column, role in roles.items()):
+        return rows
+    kept = {column: roles.get(column, column) for column in headings if column in roles or column not in _ROLES}
+    renamed = {name: headings[column] for column, name in kept.items()}
+    return [Row(row.line, {name: row.cells[column] for column, name in kept.items()}, renamed) for row in rows]
+
+
+def _names_criteria(rows: list[Row], column: str, item: str, criteria: Names) -> bool:
+    """A column such as `question` may only describe each item."""
+    pairs = {(row.cells[item], row.cells[column]) for row in rows}
+    values = {value for _, value in pairs}
+    return len(pairs) > len(dict(pairs)) or len(values) == 1 or any(map(criteria.find, values))

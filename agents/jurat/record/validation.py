@@ -1,0 +1,87 @@
+"""`jurat validate`: rubrics, records, and EAROS evaluations made elsewhere."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Literal
+
+from jurat.artifact.model import Inputs
+from jurat.artifact.read import read_artifact
+from jurat.common.base import several
+from jurat.common.errors import InputError
+from jurat.common.files import build, read_data
+from jurat.record import integrity as checks
+from jurat.record.audit import Audit, audit
+from jurat.record.evaluation import Evaluation, is_evaluation
+from jurat.record.formats import from_data, is_record, seal_of
+from jurat.record.signing import signature_fault, signature_notes
+from jurat.rubric.load import check_rubric, load_rubric
+from jurat.rubric.locate import SUFFIXES, built_ins, is_checklist
+
+
+@dataclass(frozen=True)
+class Validation:
+    path: str
+    state: Literal["valid", "invalid", "altered", "stale"]
+    details: tuple[str, ...]
+    audit: Audit | None = None
+    """For an EAROS evaluation: the figures and quotations behind the details."""
+
+    @property
+    def valid(self) -> bool:
+        return self.state == "valid"
+
+
+def validate(
+    path: str | Path,
+    *,
+    rubric: str | Path | None = None,
+    overlays: Sequence[str | Path] = (),
+    artifact: Inputs | None = None,
+) -> Validation:
+    """Check a rubric, or recompute a record or an evaluation and compare it with the artifact and rubric."""
+    name, file = str(path), Path(path)
+    try:
+        data = None if name in built_ins() or is_checklist(file) else read_data(file)
+        if is_evaluation(data):
+            if rubric is None:
+                raise InputError("an EAROS evaluation does not hold its rubric, so give it with --rubric")
+            current = read_artifact(several(artifact)) if artifact else None
+            found = audit(build(Evaluation, data, file), load_rubric(rubric, overlays), current)
+            return Validation(name, "invalid" if found.faults else "valid", (*found.notes, *found.faults), found)
+        if not is_record(data):
+            loaded = check_rubric(path)
+            return Validation(
+                name, "valid", (f"{loaded.kind} {loaded.id}@{loaded.version}, {len(loaded.criteria)} criteria",)
+            )
+        record = from_data(data, file)
+        if altered := tuple(checks.alterations(record, data or {})):
+            only_unsigned = altered == (signature_fault(data or {}, seal_of(data or {})),)
+            return Validation(name, "invalid" if only_unsigned else "altered", altered)
+        base = checks.working_folder(record, file)
+        current = read_artifact(several(artifact)) if artifact else None
+        if stale := (
+            *checks.file_changes(record, base, current),
+            *checks.rubric_changes(record, base, rubric, overlays),
+        ):
+            return Validation(name, "stale", stale)
+        if altered := tuple(checks.misquotations(record, base, current)):
+            if record.stamp.jurat != version("jurat"):  # the files are the same, but a reader may have improved
+                why = f"Jurat {record.stamp.jurat} made it, and this release reads other text from the same files"
+                return Validation(name, "stale", (why, *altered))
+            return Validation(name, "altered", altered)
+    except InputError as error:
+        return Validation(name, "invalid", tuple(line.removeprefix(f"{name}: ") for line in str(error).splitlines()))
+    fresh = f"record {record.id}, {record.status}, recomputed and up to date"
+    return Validation(name, "valid", (fresh, *signature_notes(data or {})))
+
+
+def files_under(path: str) -> list[str]:
+    """A folder stands for the rubrics and records directly in it."""
+    if not Path(path).is_dir() or path in built_ins():
+        return [path]
+    found = [str(file) for file in sorted(Path(path).iterdir()) if file.suffix.lower() in SUFFIXES]
+    if not found:
+        raise InputError(f"{path}: the folder holds no rubric or record")
+    return found

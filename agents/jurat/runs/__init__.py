@@ -1,0 +1,1 @@
+"""Many reviews at once: batches, fixtures and probes."""

@@ -1,0 +1,93 @@
+"""`batch` and `abatch`: find the artifacts, estimate, review what is left, and sum up."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Unpack
+
+from jurat.common.config import STATE_FOLDER
+from jurat.common.loops import run_to_end
+from jurat.providers.jobs import Jobs
+from jurat.providers.session import Session
+from jurat.providers.store import Store
+from jurat.record.model import now
+from jurat.record.save import prepare_folder
+from jurat.runs.batch import ray_cluster
+from jurat.runs.batch.budget import Budget
+from jurat.runs.batch.running import Finished, Run, Waiting
+from jurat.runs.batch.summary import Batch, Line
+from jurat.runs.batch.survey import BatchOptions, Estimate, Paths, Survey
+
+BatchProgress = Callable[[Estimate | Finished | Waiting], None]
+
+
+def estimate_batch(inputs: Paths, **options: Unpack[BatchOptions]) -> Estimate:
+    """What `batch` would do with the same arguments, and roughly what it would cost. Calls no model."""
+    with closing(Store(Path(STATE_FOLDER), refresh=options.get("refresh", False))) as store:
+        survey = Survey(inputs, options, store)
+        for item in survey.items:
+            survey.look_at(item)
+        return survey.conclude()
+
+
+def batch(inputs: Paths, *, progress: BatchProgress | None = None, **options: Unpack[BatchOptions]) -> Batch:
+    """Review each file of some folders and globs, or each row of a manifest, and save the records and a summary.
+
+    An artifact that is bad input gets a line that says so. What is wrong with the batch itself raises `InputError`.
+    """
+    return run_to_end(partial(abatch, inputs, progress=progress, **options))
+
+
+async def abatch(inputs: Paths, *, progress: BatchProgress | None = None, **options: Unpack[BatchOptions]) -> Batch:
+    """`batch`, for async code."""
+    lines: dict[str, Line] = {}
+
+    def tell(event: Estimate | Finished | Waiting) -> None:
+        if isinstance(event, Finished):
+            event = event.at(rows[event.line.name])
+            lines[event.line.name] = event.line
+        if progress:
+            progress(event)
+
+    async with Session() as session:
+        store = await session.store(refresh=options.get("refresh", False))
+        survey = await asyncio.to_thread(Survey, inputs, options, store)
+        rows = {item.name: item.row for item in survey.items}
+        for item in survey.items:
+            panel = await asyncio.to_thread(survey.look_at, item)
+            if panel and not options.get("ray"):  # Ray's workers have keys of their own
+                panel.check_reachable()
+        tell(survey.conclude())
+        prepare_folder(survey.folder)
+        for name, problem in survey.estimate.bad.items():
+            tell(Finished(Line.bad(name, problem)))
+        for item, key in survey.finished:
+            if found := survey.marks.find(key):
+                tell(Finished(survey.line(item, *found), found[0]))
+            else:
+                survey.to_do.append(item)
+            await asyncio.sleep(0)
+        cache, budget = options.get("cache", True), Budget(options.get("max_usd"))
+        run = Run(survey, session, store, cache, budget, tell)
+        if options.get("batch_api"):
+            run.jobs = session.enter_context(Jobs(store))
+        if (address := options.get("ray")) and survey.to_do:
+            opening = ray_cluster.cluster(address, store if cache else None, survey.concurrency, session)
+            run.cluster = await session.enter_async_context(opening)
+        await run.through(survey.to_do, wait=options.get("wait", True))
+        stopped = [f"Stopped by {session.halted}"] if session.halted else []
+    return Batch(
+        date=now(),
+        inputs=survey.inputs,
+        selection=survey.selection,
+        basis=survey.basis,
+        shard=(survey.shard.index, survey.shard.count),
+        usd=round(budget.spent, 6) if run.priced else None,
+        requests=run.requests,
+        resumed=survey.estimate.resumed,
+        pending_jobs=tuple(run.jobs.awaited) if run.jobs else (),
+        notes=(*stopped, *survey.estimate.notes),
+        items=tuple(lines[item.name] for item in survey.items),
+    ).save(survey.summary_path)

@@ -1,0 +1,186 @@
+"""A first look at a batch: what is in it, what is bad or finished, and what the rest may cost."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+from jurat.common.base import digest, several
+from jurat.common.config import REVIEWS, SUMMARIES, load_config
+from jurat.common.errors import InputError, check_options
+from jurat.engine.job import Intake, Known, Options, take_in
+from jurat.engine.panel import EMBEDDED, Panel
+from jurat.engine.plan import make_plan
+from jurat.providers.identity import is_author
+from jurat.providers.jobs import BATCH_VENDORS, DISCOUNT
+from jurat.providers.store import Store
+from jurat.providers.targets import Target
+from jurat.record.model import Record
+from jurat.runs.batch.finding import Shard, content_of, find_items
+from jurat.runs.batch.item import Item
+from jurat.runs.batch.marks import Marks
+from jurat.runs.batch.summary import Line
+
+Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
+
+
+KEPT_BYTES = 40_000_000
+_HOW = ("out", "cache", "refresh", "base_url")
+"""Options that may differ between the shards of one batch."""
+
+
+class BatchOptions(Options, total=False):
+    """Those of `review`, which apply to every artifact, and these."""
+
+    changed_since: str | None
+    columns: Mapping[str, str]
+    shard: str | None
+    max_usd: float | None
+    concurrency: int | None
+    batch_api: bool
+    wait: bool
+    ray: str | None
+
+
+@dataclass
+class Estimate:
+    """What is left to do, told before any call. It allows for no cache, retry or reasoning."""
+
+    artifacts: int = 0
+    resumed: int = 0
+    bad: dict[str, str] = field(default_factory=dict)
+    calls: int = 0
+    usd: float | None = 0
+    """None where a price is unknown."""
+    judges: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+class Survey:
+    """Reads every artifact once before anything is spent, and keeps as many as `KEPT_BYTES` allows."""
+
+    def __init__(self, inputs: Paths, options: BatchOptions, store: Store) -> None:
+        _check(options)
+        self._options, self._known, self.estimate = options, Known(), Estimate()
+        self._shared: Any = {name: value for name, value in options.items() if name in Options.__annotations__}
+        self.inputs, self.shard = tuple(map(fspath, several(inputs))), Shard.parse(options.get("shard") or "1/1")
+        self.folder = Path(options.get("out") or REVIEWS)
+        self.marks = Marks(store if options.get("cache", True) else None, self.folder)
+        since, columns = options.get("changed_since"), options.get("columns") or {}
+        everything = find_items(self.inputs, since, columns, self._apart(), self.estimate.notes)
+        self.basis = self._basis(everything) if self.shard.count > 1 else None
+        self.selection = digest(sorted(item.name for item in everything))
+        self.items = list(filter(self.shard.holds, everything))
+        self.finished: list[tuple[Item, str]] = []
+        self.to_do: list[Item] = []
+        self.costs: dict[str, float] = {}
+        self.concurrency = 1
+        self.kept: dict[str, Intake] = {}
+        self._room = KEPT_BYTES
+
+    def look_at(self, item: Item) -> Panel | None:
+        """Call it for each of `items`, then `conclude`. None if the item is bad input."""
+        try:
+            self._add(item, intake := self.take_in(item))
+        except InputError as error:
+            self.estimate.bad[item.name] = str(error)
+            return None
+        return intake.panel
+
+    def conclude(self) -> Estimate:
+        if len(self.estimate.bad) == len(self.items) > 1 and len(causes := set(self.estimate.bad.values())) == 1:
+            raise InputError(causes.pop())
+        if self._options.get("max_usd") is not None and self.estimate.usd is None:
+            raise InputError("A spend cap needs every model's price. Give `price` under [models] in jurat.toml.")
+        return self.estimate
+
+    @property
+    def summary_path(self) -> Path:
+        label = re.sub(r"\W+", "-", Path(self.inputs[0]).stem).strip("-")[:30] or "batch"
+        which = digest([self.inputs, *(str(self._options.get(name)) for name in ("rubric", "overlays"))])[:8]
+        shard = f".shard-{self.shard.index}-of-{self.shard.count}" if self.shard.count > 1 else ""
+        return self.folder / SUMMARIES / f"{label}.{which}{shard}.json"
+
+    def line(self, item: Item, record: Record, path: Path) -> Line:
+        return Line.of(item.name, record, path, self.folder / SUMMARIES)
+
+    def take_in(self, item: Item) -> Intake:
+        def limited(target: Target) -> Target:
+            return replace(target, endpoint=target.endpoint.model_copy(update={"concurrency": concurrency}))
+
+        if item.problem:
+            raise InputError(item.problem)
+        intake = take_in(item.artifact, item.with_options(self._shared), self._known)
+        for column, value in item.others.items():
+            if member := next((m for m in intake.panel.members if is_author(m.name, (value,))), None):
+                raise InputError(
+                    f"its column {column!r} names {member.name}, which would review it. "
+                    f"If that is its author, give --column author={column}. If not, remove the column."
+                )
+        if self._options.get("batch_api"):
+            if other := next((member for member in intake.panel.members if member.provider not in BATCH_VENDORS), None):
+                raise InputError(f"{other.name} has no batch API: only anthropic/… and openai/… models do")
+            if intake.case.rubric.cache == "never":
+                raise InputError(
+                    "The rubric says `cache: never`, and a batch API needs its answers kept between rounds"
+                )
+        concurrency = self._options.get("concurrency")
+        return replace(intake, panel=intake.panel.changed(limited)) if concurrency else intake
+
+    def _add(self, item: Item, intake: Intake) -> None:
+        estimate, plan = self.estimate, make_plan(intake)
+        self.costs[item.name] = (plan.usd or 0) * (DISCOUNT if self._options.get("batch_api") else 1)
+        limits = (1 if member == EMBEDDED else member.endpoint.concurrency for member in intake.panel.members)
+        self.concurrency = max(self.concurrency, *limits)
+        estimate.judges += [judge for judge in dict.fromkeys(plan.judges) if judge not in estimate.judges]
+        estimate.notes += [note for note in plan.warnings if note not in estimate.notes and len(estimate.notes) < 10]
+        if self.marks.has(key := self.marks.key(intake)):
+            self.finished.append((item, key))
+            estimate.resumed += 1
+            return
+        self.to_do.append(item)
+        if (size := _size(intake)) <= self._room:
+            self.kept[item.name], self._room = intake, self._room - size
+        estimate.artifacts += 1
+        estimate.calls += plan.calls
+        estimate.usd = None if plan.usd is None or estimate.usd is None else estimate.usd + self.costs[item.name]
+
+    def _basis(self, everything: list[Item]) -> str:
+        config = self._known.once("config", load_config)
+        asked = {name: several(value) for name, value in sorted(self._shared.items()) if name not in _HOW and value}
+        files = [item for name in ("context", "sources", "calibration") for item in asked.get(name, ())]
+        texts = sorted(
+            digest(
+                [item.name, repr(item.options), *map(content_of, (*item.artifact, *item.options.get("context", ())))]
+            )
+            for item in everything
+        )
+        return digest([repr((asked, config.panel, config.author)), [*map(content_of, files)], texts])
+
+    def _apart(self) -> list[Path]:
+        config = self._known.once("config", load_config)
+        named = [self._shared.get(name) for name in ("rubric", "overlays", "context", "sources", "calibration")]
+        given = [each for value in (*named, config.rubric, config.overlays) for each in several(value)]
+        return [Path(each) for each in given if isinstance(each, str | PathLike) and Path(each).is_file()]
+
+
+def _size(intake: Intake) -> int:
+    """Roughly the memory that it holds."""
+    read = filter(None, (intake.case.artifact, intake.case.context))
+    passages = (passage for artifact in read for passage in artifact.passages)
+    return 10_000 + sum(500 + 2 * (p.end - p.start) + sum(len(image.data) for image in p.images) for p in passages)
+
+
+def _check(options: BatchOptions) -> None:
+    check_options(options, sorted(BatchOptions.__annotations__.keys() - {"id", "title"}))
+    if (cap := options.get("max_usd")) is not None and not 0 <= cap < math.inf:
+        raise InputError("The spend cap must be a number of US dollars, 0 or more")
+    if (concurrency := options.get("concurrency")) is not None and concurrency < 1:
+        raise InputError("The concurrency must be 1 or more")
+    if options.get("batch_api") and (options.get("ray") or not options.get("cache", True)):
+        raise InputError("--batch-api can't be used with --ray or --no-cache")
+    if not options.get("wait", True) and not options.get("batch_api"):
+        raise InputError("--no-wait is only for --batch-api")
