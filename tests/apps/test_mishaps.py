@@ -179,7 +179,7 @@ def test_a_fault_of_our_own_is_no_verdict_and_quotes_nothing(commands, run, monk
 
     monkeypatch.setattr("jurat.engine.review.keep", broken)
     code, said = run(*commands["review"], "--report-only")
-    assert code == 70 and kind.__name__ in said and "reviewing.py:" in said and KEY not in said
+    assert code == 70 and kind.__name__ in said and "review.py:" in said and KEY not in said
     assert_nothing_is_half_written_or_secret()
 
 

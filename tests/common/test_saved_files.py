@@ -5,7 +5,6 @@ import zipfile
 from pathlib import Path
 
 import pytest
-import test_artifact_word as word
 
 import jurat
 from jurat.artifact.read import read_artifact
@@ -20,6 +19,7 @@ from jurat.people.scoring import score
 from jurat.rubric.load import load_rubric
 from jurat.runs.batch.finding import find_items
 from jurat.runs.fixtures.fixture import load_fixture
+from tests.artifact import test_word as word
 from tests.project.test_fuzz import workbook
 from tests.support.samples import RUBRIC
 

@@ -11,12 +11,12 @@ import unicodedata
 from pathlib import Path
 
 import pytest
-import test_artifact_word as word
 from jinja2 import UndefinedError
 
 import jurat
 from jurat.engine.passes.prompts import render
 from jurat.rubric.scale import Scale
+from tests.artifact import test_word as word
 from tests.support.fakes import Raw
 from tests.support.replies import found, scored, sound
 

@@ -10,7 +10,6 @@ from fractions import Fraction
 from pathlib import Path
 from types import SimpleNamespace
 
-import fakes
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -24,6 +23,7 @@ from jurat.people.labels import label
 from jurat.record.formats import to_data
 from jurat.rubric.drafts import approve_rubric
 from jurat.rubric.shares import shares
+from tests.support import fakes
 from tests.support.fakes import Raw
 from tests.support.replies import scored
 from tests.support.samples import DOCUMENT

@@ -13,7 +13,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-import test_batch_apis
 import yaml
 
 import jurat
@@ -28,6 +27,7 @@ from jurat.rubric.parse import parse
 from jurat.runs.fixtures.baseline import load_baseline
 from jurat.runs.fixtures.fixture import load_fixture
 from jurat.runs.fixtures.recording import load_recording
+from tests.providers import test_batch_apis
 
 pytestmark = pytest.mark.httpx2(assert_all_called=False)
 

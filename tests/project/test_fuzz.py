@@ -11,8 +11,6 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-import test_artifact_pdf as pdf
-import test_artifact_word as word
 
 import jurat
 from jurat.artifact.declarations import read_manifest
@@ -27,6 +25,8 @@ from jurat.record.formats import seal_of
 from jurat.rubric.lint import lint_rubric
 from jurat.rubric.load import load_rubric
 from jurat.runs.fixtures.run import run_fixtures
+from tests.artifact import test_pdf as pdf
+from tests.artifact import test_word as word
 from tests.support.mutations import mutated
 from tests.support.samples import DOCUMENT, REPO, RUBRIC
 

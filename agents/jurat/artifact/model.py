@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import Literal
 
 from jurat.common.base import Model
 from jurat.rubric.model import Tier
@@ -71,6 +72,11 @@ class Passage:
     """First and last line, where the file has lines."""
     page: int | None = None
     images: tuple[Image, ...] = ()
+    kind: Literal["own", "background", "hidden"] = "own"
+    """`background` earns neither credit nor blame, but can be cited as a source: a user turn, a tool result, or code
+    that a change left alone. `hidden` is text that no reader sees, which can count only against the artifact."""
+    turn: int | None = None
+    """In a conversation, from 1."""
 
     @property
     def text(self) -> str:

@@ -8,7 +8,7 @@ from jurat.common.base import Model
 from jurat.providers.ledger import Call, Cost, Role
 from jurat.rubric.model import Rubric, Tier
 from jurat.verdict.consensus import State
-from jurat.verdict.findings import EvidenceClass, Findings, Risk, Sufficiency
+from jurat.verdict.findings import EvidenceClass, Findings, Part, Risk, Sufficiency
 from jurat.verdict.model import CriterionVerdict, DimensionVerdict, Verdict
 
 
@@ -77,7 +77,7 @@ class Summary(Model):
 
 class FileStamp(Model):
     name: str
-    role: Literal["artifact", "context", "image", "manifest"]
+    role: Literal["artifact", "context", "input", "reference", "image", "manifest"]
     blob: str
     """The git blob hash of the file's bytes."""
     inline: bool = False
@@ -158,6 +158,7 @@ class DocumentFile(Model):
     """The number of its first passage."""
     passages: tuple[tuple[int, int], ...]
     """Where each passage starts and ends in the text, in characters."""
+    part: Part = "artifact"
 
 
 class _Head(Model):
@@ -176,3 +177,5 @@ class Record(Verdict, _Head):
     findings: Findings
     rubric: Rubric
     document: tuple[DocumentFile, ...]
+    context: tuple[DocumentFile, ...] = ()
+    """The input, the sources and the reference, as they were shown."""

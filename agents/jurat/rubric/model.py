@@ -73,6 +73,8 @@ class Criterion(Model):
     """Which scores need a citation: any but the worst, any but the best, or none."""
     read_whole: bool = False
     """Show judges the whole artifact even in `presence` mode, as a question of consistency needs."""
+    uses_reference: bool = False
+    """It is judged against the reference answer, which no other criterion is shown."""
     min_tier: Tier | None = None
     gate: Gate | None = None
     veto: Veto | None = None

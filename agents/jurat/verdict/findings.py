@@ -17,6 +17,10 @@ EvidenceClass = Literal["observed", "inferred", "external"]
 Sufficiency = Literal["sufficient", "partial", "insufficient", "none"]
 Risk = Literal["normal", "high", "customer-facing"]
 ChallengeType = Literal["over_scored", "under_scored", "unsupported_claim", "missed_evidence", "rubric_misuse"]
+Vote = Literal["major", "minor", "doubtful", "no"]
+"""A judge's answer on a candidate defect."""
+Part = Literal["artifact", "input", "source", "reference"]
+"""What a text is to a review: the artifact itself, the task that was set, a citable source, or the expected answer."""
 
 
 def numbers(spans: Iterable[Span]) -> set[int]:
@@ -31,6 +35,41 @@ def spans(passages: Iterable[int]) -> tuple[Span, ...]:
         else:
             runs.append((number, number))
     return tuple(runs)
+
+
+class Place(Model):
+    """Words that code cut from the artifact or from its context."""
+
+    file: str
+    text: str
+    lines: tuple[int, int] | None = None
+    page: int | None = None
+    turn: int | None = None
+    part: Part = "artifact"
+    passage: int
+    """Its number within that part."""
+    start: int
+    end: int
+    """Where `text` lies in the file's text as the record keeps it, in characters."""
+
+
+class Candidate(Model):
+    """Something that a model, a check or a flagged row says is wrong. The judges' votes decide whether it is."""
+
+    criterion: str
+    """For a failed check, the check's id."""
+    what: str
+    fix: str
+    places: tuple[Place, ...] = ()
+    """Empty where something required is absent."""
+    conflicts_with: tuple[Place, ...] = ()
+    raised_by: Literal["extractor", "judge", "challenger", "check", "row"]
+    votes: dict[str, Vote] = Field(default_factory=dict)
+    """By seat."""
+    severity: Literal["major", "minor"] | None = None
+    """Where code or the challenger raised it, and so no judge voted."""
+    objection: str = ""
+    """The challenger's reason why it is no defect."""
 
 
 class Evidence(Model):
@@ -131,8 +170,10 @@ class Round(Model):
 class Decision(Model):
     """What a person decided after the review. The models' answers stay as they were."""
 
-    kind: Literal["settle", "override", "sign_off"]
+    kind: Literal["settle", "override", "sign_off", "confirm", "dismiss"]
     criterion: str | None = None
+    defect: str | None = None
+    """The id of the defect that is confirmed or dismissed."""
     score: Number | Literal["N/A"] | None = None
     by: Text
     date: str
@@ -177,6 +218,9 @@ class Findings(Model):
     seats: tuple[Seat, ...] = ()
     challenges: tuple[Challenge, ...] = ()
     challenger_failure: Failure | None = None
+    candidates: tuple[Candidate, ...] = ()
+    quick: bool = False
+    """Only the judges were asked, and nothing challenged them."""
     rows: tuple[Row, ...] = ()
     earlier_rounds: tuple[Round, ...] = ()
     risk: Risk = "normal"

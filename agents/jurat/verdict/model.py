@@ -7,7 +7,7 @@ from typing import Literal
 from jurat.common.base import Model, Number
 from jurat.rubric.model import Severity
 from jurat.verdict.consensus import State
-from jurat.verdict.findings import Challenge, Confidence
+from jurat.verdict.findings import Challenge, Confidence, Place, Vote
 
 Outcome = Literal["pass", "conditional", "fail", "scored", "diverged", "unverified"]
 WORST_FIRST = (2, 3, 1, 4, 0)
@@ -72,6 +72,24 @@ class RowSeatVerdict(Model):
     basis: str
 
 
+class Defect(Model):
+    id: str
+    """From its criterion and its words, so that it survives edits elsewhere."""
+    criterion: str
+    state: Literal["confirmed", "disputed", "dismissed"]
+    severity: Literal["major", "minor", "doubtful"]
+    what: str
+    fix: str
+    places: tuple[Place, ...]
+    """Empty where something required is absent."""
+    conflicts_with: tuple[Place, ...]
+    raised_by: tuple[str, ...]
+    votes: dict[str, Vote]
+    """By seat."""
+    note: str = ""
+    """Why it is disputed or dismissed."""
+
+
 class HumanReview(Model):
     required: bool
     reasons: tuple[str, ...]
@@ -98,6 +116,8 @@ class Verdict(Model):
     gates: tuple[GateVerdict, ...]
     dimensions: tuple[DimensionVerdict, ...]
     criteria: tuple[CriterionVerdict, ...]
+    defects: tuple[Defect, ...] = ()
+    """Worst first."""
     rows: tuple[RowVerdict, ...] = ()
     """The rows that are flagged or in doubt."""
     row_seats: tuple[RowSeatVerdict, ...] = ()

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from jurat.artifact.checks import run_checks
 from jurat.artifact.model import Artifact, Image
+from jurat.record.precedent import Precedent
 from jurat.rubric.model import Rubric
 from jurat.rubric.rows import RowQuestion
 from jurat.verdict.findings import Challenge, CheckResult, Evidence, Failure, Judgement, Row, Seat
@@ -17,7 +18,14 @@ class Case:
     rubric: Rubric
     artifact: Artifact
     context: Artifact | None = None
-    """The task, a reference answer or a target profile: read, but never cited as the artifact's own evidence."""
+    """The sources: citable, but they earn the artifact no credit. With no passages, there are known to be none."""
+    input: Artifact | None = None
+    """The task that was set."""
+    reference: Artifact | None = None
+    """The expected answer, which goes only to criteria that ask for it."""
+    precedents: tuple[Precedent, ...] = ()
+    quick: bool = False
+    """Ask only the judges, in one call each."""
     prefixes: dict[Hashable, tuple[str | Image, ...]] = field(default_factory=dict, init=False, compare=False)
     """Those rendered so far, since every pass and seat sends the same ones. `replace` starts afresh."""
 

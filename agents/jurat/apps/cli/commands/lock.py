@@ -19,12 +19,12 @@ def lock(path: str, rubric: str, overlays: tuple[str, ...], check: bool, reviews
     """Lock a file or folder whose latest review is a fresh pass, or check its lock."""
     from dataclasses import asdict
 
-    from jurat import locking
+    from jurat.record import locks
 
     if check:
-        result = locking.verify_lock(path, rubric=rubric, overlays=overlays)
+        result = locks.verify_lock(path, rubric=rubric, overlays=overlays)
     else:
-        result = locking.lock(path, rubric=rubric, overlays=overlays, reviews=reviews)
+        result = locks.lock(path, rubric=rubric, overlays=overlays, reviews=reviews)
     if as_json:
         print_json_line(asdict(result))
     else:

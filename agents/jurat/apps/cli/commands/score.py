@@ -21,8 +21,8 @@ def score(sheet: str, rubric: str, as_json: bool, **given: tuple[str, ...]) -> N
     SHEET is CSV or xlsx with the columns item, criterion, rater and score, and tier for a rubric with tiers.
     A wide sheet has a column for each criterion, or for each rater.
     """
-    from jurat import scoring
     from jurat.common.base import show
+    from jurat.people import scoring
     from jurat.verdict.model import worst_exit_code
 
     verdicts = scoring.score(sheet, rubric=rubric, **given)
