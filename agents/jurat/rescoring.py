@@ -13,7 +13,7 @@ from jurat.common.base import plain_or_none, several
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError, check_options
 from jurat.common.loops import run_to_end
-from jurat.engine.job import Options, take_in
+from jurat.engine.job import Options, context_options, take_in
 from jurat.engine.plan import make_plan
 from jurat.engine.review import areview
 from jurat.record.collect import Kept, collect
@@ -152,22 +152,26 @@ def _options(kept: Kept, overrides: Overrides) -> Options:
     if kept.base.resolve() != Path.cwd().resolve():
         raise InputError(f"its paths start from {kept.base}, so run this there")
     sources, given = stamp.manifest, stamp.given
-    return stamped_panel(record, overrides) | Options(
-        rubric=stamp.rubric.sources[0],
-        overlays=stamp.rubric.sources[1:],
-        only=stamp.rubric.only,
-        skip=stamp.rubric.skip,
-        context=[file.name for file in stamp.context_files],
-        sources=sources,
-        author=[*_authors(record, sources), *several(overrides.get("author"))],
-        id=given.id,
-        title=given.title,
-        owner=given.owner,
-        type=given.type,
-        calibration=overrides.get("calibration") or given.calibration,
-        risk=None if record.artifact.risk == "normal" else record.artifact.risk,
-        out=kept.folder,
-        cache=overrides.get("cache", True),
+    return (
+        stamped_panel(record, overrides)
+        | context_options(record)
+        | Options(
+            rubric=stamp.rubric.sources[0] if stamp.rubric.sources else record.rubric,
+            overlays=stamp.rubric.sources[1:],
+            only=stamp.rubric.only if stamp.rubric.sources else (),
+            skip=stamp.rubric.skip if stamp.rubric.sources else (),
+            quick=record.findings.quick,
+            sources=sources,
+            author=[*_authors(record, sources), *several(overrides.get("author"))],
+            id=given.id,
+            title=given.title,
+            owner=given.owner,
+            type=given.type,
+            calibration=overrides.get("calibration") or given.calibration,
+            risk=None if record.artifact.risk == "normal" else record.artifact.risk,
+            out=kept.folder,
+            cache=overrides.get("cache", True),
+        )
     )
 
 

@@ -16,13 +16,15 @@ from jurat.common.config import load_config
 from jurat.common.errors import InputError, MissingInput, check_options
 from jurat.common.files import blob_hash, read_bytes
 from jurat.engine.calibrated import Fit, choose_fit
+from jurat.engine.context import Context, inline_names, read_context
 from jurat.engine.panel import Panel, choose_panel
 from jurat.engine.passes.reviewer import Case
-from jurat.record.model import FileStamp, Given, RubricStamp, Subject
+from jurat.record.model import FileStamp, Given, Record, RubricStamp, Subject
 from jurat.rubric.compose import select
 from jurat.rubric.load import load_rubric
 from jurat.rubric.locate import built_ins, suggest
-from jurat.verdict.findings import Risk
+from jurat.rubric.model import Rubric
+from jurat.verdict.findings import Part, Risk
 
 T = TypeVar("T")
 
@@ -34,13 +36,16 @@ _PART_OF_A_DECISION = re.compile(
 class Options(TypedDict, total=False):
     """The keyword arguments of `review`, named after the command's options."""
 
-    rubric: str | Path | None
+    rubric: str | Path | Rubric | None
     overlays: Sequence[str | Path]
     only: Sequence[str]
     skip: Sequence[str]
     sources: str | Path | None
     author: str | Sequence[str] | None
-    context: Inputs
+    input: str | Path | Inline | None
+    context: Inputs | None
+    reference: str | Path | Inline | None
+    quick: bool
     judges: Sequence[str]
     extractor: str | None
     challenger: str | None
@@ -88,8 +93,7 @@ def take_in(inputs: Inputs, options: Options, known: Known | None = None) -> Int
     config = once("config", load_config)
     items = several(inputs)
     artifact = read_artifact(items)
-    given = several(options.get("context"))
-    context = read_artifact(given) if given else None
+    context = read_context(options.get("input"), options.get("context"), options.get("reference"))
     subject = _subject(artifact, options)
 
     named = options.get("rubric") or config.rubric
@@ -99,9 +103,16 @@ def take_in(inputs: Inputs, options: Options, known: Known | None = None) -> Int
         raise MissingInput("rubric", f"{kind}. Name one with --rubric: a file, or one of {', '.join(built_ins())}.")
     overlays = [*(() if options.get("rubric") else config.overlays), *several(options.get("overlays"))]
     only, skip = tuple(several(options.get("only"))), tuple(several(options.get("skip")))
-    rubric = once((reference, *overlays, only, skip), lambda: select(load_rubric(reference, overlays), only, skip))
-    if rubric.needs_context and not context:
+    key = reference.hash if isinstance(reference, Rubric) else reference
+    whole = once((key, *overlays), lambda: load_rubric(reference, overlays))
+    rubric = once((key, *overlays, only, skip), lambda: select(whole, only, skip))
+    if not context.reference and (unanswerable := _needing_a_reference(rubric)):
+        skip = (*skip, *unanswerable)
+        rubric = once((key, *overlays, only, skip), lambda: select(whole, only, skip))
+    if rubric.needs_context and not context.sources:
         raise InputError(f"{rubric.id} needs {rubric.needs_context}. Give it with --context FILE.")
+    if (quick := bool(options.get("quick"))) and rubric.pass_needs_every_judge:
+        raise InputError(f"{rubric.id} has a veto or high stakes, so it needs the full review. Leave out --quick.")
 
     sources = options.get("sources")
     manifest = read_manifest(Path(sources), artifact) if sources else {}
@@ -121,16 +132,16 @@ def take_in(inputs: Inputs, options: Options, known: Known | None = None) -> Int
     calibration = os.fspath(options.get("calibration") or "") or None
     fit = once((calibration, id(rubric), id(panel)), lambda: choose_fit(calibration, config, rubric, panel))
     return Intake(
-        Case(rubric, artifact, context),
+        Case(rubric, artifact, context.sources, input=context.input, reference=context.reference, quick=quick),
         panel,
         subject.model_copy(update={"authors": authors}),
         tuple(name_of(Path(item)) for item in items if not isinstance(item, Inline)),
-        tuple(_files(artifact, context, {item.name for item in (*items, *given) if isinstance(item, Inline)}, sources)),
+        tuple(_files(artifact, context, inline_names(items), sources)),
         RubricStamp(
             id=rubric.id,
             version=rubric.version,
             hash=rubric.hash,
-            sources=tuple(name if isinstance(name, str) else name.as_posix() for name in (reference, *overlays)),
+            sources=() if isinstance(reference, Rubric) else tuple(map(_as_named, (reference, *overlays))),
             only=only,
             skip=skip,
         ),
@@ -141,19 +152,50 @@ def take_in(inputs: Inputs, options: Options, known: Known | None = None) -> Int
             title=options.get("title"),
             owner=options.get("owner"),
             type=options.get("type"),
+            no_sources=context.sources is not None and not context.sources.passages,
             calibration=calibration and name_of(Path(calibration)),
         ),
         fit=fit,
     )
 
 
+def context_options(record: Record) -> Options:
+    """The input, sources and reference of a record: their files, or its copy of what was given as text."""
+    copies = {(file.part, file.name): file.text for file in record.context}
+
+    def given(role: str, part: Part) -> Any:
+        files = (file for file in record.stamp.files if file.role == role)
+        return [Inline(copies[part, f.name], f.name) if f.inline and copies else Path(f.name) for f in files]
+
+    sources = given("context", "source")
+    return Options(
+        input=given("input", "input"),
+        context=sources if sources or record.stamp.given.no_sources else None,
+        reference=given("reference", "reference"),
+    )
+
+
+def _as_named(rubric: str | Path) -> str:
+    return rubric if isinstance(rubric, str) else rubric.as_posix()
+
+
+def _needing_a_reference(rubric: Rubric) -> list[str]:
+    """The criteria to leave out of a review that has no reference. One that can't be left out makes it bad input."""
+    needing = [criterion for criterion in rubric.criteria.values() if criterion.uses_reference]
+    all_needed = len(needing) == len(rubric.criteria) or rubric.aggregation == "sum"
+    for criterion in needing:
+        if all_needed or not rubric.offers_na(criterion) or (criterion.gate and criterion.gate.severity != "advisory"):
+            raise InputError(
+                f"{rubric.id} judges {criterion.id} against a reference answer. Give it with --reference FILE."
+            )
+    return [criterion.id for criterion in needing]
+
+
 def _names(lists: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name.strip() for names in lists for name in names.split(",") if name.strip()))
 
 
-def _files(
-    artifact: Artifact, context: Artifact | None, inline: set[str], manifest: str | Path | None
-) -> Iterator[FileStamp]:
+def _files(artifact: Artifact, context: Context, inline: set[str], manifest: str | Path | None) -> Iterator[FileStamp]:
     for source in artifact.sources:
         yield FileStamp(
             name=source.name,
@@ -165,8 +207,7 @@ def _files(
             subject=source.subject,
         )
     yield from (FileStamp(name=name, role="image", blob=blob) for name, blob in artifact.attachments.items())
-    for source in context.sources if context else ():
-        yield FileStamp(name=source.name, role="context", blob=source.blob, inline=source.name in inline)
+    yield from context.stamps
     if manifest:
         yield FileStamp(name=name_of(Path(manifest)), role="manifest", blob=blob_hash(read_bytes(Path(manifest))))
 

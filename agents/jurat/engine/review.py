@@ -1,15 +1,13 @@
 """`review` and `areview`: intake, plan, the three passes, then the saved record."""
 
 import asyncio
-import os
 from functools import partial
 from pathlib import Path
 from typing import Unpack
 
 from pydantic import Field
 
-from jurat.artifact.model import Inline, Input, Inputs
-from jurat.common.base import several
+from jurat.artifact.model import Inputs
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
 from jurat.common.loops import run_to_end
@@ -24,8 +22,6 @@ from jurat.record.model import Record
 from jurat.record.rounds import earlier_rounds
 from jurat.record.save import Saved, prepare_folder, save
 from jurat.report.markdown import markdown
-
-SHORT = 4_000
 
 
 class Review(Record):
@@ -52,8 +48,7 @@ def review(artifact: Inputs, *, progress: Progress | None = None, **options: Unp
 
 async def areview(artifact: Inputs, *, progress: Progress | None = None, **options: Unpack[Options]) -> Review:
     """`review`, for async code. Reviews on one event loop share each provider's limit."""
-    quick = all(map(_is_quick_to_read, (*several(artifact), *several(options.get("context")))))
-    intake = take_in(artifact, options) if quick else await asyncio.to_thread(take_in, artifact, options)
+    intake = await asyncio.to_thread(take_in, artifact, options)
     intake.panel.check_reachable()
     folder = Path(options.get("out") or REVIEWS)
     if options.get("out") and any(_would_read(Path(name), folder) for name in intake.inputs):
@@ -75,14 +70,6 @@ def keep(record: Record, folder: Path) -> Review:
             record = revise(record, record.findings.model_copy(update={"earlier_rounds": rounds}))
         record = with_earlier_decisions(record, folder)
         return Review(**dict(record), saved=save(record, markdown(record), folder))
-
-
-def _is_quick_to_read(given: Input) -> bool:
-    """Such text takes about a millisecond, which is less than handing it to a thread does."""
-    if isinstance(given, Inline):
-        return len(given.text) < SHORT
-    name = os.fspath(given)
-    return name.endswith((".md", ".txt")) and os.path.isfile(name) and Path(name).stat().st_size < SHORT  # noqa: PTH113
 
 
 def _would_read(given: Path, folder: Path) -> bool:

@@ -42,6 +42,7 @@ async def conduct(
         subject=intake.subject,
         rubric=rubric,
         artifact=intake.case.artifact,
+        context={"input": intake.case.input, "source": intake.case.context, "reference": intake.case.reference},
         findings=findings,
         calls=sorted(staff.calls, key=lambda call: (get_args(Role).index(call.role), call.model)),
         stamp=Stamp(

@@ -9,7 +9,7 @@ from jurat.artifact.model import Inline
 from jurat.common.errors import InputError
 from jurat.common.files import blob_hash, read_bytes
 from jurat.engine.calibrated import NONE
-from jurat.engine.job import Intake, Known, Options, take_in
+from jurat.engine.job import Intake, Known, Options, context_options, take_in
 from jurat.engine.runner import conduct
 from jurat.providers.caller import all_of
 from jurat.providers.session import Session
@@ -29,12 +29,15 @@ def intake_of(record: Record, rubric: str | Path, panel: Overrides, known: Known
     own = record.stamp.artifact_files
     if not all(_on_disk(file) or blob_hash(copies.get(file.name, "").encode()) == file.blob for file in own):
         return None
-    options = stamped_panel(record, panel, strict=False) | Options(
-        rubric=rubric,
-        author=record.artifact.authors,
-        context=[file.name for file in record.stamp.context_files],
-        sources=record.stamp.manifest,
-        calibration=NONE,
+    options = (
+        stamped_panel(record, panel, strict=False)
+        | context_options(record)
+        | Options(
+            rubric=rubric,
+            author=record.artifact.authors,
+            sources=record.stamp.manifest,
+            calibration=NONE,
+        )
     )
     inputs: list[str | Inline] = [f.name if _on_disk(f) else Inline(copies[f.name], f.name) for f in own]
     intake = take_in(inputs, options, known)

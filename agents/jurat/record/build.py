@@ -1,7 +1,7 @@
 """From a review's findings to its record."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -12,7 +12,7 @@ from jurat.record.model import Citation, DocumentFile, Record, Stamp, Subject
 from jurat.record.summary import caveats, dimension_results, summarise
 from jurat.rubric.model import Rubric
 from jurat.verdict.decide import decide
-from jurat.verdict.findings import Findings
+from jurat.verdict.findings import Findings, Part
 from jurat.verdict.model import CriterionVerdict
 from jurat.verdict.rows import with_counts
 
@@ -32,6 +32,7 @@ def build_record(
     findings: Findings,
     calls: Sequence[Call],
     stamp: Stamp,
+    context: Mapping[Part, Artifact | None] | None = None,
 ) -> Record:
     return Record(
         **_decided(rubric, findings, stamp, lambda counted, result: citations(rubric, counted, result, artifact)),
@@ -42,6 +43,7 @@ def build_record(
         stamp=stamp,
         rubric=rubric,
         document=tuple(document_of(artifact)),
+        context=tuple(file for part, shown in (context or {}).items() if shown for file in document_of(shown, part)),
     )
 
 
@@ -70,8 +72,8 @@ def _decided(
     }
 
 
-def document_of(artifact: Artifact) -> Iterator[DocumentFile]:
+def document_of(artifact: Artifact, part: Part = "artifact") -> Iterator[DocumentFile]:
     for _, group in groupby(artifact.passages, lambda passage: passage.source.name):
         passages = list(group)
         source, places = passages[0].source, tuple((passage.start, passage.end) for passage in passages)
-        yield DocumentFile(name=source.name, text=source.text, first=passages[0].number, passages=places)
+        yield DocumentFile(name=source.name, text=source.text, first=passages[0].number, passages=places, part=part)

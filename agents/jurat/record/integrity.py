@@ -22,7 +22,7 @@ from jurat.rubric.rules import faults
 from jurat.verdict.decide import decide
 from jurat.verdict.model import Verdict
 
-_BESIDE = ("context", "manifest")
+_BESIDE = ("input", "context", "reference", "manifest")
 """The roles of files that are no part of the artifact."""
 
 
@@ -69,9 +69,11 @@ def rubric_changes(
     record: Record, base: Path, rubric: str | Path | None, overlays: Sequence[str | Path]
 ) -> Iterator[str]:
     stamp = record.stamp.rubric
-    first, *others = (name if name in built_ins() else base / name for name in stamp.sources)
+    if not stamp.sources and not rubric:
+        return  # it was given in memory, so there is no file that could change
+    named = [name if name in built_ins() else base / name for name in stamp.sources]
     try:
-        current = select(load_rubric(rubric or first, overlays or others), stamp.only, stamp.skip)
+        current = select(load_rubric(rubric or named[0], overlays or named[1:]), stamp.only, stamp.skip)
     except InputError as error:
         yield f"its rubric can't be loaded, so give it with --rubric ({error})"
         return

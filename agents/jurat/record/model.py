@@ -94,7 +94,7 @@ class RubricStamp(Model):
     hash: str
     """Of the composed rubric."""
     sources: tuple[str, ...]
-    """The rubric's name or path, then each overlay's."""
+    """The rubric's name or path, then each overlay's. Empty if it was given in memory."""
     only: tuple[str, ...] = ()
     skip: tuple[str, ...] = ()
     """With `only`, the criteria or dimensions that the user chose or left out."""
@@ -120,6 +120,8 @@ class Given(Model):
     owner: str | None = None
     type: str | None = None
     calibration: str | None = None
+    no_sources: bool = False
+    """The context was an empty list: the artifact is known to have had no sources."""
 
 
 class Stamp(Model):
@@ -142,7 +144,8 @@ class Stamp(Model):
 
     @property
     def context_files(self) -> list[FileStamp]:
-        return [file for file in self.files if file.role == "context"]
+        """The input, the sources and the reference."""
+        return [file for file in self.files if file.role in ("input", "context", "reference")]
 
     @property
     def manifest(self) -> str | None:

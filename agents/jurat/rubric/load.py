@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jurat.common.errors import InputError
 from jurat.common.files import read_text
-from jurat.rubric.approval import why_unapproved
+from jurat.rubric.approval import began_as_draft, why_unapproved
 from jurat.rubric.compose import apply_overlay, complete, inherit
 from jurat.rubric.limits import MAX_INHERITED
 from jurat.rubric.locate import locate, locate_parent
@@ -18,15 +18,16 @@ Drafts = dict[Path, str]
 """The files that may not score yet, each with the reason."""
 
 
-def load_rubric(rubric: str | Path, overlays: Sequence[str | Path] = ()) -> Rubric:
-    """Load a built-in name or a file, with all that it inherits and these overlays."""
+def load_rubric(rubric: str | Path | Rubric, overlays: Sequence[str | Path] = ()) -> Rubric:
+    """Load a built-in name or a file, with all that it inherits and these overlays. A `Rubric` is checked as one."""
     loaded = check_rubric(rubric, overlays)
     if loaded.kind == "overlay":
-        raise InputError(f"{rubric} is an overlay. Add it to a rubric: --rubric architecture-core --overlay {rubric}")
+        name = rubric.id if isinstance(rubric, Rubric) else rubric
+        raise InputError(f"{name} is an overlay. Add it to a rubric: --rubric architecture-core --overlay {name}")
     return loaded
 
 
-def check_rubric(rubric: str | Path, overlays: Sequence[str | Path] = ()) -> Rubric:
+def check_rubric(rubric: str | Path | Rubric, overlays: Sequence[str | Path] = ()) -> Rubric:
     """`load_rubric`, but it also takes an overlay alone."""
     loaded, drafts = read_rubric(rubric, overlays)
     for path, why in drafts.items():
@@ -36,12 +37,17 @@ def check_rubric(rubric: str | Path, overlays: Sequence[str | Path] = ()) -> Rub
 
 
 def read_rubric(
-    rubric: str | Path, overlays: Sequence[str | Path] = (), *, strict: bool = True
+    rubric: str | Path | Rubric, overlays: Sequence[str | Path] = (), *, strict: bool = True
 ) -> tuple[Rubric, Drafts]:
     """For looking at a rubric, never for scoring: drafts load. So does an unsound rubric, unless `strict`."""
     drafts: Drafts = {}
-    path = locate(rubric)
-    composed = complete(_resolve(path, drafts, []), path)
+    if isinstance(rubric, Rubric):
+        path, composed = Path(rubric.id), rubric.changed()
+        if began_as_draft(rubric) and not (rubric.human_reviewed and rubric.approval):
+            drafts[path] = "it is a draft that no person has approved"
+    else:
+        path = locate(rubric)
+        composed = complete(_resolve(path, drafts, []), path)
     refuse(unsound(composed) if strict else (), path)
     for path in dict.fromkeys(map(locate, overlays)):
         overlay = complete(_resolve(path, drafts, []), path)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import reduce
+from pathlib import Path
 from typing import Any
 
 import click
@@ -11,6 +12,17 @@ Decorator = Callable[[Any], Any]
 
 def together(*options: Decorator) -> Decorator:
     return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
+
+def _file(context: click.Context, option: click.Parameter, name: str | None) -> Path | None:
+    """The library reads a `str` as text, and a `Path` as a file."""
+    if name == "":
+        raise click.BadParameter("it needs a file's name")
+    return None if name is None else Path(name)
+
+
+def _files(context: click.Context, option: click.Parameter, names: tuple[str, ...]) -> list[Path | None] | None:
+    return [_file(context, option, name) for name in names] or None
 
 
 overlays = click.option(
@@ -27,7 +39,12 @@ rubric = together(
     only,
     skip,
     click.option("--author", multiple=True, metavar="A", help="The model that wrote it, or `human`. It takes no role."),
-    click.option("--context", multiple=True, metavar="FILE", help="The task, a reference answer or other background."),
+    click.option("--input", metavar="FILE", callback=_file, help="The task or question that was set."),
+    click.option(
+        "--context", multiple=True, metavar="FILE", callback=_files, help="A source that judges may cite. Repeatable."
+    ),
+    click.option("--reference", metavar="FILE", callback=_file, help="The expected answer, for criteria that use one."),
+    click.option("--quick", is_flag=True, help="Ask only the judges, in one call each. Nothing challenges them."),
 )
 calibration = click.option("--calibration", metavar="FILE", help="Apply a fit saved by `jurat calibrate`, or `none`.")
 cache = click.option("--cache/--no-cache", default=True, help="Reuse and keep the answers to identical requests.")

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
+from pathlib import Path
 from typing import Annotated
 
 from mcp.server.mcpserver import MCPServer
@@ -72,7 +73,7 @@ def create_server(
                 author=author,
                 rubric=rubric,
                 overlays=overlays,
-                context=context,
+                context=[*map(Path, context)] or None,
                 judges=judges,
                 extractor=extractor,
                 challenger=challenger,

@@ -28,6 +28,7 @@ class Item:
         merged: Any = {**shared, **self.options}
         for name in ("author", "context"):
             merged[name] = [*several(shared.get(name)), *several(self.options.get(name))]
+        merged["context"] = merged["context"] or (None if shared.get("context") is None else [])
         return merged  # type: ignore[no-any-return]
 
 

@@ -152,6 +152,7 @@ class Survey:
         config = self._known.once("config", load_config)
         asked = {name: several(value) for name, value in sorted(self._shared.items()) if name not in _HOW and value}
         files = [item for name in ("context", "sources", "calibration") for item in asked.get(name, ())]
+        files += [item for name in ("input", "reference") for item in asked.get(name, ()) if isinstance(item, Path)]
         texts = sorted(
             digest(
                 [item.name, repr(item.options), *map(content_of, (*item.artifact, *item.options.get("context", ())))]
@@ -163,13 +164,14 @@ class Survey:
     def _apart(self) -> list[Path]:
         config = self._known.once("config", load_config)
         named = [self._shared.get(name) for name in ("rubric", "overlays", "context", "sources", "calibration")]
+        named += [file for name in ("input", "reference") if isinstance(file := self._shared.get(name), Path)]
         given = [each for value in (*named, config.rubric, config.overlays) for each in several(value)]
         return [Path(each) for each in given if isinstance(each, str | PathLike) and Path(each).is_file()]
 
 
 def _size(intake: Intake) -> int:
     """Roughly the memory that it holds."""
-    read = filter(None, (intake.case.artifact, intake.case.context))
+    read = filter(None, (intake.case.artifact, intake.case.context, intake.case.input, intake.case.reference))
     passages = (passage for artifact in read for passage in artifact.passages)
     return 10_000 + sum(500 + 2 * (p.end - p.start) + sum(len(image.data) for image in p.images) for p in passages)
 
