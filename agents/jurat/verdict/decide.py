@@ -22,7 +22,21 @@ def decide(rubric: Rubric, findings: Findings) -> Verdict:
         verdict = reconcile(rubric, calibrated, verdict, fitted)
     if signed_off(findings, verdict):
         return verdict.model_copy(update={"human_review": HumanReview(required=False, reasons=())})
+    if held := _held(rubric, findings, verdict):
+        reasons = (*verdict.human_review.reasons, *held)
+        return verdict.model_copy(update={"human_review": HumanReview(required=True, reasons=reasons)})
     return verdict
+
+
+def _held(rubric: Rubric, findings: Findings, verdict: Verdict) -> list[str]:
+    """Why earlier reviews keep this pass from standing by itself. A score that a person gives now answers its hold."""
+    if not findings.holds or verdict.outcome not in ("pass", "scored"):
+        return []
+    answered = decided(rubric, findings)
+    scores = [hold.score for hold in findings.holds if hold.score and hold.score.criterion not in answered]
+    with_scores = findings.model_copy(update={"holds": (), "decisions": (*findings.decisions, *scores)})
+    scores_matter = decide(rubric, with_scores).outcome != verdict.outcome
+    return [hold.reason for hold in findings.holds if not hold.score or (scores_matter and hold.score in scores)]
 
 
 def _with_people(rubric: Rubric, findings: Findings, fitted: Mapping[str, Fraction]) -> Verdict:

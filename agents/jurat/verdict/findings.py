@@ -180,6 +180,14 @@ class Decision(Model):
     reason: str
 
 
+class Hold(Model):
+    """Something from an earlier review that nothing has answered since. A pass over it needs a person."""
+
+    reason: str
+    score: Decision | None = None
+    """A person's earlier score. The hold then counts only if the artifact would not pass with it."""
+
+
 class Estimated(Model):
     """The score that people would probably give a criterion."""
 
@@ -226,6 +234,7 @@ class Findings(Model):
     risk: Risk = "normal"
     decisions: tuple[Decision, ...] = ()
     """Oldest first."""
+    holds: tuple[Hold, ...] = ()
     calibration: Calibrated | None = None
 
     @property
