@@ -16,9 +16,10 @@ from hypothesis import strategies as st
 import jurat
 from jurat.common.config import REVIEWS
 from jurat.people.decisions import Overtaken, override, settle, sign_off
-from jurat.people.labels import LABELS, _inert, label, to_label
+from jurat.people.labels import LABELS, label, to_label
 from jurat.people.queue import queue
 from jurat.record.formats import seal_of
+from jurat.record.labelled.label_sheet import inert
 from tests.support.fakes import Raw
 from tests.support.replies import scored
 from tests.support.samples import DOCUMENT, REPO
@@ -207,7 +208,7 @@ def test_labels_reach_calibration_under_the_right_artifact(review, models, cli):
         review(name, id="same" if "/" in name else None)
         result = cli("label", name, *(f"{criterion}={score}" for criterion in ALL), "--by", "@ada", "--json")
         assert all(each["agrees"] for each in json.loads(result.stdout))
-    assert not any(cell[0] in "=+-@" or ";@" in cell for row in rows() for cell in row.values())
+    assert not any(cell.startswith(tuple("=+-@")) or ";@" in cell for row in rows() for cell in row.values())
     measured = json.loads(cli("calibrate", "--human", LABELS, "--judges", REVIEWS, "--json").stdout)["criteria"]
     assert (measured["options"]["n"], measured["options"]["judges"]["compat/a"]["rmse"]) == (4, 0)
 
@@ -283,4 +284,4 @@ def test_labels_at_once_and_after_a_spreadsheet_saved_the_file(review):
 @given(st.text('=+-@;,| "a'))
 def test_no_name_starts_a_formula_under_any_separator(name):
     for separator in ",;|":
-        assert not any(cell.lstrip(' "').startswith(tuple("=+-@")) for cell in _inert(name).split(separator))
+        assert not any(cell.lstrip(' "').startswith(tuple("=+-@")) for cell in inert(name).split(separator))

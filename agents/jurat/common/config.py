@@ -10,10 +10,10 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from jurat.common.base import Model
 from jurat.common.errors import InputError, check_version
+from jurat.common.files import STATE_FOLDER as STATE_FOLDER
 from jurat.common.files import build, pasting_hint, read_text
 
 FILE_NAME = "jurat.toml"
-STATE_FOLDER = ".jurat"
 REVIEWS = Path(STATE_FOLDER, "reviews")
 SUMMARIES = "batches"
 """Within a folder of records."""
@@ -66,6 +66,10 @@ class Config(Model):
     overlays: Names = ()
     calibration: str | None = None
     """A file saved by `jurat calibrate`, for the reviews with its rubric."""
+    precedents: Names = ()
+    """Files or folders with people's verdicts, for the reviews with `rubric`, or for all if none is set."""
+    precedent_tokens: Annotated[int, Field(ge=200)] = 6_000
+    """Roughly how much of a request the precedents may take."""
     panel: PanelSettings = PanelSettings()
     endpoints: dict[str, EndpointSettings] = Field(default_factory=dict)
     models: dict[str, ModelSettings] = Field(default_factory=dict)
@@ -113,4 +117,6 @@ def read_config(path: Path) -> Config:
     rubric = config.rubric and from_here(config.rubric)
     calibration = config.calibration and from_here(config.calibration)
     overlays = tuple(map(from_here, config.overlays))
-    return config.model_copy(update={"rubric": rubric, "overlays": overlays, "calibration": calibration})
+    precedents = tuple((path.parent / name).as_posix() for name in config.precedents)
+    paths = {"rubric": rubric, "overlays": overlays, "calibration": calibration, "precedents": precedents}
+    return config.model_copy(update=paths)

@@ -17,6 +17,7 @@ from pydantic import BaseModel, ValidationError
 
 from jurat.common.errors import InputError
 
+STATE_FOLDER = ".jurat"
 MAX_BYTES = 100_000_000
 _USUAL_BYTES = 65_536
 MAX_YAML_DEPTH = 100
@@ -54,11 +55,19 @@ def read_text(path: Path) -> str:
     return decode(read_bytes(path), path)
 
 
+def make_folder(folder: Path) -> None:
+    """Make it and its parents. Whatever writes within Jurat's own folder also keeps that out of git."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if state := next((above for above in (folder, *folder.parents) if above.name == STATE_FOLDER), None):
+        with suppress(OSError), (state / ".gitignore").open("x", encoding="utf-8") as file:
+            file.write("*\n")
+
+
 def write_whole(path: Path, data: bytes) -> None:
     """Replace the file in one step, so that a crash or a full disk never leaves half of it."""
     draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(path.parent)
         draft.write_bytes(data)
         draft.replace(path)
     except OSError as error:

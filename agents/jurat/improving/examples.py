@@ -82,6 +82,8 @@ def read_examples(rubric: Rubric, folder: Path, verdicts: Path | None, notes: li
         version.reasons |= dict.fromkeys(line.scores if line.reason else (), line.reason)
         if line.kind != "label":  # decisions build on each other, so the last one has the whole verdict
             version.passed = {} if line.passed is None else {person: line.passed}
+        elif line.passed is not None:
+            version.passed[person] = line.passed
     if lost:
         notes.append(f"Left out {count(lost, 'scoring record')} whose review is no longer in {folder}.")
     for record, passed in _from_sheet(verdicts, rubric, folder) if verdicts else ():

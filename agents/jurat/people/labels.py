@@ -1,4 +1,4 @@
-"""People's own scores, given blind, in a sheet that `jurat calibrate` reads."""
+"""People's own verdicts and scores, given blind, in a sheet that `jurat calibrate` and `--precedents` read."""
 
 import csv
 import io
@@ -11,30 +11,36 @@ from functools import lru_cache
 from pathlib import Path
 
 from jurat.common.base import digest, plain
-from jurat.common.config import REVIEWS, STATE_FOLDER
-from jurat.common.errors import InputError, check_version
+from jurat.common.config import REVIEWS
+from jurat.common.errors import InputError
 from jurat.common.files import read_bytes, write_whole
-from jurat.common.tables import read_table
 from jurat.people.queue import PAGE
 from jurat.people.shelf import Glance, find, glance_at
-from jurat.people.typed import Typed, criterion_of, person, score_of
+from jurat.people.typed import Typed, criterion_of, person, reason_of, score_of
 from jurat.record.collect import Kept
 from jurat.record.formats import load_record
 from jurat.record.history import locked
+from jurat.record.labelled.label_sheet import (
+    COLUMNS,
+    FORMULA,
+    LABELS,
+    OVERALL,
+    Cells,
+    as_typed,
+    inert,
+    label_rows,
+    text_hash,
+)
+from jurat.record.labelled.words import HOW_TO_TYPE, passes, verdict_word
 from jurat.record.model import Record, now
 from jurat.record.naming import file_stem
 from jurat.record.scoring_log import log_label
 from jurat.report.words import label_of
 from jurat.verdict.findings import NA, Judgement
 
-LABELS = Path(STATE_FOLDER, "labels.csv")
-COLUMNS = ("item", "criterion", "rater", "score", "date", "record", "text_hash", "format_version")
+__all__ = ["LABELS", "OVERALL", "Compared", "comment_by", "compare", "label", "labels_by", "to_label", "version_of"]
 
 _HEADER = ",".join(COLUMNS).encode() + b"\n"
-# A spreadsheet set to another separator starts a cell after it, even within quotes.
-_FORMULA = re.compile(r"""(^|[;|,])(?=[\s"]*[-=+@])""")
-
-Cells = dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -48,11 +54,6 @@ class Compared:
     agrees: bool | None
 
 
-def text_hash(record: Record) -> str:
-    """Names the version of the text, with its context. A new review of the same text has the same one."""
-    return "sha256:" + digest([[file.role, file.blob] for file in record.stamp.files])[:16]
-
-
 def version_of(record: Record) -> str:
     """All that a labeller is shown, and nothing of the judges."""
     return digest([text_hash(record), record.stamp.rubric.hash])[:16]
@@ -60,54 +61,86 @@ def version_of(record: Record) -> str:
 
 def label(
     record: str | Path,
-    scores: Mapping[str, Typed],
+    scores: Mapping[str, Typed] | None = None,
     *,
     by: str,
+    verdict: str | bool | None = None,
+    comment: str = "",
     seen: str | None = None,
     replace: bool = False,
     out: str | Path | None = None,
     labels: str | Path | None = None,
 ) -> list[Compared]:
-    """Save a person's scores for the text in a record, and only then say what the judges gave. No record changes.
+    """Save a person's pass or fail, scores or both for the text in a record. Only then say what the judges gave.
 
-    `seen` is the `version_of` the record that the person read.
+    No record changes. `seen` is the `version_of` the record that the person read. The comment goes with the verdict
+    or, where there is none, with each score.
     """
     path = find(record, Path(out or REVIEWS))
     found, sheet, rater = load_record(path), Path(labels or LABELS), person(by)
     if seen is not None and seen != version_of(found):
         raise InputError("Nothing was saved: the text or the rubric has changed since you opened it. Read it again.")
-    given: Cells = {}
-    for name, typed in scores.items():
-        criterion = criterion_of(found.rubric, name)
-        if criterion.count or criterion.id in given:
-            raise InputError(f"{criterion.id} is {'counted by code' if criterion.count else 'given twice'}")
-        score = score_of(found.rubric, criterion, typed)
-        given[criterion.id] = NA if score == NA else str(plain(score))
+    scored, comment = _scores(found, scores or {}), reason_of(comment)
+    given = scored if verdict is None else {OVERALL: _verdict(found, verdict)} | scored
     if not given:
-        raise InputError("No score is given.")
+        raise InputError("No verdict or score is given.")
     date = now()
-    about = (date, file_stem(found), text_hash(found), "1")
-    rows = [dict(zip(COLUMNS, (_item(found), n, _inert(rater), s, *about), strict=True)) for n, s in given.items()]
+    about = {"item": _item(found), "rater": inert(rater), "date": date, "rubric": found.rubric.id}
+    about |= {"record": file_stem(found), "text_hash": text_hash(found), "format_version": "1"}
+    comments = dict.fromkeys([OVERALL] if OVERALL in given else given, inert(comment))
+    rows = [about | {"criterion": n, "score": score, "comment": comments.get(n, "")} for n, score in given.items()]
     with locked(sheet.with_name(f".{sheet.name}.lock")):
         if not replace and (again := [name for name in labels_by(rater, found, sheet) if name in given]):
-            raise InputError(f"{rater} has already labelled {', '.join(again)}. To correct a slip, use --replace.")
+            what = ", ".join("this text" if name == OVERALL else name for name in again)
+            raise InputError(f"{rater} has already labelled {what}. To correct a slip, use --replace.")
         _append(sheet, rows)
         folder = Kept(path, found, "").folder or Path(out or REVIEWS)
-        log_label(found, {n: s if s == NA else Fraction(s) for n, s in given.items()}, rater, date, folder)
+        logged = {name: score if score == NA else Fraction(score) for name, score in scored.items()}
+        log_label(found, logged, rater, date, folder, passed=passes(given.get(OVERALL)), reason=comment)
     return compare(found, given)
 
 
+def _scores(record: Record, typed: Mapping[str, Typed]) -> Cells:
+    given: Cells = {}
+    for name, value in typed.items():
+        criterion = criterion_of(record.rubric, name)
+        if criterion.count or criterion.id in given:
+            raise InputError(f"{criterion.id} is {'counted by code' if criterion.count else 'given twice'}")
+        score = score_of(record.rubric, criterion, value)
+        given[criterion.id] = NA if score == NA else str(plain(score))
+    return given
+
+
+def _verdict(record: Record, typed: str | bool) -> str:
+    if (passed := passes(typed, record.rubric)) is None:
+        raise InputError(f"{str(typed)[:30]!r} is not a verdict. {HOW_TO_TYPE}")
+    return verdict_word(passed)
+
+
 def labels_by(rater: str, record: Record, sheet: Path) -> Cells:
-    """This person's scores for this version of the text, by criterion."""
+    """This person's scores for this version of the text, by criterion, and their pass or fail under `OVERALL`."""
+    return {name: row["score"] for name, row in _latest_rows(rater, record, sheet).items()}
+
+
+def comment_by(rater: str, record: Record, sheet: Path) -> str:
+    """What this person last said of this version of the text."""
+    rows = _latest_rows(rater, record, sheet)
+    said = [rows[OVERALL]] if OVERALL in rows else sorted(rows.values(), key=lambda row: row.get("date", ""))
+    return as_typed(said[-1].get("comment", "")) if said else ""
+
+
+def _latest_rows(rater: str, record: Record, sheet: Path) -> dict[str, Cells]:
     rows, text = _rows_by(rater, sheet).get(file_stem(record), ()), text_hash(record)
-    asked = record.rubric.judged.criteria
-    return {
-        row["criterion"]: row["score"] for row in rows if row.get("text_hash") == text and row["criterion"] in asked
-    }
+    asked = {OVERALL, *record.rubric.judged.criteria}
+    return {row["criterion"]: row for row in rows if row.get("text_hash") == text and row["criterion"] in asked}
 
 
 def compare(record: Record, given: Cells) -> list[Compared]:
     rubric, found = record.rubric, []
+    if OVERALL in given:
+        outcome = record.outcome if record.outcome in ("pass", "conditional", "fail") else None
+        agrees = None if outcome is None else (outcome == "pass") == passes(given[OVERALL])
+        found.append(Compared(OVERALL, given[OVERALL], outcome, {}, agrees))
     for result in (result for result in record.criteria if result.id in given):
         try:
             yours = label_of(rubric, result.id, score_of(rubric, rubric.criteria[result.id], given[result.id]))
@@ -135,7 +168,8 @@ def to_label(rater: str, folder: Path, sheet: Path) -> tuple[list[Glance], list[
             text, asked = _asked(folder / f"{glance.name}.json", glance)
             if not asked:
                 continue
-            finished = asked <= {row["criterion"] for row in rows if row.get("text_hash") == text}
+            answered = {row["criterion"] for row in rows if row.get("text_hash") == text}
+            finished = OVERALL in answered or asked <= answered
         (done if finished else waiting).append(glance)
     return waiting, done
 
@@ -154,25 +188,12 @@ def _item(record: Record) -> str:
     inline = any(file.inline for file in record.stamp.artifact_files)
     name = record.artifact.id if inline else record.artifact.uri
     # Calibration knows an item by its words alone too, which it would not behind an apostrophe.
-    return re.sub(r"[\W_]+", "_", name.casefold()).strip("_") or "_" if _FORMULA.search(name) else name
-
-
-def _inert(text: str) -> str:
-    return _FORMULA.sub(r"\1'", text)
-
-
-def _rows(sheet: Path) -> list[Cells]:
-    if not sheet.exists() or read_bytes(sheet).strip() in (b"", _HEADER.strip()):
-        return []
-    rows = read_table(sheet, COLUMNS[:4])
-    for row in rows:
-        check_version(row.cells, f"{sheet}: line {row.line}")
-    return [row.cells for row in rows]
+    return re.sub(r"[\W_]+", "_", name.casefold()).strip("_") or "_" if FORMULA.search(name) else name
 
 
 def _rows_by(rater: str, sheet: Path) -> dict[str, list[Cells]]:
-    found, me = defaultdict(list), _inert(rater).casefold().lstrip("'")
-    for row in _rows(sheet):
+    found, me = defaultdict(list), inert(rater).casefold().lstrip("'")
+    for row in label_rows(sheet):
         if row["rater"].casefold().lstrip("'") == me and row["score"]:
             found[row.get("record", "")].append(row)
     return found
@@ -185,10 +206,11 @@ def _append(sheet: Path, rows: list[Cells]) -> None:
     if old.startswith(_HEADER):
         return write_whole(sheet, old.rstrip(b"\r\n") + b"\n" + _csv(COLUMNS, rows))
     # New, with more columns, or saved by a spreadsheet in a form of its own, which is kept as a copy.
-    earlier = _rows(sheet)
+    earlier = label_rows(sheet)
     columns = list(dict.fromkeys([*COLUMNS, *filter(None, earlier[0] if earlier else ())]))
     rewritten = _csv(columns, [dict(zip(columns, columns, strict=True)), *earlier])
-    if earlier and rewritten != old:
+    ours = old.startswith(",".join(COLUMNS[:8]).encode() + b"\n")
+    if earlier and rewritten != old and not ours:
         write_whole(sheet.with_name(f"{sheet.name}.{digest(earlier)[:6]}.bak"), old)
     return write_whole(sheet, rewritten + _csv(columns, rows))
 

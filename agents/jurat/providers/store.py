@@ -10,6 +10,7 @@ from typing import Any
 
 from jurat.common.base import digest
 from jurat.common.errors import InputError, check_version
+from jurat.common.files import make_folder
 from jurat.providers.base import Reply
 from jurat.providers.memory import Asking, Digest
 
@@ -29,9 +30,7 @@ class Store:
         self.folder, self.refresh = folder, refresh
         self._path, self._lock = folder / "calls.sqlite", threading.Lock()
         try:
-            if not folder.exists():
-                folder.mkdir(parents=True, exist_ok=True)
-                (folder / ".gitignore").write_text("*\n", encoding="utf-8")
+            make_folder(folder)
             self._db = sqlite3.connect(self._path, timeout=30, isolation_level=None, check_same_thread=False)
             # SQLite's 0, for a version that was never set, stands for 1.
             check_version({"format_version": self._db.execute("PRAGMA user_version").fetchone()[0] or 1}, self._path)

@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from jurat.common.errors import InputError
-from jurat.common.files import read_data
+from jurat.common.files import make_folder, read_data
 from jurat.record.build import revise
 from jurat.record.collect import open_record
 from jurat.record.model import Record
@@ -20,6 +20,7 @@ LOCK_SECONDS = 60
 def locked(path: Path) -> Iterator[None]:
     """Hold this lock file against other threads and processes."""
     try:
+        make_folder(path.parent)
         with FileLock(path, timeout=LOCK_SECONDS):
             yield
     except OSError as error:

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from jurat.common.errors import InputError
-from jurat.common.files import dump_yaml, write_whole
+from jurat.common.files import dump_yaml, make_folder, write_whole
 from jurat.record.events import append_event
 from jurat.record.formats import to_data, to_json
 from jurat.record.model import Record
@@ -23,7 +23,7 @@ class Saved:
 def prepare_folder(folder: Path) -> None:
     """Find out that records can't be saved before anything is spent on them."""
     try:
-        (folder / "history").mkdir(parents=True, exist_ok=True)
+        make_folder(folder / "history")
         TemporaryFile(dir=folder).close()
     except OSError as error:
         raise InputError(f"{folder}: records can't be saved here: {error.strerror}") from None

@@ -36,7 +36,7 @@ class Scoring(Model):
     scores: dict[str, Number | Literal["N/A"]]
     """Those that the person gave now."""
     passed: bool | None
-    """Whether it passes by the decisions so far. None for a label, or while that is unsettled."""
+    """Whether it passes by the decisions so far. None while that is unsettled, or for a label of scores alone."""
     reason: str = ""
 
 
@@ -54,8 +54,17 @@ def log_decision(record: Record, folder: Path) -> None:
     _log(record, folder, kind=last.kind, date=last.date, by=last.by, scores=scores, passed=passed, reason=last.reason)
 
 
-def log_label(record: Record, scores: Mapping[str, Fraction | str], by: str, date: str, folder: Path) -> None:
-    _log(record, folder, kind="label", date=date, by=by, scores=scores, passed=None)
+def log_label(
+    record: Record,
+    scores: Mapping[str, Fraction | str],
+    by: str,
+    date: str,
+    folder: Path,
+    *,
+    passed: bool | None,
+    reason: str,
+) -> None:
+    _log(record, folder, kind="label", date=date, by=by, scores=scores, passed=passed, reason=reason)
 
 
 def _log(record: Record, folder: Path, **given: object) -> None:

@@ -13,6 +13,7 @@ import click
 
 from jurat.apps.cli.options import together
 from jurat.common.errors import InputError
+from jurat.common.files import make_folder
 
 if TYPE_CHECKING:
     from jurat.record.model import Record
@@ -147,7 +148,7 @@ def _clear(path: Path, option: str, mark: bytes) -> None:
             if head and not (head.startswith((b"<", b"{")) and mark in head):
                 raise InputError(f"{path}: {option} would overwrite this file, which is not an earlier report")
             path.unlink()
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(path.parent)
         TemporaryFile(dir=path.parent).close()
     except OSError as error:
         raise InputError(f"{path} can't be written: {error.strerror}") from None
