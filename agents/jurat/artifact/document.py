@@ -5,7 +5,7 @@ A block has no end of its own: it runs to the next one. So no reader can lose te
 
 import re
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from jurat.common.errors import InputError
 
@@ -20,6 +20,10 @@ class Block(NamedTuple):
     heading: str = ""
     is_heading: bool = False
     page: int | None = None
+    kind: Literal["own", "background", "hidden"] = "own"
+    turn: int | None = None
+    lines: tuple[int, int] | None = None
+    """Its lines in the real file, where those are not its lines in the text."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,8 @@ class Document:
     tables: list[tuple[int, int]] = field(default_factory=list)
     """Where each table starts and ends in extracted text, which has a block `| a | b |` for each row."""
     has_lines: bool = True
+    divided: bool = False
+    """Each block is a passage as it stands, to be neither joined nor split."""
     blank: bool = False
     """It has nothing to review, although `text` may hold front matter or markers."""
 

@@ -79,6 +79,11 @@ def read_file(data: bytes, name: str) -> Document:
 def read_text(text: str, name: str) -> Document:
     if not text.strip():
         raise NothingToRead(name, "the file is blank", text=False)
+    if _suffix(name) in (".json", ".jsonl", ".ndjson"):
+        from jurat.artifact import conversation
+
+        if transcript := conversation.read(text, name):
+            return transcript
     match markup_of(name):
         case "html":
             from jurat.artifact.html import read

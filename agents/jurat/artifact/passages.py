@@ -27,11 +27,18 @@ def divide(document: Document) -> Iterator[tuple[Block, int, int]]:
     """Each passage's block, start and end. Together they hold all of the text but white space, once and in order."""
     text = document.text
     for block, start, end in _joined(document):
-        while end - start > MAX_PASSAGE:
-            cut = _cut(text, start + _MARGIN, min(start + MAX_PASSAGE, end - _MARGIN))
-            yield block, *_trim(text, start, cut)
-            start = _skip_space(text, cut, end)
-        yield block, start, end
+        spans = [(start, end)] if document.divided else pieces(text, start, end)
+        yield from ((block, *span) for span in spans)
+
+
+def pieces(text: str, start: int = 0, end: int | None = None) -> Iterator[tuple[int, int]]:
+    """The start and end of each passage that a stretch of text makes."""
+    end = len(text) if end is None else end
+    while end - start > MAX_PASSAGE:
+        cut = _cut(text, start + _MARGIN, min(start + MAX_PASSAGE, end - _MARGIN))
+        yield _trim(text, start, cut)
+        start = _skip_space(text, cut, end)
+    yield start, end
 
 
 def _joined(document: Document) -> Iterator[tuple[Block, int, int]]:
@@ -42,7 +49,7 @@ def _joined(document: Document) -> Iterator[tuple[Block, int, int]]:
         start, end = _trim(text, block.start, limit)
         if start == end:
             continue
-        if held and _belongs(text, held, block, start, end):
+        if held and not document.divided and _belongs(text, held, block, start, end):
             held = (held[0], held[1], end)
             continue
         if held:

@@ -99,8 +99,10 @@ class _Reading:
                     end=end,
                     heading=block.heading,
                     is_heading=block.is_heading,
-                    lines=(first, line) if document.has_lines else None,
+                    lines=(first, line) if document.has_lines else block.lines,
                     page=block.page,
+                    kind=block.kind,
+                    turn=block.turn,
                     images=tuple(images.get(index, ())),
                 )
             )
