@@ -1,14 +1,14 @@
 """From a review's findings to its record."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from jurat.artifact.model import Artifact
 from jurat.providers.ledger import Call, total
 from jurat.record.criteria import citations, criterion_result
-from jurat.record.model import Citation, DocumentFile, Record, Stamp, Subject
+from jurat.record.document import document_of
+from jurat.record.model import Citation, Record, Stamp, Subject
 from jurat.record.summary import caveats, dimension_results, summarise
 from jurat.rubric.model import Rubric
 from jurat.verdict.decide import decide
@@ -70,10 +70,3 @@ def _decided(
         "summary": summarise(rubric, verdict, criteria, caveats(rubric, findings, stamp, verdict)),
         "findings": findings,
     }
-
-
-def document_of(artifact: Artifact, part: Part = "artifact") -> Iterator[DocumentFile]:
-    for _, group in groupby(artifact.passages, lambda passage: passage.source.name):
-        passages = list(group)
-        source, places = passages[0].source, tuple((passage.start, passage.end) for passage in passages)
-        yield DocumentFile(name=source.name, text=source.text, first=passages[0].number, passages=places, part=part)

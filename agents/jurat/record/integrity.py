@@ -11,7 +11,7 @@ from jurat.artifact.read import read_artifact
 from jurat.common.config import STATE_FOLDER
 from jurat.common.errors import InputError
 from jurat.common.files import blob_hash, read_bytes
-from jurat.record.build import document_of
+from jurat.record.document import document_of
 from jurat.record.formats import seal_of
 from jurat.record.model import Record
 from jurat.record.signing import signature_fault

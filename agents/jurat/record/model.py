@@ -6,9 +6,10 @@ from typing import Literal
 from jurat.artifact.model import Quote
 from jurat.common.base import Model
 from jurat.providers.ledger import Call, Cost, Role
+from jurat.record.document import DocumentFile
 from jurat.rubric.model import Rubric, Tier
 from jurat.verdict.consensus import State
-from jurat.verdict.findings import EvidenceClass, Findings, Part, Risk, Sufficiency
+from jurat.verdict.findings import EvidenceClass, Findings, Risk, Sufficiency
 from jurat.verdict.model import CriterionVerdict, DimensionVerdict, Verdict
 
 
@@ -150,18 +151,6 @@ class Stamp(Model):
     @property
     def manifest(self) -> str | None:
         return next((file.name for file in self.files if file.role == "manifest"), None)
-
-
-class DocumentFile(Model):
-    """A file's text as it was reviewed, so that the record can be read when the file has changed or gone."""
-
-    name: str
-    text: str
-    first: int
-    """The number of its first passage."""
-    passages: tuple[tuple[int, int], ...]
-    """Where each passage starts and ends in the text, in characters."""
-    part: Part = "artifact"
 
 
 class _Head(Model):

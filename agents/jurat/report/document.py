@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Literal
 
-from jurat.record.model import DocumentFile, Record
+from jurat.record.document import DocumentFile
+from jurat.record.model import Record
 from jurat.verdict.findings import numbers
 
 Style = Literal["prose", "heading", "source"]
