@@ -21,7 +21,6 @@ from jurat.engine.passes.forms import on_scale, read_entries
 from jurat.engine.passes.prompts import render
 from jurat.providers.base import Reply, Request, closed
 from jurat.providers.caller import Caller, Question, all_of
-from jurat.providers.memory import Asking
 from jurat.providers.session import Session
 from jurat.providers.targets import Target, resolve
 from jurat.rubric.model import Criterion
@@ -61,10 +60,10 @@ class _Careless(Tape):
         }
         self._panel, self._scores = Tape(panel), json.dumps({"scores": scores})
 
-    def recall(self, asking: Asking) -> Reply | None:
-        if asking.role == "judge":
-            return Reply(self._scores, "complete", asking.target.model, None)
-        return self._panel.recall(asking) if asking.role == "extractor" else super().recall(asking)
+    def recall(self, target: Target, request: Request) -> Reply | None:
+        if request.role == "judge":
+            return Reply(self._scores, "complete", target.model, None)
+        return self._panel.recall(target, request) if request.role == "extractor" else super().recall(target, request)
 
 
 class _Answer(Model):

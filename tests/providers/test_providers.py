@@ -211,13 +211,13 @@ def test_sessions_that_overlap_share_an_adapter_until_the_last_ends(models):
         target = resolve("compat/a", Config(), models.url)
         async with Session() as outer:
             async with Session() as inner:
-                shared = (await inner.connect(target)).provider
-                assert (await outer.connect(target)).provider is shared
-                assert (await outer.connect(replace(target, model="b"))).provider is not shared
+                shared = await inner.connect(target)
+                assert (await outer.connect(target)) is shared
+                assert (await outer.connect(replace(target, model="b"))) is not shared
             assert not shared._client.is_closed
         assert shared._client.is_closed
         async with Session() as later:
-            assert (await later.connect(target)).provider is not shared
+            assert (await later.connect(target)) is not shared
 
     asyncio.run(connect())
 

@@ -58,7 +58,7 @@ async def _diagnose(target: Target, authors: tuple[str, ...]) -> Diagnosis:
             require_extra()
             detail = "the `local` extra is installed; the models are fetched when a review first needs them"
             return Diagnosis(target.name, (Finding("setup", "ok", detail),))
-        if target.provider != "local" and "timeout" not in target.endpoint.model_fields_set:
+        if not target.api.served_here and "timeout" not in target.endpoint.model_fields_set:
             target = replace(target, endpoint=target.endpoint.model_copy(update={"timeout": TIMEOUT}))
         async with Session() as session:  # one each, since a bad key stops every call of its session
             outcome = await _call(Caller(target, session, None, (), calls.append))

@@ -10,10 +10,9 @@ from jurat.engine.orchestrator import examine
 from jurat.engine.passes.prompts import prompts_hash
 from jurat.engine.progress import Progress
 from jurat.engine.staff import Staff
+from jurat.providers.cache import Cache
 from jurat.providers.ledger import Role
-from jurat.providers.memory import Memory
 from jurat.providers.session import Session
-from jurat.providers.store import Store
 from jurat.record.build import build_record, id_prefix
 from jurat.record.fitted import with_calibration
 from jurat.record.model import Record, Stamp, now
@@ -24,16 +23,16 @@ _version = cache(version)
 async def conduct(
     intake: Intake,
     session: Session,
-    memory: Memory | None,
+    cache: Cache | None,
     number: int = 0,
     progress: Progress | None = None,
     repeat: int = 0,
 ) -> Record:
     """Run the review, and save nothing but its calls. Each `repeat` makes calls of its own."""
     tell, rubric, fit = progress or (lambda event: None), intake.case.rubric, intake.fit
-    if rubric.cache == "never" and isinstance(memory, Store):
-        memory = None
-    staff = Staff(intake.panel, session, memory, tell, repeat)
+    if rubric.cache == "never" and cache and not cache.is_recording:
+        cache = None
+    staff = Staff(intake.panel, session, cache, tell, repeat)
     findings = await examine(intake.case, staff, intake.subject.risk, tell, fit)
     if fit:
         findings = with_calibration(fit.calibration, rubric, findings, fit.stale(intake.panel, staff.calls))

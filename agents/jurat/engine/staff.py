@@ -10,29 +10,28 @@ from jurat.engine.passes.deciding import Deciding
 from jurat.engine.passes.generating import Generating
 from jurat.engine.passes.reviewer import Case, Reviewer, RowQuery
 from jurat.engine.passes.screening import Screening
+from jurat.providers.cache import Cache
 from jurat.providers.caller import Caller, all_of
 from jurat.providers.deciding import Decider
 from jurat.providers.identity import identity
 from jurat.providers.ledger import Call
-from jurat.providers.memory import Memory
 from jurat.providers.session import Session
-from jurat.providers.store import Store
 from jurat.providers.targets import Target
 from jurat.verdict.findings import Evidence, Failure, Judgement, Seat
 
 
 class Staff:
     def __init__(
-        self, panel: Panel, session: Session, memory: Memory | None, on_call: Callable[[Call], None], repeat: int = 0
+        self, panel: Panel, session: Session, cache: Cache | None, on_call: Callable[[Call], None], repeat: int = 0
     ) -> None:
         self.panel, self.calls = panel, list[Call]()
-        self._session, self._memory, self._on_call, self._repeat = session, memory, on_call, repeat
-        self._store = memory if isinstance(memory, Store) and not repeat else None
+        self._session, self._cache, self._on_call, self._repeat = session, cache, on_call, repeat
+        self._store = None if repeat else cache
 
     def reviewer(self, target: Target, seat: int = 0) -> Reviewer:
         if target == EMBEDDED:
             return self._session.shared((Screening, self._store), lambda: closing(Screening(self._store)))
-        caller = Caller(target, self._session, self._memory, self.panel.authors, self._log, seat, self._repeat)
+        caller = Caller(target, self._session, self._cache, self.panel.authors, self._log, seat, self._repeat)
         if target.decides:
             return Deciding(target, Decider(caller))
         roles = (target == self.panel.extractor) + (target in self.panel.judges) + (target == self.panel.challenger)

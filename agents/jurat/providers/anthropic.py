@@ -8,18 +8,18 @@ import anthropic
 
 from jurat.artifact.model import Image
 from jurat.common.base import Json
+from jurat.providers.adapter import REST, Adapter, Results
 from jurat.providers.base import ProviderError, Reply, Request, Usage
 from jurat.providers.http import from_status, job_errors, json_of
-from jurat.providers.jobs import REST, Results
 from jurat.providers.targets import Target
 
 MAX_OUTPUT = 32_000  # thinking is paid out of it too
 _STATUSES = {"api_error": 500, "overloaded_error": 529, "rate_limit_error": 429, "timeout_error": 504}
 
 
-class Messages:
+class Messages(Adapter):
     def __init__(self, target: Target) -> None:
-        self._target = target
+        super().__init__(target)
         self._client = anthropic.AsyncAnthropic(
             api_key=target.api_key,
             base_url=target.base_url,
@@ -29,13 +29,13 @@ class Messages:
         )
 
     def body(self, request: Request) -> Json:
-        settings = self._target.settings
+        settings = self.target.settings
         content = [_block(part) for part in request.prefix]
-        if request.cache:
-            content[-1]["cache_control"] = {"type": "ephemeral"}
+        for index in request.cache_marks:
+            content[index]["cache_control"] = {"type": "ephemeral"}
         effort = {"effort": settings.effort} if settings.effort else {}
         return {
-            "model": self._target.model,
+            "model": self.target.model,
             "max_tokens": settings.max_output or MAX_OUTPUT,
             "system": request.system,
             "messages": [{"role": "user", "content": [*content, _block(request.task)]}],

@@ -1,13 +1,17 @@
-"""The boundary with every API. An adapter makes one attempt, and knows nothing of retries, storage or rubrics."""
+"""What goes to a model, and what comes back."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, Protocol
+from typing import Literal
 
 from jurat.artifact.model import Image
 from jurat.common.base import Json, Model
 
+Role = Literal["extractor", "judge", "challenger"]
+
 IMAGE_TOKENS = 1_600
+MAX_LEVELS = 10
+"""Of a closed question that the APIs treat as ordered. One with more is asked as a plain choice."""
 
 
 def count_tokens(text: str) -> int:
@@ -20,6 +24,11 @@ def closed(properties: Json) -> Json:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
+def kind_of(asked: Json) -> str:
+    """Which of the deciding APIs' three kinds a question of the request's schema is."""
+    return "yes/no" if not asked["levels"] else "score" if len(asked["levels"]) <= MAX_LEVELS else "choice"
+
+
 @dataclass(frozen=True)
 class Request:
     system: str
@@ -30,6 +39,19 @@ class Request:
     """The reply's JSON Schema or, for a deciding model, its closed questions."""
     cache: bool = False
     """Another call will reread the prefix, so paying to cache it is worthwhile."""
+    cache_head: bool = False
+    """Other reviews will reread the prefix's first part, which is the same for every artifact."""
+    role: Role = "judge"
+    seat: int = 0
+    """Tells apart seats that send the same request to the same model."""
+    repeat: int = 0
+    """Tells apart whole reviews that are repeated on purpose."""
+
+    @property
+    def cache_marks(self) -> set[int]:
+        """The parts of the prefix after which the provider should cache."""
+        wanted = [(0, self.cache_head), (len(self.prefix) - 1, self.cache)]
+        return {index for index, marked in wanted if marked and self.prefix}
 
     @property
     def images(self) -> list[Image]:
@@ -74,19 +96,3 @@ class ProviderError(Exception):
     ) -> None:
         super().__init__(message)
         self.kind, self.retry_after = kind, retry_after
-
-
-class Provider(Protocol):
-    def body(self, request: Request) -> Json:
-        """Exactly what is sent."""
-        ...
-
-    async def send(self, body: Json) -> Any:
-        """The response's JSON. Raises `ProviderError`, never an SDK's exception."""
-        ...
-
-    def reply(self, response: Json) -> Reply:
-        """May raise `LookupError`, `TypeError`, `AttributeError` or `ValueError` on a response of another shape."""
-        ...
-
-    async def close(self) -> None: ...

@@ -1,30 +1,32 @@
 """One seat's calls to its model: the store, bounded retries, the author check and the bill, written once."""
 
 import asyncio
+import random
+from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
-
-from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_exponential, wait_random
 
 from jurat.common.base import Json
 from jurat.common.errors import CallError
 from jurat.providers import prices
+from jurat.providers.adapter import Adapter
 from jurat.providers.answers import InvalidReply, answer_in
-from jurat.providers.base import ProviderError, Reply, Request, Usage
+from jurat.providers.base import ProviderError, Reply, Request, Role, Usage
+from jurat.providers.cache import Cache, JobQueue
 from jurat.providers.identity import is_author
-from jurat.providers.jobs import DISCOUNT, Deferring
-from jurat.providers.ledger import Call, Role
+from jurat.providers.jobs import DISCOUNT
+from jurat.providers.ledger import Call, total_usd
 from jurat.providers.limits import MAX_WAIT
-from jurat.providers.memory import Asking, Memory
-from jurat.providers.session import Connection, Session
+from jurat.providers.session import Session
 from jurat.providers.targets import Target
 
 T = TypeVar("T")
 
 # How many attempts may end in each way. Whatever is not listed gets one.
 ATTEMPTS = {"invalid": 3, "transient": 4, "throttled": 11, "timeout": 2, "schema": 2}
-BACKOFF = wait_exponential(multiplier=0.5, max=8) + wait_random(0, 0.5)
+BACKOFF: Callable[[int], float] = lambda failures: min(2**failures / 4, 8) + random.uniform(0, 0.5)  # noqa: E731
+"""Seconds to wait after so many failures."""
 REPLY_ROOM = 8_000
 MAX_IMAGES, MAX_IMAGE_BYTES = 100, 20_000_000
 KEPT_OF_BAD_REPLY = 20_000
@@ -34,6 +36,8 @@ class TooLong(CallError):
     """The request is past the model's context. A smaller one may do."""
 
     tokens = 0
+    reply_too_long = False
+    """It was the reply that hit its limit, so ask for less rather than show less."""
 
 
 class TooComplex(CallError):
@@ -50,24 +54,11 @@ class Question(Generic[T]):
     """The request to send after a reply that had this fault."""
 
 
-@dataclass
-class _Attempts:
-    """What one question has taken so far."""
-
-    request: Request
-    sent: int = 0
-    unanswered: int = 0
-    """Sent and then timed out or cancelled. The vendor may bill them regardless."""
-    asked_wait: float = 0
-    replies: list[Reply] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
-
-
 @dataclass(frozen=True)
 class Caller:
     target: Target
     session: Session
-    memory: Memory | None
+    cache: Cache | None
     authors: tuple[str, ...]
     on_call: Callable[[Call], None]
     seat: int = 0
@@ -75,105 +66,109 @@ class Caller:
 
     async def ask(self, question: Question[T]) -> T:
         """The parsed answer. Raises `CallError`, with the cause."""
-        _check_fit(self.target, question.request)
-        asking = Asking(question.role, self.target, question.request, self.seat, self.repeat)
-        if self.memory and (reply := self.memory.recall(asking)):
+        request = replace(question.request, role=question.role, seat=self.seat, repeat=self.repeat)
+        _check_fit(self.target, request)
+        if self.cache and (reply := self.cache.recall(self.target, request)):
             answer = self._accept(question, reply)
-            self.on_call(Call(role=question.role, model=self.target.name, reported=(reply.model,), reused=True))
+            self.on_call(Call(role=request.role, model=self.target.name, reported=(reply.model,), reused=True))
             return answer
-        connection = await self.session.connect(self.target)
-        if connection.target.settings != self.target.settings:  # a local server tells its context once it runs
-            _check_fit(connection.target, question.request)
-        attempts, error = _Attempts(question.request), None
+        adapter = await self.session.connect(self.target)
+        _check_fit(adapter.target, request)  # a local server tells its context once it runs
+        attempts: list[Reply | ProviderError] = []
         try:
-            answer = await self.session.unless_halted(self._retrying(connection, question, attempts))
-            if self.memory:
-                self.memory.keep(asking, attempts.replies[-1])
+            answer, reply = await self.session.unless_halted(self._retrying(adapter, question, request, attempts))
         except (ProviderError, CallError) as cause:
-            error = self._failure(connection.target, cause, attempts)
-        self.on_call(self._bill(question.role, attempts, error))
-        if error:
-            raise error
+            error = self._failure(adapter.target, request, cause, attempts)
+            self.on_call(self._bill(request, attempts, error))
+            raise error from None
+        if self.cache:
+            self.cache.keep(self.target, request, reply)
+        self.on_call(self._bill(request, attempts, None))
         return answer
 
-    async def _retrying(self, connection: Connection, question: Question[T], attempts: _Attempts) -> T:
-        def may_retry(error: BaseException) -> bool:
-            kind = _kind(error)
-            attempts.failures.append(kind)
-            if kind in ("invalid", "schema"):
-                attempts.request = question.again(str(error) if kind == "invalid" else "")
-            attempts.asked_wait = (isinstance(error, ProviderError) and error.retry_after) or 0
-            return attempts.failures.count(kind) < ATTEMPTS.get(kind, 1) and attempts.asked_wait <= MAX_WAIT
-
-        def pause(state: RetryCallState) -> float:
-            if self._deferring or attempts.failures[-1] in ("invalid", "schema"):
-                return 0
-            return max(BACKOFF(state), attempts.asked_wait)
-
-        async def attempt() -> T:
-            reply = _read(connection, await self._send(connection, attempts))
-            attempts.replies.append(reply)
-            _check_all_was_read(attempts.request, reply)
-            return self._accept(question, reply)
-
-        return await AsyncRetrying(retry=retry_if_exception(may_retry), wait=pause, reraise=True)(attempt)
+    async def _retrying(
+        self, adapter: Adapter, question: Question[T], request: Request, attempts: list[Reply | ProviderError]
+    ) -> tuple[T, Reply]:
+        failures = Counter[str]()
+        while True:
+            try:
+                reply = await self._attempt(adapter, request, attempts)
+                _check_all_was_read(request, reply)
+                return self._accept(question, reply), reply
+            except (ProviderError, InvalidReply) as error:
+                kind, asked_wait = _kind(error), getattr(error, "retry_after", None) or 0
+                failures[kind] += 1
+                if failures[kind] >= ATTEMPTS.get(kind, 1) or asked_wait > MAX_WAIT:
+                    raise
+                if kind in ("invalid", "schema"):
+                    request = question.again(str(error) if kind == "invalid" else "")
+                elif not self._queue:
+                    await asyncio.sleep(max(BACKOFF(failures.total()), asked_wait))
 
     @property
-    def _deferring(self) -> Deferring | None:
-        return self.memory if isinstance(self.memory, Deferring) else None
+    def _queue(self) -> JobQueue | None:
+        return self.cache.queue if self.cache else None
 
-    async def _send(self, connection: Connection, attempts: _Attempts) -> Any:
-        provider = connection.provider
-        if self._deferring:  # the passes are hours apart, so a cached prefix would never be read
-            attempts.sent += 1
-            body = provider.body(replace(attempts.request, cache=False))
-            return self._deferring.response(connection, body, [self.seat, attempts.sent])
-        async with connection.limit.slot():
-            attempts.sent += 1
-            attempts.unanswered += 1
-            try:
+    async def _attempt(self, adapter: Adapter, request: Request, attempts: list[Reply | ProviderError]) -> Reply:
+        """Send once, and note the outcome in `attempts`. Until there is one, it counts as timed out."""
+        timed_out = ProviderError("timeout", "the call timed out")
+        try:
+            if self._queue:  # the passes are hours apart, so a cached prefix would never be read
+                attempts.append(timed_out)
+                body = adapter.body(replace(request, cache=False, cache_head=False))
+                response = self._queue.response(adapter, body, [self.seat, len(attempts)])
+            else:
                 # The SDK's own timeout restarts with each byte received.
-                async with asyncio.timeout(connection.target.endpoint.timeout):
-                    response = await provider.send(provider.body(attempts.request))
-            except TimeoutError:
-                raise ProviderError("timeout", "the call timed out") from None
-            except ProviderError as error:
-                attempts.unanswered -= error.kind != "timeout"
-                raise
-            attempts.unanswered -= 1
-            return response
+                async with (
+                    self.session.limits[self.target.name].slot(),
+                    asyncio.timeout(adapter.target.endpoint.timeout),
+                ):
+                    attempts.append(timed_out)
+                    response = await adapter.send(adapter.body(request))
+            attempts[-1] = reply = _read(adapter, response)
+        except TimeoutError:
+            raise timed_out from None
+        except ProviderError as error:
+            attempts[-1] = error
+            raise
+        return reply
 
     def _accept(self, question: Question[T], reply: Reply) -> T:
         if is_author(reply.model, self.authors):
             raise CallError(f"the reply came from {reply.model}, which wrote the artifact and may not review it")
         return question.parse(answer_in(reply))
 
-    def _failure(self, target: Target, cause: Exception, attempts: _Attempts) -> CallError:
+    def _failure(
+        self, target: Target, request: Request, cause: Exception, attempts: list[Reply | ProviderError]
+    ) -> CallError:
         message = " ".join(target.redact(str(cause)).split())[:400]
         if isinstance(cause, ProviderError) and (cause.retry_after or 0) > MAX_WAIT:
             message += f" (the server asks for a wait of {cause.retry_after:.0f} s)"
-        if attempts.sent > 1:
-            message += f", after {attempts.sent} attempts"
+        if len(attempts) > 1:
+            message += f", after {len(attempts)} attempts"
         if _kind(cause) == "fatal":
             self.session.halt(f"{target.name}: {message}")
         if _kind(cause) == "too_long":
-            return _too_long(message, attempts.request)
+            return _too_long(message, request)
         error = cause if isinstance(cause, CallError) else TooComplex() if _kind(cause) == "schema" else CallError()
         error.args = (message,)
-        error.reply = attempts.replies[-1].text[:KEPT_OF_BAD_REPLY] if attempts.replies else None
+        texts = [attempt.text for attempt in attempts if isinstance(attempt, Reply)]
+        error.reply = texts[-1][:KEPT_OF_BAD_REPLY] if texts else None
         return error
 
-    def _bill(self, role: Role, attempts: _Attempts, error: CallError | None) -> Call:
-        usages = [reply.usage for reply in attempts.replies]
-        billed = usages + [Usage(input=attempts.request.tokens) for _ in range(attempts.unanswered)]
-        known = [usd for usage in billed if usage and (usd := prices.cost(self.target, usage)) is not None]
+    def _bill(self, request: Request, attempts: list[Reply | ProviderError], error: CallError | None) -> Call:
+        replies = [attempt for attempt in attempts if isinstance(attempt, Reply)]
+        usages = [reply.usage for reply in replies]
+        # The vendor may bill an attempt that timed out or was cancelled.
+        billed = usages + [Usage(input=request.tokens) for attempt in attempts if _kind(attempt) == "timeout"]
+        usd = total_usd([usage and prices.cost(self.target, usage) for usage in billed])
         return Call(
-            role=role,
+            role=request.role,
             model=self.target.name,
-            reported=tuple(dict.fromkeys(reply.model for reply in attempts.replies if reply.model)),
-            attempts=attempts.sent,
+            reported=tuple(dict.fromkeys(reply.model for reply in replies if reply.model)),
+            attempts=len(attempts),
             tokens=sum(filter(None, usages), Usage()),
-            usd=sum(known) * (DISCOUNT if self._deferring else 1) if len(known) == len(billed) else None,
+            usd=usd and usd * (DISCOUNT if self._queue else 1),
             error=str(error) if error else None,
         )
 
@@ -187,14 +182,14 @@ async def all_of(work: Iterable[Awaitable[T]]) -> list[T]:
     return [result for result in results if not isinstance(result, BaseException)]
 
 
-def _kind(error: BaseException) -> str:
+def _kind(error: object) -> str:
     return error.kind if isinstance(error, ProviderError) else "invalid" if isinstance(error, InvalidReply) else "other"
 
 
-def _read(connection: Connection, response: Any) -> Reply:
-    target = connection.target
+def _read(adapter: Adapter, response: Any) -> Reply:
+    target = adapter.target
     try:
-        reply = connection.provider.reply(response)
+        reply = adapter.reply(response)
         text, model, detail = (
             target.redact(t).encode(errors="replace").decode() for t in (reply.text, reply.model, reply.detail)
         )

@@ -9,6 +9,7 @@ import httpx2
 
 from jurat.artifact.model import Image
 from jurat.common.base import Json
+from jurat.providers.adapter import Adapter
 from jurat.providers.base import Reply, Request, Usage
 from jurat.providers.http import from_status, post
 from jurat.providers.targets import Target
@@ -17,9 +18,9 @@ _REASONS = re.compile(r"(?:^|/)(?:o\d|gpt-[5-9])")
 """OpenAI's models that refuse `max_tokens`, which is all that some other servers know."""
 
 
-class Chat:
+class Chat(Adapter):
     def __init__(self, target: Target) -> None:
-        self._target = target
+        super().__init__(target)
         url = urlsplit(target.base_url)
         self._url = url._replace(path=f"{url.path.rstrip('/')}/chat/completions").geturl()
         headers = {"Accept": "application/json", "User-Agent": "jurat"}
@@ -30,7 +31,7 @@ class Chat:
         )
 
     def body(self, request: Request) -> Json:
-        settings, parts = self._target.settings, (*request.prefix, request.task)
+        settings, parts = self.target.settings, (*request.prefix, request.task)
         content: object = [
             {"type": "text", "text": part}
             if isinstance(part, str)
@@ -41,10 +42,10 @@ class Chat:
             content = "\n\n".join(map(str, parts))
         reply_format = {"name": "reply", "strict": True, "schema": request.schema}
         return without_none(
-            model=self._target.model,
+            model=self.target.model,
             messages=[{"role": "system", "content": request.system}, {"role": "user", "content": content}],
             response_format={"type": "json_schema", "json_schema": reply_format},
-            **{"max_completion_tokens" if _REASONS.search(self._target.model) else "max_tokens": settings.max_output},
+            **{"max_completion_tokens" if _REASONS.search(self.target.model) else "max_tokens": settings.max_output},
             reasoning_effort=settings.effort,
             temperature=settings.temperature,
         )

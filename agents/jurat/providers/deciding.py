@@ -19,8 +19,6 @@ from jurat.providers.targets import Target
 
 Background = Sequence[str | Image]
 
-MAX_LEVELS = 10
-"""Of a question that the APIs treat as ordered. One with more is asked as a plain choice."""
 MAX_QUESTIONS = 400
 _ROUNDING = 0.05
 
@@ -76,8 +74,7 @@ class Decider:
 
 def batches(target: Target, background_tokens: int, questions: Sequence[Closed]) -> list[list[Closed]]:
     """The questions in as few requests as the API's limits allow."""
-    # Jev's context bounds the background plus one question, and a whole request may be twice that.
-    room = prices.context_size(target) * (2 if target.provider == "jev" else 1) - background_tokens
+    room = prices.context_size(target) * target.api.contexts_per_request - background_tokens
     most = target.settings.max_questions or MAX_QUESTIONS
     found: list[list[Closed]] = []
     used = 0
@@ -88,11 +85,6 @@ def batches(target: Target, background_tokens: int, questions: Sequence[Closed])
         found[-1].append(question)
         used += question.tokens
     return found
-
-
-def kind_of(asked: Json) -> str:
-    """Which of the APIs' three kinds a question of the request's schema is."""
-    return "yes/no" if not asked["levels"] else "score" if len(asked["levels"]) <= MAX_LEVELS else "choice"
 
 
 def _read(reply: Json, questions: dict[str, Closed]) -> list[list[float]]:

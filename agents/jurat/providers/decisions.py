@@ -6,9 +6,8 @@ from typing import Any
 import openai
 
 from jurat.common.base import Json
-from jurat.providers.base import Reply, Request
+from jurat.providers.base import Reply, Request, kind_of
 from jurat.providers.chat import usage_of
-from jurat.providers.deciding import kind_of
 from jurat.providers.http import json_of
 from jurat.providers.openai import Client, input_part
 
@@ -16,7 +15,7 @@ from jurat.providers.openai import Client, input_part
 class Decisions(Client):
     def body(self, request: Request) -> Json:
         return {
-            "model": self._target.model,
+            "model": self.target.model,
             "input": [{"role": "user", "content": [input_part(part) for part in request.prefix]}],
             "questions": [_question(name, asked) for name, asked in request.schema.items()],
             "prompt_cache_options": {"mode": "explicit"},  # with no breakpoint: don't pay to cache what is read once

@@ -7,15 +7,15 @@ import typesafe_sdk as sdk
 from pydantic import RootModel
 
 from jurat.common.base import Json
-from jurat.providers.base import ProviderError, Reply, Request, Usage
-from jurat.providers.deciding import kind_of
+from jurat.providers.adapter import Adapter
+from jurat.providers.base import ProviderError, Reply, Request, Usage, kind_of
 from jurat.providers.http import NOT_JSON, from_status, unreachable
 from jurat.providers.targets import Target
 
 
-class SystemOne:
+class SystemOne(Adapter):
     def __init__(self, target: Target) -> None:
-        self._target = target
+        super().__init__(target)
         self._client = sdk.AsyncTypeSafeClient(
             api_key=target.api_key,
             base_url=target.base_url,
@@ -26,7 +26,7 @@ class SystemOne:
 
     def body(self, request: Request) -> Json:
         questions = {name: _question(asked) for name, asked in request.schema.items()}
-        return {"model": self._target.model, "state": request.text.strip(), "questions": questions}
+        return {"model": self.target.model, "state": request.text.strip(), "questions": questions}
 
     async def send(self, body: Json) -> Any:
         try:

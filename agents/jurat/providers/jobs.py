@@ -1,7 +1,7 @@
 """The vendors' batch APIs. A review runs until it needs an answer that has not come, and is run again when it has."""
 
 import json
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from tempfile import TemporaryFile
 from typing import IO, Any, Protocol, cast
@@ -9,21 +9,17 @@ from typing import IO, Any, Protocol, cast
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
 from jurat.common.base import Json, digest
+from jurat.providers.adapter import REST, Adapter, Results
 from jurat.providers.base import ProviderError
+from jurat.providers.cache import Cache
 from jurat.providers.limits import MAX_WAIT
-from jurat.providers.session import Connection
 from jurat.providers.store import Store, pack, unpack
 
-BATCH_VENDORS = ("anthropic", "openai")
 DISCOUNT = 0.5
 MAX_REQUESTS, MAX_BYTES = 20_000, 40_000_000
 """In one job. Well under both vendors' limits, since a job is held in memory while it is sent."""
 KEPT_DAYS = 29
 """After this a vendor may have deleted a job's results."""
-REST = ""
-"""The key under which a job's own failure comes. It is `throttled` if the job is past the account's queue limit."""
-
-Results = AsyncIterator[tuple[str, Json | ProviderError]]
 
 
 class JobApi(Protocol):
@@ -32,7 +28,7 @@ class JobApi(Protocol):
         ...
 
     async def results(self, job: str) -> Results | None:
-        """Each request's key with its response, in any order. None while the job runs."""
+        """None while the job runs."""
         ...
 
 
@@ -46,8 +42,8 @@ class Jobs(ExitStack):
     def __init__(self, store: Store) -> None:
         super().__init__()
         self.store = store
-        self.awaited: dict[str, Connection] = {}
-        self._unsent: dict[str, tuple[Connection, IO[bytes]]] = {}
+        self.awaited: dict[str, Adapter] = {}
+        self._unsent: dict[str, tuple[Adapter, IO[bytes]]] = {}
         self._queued: set[str] = set()
         self.spent: set[str] = set()
         """Responses to forget when the round ends. Until then, an identical artifact may be reading them."""
@@ -57,10 +53,10 @@ class Jobs(ExitStack):
         store.run("CREATE TABLE IF NOT EXISTS deferred (key TEXT PRIMARY KEY, job TEXT, sent REAL, result TEXT)")
         store.run("CREATE INDEX IF NOT EXISTS deferred_by_job ON deferred (job)")
 
-    def response(self, connection: Connection, key: str, body: Json) -> Any:
+    def response(self, adapter: Adapter, key: str, body: Json) -> Any:
         for job, result in self.store.run("SELECT job, CAST(result AS BLOB) FROM deferred WHERE key = ?", key):
             if result is None:
-                self.awaited[job] = connection
+                self.awaited[job] = adapter
                 raise Pending
             if "failure" in (outcome := unpack(result) or {"failure": ["transient", "its stored response is damaged"]}):
                 if outcome["failure"][0] == "fatal":  # it stops this run, and the next must ask afresh
@@ -69,9 +65,9 @@ class Jobs(ExitStack):
             return outcome["response"]
         if key not in self._queued:
             self._queued.add(key)
-            if connection.target.name not in self._unsent:
-                self._unsent[connection.target.name] = connection, self.enter_context(TemporaryFile())  # noqa: SIM115
-            self._unsent[connection.target.name][1].write(json.dumps([key, body]).encode() + b"\n")
+            if adapter.target.name not in self._unsent:
+                self._unsent[adapter.target.name] = adapter, self.enter_context(TemporaryFile())  # noqa: SIM115
+            self._unsent[adapter.target.name][1].write(json.dumps([key, body]).encode() + b"\n")
         raise Pending
 
     async def submit(self) -> None:
@@ -79,33 +75,33 @@ class Jobs(ExitStack):
         self._forget()
         self._queued.clear()
         while self._unsent:
-            name, (connection, spool) = self._unsent.popitem()
-            with spool, _redacted(connection):
+            name, (adapter, spool) = self._unsent.popitem()
+            with spool, _redacted(adapter):
                 for bodies in _portions(spool, self._room.get(name, MAX_REQUESTS)):
-                    if name in self._room and connection in self.awaited.values():
+                    if name in self._room and adapter in self.awaited.values():
                         break  # the rest are asked for again in the next round
-                    job = await _patiently(cast(JobApi, connection.provider).submit, bodies)
+                    job = await _patiently(cast(JobApi, adapter).submit, bodies)
                     sql = "INSERT OR REPLACE INTO deferred SELECT value, ?, julianday(), NULL FROM json_each(?)"
                     self.store.run(sql, job, json.dumps(list(bodies)))
-                    self.awaited[job] = connection
+                    self.awaited[job] = adapter
 
     async def collect(self) -> None:
         """Fetch the results of the awaited jobs that have ended. One that can't be fetched is kept: it is paid for."""
-        for job, connection in list(self.awaited.items()):
+        for job, adapter in list(self.awaited.items()):
             ((size, days),) = self.store.run("SELECT count(), julianday() - min(sent) FROM deferred WHERE job = ?", job)
-            with _redacted(connection):
+            with _redacted(adapter):
                 try:
-                    rest = await self._fetch(job, connection)
+                    rest = await self._fetch(job, adapter)
                 except ProviderError as error:
                     if error.kind != "rejected" or (days or 0) < KEPT_DAYS:
                         raise
                     rest = error
             if rest and rest.kind == "throttled" and size > 1:
-                self._room[connection.target.name] = size // 2
+                self._room[adapter.target.name] = size // 2
                 self.store.run("DELETE FROM deferred WHERE job = ? AND result IS NULL", job)
             elif rest:
                 sql = "UPDATE deferred SET result = ? WHERE job = ? AND result IS NULL"
-                self.store.run(sql, _kept(connection, rest), job)
+                self.store.run(sql, _kept(adapter, rest), job)
             if rest:
                 del self.awaited[job]
 
@@ -114,9 +110,9 @@ class Jobs(ExitStack):
         self.store.run(sql, json.dumps(list(self.spent)))
         self.spent.clear()
 
-    async def _fetch(self, job: str, connection: Connection) -> ProviderError | None:
+    async def _fetch(self, job: str, adapter: Adapter) -> ProviderError | None:
         """Why any request that has no result has none, or None if the job is still running."""
-        if (results := await cast(JobApi, connection.provider).results(job)) is None:
+        if (results := await cast(JobApi, adapter).results(job)) is None:
             return None
         rest = ProviderError("transient", f"the job {job} ended without an answer")
         async for key, result in results:
@@ -124,15 +120,16 @@ class Jobs(ExitStack):
                 rest = result
             else:
                 sql = "UPDATE deferred SET result = ? WHERE key = ? AND job = ?"
-                self.store.run(sql, _kept(connection, result), key, job)
+                self.store.run(sql, _kept(adapter, result), key, job)
         return rest
 
 
-class Deferring(Store):
-    """One review's memory. It writes nothing until the review is whole, so that its record bills every call."""
+class Deferring(Cache):
+    """One review's cache. It writes nothing until the review is whole, so that its record bills every call."""
 
     def __init__(self, jobs: Jobs) -> None:
         self._jobs, self._used, self._unwritten = jobs, list[str](), list[tuple[object, object]]()
+        self.queue = self
 
     def get(self, request: object) -> Any:
         return self._jobs.store.get(request)
@@ -140,11 +137,11 @@ class Deferring(Store):
     def put(self, request: object, result: object) -> None:
         self._unwritten.append((request, result))
 
-    def response(self, connection: Connection, body: Json, turn: object) -> Any:
+    def response(self, adapter: Adapter, body: Json, turn: object) -> Any:
         """`turn` tells apart the seats and the attempts that send the same body."""
-        key = digest([connection.target.name, connection.target.base_url, body, turn])
+        key = digest([adapter.target.name, adapter.target.base_url, body, turn])
         self._used.append(key)
-        return self._jobs.response(connection, key, body)
+        return self._jobs.response(adapter, key, body)
 
     def finish(self) -> bool:
         """Keep the valid answers, and forget the responses, so that a later run asks again about any that failed.
@@ -170,9 +167,9 @@ def _portions(spool: IO[bytes], most: int) -> Iterator[dict[str, Json]]:
     yield bodies
 
 
-def _kept(connection: Connection, result: Json | ProviderError) -> str:
+def _kept(adapter: Adapter, result: Json | ProviderError) -> str:
     outcome = {"failure": [result.kind, str(result)]} if isinstance(result, ProviderError) else {"response": result}
-    return pack(connection.target.redact(json.dumps(outcome)))
+    return pack(adapter.target.redact(json.dumps(outcome)))
 
 
 async def _patiently(submit: Callable[[Mapping[str, Json]], Awaitable[str]], bodies: Mapping[str, Json]) -> str:
@@ -190,8 +187,8 @@ async def _patiently(submit: Callable[[Mapping[str, Json]], Awaitable[str]], bod
 
 
 @contextmanager
-def _redacted(connection: Connection) -> Iterator[None]:
+def _redacted(adapter: Adapter) -> Iterator[None]:
     try:
         yield
     except ProviderError as error:
-        raise ProviderError(error.kind, connection.target.redact(str(error))[:400]) from None
+        raise ProviderError(error.kind, adapter.target.redact(str(error))[:400]) from None

@@ -1,12 +1,10 @@
 """What was asked of which model, and what it cost. Failed attempts count."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 from jurat.common.base import Model
+from jurat.providers.base import Role as Role
 from jurat.providers.base import Usage
-
-Role = Literal["extractor", "judge", "challenger"]
 
 
 class Call(Model):

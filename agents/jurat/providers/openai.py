@@ -10,18 +10,18 @@ import openai
 
 from jurat.artifact.model import Image
 from jurat.common.base import Json
+from jurat.providers.adapter import REST, Adapter, Results
 from jurat.providers.base import ProviderError, Reply, Request
 from jurat.providers.chat import data_url, usage_of, without_none
 from jurat.providers.http import from_status, job_errors, json_of
-from jurat.providers.jobs import REST, Results
 from jurat.providers.targets import Target
 
 
-class Client:
+class Client(Adapter):
     """The connection that OpenAI's APIs share."""
 
     def __init__(self, target: Target) -> None:
-        self._target = target
+        super().__init__(target)
         url = urlsplit(target.base_url)
         self._client = openai.AsyncOpenAI(
             api_key=target.api_key or "none",  # left unset, the SDK would take OpenAI's key from the environment
@@ -38,15 +38,15 @@ class Client:
 
 class Responses(Client):
     def body(self, request: Request) -> Json:
-        settings = self._target.settings
+        settings = self.target.settings
         content = [input_part(part) for part in (*request.prefix, request.task)]
-        version = re.match(r"gpt-(\d+)(?:\.(\d+))?", self._target.model)
+        version = re.match(r"gpt-(\d+)(?:\.(\d+))?", self.target.model)
         # From 5.6 on, a prompt is written to the cache at a premium unless the request says which part to write.
         explicit = version is not None and (int(version[1]), int(version[2] or 0)) >= (5, 6)
-        if explicit and request.cache:
-            content[-2]["prompt_cache_breakpoint"] = {"mode": "explicit"}
+        for index in request.cache_marks if explicit else ():
+            content[index]["prompt_cache_breakpoint"] = {"mode": "explicit"}
         return without_none(
-            model=self._target.model,
+            model=self.target.model,
             instructions=request.system,
             input=[{"role": "user", "content": content}],
             text={"format": {"type": "json_schema", "name": "reply", "strict": True, "schema": request.schema}},

@@ -6,15 +6,11 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from jurat.providers.base import Usage
-from jurat.providers.targets import VENDORS, Target
+from jurat.providers.table import Provider
+from jurat.providers.targets import Target
 
 if TYPE_CHECKING:
     from genai_prices.types import PriceCalculation
-
-UNKNOWN_CONTEXT = 128_000
-JEV_CONTEXT = 32_000
-
-_TABLES = {"jev": "typesafe", "decisions": "openai-decisions"}
 
 
 def cost(target: Target, usage: Usage) -> float | None:
@@ -23,24 +19,24 @@ def cost(target: Target, usage: Usage) -> float | None:
         cached = price.input if price.cached_input is None else price.cached_input
         fresh = usage.input - usage.cache_read
         return (fresh * price.input + usage.cache_read * cached + usage.output * price.output) / 1e6
-    if target.provider == "local":
+    if target.api.served_here:
         return 0.0
-    listed = _listed(target.provider, target.model, target.base_url, usage)
+    listed = _listed(target.api, target.model, target.base_url, usage)
     return float(listed.total_price) if listed else None
 
 
 def context_size(target: Target) -> int:
-    return target.settings.context or _listed_context(target.provider, target.model, target.base_url)
+    return target.settings.context or _listed_context(target.api, target.model, target.base_url)
 
 
 @cache
-def _listed_context(provider: str, model: str, base_url: str) -> int:
-    listed = _listed(provider, model, base_url, Usage())
-    return (listed and listed.model.context_window) or (JEV_CONTEXT if provider == "jev" else UNKNOWN_CONTEXT)
+def _listed_context(api: Provider, model: str, base_url: str) -> int:
+    listed = _listed(api, model, base_url, Usage())
+    return (listed and listed.model.context_window) or api.context
 
 
-def _listed(provider: str, model: str, base_url: str, usage: Usage) -> "PriceCalculation | None":
-    if provider not in VENDORS and urlsplit(base_url).scheme != "https":
+def _listed(api: Provider, model: str, base_url: str, usage: Usage) -> "PriceCalculation | None":
+    if not api.prices and urlsplit(base_url).scheme != "https":
         return None  # a server of the user's own is in no table, and loading the table takes a while
     import genai_prices
 
@@ -51,7 +47,7 @@ def _listed(provider: str, model: str, base_url: str, usage: Usage) -> "PriceCal
         output_tokens=usage.output,
     )
     with suppress(LookupError, ValueError):
-        if provider in VENDORS:
-            return genai_prices.calc_price(tokens, model, provider_id=_TABLES.get(provider, provider))
+        if api.prices:
+            return genai_prices.calc_price(tokens, model, provider_id=api.prices)
         return genai_prices.calc_price(tokens, model, provider_api_url=base_url)
     return None

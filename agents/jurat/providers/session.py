@@ -4,14 +4,16 @@ import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Coroutine, Hashable
 from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager, closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, TypeVar, cast
 
 from jurat.common.config import STATE_FOLDER
 from jurat.common.errors import InputError
-from jurat.providers.base import Provider, ProviderError
+from jurat.providers.adapter import Adapter
+from jurat.providers.base import ProviderError
 from jurat.providers.limits import Limit, limit_for
 from jurat.providers.store import Store
 from jurat.providers.targets import Target
@@ -19,30 +21,26 @@ from jurat.providers.targets import Target
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Connection:
-    target: Target
-    provider: Provider
-    limit: Limit
-
-
 class Session(AsyncExitStack):
     def __init__(self) -> None:
         super().__init__()
-        self._connections: dict[str, Connection] = {}
+        self._adapters: dict[str, Adapter] = {}
+        self.limits: dict[str, Limit] = {}
+        """By the name of each model that is connected."""
         self._shared: dict[Hashable, object] = {}
         self._opening = asyncio.Lock()
         self._halted: asyncio.Future[str] = asyncio.get_running_loop().create_future()
 
-    async def connect(self, target: Target) -> Connection:
+    async def connect(self, target: Target) -> Adapter:
         if target.lacks:
             raise InputError(target.lacks)
         async with self._opening:
-            if target.name not in self._connections:
-                reachable = await self._serve(target) if target.provider == "local" else target
-                provider = await self.enter_async_context(_borrowed(reachable, partial(_open_adapter, reachable)))
-                self._connections[target.name] = Connection(reachable, provider, limit_for(reachable))
-        return self._connections[target.name]
+            if target.name not in self._adapters:
+                reachable = await self._serve(target) if target.api.served_here else target
+                opening = _borrowed(reachable, partial(_open_adapter, reachable))
+                self._adapters[target.name] = await self.enter_async_context(opening)
+                self.limits[target.name] = limit_for(reachable)
+        return self._adapters[target.name]
 
     async def store(self, *, refresh: bool = False) -> Store:
         """That of the working folder."""
@@ -119,29 +117,7 @@ async def _borrowed(name: Hashable, opening: Callable[[AsyncExitStack], T]) -> A
             await _lent.pop(key)[1].aclose()
 
 
-def _open_adapter(target: Target, stack: AsyncExitStack) -> Provider:
-    stack.push_async_callback((provider := _adapter(target)).close)
-    return provider
-
-
-def _adapter(target: Target) -> Provider:
-    # An SDK takes a second or more to import, so only the one in use is loaded.
-    if target.provider == "anthropic":
-        from jurat.providers.anthropic import Messages
-
-        return Messages(target)
-    if target.provider == "jev":
-        from jurat.providers.jev import SystemOne
-
-        return SystemOne(target)
-    if target.provider == "decisions":
-        from jurat.providers.decisions import Decisions
-
-        return Decisions(target)
-    if target.provider == "openai":
-        from jurat.providers.openai import Responses
-
-        return Responses(target)
-    from jurat.providers.chat import Chat
-
-    return Chat(target)
+def _open_adapter(target: Target, stack: AsyncExitStack) -> Adapter:
+    adapter: Adapter = resolve_name(target.api.adapter)(target)
+    stack.push_async_callback(adapter.close)
+    return adapter

@@ -4,15 +4,13 @@ import json
 import sqlite3
 import threading
 import zlib
-from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from jurat.common.base import digest
 from jurat.common.errors import InputError, check_version
 from jurat.common.files import make_folder
-from jurat.providers.base import Reply
-from jurat.providers.memory import Asking, Digest
+from jurat.providers.cache import Cache, Digest
 
 _SETUP = """
 PRAGMA journal_mode = WAL;
@@ -22,7 +20,7 @@ CREATE TABLE IF NOT EXISTS counters (name TEXT PRIMARY KEY, value INTEGER NOT NU
 """
 
 
-class Store:
+class Store(Cache):
     """Safe to share between threads, and its file between processes. Failures are never put in it."""
 
     def __init__(self, folder: Path, *, refresh: bool = False) -> None:
@@ -39,7 +37,7 @@ class Store:
             raise self._unusable(error) from None
 
     def get(self, request: object) -> Any:
-        """What was put for exactly this request (any JSON data), or None. A damaged row counts as none."""
+        """A damaged row counts as none."""
         if self.refresh:
             return None
         rows = self.run("SELECT CAST(value AS BLOB) FROM results WHERE key = ?", _key(request))
@@ -47,13 +45,6 @@ class Store:
 
     def put(self, request: object, result: object) -> None:
         self.run("INSERT OR REPLACE INTO results VALUES (?, ?)", _key(request), pack(json.dumps(result)))
-
-    def recall(self, asking: Asking) -> Reply | None:
-        kept = self.get(asking.key)
-        return Reply(**kept) if kept else None
-
-    def keep(self, asking: Asking, reply: Reply) -> None:
-        self.put(asking.key, asdict(replace(reply, usage=None)))
 
     def next_number(self, name: str) -> int:
         sql = "INSERT INTO counters VALUES (?, 1) ON CONFLICT (name) DO UPDATE SET value = value + 1 RETURNING value"

@@ -7,14 +7,8 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from jurat.common.config import Config, EndpointSettings, ModelSettings
 from jurat.common.errors import InputError
+from jurat.providers.table import PROVIDERS, Provider
 
-# provider: the variable with its key, the variable with its address, its usual address
-VENDORS = {
-    "anthropic": ("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "https://api.anthropic.com"),
-    "openai": ("OPENAI_API_KEY", "OPENAI_BASE_URL", "https://api.openai.com/v1"),
-    "decisions": ("OPENAI_API_KEY", "OPENAI_BASE_URL", "https://api.openai.com/v1"),
-    "jev": ("TYPESAFE_API_KEY", "TYPESAFE_BASE_URL", "https://api.typesafe.ai"),
-}
 COMPAT_KEY = "JURAT_COMPAT_API_KEY"
 
 
@@ -34,20 +28,24 @@ class Target:
         return f"{self.provider}/{self.model}"
 
     @property
+    def api(self) -> Provider:
+        """An endpoint that only `jurat.toml` names is a compatible server."""
+        return PROVIDERS.get(self.provider, PROVIDERS["compat"])
+
+    @property
     def host(self) -> str:
         """Safe to show: no user name, password, path or query."""
         return urlsplit(self.base_url).netloc.rpartition("@")[2]
 
     @property
     def decides(self) -> bool:
-        """It answers closed questions with probabilities, and writes nothing."""
-        return self.provider in ("jev", "decisions")
+        return self.api.decides
 
     @property
     def takes_images(self) -> bool:
-        if self.provider == "jev":  # its support is experimental
+        if self.api.images is None:
             return False
-        return self.provider in VENDORS if self.settings.images is None else self.settings.images
+        return self.api.images if self.settings.images is None else self.settings.images
 
     def redact(self, text: str) -> str:
         """Remove whatever this target's key and address hold that is secret."""
@@ -62,25 +60,23 @@ class Target:
 def resolve(name: str, config: Config, base_url: str | None = None) -> Target:
     provider, _, model = (part.strip() for part in name.partition("/"))
     provider = provider.lower()
-    # Whoever sends OpenAI's traffic through a gateway means this API's too.
-    declared = config.endpoint(provider) or (config.endpoint("openai") if provider == "decisions" else None)
-    if not model or not (declared or provider in (*VENDORS, "compat", "local")):
-        known = ", ".join(f"{key}/…" for key in dict.fromkeys([*VENDORS, "compat", "local", *config.endpoints]))
+    api = PROVIDERS.get(provider, PROVIDERS["compat"])
+    declared = config.endpoint(provider) or config.endpoint(api.shares_endpoint)
+    if not model or not (declared or provider in PROVIDERS):
+        known = ", ".join(f"{key}/…" for key in dict.fromkeys([*PROVIDERS, *config.endpoints]))
         raise InputError(f"{name!r} is not a model name. Write it as one of {known}")
     endpoint, settings = declared or EndpointSettings(), config.model(f"{provider}/{model}")
-    if provider == "local":
+    if api.served_here:
         return Target(provider, model, settings, endpoint)
-    if provider in ("anthropic", "jev", "decisions") and settings.temperature is not None:
+    if not api.temperature and settings.temperature is not None:
         raise InputError(f"{name}: this API takes no temperature. Remove it from jurat.toml.")
-    key_variable, url = endpoint.api_key_env, endpoint.base_url
-    if provider in VENDORS:
-        usual_key, url_variable, usual_url = VENDORS[provider]
-        key_variable, url = key_variable or usual_key, url or os.environ.get(url_variable) or usual_url
-    elif provider == "compat":
+    key_variable = endpoint.api_key_env or api.key_variable
+    url = endpoint.base_url or os.environ.get(api.url_variable) or api.url
+    if provider == "compat":
         url = base_url or url
     key = os.environ.get(key_variable or (COMPAT_KEY if provider == "compat" else ""), "").strip()
     lacks = f"{name} needs a key in the environment variable {key_variable}" if key_variable and not key else ""
-    if not (key.isascii() and key.isprintable()) or (provider in VENDORS and " " in key):
+    if not (key.isascii() and key.isprintable()) or (api.key_variable and " " in key):
         raise InputError(f"the key for {name} holds a character that no key has")
     if not _is_address(url or ""):
         where = "--base-url" if provider == "compat" else f"`base_url` under [endpoints.{provider}] in jurat.toml"

@@ -12,9 +12,9 @@ from jurat.engine.passes.head_start import head_start
 from jurat.engine.passes.prompts import render
 from jurat.engine.passes.reviewer import Case
 from jurat.providers.base import IMAGE_TOKENS, Request, count_tokens
+from jurat.providers.cache import Cache
 from jurat.providers.caller import Caller, Question, TooLong, all_of
 from jurat.providers.ledger import Role
-from jurat.providers.store import Store
 from jurat.rubric.model import Criterion, Rubric
 
 T = TypeVar("T")
@@ -54,7 +54,7 @@ class Asker:
     caller: Caller
     rereads: bool
     """The model has more than one role, so it gets one prefix for all of them and the later ones are cached."""
-    store: Store | None = None
+    store: Cache | None = None
     """Where parts of earlier reviews may be kept and reused. None if this review must start from nothing."""
 
     async def ask(

@@ -15,6 +15,7 @@ from jurat.common.errors import CallError, InputError
 from jurat.engine.job import Intake
 from jurat.engine.panel import target_of
 from jurat.engine.runner import conduct
+from jurat.providers.cache import Cache
 from jurat.providers.session import Session
 from jurat.providers.store import Store
 from jurat.providers.targets import Target
@@ -31,7 +32,7 @@ def _ray() -> Any:
         raise InputError("--ray needs the extra `ray`: install jurat[ray]") from None
 
 
-class _RemoteStore(Store):
+class _RemoteStore(Cache):
     def __init__(self, actor: Any) -> None:
         self._actor, self._wait = actor, _ray().get
 

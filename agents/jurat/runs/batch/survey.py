@@ -15,7 +15,7 @@ from jurat.engine.job import Intake, Known, Options, take_in
 from jurat.engine.panel import EMBEDDED, Panel
 from jurat.engine.plan import make_plan
 from jurat.providers.identity import is_author
-from jurat.providers.jobs import BATCH_VENDORS, DISCOUNT
+from jurat.providers.jobs import DISCOUNT
 from jurat.providers.store import Store
 from jurat.providers.targets import Target
 from jurat.record.model import Record
@@ -121,7 +121,7 @@ class Survey:
                     f"If that is its author, give --column author={column}. If not, remove the column."
                 )
         if self._options.get("batch_api"):
-            if other := next((member for member in intake.panel.members if member.provider not in BATCH_VENDORS), None):
+            if other := next((member for member in intake.panel.members if not member.api.batches), None):
                 raise InputError(f"{other.name} has no batch API: only anthropic/… and openai/… models do")
             if intake.case.rubric.cache == "never":
                 raise InputError(

@@ -23,14 +23,14 @@ def init(force: bool) -> None:
 
     from jurat.common.config import FILE_NAME
     from jurat.common.files import read_bytes, write_whole
-    from jurat.providers.targets import VENDORS
+    from jurat.providers.table import PROVIDERS
 
     path = Path(FILE_NAME)
     if path.exists():
         if not force:
             raise InputError(f"{path} already exists. Edit it, or replace it with --force.")
         write_whole(path.with_suffix(".toml.bak"), read_bytes(path))
-    vendors = [name for name in _MODELS if os.environ.get(VENDORS[name][0], "").strip()]
+    vendors = [name for name in _MODELS if os.environ.get(PROVIDERS[name].key_variable, "").strip()]
     judges = [f"{name}/{model}" for name in vendors for model in _MODELS[name][: 1 if len(vendors) > 1 else 2]]
     template = files("jurat.apps.cli").joinpath("jurat.toml").read_text("utf-8")
     write_whole(path, template.replace("judges = []", f"judges = {json.dumps(judges)}").encode())
@@ -38,5 +38,5 @@ def init(force: bool) -> None:
         click.echo(f"Wrote {path}. Reviews in this folder will now send artifacts to {' and '.join(judges)}.")
         click.echo("Run `jurat doctor` to try each with one tiny call.")
     else:
-        keys = " or ".join(VENDORS[name][0] for name in _MODELS)
+        keys = " or ".join(PROVIDERS[name].key_variable for name in _MODELS)
         click.echo(f"Wrote {path}. With no {keys}, the embedded screening models judge until you list others.")

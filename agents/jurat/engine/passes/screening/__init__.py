@@ -10,10 +10,10 @@ from typing import TypeVar
 
 from jurat.engine.passes.prompts import render
 from jurat.engine.passes.reviewer import Case, RowQuery
+from jurat.providers.cache import Cache
 from jurat.providers.deciding import Background, Closed
 from jurat.providers.local import require_extra
 from jurat.providers.local.checkpoints import EMBEDDER, READER
-from jurat.providers.store import Store
 from jurat.verdict.findings import Challenge, Evidence, Failure, Judgement, Seat
 
 __all__ = ["MODELS", "Screening"]
@@ -26,7 +26,7 @@ _Result = TypeVar("_Result")
 class Screening:
     """A `Reviewer` that needs no key. Its models are fetched and loaded when a review first needs them."""
 
-    def __init__(self, store: Store | None) -> None:
+    def __init__(self, store: Cache | None) -> None:
         require_extra()
         from jurat.engine.passes.screening.models import Models
         from jurat.engine.passes.screening.panel import Panel

@@ -9,10 +9,10 @@ import numpy as np
 
 from jurat.common.base import digest
 from jurat.common.errors import CallError
+from jurat.providers.cache import Cache
 from jurat.providers.local.checkpoints import EMBEDDER, READER
 from jurat.providers.local.networks import Embedder, Reader
 from jurat.providers.local.weights import Floats
-from jurat.providers.store import Store
 
 _PROMPTS_PER_BATCH = 8
 _TEXTS_PER_BATCH = 64
@@ -27,7 +27,7 @@ _Network = TypeVar("_Network", Reader, Embedder)
 class Models:
     """For one thread at a time, except that any thread may set `stop`."""
 
-    def __init__(self, store: Store | None) -> None:
+    def __init__(self, store: Cache | None) -> None:
         self.stop = threading.Event()
         self._store = store
         self._results: dict[str, Any] = {}
