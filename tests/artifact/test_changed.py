@@ -73,7 +73,7 @@ def test_a_link_out_of_the_checkout_is_refused(checkout, tmp_path_factory):
     private = tmp_path_factory.mktemp("elsewhere") / "private.md"
     private.write_text("Not for a model.")
     Path("docs/link.md").symlink_to(private)
-    with pytest.raises(InputError, match="leads out"):
+    with pytest.raises(InputError, match="a link to what is outside"):
         changed_files("main")
 
 

@@ -38,7 +38,7 @@ def test_a_folder_is_read_in_order_without_hidden_files() -> None:
     artifact = read_artifact(["d"])
     assert [source.name for source in artifact.sources] == ["d/a/z.txt", "d/b.md", "d/c.py"]
     assert [passage.number for passage in artifact.passages] == [1, 2, 3]
-    assert artifact.unread == ()
+    assert {(unread.what, unread.text) for unread in artifact.unread} == {("left out, as it is hidden", False)}
 
 
 def test_a_folder_lists_what_it_cannot_read() -> None:
@@ -58,7 +58,7 @@ def test_a_folder_does_not_lead_outside_or_hang() -> None:
     os.mkfifo("d/pipe")
     artifact = read_artifact(["d"])
     assert [source.name for source in artifact.sources] == ["d/a.md"]
-    assert [item.file for item in artifact.unread] == ["d/loop", "d/out.md", "d/pipe", "d/self"]
+    assert sorted([item.file for item in artifact.unread]) == ["d/loop", "d/out.md", "d/pipe", "d/self"]
 
 
 def test_globs_and_repeats() -> None:
@@ -99,7 +99,6 @@ def test_text_in_memory() -> None:
         ("a.html", "<title>T</title><script>go()</script>", "no text"),
         ("a.bin", bytes(range(256)), "binary"),
         ("a.txt", b"text\0with a NUL", "binary"),
-        ("a.txt", "Café au lait".encode("cp1252"), "not UTF-8"),
         ("a.doc", b"\xd0\xcf\x11\xe0", "Save it as"),
         ("a.png", b"\x89PNG", "only beside a document"),
     ],

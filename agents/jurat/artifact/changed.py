@@ -1,42 +1,51 @@
 """The files that have changed since a git ref, so that CI reviews only those."""
 
 import os
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from jurat.artifact.inputs import within_reach
+from jurat.artifact.git import git
+from jurat.artifact.inputs import LeftOut
+from jurat.artifact.sending import withheld
 from jurat.common.errors import InputError
 
 _SHALLOW = "In CI, fetch the history (for actions/checkout, `fetch-depth: 0`)."
 
 
-def changed_files(ref: str, paths: Sequence[str | os.PathLike[str]] = (".",)) -> list[str]:
+def changed_files(
+    ref: str, paths: Sequence[str | os.PathLike[str]] = (".",), left_out: LeftOut | None = None
+) -> list[str]:
     """The files among `paths` (files, folders and globs) that differ from where this branch left `ref`.
 
     Uncommitted and new files count, a renamed file has its new name, and a deleted one is left out. So are hidden
-    files that `paths` don't name, as in any folder. Names start from the working folder. An empty list means that
-    nothing changed: if git fails, or one of `paths` has never matched a file, this raises `InputError`.
+    files that `paths` don't name, as in any folder; key files go to `left_out`.
+    Names start from the working folder. An empty list means that nothing changed: if git fails, or one of `paths` has
+    never matched a file, this raises `InputError`.
     """
     outside = "Changed files can be found only in a git checkout."
-    top = Path(_git("rev-parse", "--show-toplevel", cause=outside).removesuffix("\n"))
+    top = Path(git("rev-parse", "--show-toplevel", cause=outside).removesuffix("\n"))
     unknown = f"{ref!r} is not a commit that git knows. {_SHALLOW}"
-    commit = _git("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}", cause=unknown).strip()
-    base = _git("merge-base", commit, "HEAD", cause=f"{ref} and HEAD share no history here. {_SHALLOW}").strip()
+    commit = git("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}", cause=unknown).strip()
+    base = git("merge-base", commit, "HEAD", cause=f"{ref} and HEAD share no history here. {_SHALLOW}").strip()
     found: set[str] = set()
     for path in (os.fspath(given) for given in paths):
         specs = ["--", *_pathspecs(path)]
         # A misspelt path would otherwise pass every build.
-        if not _git("ls-files", "--cached", "--others", "--exclude-standard", f"--with-tree={base}", *specs):
+        if not git("ls-files", "--cached", "--others", "--exclude-standard", f"--with-tree={base}", *specs):
             raise InputError(f"{path}: no file that git knows matches, now or at {ref}")
-        edited = _git("diff", "--name-only", "-z", "--no-renames", "--no-relative", "--diff-filter=d", base, *specs)
-        new = _git("ls-files", "-z", "--full-name", "--others", "--exclude-standard", *specs)
-        for name in (Path(os.path.relpath(top / name)) for name in (edited + new).split("\0") if name):
-            if name.is_dir() or _hidden(name, Path(path)):  # a folder here is a submodule or a link
-                continue
-            if not within_reach(name, top):  # whoever wrote the change chose its target, which a model would be sent
-                raise InputError(f"{name}: a link that leads out of the checkout")
-            found.add(name.as_posix())
+        edited = git("diff", "--name-only", "-z", "--no-renames", "--no-relative", "--diff-filter=d", base, *specs)
+        new = git("ls-files", "-z", "--full-name", "--others", "--exclude-standard", *specs)
+        names = [Path(os.path.relpath(top / name)) for name in (edited + new).split("\0") if name]
+        # A folder here is a submodule or a link.
+        names = [name for name in names if not name.is_dir() and not _hidden(name, Path(path))]
+        barred = withheld(names, top, send_hidden=True)
+        for name in names:
+            if (why := barred.get(name)) and why.is_link:  # whoever wrote the change chose its target
+                raise InputError(f"{name}: {why.cause}")
+            if not why or name == Path(path):
+                found.add(name.as_posix())
+            elif left_out is not None:
+                left_out[name.as_posix()] = why
     return sorted(found)
 
 
@@ -49,14 +58,3 @@ def _pathspecs(path: str) -> list[str]:
 def _hidden(name: Path, given: Path) -> bool:
     named, dotted = ([p for p in each.parts if p.startswith((".", "~$")) and p != ".."] for each in (given, name))
     return not all(any(map(Path(part).match, named)) for part in dotted)
-
-
-def _git(*arguments: str, cause: str = "") -> str:
-    try:
-        done = subprocess.run(["git", *arguments], capture_output=True, stdin=subprocess.DEVNULL, check=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"git could not be run: {error}") from None
-    if done.returncode:
-        said = done.stderr.decode(errors="replace").strip()
-        raise InputError(f"{cause} git {arguments[0]} failed{': ' * bool(said)}{said}".strip())
-    return os.fsdecode(done.stdout)

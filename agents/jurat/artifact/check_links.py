@@ -14,8 +14,8 @@ import regex
 from jurat.artifact.checking import Fault, quoted
 from jurat.artifact.formats import markup_of
 from jurat.artifact.grids import Markdown
-from jurat.artifact.inputs import within_reach
 from jurat.artifact.model import Source
+from jurat.artifact.sending import within_reach
 from jurat.common.files import blob_hash, decode, read_bytes, read_text
 
 _ELSEWHERE = re.compile(r"[a-zA-Z][a-zA-Z\d+.-]*:|//")

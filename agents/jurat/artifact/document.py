@@ -12,6 +12,8 @@ from jurat.common.errors import InputError
 MAX_CHARACTERS = 20_000_000
 MAX_LABEL = 120
 
+Kind = Literal["own", "background", "hidden"]
+
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
@@ -20,7 +22,7 @@ class Block(NamedTuple):
     heading: str = ""
     is_heading: bool = False
     page: int | None = None
-    kind: Literal["own", "background", "hidden"] = "own"
+    kind: Kind = "own"
     turn: int | None = None
     lines: tuple[int, int] | None = None
     """Its lines in the real file, where those are not its lines in the text."""

@@ -1,24 +1,50 @@
 """Which reader a file needs. Each is imported on use, with its libraries."""
 
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import PurePath
+from typing import Any
 
 from jurat.artifact.document import Block, Document, Picture, check_length
 from jurat.common.errors import InputError
 from jurat.common.files import decode
 
-_MARKUP = {
-    "html": (".html", ".htm", ".xhtml"),
-    "json": (".json",),
-    "markdown": (".md", ".markdown", ".mdown", ".mdx", ".mkd", ".qmd", ".rmd"),
-    "plain": (".rst", ".rest", ".txt", ".text", ".adoc", ""),
-    "word": (".docx", ".docm", ".dotx"),
-    "yaml": (".yaml", ".yml"),
-}
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    suffixes: tuple[str, ...]
+    reader: str | Callable[[Any, str], Document | None]
+    """`read(content, file name)`, or its place as `module:function`. If it gives None, the next format is tried."""
+    binary: bool = False
+    """Its reader takes bytes, and not text."""
+
+    def read(self, content: str | bytes, name: str) -> Document | None:
+        read = pkgutil.resolve_name(self.reader) if isinstance(self.reader, str) else self.reader
+        document: Document | None = read(content, name)
+        return document
+
+
+_PDF = Format("pdf", (".pdf",), "jurat.artifact.pdf:read", binary=True)
+FORMATS = [
+    Format("conversation", (".json", ".jsonl", ".ndjson"), "jurat.artifact.conversation:read"),
+    Format("html", (".html", ".htm", ".xhtml"), "jurat.artifact.html:read"),
+    Format("json", (".json",), "jurat.artifact.structured:read_json"),
+    Format("markdown", (".md", ".markdown", ".mdown", ".mdx", ".mkd", ".qmd", ".rmd"), "jurat.artifact.markdown:read"),
+    Format("plain", (".rst", ".rest", ".txt", ".text", ".adoc", ""), "jurat.artifact.plain:read"),
+    Format("word", (".docx", ".docm", ".dotx"), "jurat.artifact.word:read", binary=True),
+    Format("yaml", (".yaml", ".yml"), "jurat.artifact.structured:read_yaml"),
+    _PDF,
+]
+"""Tried in order, so a format that takes only some files of a suffix stands above the one that takes them all."""
+_CODE = Format("code", (), "jurat.artifact.plain:read_code")
+
 _IMAGES = {".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+_OTHER_IMAGES = {".avif", ".emf", ".heic", ".wmf"}
 _OFFICE = {".doc", ".epub", ".odp", ".ods", ".odt", ".pages", ".ppt", ".pptx", ".rtf", ".vsdx", ".xls", ".xlsx"}
 _WORDLESS = {
-    *(".avif", ".emf", ".heic", ".ico", ".wmf"),
-    *(".eot", ".otf", ".ttf", ".woff", ".woff2"),
+    *(".ico", ".eot", ".otf", ".ttf", ".woff", ".woff2"),
     *(".a", ".class", ".dll", ".dylib", ".exe", ".o", ".pyc", ".so", ".wasm"),
 }
 
@@ -26,14 +52,19 @@ _WORDLESS = {
 class NothingToRead(InputError):
     """An error for a file that the user named. A file that was only found in a folder is listed as unread."""
 
-    def __init__(self, name: str, cause: str, *, text: bool) -> None:
+    def __init__(self, name: str, cause: str, *, text: bool, image: bool = False) -> None:
         super().__init__(f"{name}: {cause}")
         self.cause = cause
         self.text = text
+        self.image = image
 
 
 def _suffix(name: str) -> str:
     return PurePath(name).suffix.lower()
+
+
+def _formats(name: str) -> list[Format]:
+    return [each for each in FORMATS if _suffix(name) in each.suffixes]
 
 
 def is_image(name: str) -> bool:
@@ -41,31 +72,31 @@ def is_image(name: str) -> bool:
 
 
 def markup_of(name: str) -> str | None:
-    return next((markup for markup, suffixes in _MARKUP.items() if _suffix(name) in suffixes), None)
+    """The most general of the formats that a file of this name can have."""
+    return next((each.name for each in reversed(_formats(name))), None)
 
 
 def read_file(data: bytes, name: str) -> Document:
     suffix = _suffix(name)
     if not data:
         raise NothingToRead(name, "the file is empty", text=False)
+    for each in [_PDF] if data.startswith(b"%PDF-") else _formats(name):
+        if each.binary and (document := each.read(data, name)):
+            return document
     if suffix in _IMAGES:
         text = f"[image: {PurePath(name).name}]"
         return Document(text, [Block(0)], [Picture(0, name, data)], has_lines=False)
-    if suffix == ".pdf" or data.startswith(b"%PDF-"):
-        from jurat.artifact import pdf
-
-        return pdf.read(data, name)
-    if markup_of(name) == "word":
-        from jurat.artifact import word
-
-        return word.read(data, name)
     if suffix in _OFFICE:
         raise NothingToRead(name, f"{suffix} files can't be read. Save it as PDF, .docx or text.", text=True)
+    if suffix in _OTHER_IMAGES:
+        raise NothingToRead(name, f"{suffix} images can't be read. Save it as PNG.", text=False, image=True)
     binary = NothingToRead(name, "a binary file of a kind that can't be read", text=suffix not in _WORDLESS)
+    if suffix in _WORDLESS:
+        raise binary
     try:
         text = decode(data, name)
     except InputError:
-        if b"\0" in data or suffix in _WORDLESS:
+        if b"\0" in data:
             raise binary from None
         raise
     if "\0" in text and suffix and markup_of(name):
@@ -79,26 +110,9 @@ def read_file(data: bytes, name: str) -> Document:
 def read_text(text: str, name: str) -> Document:
     if not text.strip():
         raise NothingToRead(name, "the file is blank", text=False)
-    if _suffix(name) in (".json", ".jsonl", ".ndjson"):
-        from jurat.artifact import conversation
-
-        if transcript := conversation.read(text, name):
-            return transcript
-    match markup_of(name):
-        case "html":
-            from jurat.artifact.html import read
-        case "markdown":
-            from jurat.artifact.markdown import read
-        case "yaml":
-            from jurat.artifact.structured import read_yaml as read
-        case "json":
-            from jurat.artifact.structured import read_json as read
-        case "plain":
-            from jurat.artifact.plain import read
-        case _:
-            from jurat.artifact.plain import read_code as read
+    readings = (each.read(text, name) for each in (*_formats(name), _CODE) if not each.binary)
     check_length(len(text), name)
-    document = read(text, name)
+    document = next(filter(None, readings))
     if document.blank:
         cause = "the file has only front matter" if document.has_lines else "the page has no text"
         raise NothingToRead(name, cause, text=any(may_hold_text for _, may_hold_text in document.unread))

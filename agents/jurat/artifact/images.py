@@ -5,12 +5,14 @@ import io
 import os
 import re
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes
 
 from jurat.artifact.document import Picture
-from jurat.artifact.inputs import name_of, within_reach
+from jurat.artifact.inputs import name_of
 from jurat.artifact.model import Image
+from jurat.artifact.sending import withheld, within_reach
 from jurat.common.errors import InputError
 from jurat.common.files import blob_hash, read_bytes
 
@@ -21,20 +23,29 @@ ICON = 48
 """An image no larger than this either way is a decoration."""
 RULE = 8
 """So is one thinner than this."""
+SIZEABLE = 50_000
+"""An image of this many pixels, such as 250 by 200, can hold enough to change a verdict."""
 
 _MAX_PNG = 1_500_000
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
 _REMOTE = re.compile(r"[a-z][a-z0-9+.-]+:|[/\\]{2}", re.I)
+_BADGE = re.compile(r"//img\.shields\.io/|\bbadge(s|n)?\b|/emoticons/", re.I)
 
 
 class NotShown(Exception):
     """Why a picture can't be given to a model."""
 
+    def __init__(self, cause: str, *, may_matter: bool = True) -> None:
+        super().__init__(cause)
+        self.may_matter = may_matter
+        """A reader may see a sizeable image here. One whose size is not known counts as that."""
+
 
 class Gallery:
     """The images of one artifact."""
 
-    def __init__(self) -> None:
+    def __init__(self, named: Iterable[str]) -> None:
+        self._named = set(map(os.path.realpath, named))
         self.attachments: dict[str, str] = {}
         self._seen: set[str] = set()
         self._count = 0
@@ -59,9 +70,9 @@ class Gallery:
             try:
                 return base64.b64decode(data + b"==") if kind.lower().endswith(";base64") else data
             except ValueError:
-                raise NotShown("its data is not valid base64") from None
+                raise NotShown("its data is not valid base64", may_matter=False) from None
         if _REMOTE.match(link):
-            raise NotShown("remote images are never fetched")
+            raise NotShown("remote images are never fetched", may_matter=not _BADGE.search(link))
         local = unquote(re.split(r"[?#]", link)[0]).replace("\\", "/")
         # A leading slash usually means the root of the repository or site.
         paths = [folder / local, Path(local.lstrip("/"))] if local.startswith("/") else [folder / local, folder / link]
@@ -70,7 +81,9 @@ class Gallery:
         path = next(filter(os.path.isfile, reachable), None)
         if path is None:
             outside = "it lies outside the document's folder and the working folder"
-            raise NotShown("no such file" if reachable == paths else outside)
+            raise NotShown("no such file", may_matter=False) if reachable == paths else NotShown(outside)
+        if os.path.realpath(path) not in self._named and (why := withheld([path], folder).get(path)):
+            raise NotShown(f"left out, as it is {why.cause}")
         try:
             data = read_bytes(path)
             self.attachments[name_of(path)] = blob_hash(data)
@@ -92,6 +105,7 @@ def _convert(data: bytes, may_hold_text: bool) -> Image | None:
                 return None
             if opened.format == "TIFF" and getattr(opened, "is_animated", False):
                 raise NotShown("a TIFF of several pages. Save it as a PDF")
+            sizeable = opened.width * opened.height >= SIZEABLE
             photo = opened.format in ("JPEG", "MPO")
             opened.draft(None, (MAX_SIDE, MAX_SIDE))
             image = ImageOps.exif_transpose(opened)
@@ -113,6 +127,6 @@ def _convert(data: bytes, may_hold_text: bool) -> Image | None:
     if not photo:
         flat.save(png := io.BytesIO(), "PNG")
         if png.tell() <= _MAX_PNG:
-            return Image("image/png", png.getvalue(), may_hold_text)
+            return Image("image/png", png.getvalue(), may_hold_text, sizeable)
     flat.save(jpeg := io.BytesIO(), "JPEG", quality=88)
-    return Image("image/jpeg", jpeg.getvalue(), may_hold_text)
+    return Image("image/jpeg", jpeg.getvalue(), may_hold_text, sizeable)

@@ -2,15 +2,22 @@
 
 import glob
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from jurat.artifact.document import clean
 from jurat.artifact.model import Inline
+from jurat.artifact.sending import Withheld, barred_link, withheld
 from jurat.common.errors import InputError
 
 MAX_FILES = 2000
+
+_NOT_WORTH_LISTING = {".git", ".gitignore", ".gitkeep", ".jurat", ".DS_Store"}
+
+LeftOut = dict[str, Withheld]
+"""By name, the files and folders that were found and are not to be sent."""
 
 
 @dataclass(frozen=True)
@@ -31,20 +38,14 @@ def name_of(path: Path) -> str:
     return name
 
 
-def within_reach(path: Path, folder: Path) -> bool:
-    """Whether a file that the user didn't name lies, once links are followed, under `folder` or the working folder."""
-    real = Path(os.path.realpath(path))
-    return real.is_relative_to(folder.resolve()) or real.is_relative_to(Path.cwd().resolve())
-
-
-def gather(inputs: Sequence[str | os.PathLike[str] | Inline]) -> list[File | Inline]:
-    """Each input's files, in order and once each."""
+def gather(inputs: Sequence[str | os.PathLike[str] | Inline], left_out: LeftOut | None = None) -> list[File | Inline]:
+    """Each input's files, in order and once each. What is not to be sent is added to `left_out`."""
     found: dict[object, File | Inline] = {}
     for given in inputs:
         if isinstance(given, Inline):
             found.setdefault(given, given)
             continue
-        for file in files_in(os.fspath(given)):
+        for file in files_in(os.fspath(given), left_out):
             key = os.path.realpath(file.name)
             earlier = found.setdefault(key, file)
             if isinstance(earlier, File) and file.folder is None:
@@ -58,35 +59,60 @@ def gather(inputs: Sequence[str | os.PathLike[str] | Inline]) -> list[File | Inl
         if item.name in names:
             raise InputError(f"{item.name}: two inputs have this name. Give each Inline a name of its own.")
         names.add(item.name)
+        if left_out:
+            left_out.pop(item.name, None)
     return list(found.values())
 
 
-def files_in(given: str) -> Iterator[File]:
-    """Those of a path, a folder or a glob."""
+def files_in(given: str, left_out: LeftOut | None = None) -> list[File]:
+    """Those of a path, a folder or a glob that may be sent. The others are added to `left_out`."""
     if "\0" in given or "\n" in given:
         raise InputError(f"{given[:60]!r} is not a path. To review text held in memory, pass Inline(text).")
-    pattern = os.path.expanduser(given)  # noqa: PTH111 (Path's raises where the user is unknown)
-    matches = [given] if os.path.lexists(given) else sorted(glob.glob(pattern, recursive=True))  # noqa: PTH207
-    if not matches:
-        raise InputError(f"{given}: " + ("no file matches" if glob.has_magic(given) else "no such file or folder"))
-    empty = True
+    omitted: dict[Path, Withheld] = {}
+    files = []
     try:
-        for path in map(Path, matches):
-            for file in _walk(path) if path.is_dir() else [File(name_of(path))]:
-                empty = False
-                yield file
+        for path in _matches(given, omitted):
+            files += _walk(path, omitted) if path.is_dir() else [File(name_of(path))]
     except OSError as error:
         raise InputError(f"{error.filename or given}: {error.strerror}") from None
-    if empty:
-        raise InputError(f"{given}: the folder has no files to read")
+    outermost = (path for path in sorted(omitted) if omitted.keys().isdisjoint(path.parents))
+    listed = {_as_found(path): omitted[path] for path in outermost if path.name not in _NOT_WORTH_LISTING}
+    if not files:
+        causes = [f"{name} is left out: {why.cause}" for name, why in listed.items()]
+        advice = ["To send such a file, name it by itself."] if causes else []
+        raise InputError("\n".join([f"{given}: there are no files to read", *causes[:10], *advice]))
+    if left_out is not None:
+        left_out |= listed
+    return files
 
 
-def _walk(folder: Path) -> Iterator[File]:
-    pending = [folder]
-    while pending:
-        path = pending.pop()
-        if path is folder or (path.is_dir() and not path.is_symlink()):
-            # Word's lock files, `~$name.docx`, are hidden by an attribute.
-            pending += sorted((p for p in path.iterdir() if not p.name.startswith((".", "~$"))), reverse=True)
-        else:
-            yield File(name_of(path), folder)
+def _as_found(path: Path) -> str:
+    return clean(Path(os.path.relpath(path) if path.is_relative_to(Path.cwd()) else path).as_posix())
+
+
+def _matches(given: str, omitted: dict[Path, Withheld]) -> list[Path]:
+    pattern = given if os.path.lexists(given) else os.path.expanduser(given)  # noqa: PTH111 (Path's can raise)
+    is_named = os.path.lexists(pattern)
+    named = Path(*takewhile(lambda part: is_named or not glob.has_magic(part), Path(pattern).parts))
+    if cause := barred_link(named):
+        raise InputError(f"{named}: {cause}. To send it, name what it leads to: {os.path.realpath(named)}")
+    if is_named:
+        return [named]
+    matches = list(map(Path, sorted(glob.glob(pattern, recursive=True))))  # noqa: PTH207 (may be absolute)
+    if not matches:
+        raise InputError(f"{given}: " + ("no file matches" if glob.has_magic(given) else "no such file or folder"))
+    # A glob matches a hidden name only where it spells out the dot.
+    omitted |= withheld(matches, named, send_hidden=True)
+    return [path for path in matches if path not in omitted]
+
+
+def _walk(folder: Path, omitted: dict[Path, Withheld]) -> list[File]:
+    """A level at a time, so that git is asked once for each and no ignored folder is entered."""
+    files, level = [], [folder]
+    while level:
+        entries = [entry for parent in level for entry in parent.iterdir()]
+        omitted |= withheld(entries, folder)
+        level = []
+        for entry in (entry for entry in entries if entry not in omitted):
+            (level if not entry.is_symlink() and entry.is_dir() else files).append(entry)
+    return [File(name_of(path), folder) for path in sorted(files)]

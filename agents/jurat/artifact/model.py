@@ -5,8 +5,8 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Literal
 
+from jurat.artifact.document import Kind
 from jurat.common.base import Model
 from jurat.rubric.model import Tier
 from jurat.verdict.findings import Span, Unread
@@ -31,6 +31,8 @@ class Image:
     data: bytes
     may_hold_text: bool = False
     """A page with no text layer. If a model can't see it, text went unread."""
+    sizeable: bool = False
+    """Large enough to be a diagram or a page. If no judge can see it, a pass needs a person."""
 
     @property
     def sha256(self) -> str:
@@ -72,7 +74,7 @@ class Passage:
     """First and last line, where the file has lines."""
     page: int | None = None
     images: tuple[Image, ...] = ()
-    kind: Literal["own", "background", "hidden"] = "own"
+    kind: Kind = "own"
     """`background` earns neither credit nor blame, but can be cited as a source: a user turn, a tool result, or code
     that a change left alone. `hidden` is text that no reader sees, which can count only against the artifact."""
     turn: int | None = None
@@ -101,6 +103,8 @@ class Artifact:
     unread: tuple[Unread, ...] = ()
     attachments: Mapping[str, str] = field(default_factory=dict)
     """The name and git blob hash of each image file that the sources link to and that was read."""
+    blank: Mapping[str, str] = field(default_factory=dict)
+    """The same for each file in a folder that had nothing to read. Writing in it changes the artifact."""
 
     def select(self, numbers: Iterable[int]) -> list[Passage]:
         return [self.passages[number - 1] for number in sorted(set(numbers))]

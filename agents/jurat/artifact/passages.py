@@ -61,7 +61,7 @@ def _joined(document: Document) -> Iterator[tuple[Block, int, int]]:
 
 def _belongs(text: str, held: tuple[Block, int, int], block: Block, start: int, end: int) -> bool:
     first, held_start, held_end = held
-    if first.is_heading or block.is_heading or (first.heading, first.page) != (block.heading, block.page):
+    if first.is_heading or first._replace(start=block.start) != block:
         return False
     scrap = end - start <= _SCRAP or not _WORD.search(text, start, end)  # a page number, a rule, a closing bracket
     return end - held_start <= MAX_PASSAGE and (held_end - held_start < TINY or scrap)

@@ -9,20 +9,24 @@ from jurat.artifact import formats, metadata
 from jurat.artifact.document import Document, check_length, clean, label
 from jurat.artifact.formats import NothingToRead
 from jurat.artifact.images import Gallery, NotShown
-from jurat.artifact.inputs import File, gather, within_reach
+from jurat.artifact.inputs import File, LeftOut, gather
 from jurat.artifact.model import Artifact, Image, Inline, Passage, Source
 from jurat.artifact.passages import divide
 from jurat.common.errors import InputError
-from jurat.common.files import blob_hash, decode, read_bytes
+from jurat.common.files import blob_hash, one_line_end, read_bytes
 from jurat.verdict.findings import Unread
 
 
 def read_artifact(inputs: Sequence[str | os.PathLike[str] | Inline]) -> Artifact:
     """Read all of the inputs as one artifact, or raise `InputError`. What could not be read is in `unread`."""
-    items = gather(inputs)
+    left_out: LeftOut = {}
+    items = gather(inputs, left_out)
     # Image files come last, so that one which a document links to stands where the link does.
     images = [item for item in items if isinstance(item, File) and formats.is_image(item.name)]
-    reading = _Reading()
+    reading = _Reading(Gallery(item.name for item in items if isinstance(item, File)))
+    reading.unread += (
+        Unread(file=name, what=f"left out, as it is {why.cause}", text=why.is_link) for name, why in left_out.items()
+    )
     for item in items:
         if item not in images:
             reading.add(item)
@@ -34,38 +38,44 @@ def read_artifact(inputs: Sequence[str | os.PathLike[str] | Inline]) -> Artifact
         if image.name not in reading.gallery.attachments:
             reading.add(image)
     unread = tuple(dict.fromkeys(reading.unread))
-    return Artifact(tuple(reading.sources), tuple(reading.passages), unread, reading.gallery.attachments)
+    return Artifact(tuple(reading.sources), tuple(reading.passages), unread, reading.gallery.attachments, reading.blank)
 
 
-def _open(item: File | Inline) -> tuple[Document, bytes]:
+def _content(item: File | Inline) -> bytes:
     if isinstance(item, Inline):
-        data = clean(item.text).encode()
-        return formats.read_text(decode(data, item.name), item.name), data
-    path = Path(item.name)
-    if item.folder and not within_reach(path, item.folder):
-        raise NothingToRead(item.name, "a link that leads out of the folder", text=True)
-    if item.folder and not os.path.isfile(path):  # noqa: PTH113 (Path's can raise)
+        return clean(item.text).encode()
+    if item.folder and not os.path.isfile(item.name):  # noqa: PTH113 (Path's can raise)
         raise NothingToRead(item.name, "not a regular file", text=True)
-    data = read_bytes(path)
-    return formats.read_file(data, item.name), data
+    return read_bytes(Path(item.name))
+
+
+def _open(item: File | Inline, data: bytes) -> Document:
+    if isinstance(item, Inline):
+        return formats.read_text(one_line_end(data.decode().removeprefix("\ufeff")), item.name)
+    return formats.read_file(data, item.name)
 
 
 class _Reading:
-    def __init__(self) -> None:
+    def __init__(self, gallery: Gallery) -> None:
         self.sources: list[Source] = []
         self.passages: list[Passage] = []
         self.unread: list[Unread] = []
-        self.gallery = Gallery()
+        self.gallery = gallery
+        self.blank: dict[str, str] = {}
         self._characters = 0
 
     def add(self, item: File | Inline) -> None:
         name = clean(item.name)
+        data = None
         try:
-            document, data = _open(item)
+            data = _content(item)
+            document = _open(item, data)
         except NothingToRead as error:
             if isinstance(item, Inline) or not item.folder:
                 raise InputError(str(error)) from None
-            self.unread.append(Unread(file=name, what=error.cause, text=error.text))
+            self.unread.append(Unread(file=name, what=error.cause, text=error.text, unseen_image=error.image))
+            if data is not None:
+                self.blank[name] = blob_hash(data)
             return
         text = document.text
         self._characters += len(text)
@@ -122,7 +132,10 @@ class _Reading:
                 if isinstance(item, File) and formats.is_image(name) and not item.folder:
                     raise InputError(f"{name}: {cause}") from None
                 shown = picture.label.partition(",")[0] if picture.label.startswith("data:") else picture.label
-                self.unread.append(Unread(file=name, what=f"image {label(shown)}: {cause}", text=picture.may_hold_text))
+                what = f"image {label(shown)}: {cause}"
+                self.unread.append(
+                    Unread(file=name, what=what, text=picture.may_hold_text, unseen_image=cause.may_matter)
+                )
                 continue
             if image:
                 images.setdefault(max(bisect_right(starts, picture.at) - 1, 0), []).append(image)

@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import json
 import re
 import secrets
 from collections.abc import Hashable, Iterable
@@ -11,6 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
+import chardet
 import jiter
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -23,6 +23,10 @@ _USUAL_BYTES = 65_536
 MAX_YAML_DEPTH = 100
 MAX_YAML_NODES = 2_000_000
 _CHARACTERS_A_NODE = 50
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5hkscs"),
+)
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -42,12 +46,17 @@ def read_bytes(path: Path) -> bytes:
 
 
 def decode(data: bytes, name: object) -> str:
-    """Unicode text (UTF-8, -16 or -32) with its line ends as `\\n`. A legacy code page would be a guess."""
+    """Text in Unicode or a Windows code page, with its line ends as `\\n`."""
+    encoding = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS)["encoding"]
     try:
-        text = data.decode(json.detect_encoding(data))
+        text = data.decode(encoding or "utf-8")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{name}: line {line} is not UTF-8 text. Save the file with the UTF-8 encoding.") from None
+        raise InputError(f"{name}: line {line} can't be read as text. Save the file as UTF-8.") from None
+    return one_line_end(text)
+
+
+def one_line_end(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

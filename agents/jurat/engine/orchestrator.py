@@ -69,6 +69,7 @@ def _failure(model: str, error: CallError) -> Failure:
 def _unread(case: Case, panel: Panel) -> Iterator[Unread]:
     """What the readers could not read, and the images that a model won't be shown."""
     blind = ", ".join(dict.fromkeys(member.name for member in panel.members if not member.takes_images))
+    judges_see = any(judge.takes_images for judge in panel.judges)
     for artifact, why in (
         (case.artifact, blind and f"{blind} can't take images"),
         (case.context, "it is in the context"),
@@ -79,4 +80,5 @@ def _unread(case: Case, panel: Panel) -> Iterator[Unread]:
                 place = f"line {passage.lines[0]}" if passage.lines else f"page {passage.page}" if passage.page else ""
                 for image in passage.images:
                     what = f"the image at {place or f'passage {passage.number}'} was not shown: {why}"
-                    yield Unread(file=passage.source.name, what=what, text=image.may_hold_text)
+                    unseen = image.sizeable and not (judges_see and artifact is case.artifact)
+                    yield Unread(file=passage.source.name, what=what, text=image.may_hold_text, unseen_image=unseen)

@@ -153,7 +153,9 @@ class Unread(Model):
     file: str
     what: str
     text: bool
-    """Whether it may hold text, which leaves the review unverified. An unseen diagram is only listed."""
+    """Whether it may hold text, which leaves the review unverified."""
+    unseen_image: bool = False
+    """It is a sizeable image that no judge saw, so a pass needs a person."""
 
 
 class Round(Model):

@@ -25,6 +25,9 @@ def reasons_for_a_person(rubric: Rubric, findings: Findings, verdict: Verdict, *
             yield f"{not_passed} rounds have not passed, and the rubric's limit is {rubric.max_rounds}"
     if findings.risk != "normal":
         yield f"the artifact is marked {'high-risk' if findings.risk == 'high' else findings.risk}"
+    unseen = dict.fromkeys(unread.file for unread in findings.unread if unread.unseen_image)
+    if unseen and verdict.outcome in ("pass", "conditional"):
+        yield f"no judge saw an image in {', '.join(unseen)}"
     if rubric.sign_off:
         yield "the rubric asks for sign-off"
     if any(seat.kind == "screening" for seat in findings.seats):

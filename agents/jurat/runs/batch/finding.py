@@ -9,7 +9,7 @@ from pathlib import Path
 
 from jurat.artifact.changed import changed_files
 from jurat.artifact.formats import is_image
-from jurat.artifact.inputs import File, files_in, within_reach
+from jurat.artifact.inputs import File, LeftOut, files_in
 from jurat.artifact.model import Inline, Input
 from jurat.common.base import digest
 from jurat.common.config import SUMMARIES
@@ -57,8 +57,17 @@ def find_items(
     if since is not None and manifests:
         raise InputError("--changed-since chooses among files, so it can't be used with a manifest")
     items = [item for manifest in manifests for item in read_manifest(manifest, columns, notes)]
-    files = map(File, changed_files(since, others)) if since is not None else (f for o in others for f in files_in(o))
+    unsent: LeftOut = {}
+    if since is None:
+        files = [file for name in others for file in files_in(name, unsent)]
+    else:
+        files = list(map(File, changed_files(since, others, unsent)))
     items += _files(files, [path.resolve() for path in apart], notes)
+    for name in sorted(unsent.keys() - {file.name for file in files}):
+        if unsent[name].is_link:
+            items.append(Item(name, problem=unsent[name].cause))
+        else:
+            notes.append(f"{name} is left out, as it is {unsent[name].cause}")
     check_count(len(items))
     if not items and since is None:
         raise InputError("\n".join(["Nothing to review.", *notes]))
@@ -90,14 +99,14 @@ def _is_output(path: Path) -> bool:
     return saved is not None and (path.parents[max(saved[0].count("/") - 1, 0)] / "history").is_dir()
 
 
-def _files(files: Iterator[File], apart: list[Path], notes: list[str]) -> Iterator[Item]:
+def _files(files: list[File], apart: list[Path], notes: list[str]) -> Iterator[Item]:
     left_out = []
     for file in {file.name: file for file in files}.values():
         path = Path(os.path.realpath(file.name))
         if is_image(file.name) or path.name == "jurat.toml" or path in apart or _is_output(path):
             left_out.append(file.name)
-        elif file.folder and not (within_reach(path, file.folder) and path.is_file()):
-            yield Item(file.name, problem="not a regular file, or a link that leads out of the folder")
+        elif file.folder and not path.is_file():
+            yield Item(file.name, problem="not a regular file")
         else:
             yield Item(file.name, (file.name,))
     if left_out:
