@@ -3,6 +3,8 @@
 from datetime import UTC, datetime
 from typing import Literal
 
+from pydantic import Field
+
 from jurat.artifact.model import Quote
 from jurat.common.base import Model
 from jurat.providers.ledger import Call, Cost, Role
@@ -10,7 +12,7 @@ from jurat.record.document import DocumentFile
 from jurat.rubric.model import Rubric, Tier
 from jurat.verdict.consensus import State
 from jurat.verdict.findings import EvidenceClass, Findings, Risk, Sufficiency
-from jurat.verdict.model import CriterionVerdict, DimensionVerdict, Verdict
+from jurat.verdict.model import CriterionVerdict, Defect, DimensionVerdict, Verdict
 
 
 def now() -> str:
@@ -33,6 +35,8 @@ class Citation(Quote):
     stance: Literal["for", "against"] | None
     """As the extractor saw it, if it pointed here."""
     cited_by: tuple[Role, ...]
+    shortened: bool = False
+    """`text` is only the start of the cited passages. The record's `document` has the rest."""
 
 
 class CriterionResult(CriterionVerdict):
@@ -125,6 +129,15 @@ class Given(Model):
     """The context was an empty list: the artifact is known to have had no sources."""
 
 
+class RowStamp(Model):
+    """Where a row of a data set came from."""
+
+    dataset: str
+    """Its path, from the working folder."""
+    columns: dict[str, str] = Field(default_factory=dict)
+    """The columns that the user chose."""
+
+
 class Stamp(Model):
     date: str
     jurat: str
@@ -138,6 +151,7 @@ class Stamp(Model):
     """The rubric says `cache: never`: this verdict describes one moment, and must not stand in for a new review."""
     given: Given = Given()
     calibration: CalibrationStamp | None = None
+    row: RowStamp | None = None
 
     @property
     def artifact_files(self) -> list[FileStamp]:
@@ -153,6 +167,21 @@ class Stamp(Model):
         return next((file.name for file in self.files if file.role == "manifest"), None)
 
 
+class Since(Model):
+    """What became of the defects of the artifact's last review."""
+
+    record: str
+    edited: bool
+    """Whether any word has changed since."""
+    fixed: tuple[Defect, ...]
+    """As that review gave them. Their words were edited, and no one raises them now."""
+    not_raised: tuple[Defect, ...]
+    """No one raises them now, though their words are unchanged."""
+    new: tuple[str, ...]
+    remaining: tuple[str, ...]
+    """With `new`, the ids of this review's defects that are not dismissed."""
+
+
 class _Head(Model):
     format_version: Literal[1] = 1
     id: str
@@ -162,10 +191,13 @@ class _Head(Model):
 class Record(Verdict, _Head):
     dimensions: tuple[DimensionResult, ...]
     criteria: tuple[CriterionResult, ...]
+    since: Since | None = None
     summary: Summary
     cost: Cost
     calls: tuple[Call, ...]
     stamp: Stamp
+    saved_as: str | None = Field(default=None, pattern=r"^\w[\w.-]*$")
+    """The name of its files and its history, which outlives a rename of the artifact."""
     findings: Findings
     rubric: Rubric
     document: tuple[DocumentFile, ...]
