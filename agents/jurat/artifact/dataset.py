@@ -70,7 +70,9 @@ class DataRow:
         return tuple(Inline(text, f"source-{number}.txt") for number, text in enumerate(self.sources, 1))
 
 
-def read_dataset(data: Data, columns: Mapping[str, str] | None = None, *, needs_output: bool = True) -> Iterator[DataRow]:
+def read_dataset(
+    data: Data, columns: Mapping[str, str] | None = None, *, needs_output: bool = True
+) -> Iterator[DataRow]:
     """A bad row has a `problem`, and stops no other. What is wrong with the whole raises `InputError`, maybe at the end.
 
     `columns` gives the user's own column for a role, as in `{"input": "goal"}`.
@@ -78,7 +80,9 @@ def read_dataset(data: Data, columns: Mapping[str, str] | None = None, *, needs_
     meanings = Columns(columns or {})
     name, unit = (os.fspath(data), "line") if isinstance(data, str | os.PathLike) else ("the data set", "row")
     unit = "row" if name.lower().endswith(".json") else unit
-    lines = ((n, cells if isinstance(cells, InputError) else _nested(cells)) for n, cells in read_cells(data, meanings.rate))
+    lines = (
+        (n, cells if isinstance(cells, InputError) else _nested(cells)) for n, cells in read_cells(data, meanings.rate)
+    )
     first = list(islice(lines, _SAMPLE))
     if not first:
         raise InputError(f"{name} has no rows")
@@ -183,7 +187,9 @@ def _conversation(value: Any) -> list[Message] | None:
     if value is None or values.unpacked(value) == []:
         return None
     if (messages := as_messages(value)) is None:
-        raise InputError("its conversation is not a list of messages. If that column is something else, give --column conversation=")
+        raise InputError(
+            "its conversation is not a list of messages. If that column is something else, give --column conversation="
+        )
     return messages
 
 

@@ -43,7 +43,9 @@ def read_criteria(value: Any, column: str) -> Iterator[OwnCriterion]:
         yield from _from_mapping(value)
     elif isinstance(value, str) and value.strip():
         text = f"The output states or implies this fact: {value}" if column == "expected_facts" else value
-        yield OwnCriterion(text.strip(), name=value if column == "expected_facts" else "", forbidden=column == "must_not")
+        yield OwnCriterion(
+            text.strip(), name=value if column == "expected_facts" else "", forbidden=column == "must_not"
+        )
     elif not is_blank(value):
         raise InputError(f"{column} must hold criteria as text, and holds {as_text(value)[:40]}")
 

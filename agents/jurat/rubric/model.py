@@ -177,6 +177,8 @@ class RubricFile(Model):
     min_judges: Annotated[int, Field(ge=1)] = 1
     high_stakes: bool = False
     """Any open criterion makes the review diverge."""
+    doubtful_counts: bool = False
+    """A defect on which careful readers could differ counts as a major one."""
     sign_off: bool = False
     """A person is always required."""
     cache: Literal["allow", "never"] = "allow"

@@ -8,6 +8,7 @@ from jurat.verdict import rows
 from jurat.verdict.challenges import settle
 from jurat.verdict.consensus import Standing, consensus, fails_gate, median_confidence, trips_veto, vetoing_scores
 from jurat.verdict.decisions import decided, signed_off
+from jurat.verdict.defects import beside_defects, list_defects
 from jurat.verdict.findings import Confidence, Findings, Judgement, numbers
 from jurat.verdict.fitted import fitted_scores, reconcile
 from jurat.verdict.human import reasons_for_a_person
@@ -58,7 +59,7 @@ def _decide(rubric: Rubric, findings: Findings, flags: rows.Flags, fitted: Mappi
     """The verdict if exactly these rows are flagged, before it is asked whether a person is required."""
     findings = rows.with_counts(rubric, findings, flags)
     before, after, criteria = {}, {}, []
-    by_people = decided(rubric, findings)
+    by_people, listed = decided(rubric, findings), list_defects(rubric, findings)
     for name, criterion in rubric.criteria.items():
         answers = [a for seat in findings.seats if isinstance(a := seat.answers.get(name), Judgement)]
         challenges = [challenge for challenge in findings.challenges if challenge.criterion == name]
@@ -67,6 +68,10 @@ def _decide(rubric: Rubric, findings: Findings, flags: rows.Flags, fitted: Mappi
         standing, rulings = settle(criterion, rubric.scale_of(criterion), before[name], challenges, cited)
         if name in by_people:
             before[name] = standing = by_people[name]
+        if listed:
+            before[name], standing = (
+                beside_defects(rubric, findings, criterion, s, listed) for s in (before[name], standing)
+            )
         after[name] = standing
         criteria.append(
             CriterionVerdict(
@@ -98,6 +103,7 @@ def _decide(rubric: Rubric, findings: Findings, flags: rows.Flags, fitted: Mappi
             for d in rubric.dimensions
         ),
         criteria=tuple(criteria),
+        defects=tuple(entry.defect for entry in listed),
     )
 
 

@@ -67,9 +67,7 @@ class Candidate(Model):
     votes: dict[str, Vote] = Field(default_factory=dict)
     """By seat."""
     severity: Literal["major", "minor"] | None = None
-    """Where code or the challenger raised it, and so no judge voted."""
-    objection: str = ""
-    """The challenger's reason why it is no defect."""
+    """As whoever raised it thought. It counts only where no judge voted."""
 
 
 class Evidence(Model):
@@ -82,6 +80,9 @@ class Evidence(Model):
     sufficiency: Sufficiency
     reused: bool = False
     """Carried over from the review of an earlier version, since no edit bears on it."""
+    sources: tuple[Span, ...] = ()
+    """The passages of the sources that bear on it."""
+    candidates: tuple[Candidate, ...] = ()
 
 
 class Judgement(Model):
@@ -101,6 +102,10 @@ class Judgement(Model):
     """From a judge that decides instead of writing: its probability for this score."""
     reused: bool = False
     """Carried over from the review of an earlier version, whose evidence for this criterion was the same."""
+    votes: tuple[Vote, ...] = ()
+    """On the candidates in this criterion's evidence, in their order."""
+    added: tuple[Candidate, ...] = ()
+    """The defects that this judge found by itself."""
 
 
 class Failure(Model):
@@ -229,6 +234,9 @@ class Findings(Model):
     challenges: tuple[Challenge, ...] = ()
     challenger_failure: Failure | None = None
     candidates: tuple[Candidate, ...] = ()
+    """Those of the challenger, the checks and the rows. The others are in the evidence and in the judges' answers."""
+    objections: dict[str, str] = Field(default_factory=dict)
+    """By defect id: the challenger's reason why it is none."""
     quick: bool = False
     """Only the judges were asked, and nothing challenged them."""
     rows: tuple[Row, ...] = ()
