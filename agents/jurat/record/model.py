@@ -116,6 +116,25 @@ class CalibrationStamp(Model):
     blob: str
 
 
+class ShownPrecedent(Model):
+    id: str
+    criterion: str | None = None
+    verdict: str
+    same_input: bool = False
+    hash: str
+    """Of its text, its context and what people said."""
+
+
+class PrecedentsStamp(Model):
+    sources: tuple[str, ...]
+    """The files and folders that were named."""
+    rows: tuple[str, ...] = ()
+    """The data sets under review in which a sheet's ids were found."""
+    columns: dict[str, str] = Field(default_factory=dict)
+    """As given with `--column`."""
+    shown: tuple[ShownPrecedent, ...] = ()
+
+
 class Given(Model):
     """The options that the rest of the stamp does not tell apart from what the files and `jurat.toml` said."""
 
@@ -151,6 +170,7 @@ class Stamp(Model):
     """The rubric says `cache: never`: this verdict describes one moment, and must not stand in for a new review."""
     given: Given = Given()
     calibration: CalibrationStamp | None = None
+    precedents: PrecedentsStamp | None = None
     row: RowStamp | None = None
 
     @property

@@ -15,6 +15,7 @@ from jurat.record import integrity as checks
 from jurat.record.audit import Audit, audit
 from jurat.record.evaluation import Evaluation, is_evaluation
 from jurat.record.formats import from_data, is_record, seal_of
+from jurat.record.labelled.changes import precedent_changes
 from jurat.record.signing import signature_fault, signature_notes
 from jurat.rubric.load import check_rubric, load_rubric
 from jurat.rubric.locate import SUFFIXES, built_ins, is_checklist
@@ -64,6 +65,7 @@ def validate(
         if stale := (
             *checks.file_changes(record, base, current),
             *checks.rubric_changes(record, base, rubric, overlays),
+            *precedent_changes(record, base),
         ):
             return Validation(name, "stale", stale)
         if altered := tuple(checks.misquotations(record, base, current)):

@@ -1,0 +1,1 @@
+"""Choosing which of people's earlier verdicts a review is shown."""

@@ -1,0 +1,96 @@
+"""Gives a review its precedents. They are loaded and indexed once for a whole batch."""
+
+import os
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from jurat.artifact.inputs import name_of
+from jurat.common.base import several
+from jurat.common.config import REVIEWS, Config
+from jurat.engine.passes.reviewer import Case
+from jurat.engine.precedents.casebook import Casebook
+from jurat.record.labelled.loading import Loaded, load_labelled
+from jurat.record.labelled.model import Labelled, Work
+from jurat.record.labelled.rows import RowsOf, text_of
+from jurat.record.model import PrecedentsStamp, ShownPrecedent
+from jurat.rubric.model import Rubric
+from jurat.verdict.findings import Hold
+
+Named = str | os.PathLike[str] | RowsOf | Loaded
+NONE = "none"
+"""In place of a path, it switches off those in `jurat.toml`."""
+
+
+@dataclass(frozen=True)
+class Attached:
+    stamp: PrecedentsStamp
+    holds: tuple[Hold, ...]
+    notes: tuple[str, ...]
+
+
+class Library:
+    """Keep one for a single run: it never looks at a file again."""
+
+    def __init__(self, config: Config) -> None:
+        self._config, self._lock = config, threading.Lock()
+        self._loaded: dict[object, _Shelf] = {}
+
+    def attach(
+        self, case: Case, named: Named | Sequence[Named] | None, out: str | Path | None
+    ) -> tuple[Case, Attached | None]:
+        """The case with its precedents, and what the record is to say of them."""
+        given = several(named)
+        rows = tuple(each for each in given if isinstance(each, RowsOf))
+        ready = next((each for each in given if isinstance(each, Loaded)), None)
+        paths = tuple(os.fspath(each) for each in given if isinstance(each, str | os.PathLike))
+        paths = paths or (() if ready else self._config.precedents)
+        if not ready and paths in ((), (NONE,)):
+            return case, None
+        with self._lock:
+            if (key := (paths, rows, id(ready))) not in self._loaded:
+                files = [Path(path) for path in paths]
+                self._loaded[key] = _Shelf(ready or load_labelled(files, rows, Path(out or REVIEWS)), files)
+            shelf = self._loaded[key]
+            choice = shelf.casebook(case.rubric, self._config.precedent_tokens).choose(work_in(case))
+        shown = tuple(
+            ShownPrecedent(id=p.id, criterion=p.criterion, verdict=p.verdict, same_input=p.same_input, hash=entry.hash)
+            for entry, p in choice.shown
+        )
+        columns = {role: column for each in rows for role, column in each.columns}
+        under_review = tuple(each.path for each in rows) if columns else shelf.loaded.rows
+        stamp = PrecedentsStamp(sources=shelf.sources, rows=under_review, columns=columns, shown=shown)
+        with_precedents = replace(case, precedents=tuple(precedent for _, precedent in choice.shown))
+        return with_precedents, Attached(stamp, choice.holds, tuple(shelf.notes))
+
+
+class _Shelf:
+    """One set of verdicts, and its casebook under each rubric."""
+
+    def __init__(self, loaded: Loaded, paths: Sequence[Path]) -> None:
+        self.loaded, self.sources, self.notes = loaded, tuple(map(name_of, paths)), list(loaded.notes)
+        self._criteria = {entry.criterion for entry in loaded.entries}
+        self._casebooks: dict[object, Casebook] = {}
+
+    def casebook(self, rubric: Rubric, budget: int) -> Casebook:
+        """Rows with criteria of their own each have a rubric, and share a casebook as far as they can."""
+        scales = tuple((name, rubric.scale_of(c)) for name, c in rubric.criteria.items() if name in self._criteria)
+        key = rubric.id, tuple((status.name, status.outcome) for status in rubric.statuses), scales
+        if key not in self._casebooks:
+            entries = [entry for entry in self.loaded.entries if _applies(entry, rubric)]
+            if self.loaded.entries and not entries:
+                self.notes.append(f"None of the precedents is about {rubric.id} or its criteria, so none is shown.")
+            self._casebooks[key] = Casebook(entries, rubric, budget)
+        return self._casebooks[key]
+
+
+def _applies(entry: Labelled, rubric: Rubric) -> bool:
+    """A label belongs to its rubric, whatever another calls its criteria."""
+    same_rubric = entry.rubric is None or entry.rubric.casefold() == rubric.id.casefold()
+    return same_rubric and (entry.criterion is None or entry.criterion in rubric.criteria)
+
+
+def work_in(case: Case) -> Work:
+    sources = tuple(source.text for source in case.context.sources) if case.context else ()
+    return Work(text_of(case.artifact), text_of(case.input), sources)

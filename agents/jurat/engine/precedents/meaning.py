@@ -1,0 +1,61 @@
+"""What people's typed verdicts mean under a rubric."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+
+from jurat.common.errors import InputError
+from jurat.record.labelled.model import DEFECT, NO_DEFECT, Labelled
+from jurat.record.labelled.words import HOW_TO_TYPE, passes, verdict_word
+from jurat.rubric.model import Rubric
+from jurat.rubric.scale import Scale
+from jurat.verdict.findings import NA, Decision, Hold
+
+
+@dataclass(frozen=True)
+class Meaning:
+    verdict: str
+    """As models are shown it: that of most people, and of two the worse."""
+    favourable: bool
+    hold: Hold | None = None
+    """What keeps this very text from passing without a person."""
+
+
+def meaning_of(entry: Labelled, rubric: Rubric) -> Meaning:
+    if entry.verdicts[0] in (DEFECT, NO_DEFECT):
+        if DEFECT not in entry.verdicts:
+            return Meaning(NO_DEFECT, True)
+        return Meaning(DEFECT, False, Hold(reason=f"a person confirmed a defect in this very text, as {entry.id}"))
+    if entry.criterion:
+        return _of_scores(entry, rubric.scale_of(rubric.criteria[entry.criterion]))
+    votes = [passes(typed, rubric) for typed in entry.verdicts]
+    if None in votes:
+        raise InputError(f"{entry.origin}: {entry.verdicts[votes.index(None)][:30]!r} is not a verdict. {HOW_TO_TYPE}")
+    passed = 2 * votes.count(True) > len(votes)
+    hold = None if all(votes) else Hold(reason=f"a person failed this very text, as {entry.id}")
+    return Meaning(verdict_word(passed), passed, hold)
+
+
+def _of_scores(entry: Labelled, scale: Scale) -> Meaning:
+    typed = [text for text in entry.verdicts if text.upper().replace("/", "") != "NA"]
+    if not typed:
+        return Meaning(NA, True)
+    scores = sorted((_score(text, scale, entry) for text in typed), key=scale.merit)
+    middle, worst = scores[(len(scores) - 1) // 2], scores[0]
+    given = Decision(kind="override", criterion=entry.criterion, score=worst, by="people", date="", reason="")
+    reason = f"a person gave this very text {scale.label(worst)} for {entry.criterion}, as {entry.id}"
+    hold = None if worst == scale.best else Hold(reason=reason, score=given)
+    verdict = verdict_word(middle == scale.best) if scale.two_level else scale.label(middle)
+    return Meaning(verdict, scale.merit(middle) > Fraction(1, 2), hold)
+
+
+def _score(text: str, scale: Scale, entry: Labelled) -> Fraction:
+    for label, level in zip(scale.labels, scale.levels, strict=False):
+        if label.casefold() == text.casefold():
+            return level
+    with suppress(ValueError, ZeroDivisionError):
+        if len(text) < 30 and "e" not in text.lower() and (score := Fraction(text.replace(",", "."))) in scale:
+            return score
+    if scale.two_level and (passed := passes(text)) is not None:
+        return scale.best if passed else scale.worst
+    raise InputError(f"{entry.origin}: {text[:30]!r} is not a score for {entry.criterion}, whose scale is {scale}")

@@ -1,0 +1,147 @@
+"""What people decided on the reviews in a folder. Only their words and the artifact's are taken, never a model's."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+import jiter
+
+from jurat.common.errors import InputError
+from jurat.common.files import read_bytes, read_data
+from jurat.common.tables import spelling
+from jurat.record.formats import from_data
+from jurat.record.integrity import alterations
+from jurat.record.labelled.label_sheet import OVERALL, as_typed, label_rows, text_hash
+from jurat.record.labelled.model import DEFECT, NO_DEFECT, Labelled, Work
+from jurat.record.labelled.words import verdict_word
+from jurat.record.model import Record
+from jurat.verdict.findings import Decision, Place
+
+SHORT_TEXT = 2_000
+"""In characters. A longer text is shown as the passages that the criterion turned on."""
+GAP = "\n[…]\n"
+
+_DECIDED = re.compile(rb'"decisions":\s*\[\s*\{')
+_HEAD_BYTES = 4096
+
+
+class Archive:
+    """The records in and under a folder, earlier versions too. One is opened only when it is needed."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._opened: dict[Path, Record] = {}
+
+    @cached_property
+    def versions(self) -> dict[str, list[Path]]:
+        """The files of each artifact and rubric, oldest first, by the name that they are saved under."""
+        earlier, latest = defaultdict(list), defaultdict(list)
+        for file in sorted(self.folder.rglob("*.json")):
+            if file.parent.parent.name == "history":
+                earlier[file.parent.name].append(file)
+            elif _names_in(file):
+                latest[file.stem].append(file)
+        return {stem: [*earlier[stem], *latest[stem]] for stem in sorted({*earlier, *latest})}
+
+    @cached_property
+    def _stems(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for stem, files in self.versions.items():
+            for name in _names_in(files[-1]):
+                found[name].append(stem)
+        return found
+
+    def open(self, file: Path) -> Record:
+        if file not in self._opened:
+            record = from_data(data := read_data(file), file)
+            if fault := next(alterations(record, data), None):
+                raise InputError(f"{file}: the record has been altered: {fault}")
+            self._opened[file] = record
+        return self._opened[file]
+
+    def named(self, name: str, moment: str) -> list[Record]:
+        """The reviews that an id, path or file name could mean, each as it stood at that moment."""
+        found = []
+        for stem in self._stems.get(spelling(name), ()):
+            newest_first = map(self.open, reversed(self.versions[stem]))
+            then = next((record for record in newest_first if record.stamp.date <= moment), None)
+            found.append(then or self.open(self.versions[stem][0]))
+        return found
+
+    def decisions(self) -> Iterator[Labelled]:
+        """For each version of each text, what stands in its last record."""
+        for files in self.versions.values():
+            decided = (self.open(file) for file in files if _DECIDED.search(read_bytes(file)))
+            for record in {text_hash(record): record for record in decided}.values():
+                yield from _decided(record, str(self.folder))
+
+    def labels(self, sheet: Path) -> Iterator[Labelled]:
+        """Those of the sheet that are about a record here. A person's later label replaces their earlier one."""
+        rows = (row for row in label_rows(sheet) if row["score"] and row.get("record") in self.versions)
+        latest = {(row["record"], row.get("text_hash"), row["criterion"], spelling(row["rater"])): row for row in rows}
+        for (stem, version, criterion, _), row in latest.items():
+            newest_first = map(self.open, reversed(self.versions[stem]))
+            if record := next((record for record in newest_first if text_hash(record) == version), None):
+                about = None if criterion == OVERALL else criterion
+                yield said_of(record, about, row["score"], as_typed(row.get("comment", "")), str(sheet))
+
+
+def work_of(record: Record) -> Work:
+    return Work(
+        "\n\n".join(file.text for file in record.document),
+        "\n\n".join(file.text for file in record.context if file.part == "input"),
+        tuple(file.text for file in record.context if file.part == "source"),
+    )
+
+
+def said_of(record: Record, criterion: str | None, verdict: str, comment: str, origin: str) -> Labelled:
+    work = work_of(record)
+    quotes = (quote.text for result in record.criteria if result.id == criterion for quote in result.evidence)
+    excerpt = GAP.join(dict.fromkeys(quotes)) if len(work.text) > SHORT_TEXT else ""
+    return Labelled(record.artifact.id, work, (verdict,), origin, record.rubric.id, criterion, comment, (), excerpt)
+
+
+def _decided(record: Record, origin: str) -> Iterator[Labelled]:
+    decisions = record.findings.decisions
+    for decision in {each.defect or each.criterion: each for each in decisions if each.kind != "sign_off"}.values():
+        if decision.defect:
+            yield from _on_a_defect(record, decision, origin)
+        elif decision.score is not None:
+            score = decision.score if isinstance(decision.score, str) else f"{float(decision.score):g}"
+            yield said_of(record, decision.criterion, score, decision.reason, origin)
+    if decisions[-1].kind == "sign_off" and record.outcome in ("pass", "conditional", "fail"):
+        yield said_of(record, None, verdict_word(record.outcome == "pass"), decisions[-1].reason, origin)
+
+
+def _on_a_defect(record: Record, decision: Decision, origin: str) -> Iterator[Labelled]:
+    for defect in (defect for defect in record.defects if defect.id == decision.defect):
+        confirmed = decision.kind == "confirm"
+        entry = said_of(record, defect.criterion, DEFECT if confirmed else NO_DEFECT, decision.reason, origin)
+        places = [place for place in (*defect.places, *defect.conflicts_with) if place.part == "artifact"]
+        if confirmed:
+            around = GAP.join(dict.fromkeys(_passage_at(record, place) for place in places))
+            marks = tuple(place.text for place in defect.places)
+            yield replace(entry, marks=marks, excerpt=around or entry.excerpt)
+        else:
+            yield replace(entry, excerpt=GAP.join(place.text for place in places) or entry.excerpt)
+
+
+def _passage_at(record: Record, place: Place) -> str:
+    for file in (file for file in record.document if file.name == place.file):
+        touched = [(start, end) for start, end in file.passages if start < place.end and place.start < end]
+        if touched:
+            return file.text[touched[0][0] : touched[-1][1]]
+    return place.text
+
+
+def _names_in(file: Path) -> set[str]:
+    """What people may call the record in this file, from its first lines. Empty if it is no record."""
+    with suppress(OSError, ValueError, LookupError, TypeError), file.open("rb") as opened:
+        head = jiter.from_json(opened.read(_HEAD_BYTES), partial_mode=True)
+        about = head["artifact"]
+        return set(map(spelling, (head["id"], about["id"], about["uri"], PurePosixPath(about["uri"]).name)))
+    return set()

@@ -1,0 +1,119 @@
+"""People's verdicts as they stand in a sheet, or in the columns of a data set."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from jurat.artifact.dataset_cells import HAS_OUTPUT, read_cells
+from jurat.artifact.dataset_values import as_text, unpacked
+from jurat.common.errors import InputError
+from jurat.common.tables import column_names, listed, read_table, spelling
+from jurat.record.labelled.label_sheet import OVERALL, as_typed
+from jurat.record.labelled.words import COMMENT_COLUMNS, VERDICT_COLUMNS
+
+ID_COLUMNS = ("id item item_id", "row_id example_id case_id artifact document doc file filename file_name path")
+RATER_COLUMNS = ("rater", "annotator reviewer labeller labeler by")
+SPANS = "spans.csv"
+
+
+@dataclass(frozen=True)
+class Said:
+    """One person's verdict on whatever `id` names."""
+
+    id: str
+    verdict: str
+    origin: str
+    rater: str = ""
+    rubric: str | None = None
+    criterion: str | None = None
+    comment: str = ""
+    marks: tuple[str, ...] = ()
+
+
+def column_for(ranks: Collection[str], names: Collection[str], file: Path) -> str | None:
+    for rank in ranks:
+        if len(found := [name for name in rank.split() if name in names]) > 1:
+            wanted = next(iter(ranks)).split()[0]
+            raise InputError(f"{file}: each of {listed(found)} could be the {wanted}. Keep one, and name it {wanted}.")
+        if found:
+            return found[0]
+    return None
+
+
+def rate_header(header: list[str]) -> int:
+    """A sheet's header is the line with an id and a verdict."""
+    names = set(column_names(header))
+    has_id, has_verdict = (
+        not names.isdisjoint(" ".join(ranks).split()) for ranks in (ID_COLUMNS, (*VERDICT_COLUMNS, "score"))
+    )
+    return HAS_OUTPUT + 1 if has_id and has_verdict else min(len(names), 2) + has_id
+
+
+def said_in(cells: Mapping[str, Any], name: str, file: Path, line: int) -> Said | None:
+    """None for a row that nobody has judged yet. A row with a `criterion` gives a score for just that."""
+    named = dict(zip(column_names(list(cells)), cells.values(), strict=True))
+
+    def text(*ranks: str) -> str:
+        value = named.get(column_for(ranks, named, file) or "")
+        return str(value) if isinstance(value, bool) else as_text(value).strip()
+
+    criterion = text("criterion")
+    if not (verdict := text("score", *VERDICT_COLUMNS) if criterion else text(*VERDICT_COLUMNS)):
+        return None
+    marks = unpacked(named.get("marks"))
+    return Said(
+        id=name,
+        verdict=verdict,
+        origin=f"{file}: line {line}",
+        rater=text(*RATER_COLUMNS),
+        rubric=text("rubric") or None,
+        criterion=criterion if criterion not in ("", OVERALL) else None,
+        comment=as_typed(text(*COMMENT_COLUMNS)),
+        marks=tuple(filter(None, map(as_text, marks if isinstance(marks, list) else [marks]))),
+    )
+
+
+def read_sheet(file: Path) -> list[Said]:
+    """Where raters are named, a rater's later row corrects their earlier one."""
+    found: dict[object, Said] = {}
+    headings: dict[str, None] = {}
+    for line, cells in read_cells(file, rate_header):
+        if isinstance(cells, InputError):
+            raise InputError(f"{file}: line {line}: {cells}")
+        named = dict(zip(column_names([name for name, _ in cells]), (value for _, value in cells), strict=True))
+        headings |= dict.fromkeys(name for name, _ in cells)
+        name = as_text(named.get(column_for(ID_COLUMNS, named, file) or "")).strip()
+        if said := said_in(named, name, file, line):
+            if not name:
+                raise InputError(f"{said.origin}: the verdict has no id beside it, nor an output")
+            found[spelling(name), said.rubric, said.criterion, spelling(said.rater) or line] = said
+    if not found:
+        raise InputError(
+            f"{file}: found no verdicts. It needs the columns id and verdict, and may have comment. "
+            f"It has {listed(headings)}."
+        )
+    return list(found.values())
+
+
+def spans_beside(file: Path) -> dict[str, list[tuple[int, int]]]:
+    """The characters that people marked, by id, from a `spans.csv` with the columns id, start and end."""
+    path, spans = file.with_name(SPANS), defaultdict(list)
+    for row in read_table(path, ("id", "start", "end")) if path.is_file() else ():
+        try:
+            spans[spelling(row.cells["id"])].append((int(row.cells["start"]), int(row.cells["end"])))
+        except ValueError:
+            raise InputError(f"{path}: line {row.line}: start and end must be whole numbers") from None
+    return spans
+
+
+def marked(text: str, spans: list[tuple[int, int]]) -> Iterator[str]:
+    """Spans that overlap, as two people's do, are one mark."""
+    joined: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        else:
+            joined.append((start, end))
+    return filter(None, (text[max(start, 0) : end].strip() for start, end in joined))
