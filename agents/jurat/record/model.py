@@ -157,6 +157,16 @@ class RowStamp(Model):
     """The columns that the user chose."""
 
 
+class RowStamp(Model):
+    """Where the artifact is a row of a data set. The row's id is the artifact's."""
+
+    dataset: str
+    """Its file, from the working folder, or a name for rows that were given in memory."""
+    columns: tuple[tuple[str, str], ...] = ()
+    """Each role for which the user named a column, with that column."""
+    in_memory: bool = False
+
+
 class Stamp(Model):
     date: str
     jurat: str
@@ -170,6 +180,7 @@ class Stamp(Model):
     """The rubric says `cache: never`: this verdict describes one moment, and must not stand in for a new review."""
     given: Given = Given()
     calibration: CalibrationStamp | None = None
+    row: RowStamp | None = None
     precedents: PrecedentsStamp | None = None
     row: RowStamp | None = None
 
