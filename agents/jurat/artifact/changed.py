@@ -22,17 +22,10 @@ def changed_files(
     Names start from the working folder. An empty list means that nothing changed: if git fails, or one of `paths` has
     never matched a file, this raises `InputError`.
     """
-    outside = "Changed files can be found only in a git checkout."
-    top = Path(git("rev-parse", "--show-toplevel", cause=outside).removesuffix("\n"))
-    unknown = f"{ref!r} is not a commit that git knows. {_SHALLOW}"
-    commit = git("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}", cause=unknown).strip()
-    base = git("merge-base", commit, "HEAD", cause=f"{ref} and HEAD share no history here. {_SHALLOW}").strip()
+    top, base = top_of_checkout(), fork_point(ref)
     found: set[str] = set()
     for path in (os.fspath(given) for given in paths):
-        specs = ["--", *_pathspecs(path)]
-        # A misspelt path would otherwise pass every build.
-        if not git("ls-files", "--cached", "--others", "--exclude-standard", f"--with-tree={base}", *specs):
-            raise InputError(f"{path}: no file that git knows matches, now or at {ref}")
+        specs = ["--", *known_pathspecs(path, base)]
         edited = git("diff", "--name-only", "-z", "--no-renames", "--no-relative", "--diff-filter=d", base, *specs)
         new = git("ls-files", "-z", "--full-name", "--others", "--exclude-standard", *specs)
         names = [Path(os.path.relpath(top / name)) for name in (edited + new).split("\0") if name]
@@ -49,10 +42,33 @@ def changed_files(
     return sorted(found)
 
 
-def _pathspecs(path: str) -> list[str]:
-    if not os.path.lexists(path):
-        return [f":(glob){path}", f":(glob){path.rstrip('/')}/**"]
-    return [f":(literal){Path(path).resolve() if Path(path).is_dir() else path}"]
+def top_of_checkout(folder: Path | None = None) -> Path:
+    outside = "Changed files can be found only in a git checkout."
+    return Path(git("rev-parse", "--show-toplevel", cause=outside, folder=folder).removesuffix("\n"))
+
+
+def fork_point(ref: str, head: str = "HEAD") -> str:
+    """The commit at which `head` left `ref`."""
+    apart = f"{ref} and {head} share no history here. {_SHALLOW}"
+    return git("merge-base", _commit(ref), _commit(head), cause=apart).strip()
+
+
+def _commit(ref: str) -> str:
+    unknown = f"{ref!r} is not a commit that git knows. {_SHALLOW}"
+    return git("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}", cause=unknown).strip()
+
+
+def known_pathspecs(path: str, base: str, folder: Path | None = None) -> list[str]:
+    """A file, folder or glob as git takes it. One that matches nothing is refused: a slip would pass every build."""
+    place = (folder or Path()) / path
+    if os.path.lexists(place):
+        specs = [f":(literal){place.resolve() if place.is_dir() else path}"]
+    else:
+        specs = [f":(glob){path}", f":(glob){path.rstrip('/')}/**"]
+    listing = ("ls-files", "--cached", "--others", "--exclude-standard", f"--with-tree={base}")
+    if not git(*listing, "--", *specs, folder=folder):
+        raise InputError(f"{path}: no file that git knows matches, now or before the change")
+    return specs
 
 
 def _hidden(name: Path, given: Path) -> bool:

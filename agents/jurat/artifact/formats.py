@@ -43,10 +43,8 @@ _CODE = Format("code", (), "jurat.artifact.plain:read_code")
 _IMAGES = {".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
 _OTHER_IMAGES = {".avif", ".emf", ".heic", ".wmf"}
 _OFFICE = {".doc", ".epub", ".odp", ".ods", ".odt", ".pages", ".ppt", ".pptx", ".rtf", ".vsdx", ".xls", ".xlsx"}
-_WORDLESS = {
-    *(".ico", ".eot", ".otf", ".ttf", ".woff", ".woff2"),
-    *(".a", ".class", ".dll", ".dylib", ".exe", ".o", ".pyc", ".so", ".wasm"),
-}
+_ICONS_AND_FONTS = {".ico", ".eot", ".otf", ".ttf", ".woff", ".woff2"}
+_WORDLESS = {*_ICONS_AND_FONTS, ".a", ".class", ".dll", ".dylib", ".exe", ".o", ".pyc", ".so", ".wasm"}
 
 
 class NothingToRead(InputError):
@@ -69,6 +67,10 @@ def _formats(name: str) -> list[Format]:
 
 def is_image(name: str) -> bool:
     return _suffix(name) in _IMAGES
+
+
+def is_picture_or_font(name: str) -> bool:
+    return _suffix(name) in _IMAGES | _OTHER_IMAGES | _ICONS_AND_FONTS
 
 
 def markup_of(name: str) -> str | None:

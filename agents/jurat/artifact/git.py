@@ -11,9 +11,12 @@ _OF_A_HOOK = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 """Set while a hook runs. They would point git at the hook's checkout from any other folder."""
 
 
-def git(*arguments: str, cause: str = "", folder: Path | None = None, stdin: Iterable[str] = ()) -> str:
+def git(
+    *arguments: str, cause: str = "", folder: Path | None = None, stdin: Iterable[str] = (), index: Path | None = None
+) -> str:
     """What git prints. If it fails, an `InputError` gives `cause` and git's own words. A NUL ends each of `stdin`."""
     environment = {key: value for key, value in os.environ.items() if not folder or key not in _OF_A_HOOK}
+    environment |= {"GIT_INDEX_FILE": str(index)} if index else {}
     command = ["git", "-c", "core.fsmonitor=false", *arguments]
     given = b"".join(os.fsencode(entry) + b"\0" for entry in stdin)
     try:

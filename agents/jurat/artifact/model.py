@@ -20,6 +20,22 @@ class Inline:
     name: str = "output.md"
 
 
+class GitChange(Model):
+    """Which change in a git checkout was reviewed."""
+
+    ref: str
+    """As the user gave it."""
+    base: str
+    """The commit at which the branch left the ref."""
+    head: str | None = None
+    """What the base is compared with, if not the working tree."""
+    title: str
+    paths: tuple[str, ...] = ()
+    """If any, the change is only what lies under these."""
+    apart: tuple[str, ...] = ()
+    """Files that serve the review. They are no part of the change unless git tracks them."""
+
+
 Input = str | os.PathLike[str] | Inline
 Inputs = Input | Sequence[Input]
 
@@ -58,6 +74,8 @@ class Source:
     """All that the file states about itself, under its own keys."""
     tables: tuple[tuple[int, int], ...] = ()
     """For HTML and Word, where each table starts and ends in `text`."""
+    in_change: bool = False
+    """It was read from a patch or from git, so `text` and `blob` are not those of the file on disk."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +123,9 @@ class Artifact:
     """The name and git blob hash of each image file that the sources link to and that was read."""
     blank: Mapping[str, str] = field(default_factory=dict)
     """The same for each file in a folder that had nothing to read. Writing in it changes the artifact."""
+    change: GitChange | None = None
+    whole_files: "Artifact | None" = None
+    """For a change: the files that it edits, as it leaves them, for judges to cite."""
 
     def select(self, numbers: Iterable[int]) -> list[Passage]:
         return [self.passages[number - 1] for number in sorted(set(numbers))]
@@ -119,13 +140,14 @@ class Artifact:
         for _, group in groupby(self.passages[span[0] - 1 : span[1]], lambda p: (p.source.name, p.page)):
             run = list(group)
             first, last = run[0], run[-1]
+            lines = [line for passage in run for line in passage.lines or ()]
             quotes.append(
                 Quote(
                     file=first.source.name,
                     text=first.source.text[first.start : last.end],
                     passages=(first.number, last.number),
                     heading=first.heading,
-                    lines=(first.lines[0], last.lines[1]) if first.lines and last.lines else None,
+                    lines=(min(lines), max(lines)) if lines else None,
                     page=first.page,
                 )
             )

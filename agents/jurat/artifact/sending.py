@@ -67,6 +67,12 @@ def barred_link(path: Path) -> str:
     return cause and f"a link to what is {cause}"
 
 
+def holds_keys(name: str, text: str) -> bool:
+    """The rule on key files, for one that may be on no disk, as in a patch."""
+    start = text[:_KEY_WITHIN].encode(errors="replace")
+    return bool(_KEY_NAME.fullmatch(name.rpartition("/")[2]) or _KEY_CONTENT.search(start))
+
+
 def within_reach(path: Path, folder: Path) -> bool:
     """Whether a path lies, once links are followed, under `folder` or the working folder."""
     return bool(_ways_to(_real(path), _real(folder)))

@@ -1,0 +1,169 @@
+"""A change as one artifact: a source for each file, and a passage for each run of added, removed or untouched lines."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from jurat.artifact import formats, metadata
+from jurat.artifact.diff_git import Checkout
+from jurat.artifact.diff_patch import Edit, applied, parse_patch
+from jurat.artifact.diff_text import Run, runs
+from jurat.artifact.document import check_length, clean
+from jurat.artifact.inputs import MAX_FILES, name_of
+from jurat.artifact.model import Artifact, GitChange, Inline, Input, Passage, Source
+from jurat.artifact.passages import pieces
+from jurat.artifact.sending import holds_keys, withheld
+from jurat.common.errors import InputError
+from jurat.common.files import blob_hash, decode, one_line_end, read_bytes
+from jurat.verdict.findings import Unread
+
+MAX_WHOLE_FILE = 100_000
+"""In characters. A longer file is most often generated, and is shown only where it changed."""
+
+
+def read_git_change(change: GitChange, folder: Path | None = None) -> Artifact:
+    """Names start from `folder`, which is the working folder unless given."""
+    checkout, here = Checkout(change, folder), (folder or Path()).resolve()
+
+    def name(path: str) -> str:
+        return Path(os.path.relpath(checkout.top / path, here)).as_posix()
+
+    reading = _Reading(name, lambda edit: checkout.text_of(edit.path), named=change.paths)
+    reading.add(checkout.edits())
+    for path, cause in checkout.not_added.items():
+        what = f"{cause}, and not in git. Add it with `git add`, or ignore it"
+        reading.unread.append(Unread(file=clean(name(path)), what=what, text=not path.endswith(".DS_Store")))
+    return replace(reading.finish(change.title), change=change)
+
+
+def read_patches(patches: Sequence[Input], folder: Path = Path()) -> Artifact:
+    """A series is one change. A patch held in memory draws on no file."""
+    on_disk = not any(isinstance(patch, Inline) for patch in patches)
+    reading = _Reading(str, lambda edit: _from_working_tree(edit, folder) if on_disk else None)
+    names = [patch.name if isinstance(patch, Inline) else name_of(Path(patch)) for patch in patches]
+    for name, given in zip(names, patches, strict=True):
+        patch = parse_patch(given.text if isinstance(given, Inline) else _patch_text(folder / given), name)
+        reading.add(patch.edits)
+        if patch.edits and patch.remarks:
+            reading.add_remarks(name, patch.remarks)
+    return reading.finish(PurePosixPath(names[0]).stem)
+
+
+def _patch_text(path: Path) -> str:
+    """A carriage return is part of a line here, and each file in a patch can have an encoding of its own."""
+    data = read_bytes(path)
+    is_from_powershell = data.startswith((b"\xff\xfe", b"\xfe\xff"))
+    return decode(data, path) if is_from_powershell else data.decode("utf-8-sig", errors="replace")
+
+
+def _from_working_tree(edit: Edit, folder: Path) -> str | None:
+    """Whoever wrote the patch chose the path, so it reaches only what naming the working folder would."""
+    file = folder / edit.path
+    with suppress(InputError, OSError, ValueError):
+        if file.is_file() and not withheld([file], folder):
+            return applied(edit, decode(read_bytes(file), file))
+    return None
+
+
+class _Reading:
+    def __init__(
+        self, name: Callable[[str], str], text_of: Callable[[Edit], str | None], named: Iterable[str] = ()
+    ) -> None:
+        self.unread: list[Unread] = []
+        self._name, self._text_of = name, text_of
+        self._named = {os.path.normpath(path) for path in named}
+        self._runs: dict[str, list[Run]] = {}
+        self._blobs: dict[str, str] = {}
+        self._whole: dict[str, str] = {}
+        self._fields: dict[str, metadata.Fields] = {}
+        self._characters = 0
+
+    def add(self, edits: Sequence[Edit]) -> None:
+        if len(self._runs) + len(edits) > MAX_FILES:
+            raise InputError(f"The change is past the limit of {MAX_FILES:,} files. Name the paths to review.")
+        for edit in edits:
+            name, old_name = clean(self._name(edit.path)), clean(self._name(edit.old or edit.path))
+            shown = list(runs(edit, name, old_name))
+            if edit.hunks and name not in self._named and _is_key_file(edit):
+                shown = [Run(f"{shown[0].text} (a key file, so its content is not shown)", is_own=True)]
+                self._not_shown(edit, name, "a key file, which is sent only if it is named", may_hold_text=True)
+            elif edit.is_binary:
+                self._not_shown(edit, name, "a binary file", may_hold_text=not formats.is_picture_or_font(name))
+            elif edit.hunks and edit.new and edit.modes[1] not in ("120000", "160000"):
+                self._add_whole(edit, name)
+            self._add_runs(name, shown, edit.blob)
+
+    def add_remarks(self, name: str, remarks: str) -> None:
+        lines = ["The patch's description:", *clean(remarks).splitlines()]
+        self._add_runs(name, [Run("\n  ".join(lines), is_own=True)], blob_hash(clean(remarks).encode()))
+
+    def finish(self, title: str) -> Artifact:
+        if not self._runs:
+            causes = (f"{unread.file}: {unread.what}" for unread in self.unread[:10])
+            raise InputError("\n".join([f"Nothing to review: {title} changes no file.", *causes]))
+        changed = [(self._source(name, shown, title), shown) for name, shown in self._runs.items()]
+        whole = [
+            (Source(name, text, blob_hash(text.encode()), in_change=True), [Run(text, True, 1, advances=True)])
+            for name, text in self._whole.items()
+        ]
+        return replace(_artifact(changed), unread=tuple(self.unread), whole_files=_artifact(whole) if whole else None)
+
+    def _add_runs(self, name: str, shown: list[Run], blob: str) -> None:
+        self._characters += sum(len(run.text) for run in shown)
+        check_length(self._characters, name)
+        self._runs.setdefault(name, []).extend(shown)
+        self._blobs[name] = blob_hash((self._blobs[name] + blob).encode()) if name in self._blobs else blob
+
+    def _not_shown(self, edit: Edit, name: str, cause: str, *, may_hold_text: bool) -> None:
+        """A deletion is known in full from its heading. Anything else brings in content that no judge saw."""
+        self.unread.append(Unread(file=name, what=cause, text=may_hold_text and bool(edit.new)))
+
+    def _add_whole(self, edit: Edit, name: str) -> None:
+        """A new file is whole in the change already."""
+        text = self._text_of(edit) if edit.old else edit.side("+")
+        if not text or (name not in self._named and holds_keys(name, text)):
+            return
+        text = one_line_end(clean(text))
+        if formats.markup_of(name) == "markdown":
+            self._fields[name] = metadata.front_matter(text, name)[0].fields
+        if edit.old and len(text) > MAX_WHOLE_FILE:
+            self.unread.append(Unread(file=name, what="the parts that did not change, as it is long", text=False))
+        elif edit.old and text.strip():
+            self._whole[name] = text
+
+    def _source(self, name: str, shown: list[Run], title: str) -> Source:
+        fields = self._fields.get(name, [])
+        risk = {key: value for key, value in metadata.describe(fields).items() if key == "risk"}
+        described = {"id": title, "title": title, "type": "pull-request", **risk}
+        text = "\n".join(run.text for run in shown)
+        return Source(name, text, self._blobs[name], described, metadata.authors(fields, name), in_change=True)
+
+
+def _is_key_file(edit: Edit) -> bool:
+    return any(holds_keys(path, edit.side(sign)) for path, sign in ((edit.old, "-"), (edit.new, "+")) if path)
+
+
+def _artifact(files: list[tuple[Source, list[Run]]]) -> Artifact:
+    """Each source's text is its runs, one under another."""
+    passages: list[Passage] = []
+    for source, shown in files:
+        at = 0
+        for run in shown:
+            line, counted = run.line or 0, 0
+            for start, end in pieces(run.text) if run.text.strip() else ():
+                first = line + run.advances * run.text.count("\n", counted, start)
+                line, counted = first + run.advances * run.text.count("\n", start, end), end
+                passages.append(
+                    Passage(
+                        len(passages) + 1,
+                        source,
+                        at + start,
+                        at + end,
+                        lines=(first, line) if run.line else None,
+                        kind="own" if run.is_own else "background",
+                    )
+                )
+            at += len(run.text) + 1
+    return Artifact(tuple(source for source, _ in files), tuple(passages))
