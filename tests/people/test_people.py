@@ -203,9 +203,9 @@ def test_labels_reach_calibration_under_the_right_artifact(review, models, cli):
     names = {"a/doc.md": 4, "b/doc.md": 2, "=SUM(A1).md": 3, "x;@y.md": 1}
     for name, score in names.items():
         Path(name).parent.mkdir(exist_ok=True)
-        Path(name).write_text(DOCUMENT + name)
+        Path(name).write_text("---\nid: same\n---\n" * ("/" in name) + DOCUMENT + name)
         gives(models, **dict.fromkeys(ALL, score))
-        review(name, id="same" if "/" in name else None)
+        review(name)
         result = cli("label", name, *(f"{criterion}={score}" for criterion in ALL), "--by", "@ada", "--json")
         assert all(each["agrees"] for each in json.loads(result.stdout))
     assert not any(cell.startswith(tuple("=+-@")) or ";@" in cell for row in rows() for cell in row.values())

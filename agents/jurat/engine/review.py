@@ -16,10 +16,10 @@ from jurat.engine.plan import make_plan
 from jurat.engine.progress import Plan, Progress
 from jurat.engine.runner import conduct
 from jurat.providers.session import Session
-from jurat.record.build import id_prefix, revise
-from jurat.record.history import lock_of, locked, with_earlier_decisions
+from jurat.record.build import id_prefix
+from jurat.record.carrying import continued
+from jurat.record.history import lock_of, locked
 from jurat.record.model import Record
-from jurat.record.rounds import earlier_rounds
 from jurat.record.save import Saved, prepare_folder, save
 from jurat.report.markdown import markdown
 
@@ -64,12 +64,10 @@ async def areview(artifact: Inputs, *, progress: Progress | None = None, **optio
 
 
 def keep(record: Record, folder: Path) -> Review:
-    """Save a new record, as the next round of its artifact, with any decisions that people made on the same answers."""
-    with locked(lock_of(record, folder)):
-        if record.rubric.max_rounds and (rounds := earlier_rounds(record, folder)):
-            record = revise(record, record.findings.model_copy(update={"earlier_rounds": rounds}))
-        record = with_earlier_decisions(record, folder)
-        return Review(**dict(record), saved=save(record, markdown(record), folder))
+    """Save a new record as the next in its artifact's history, with what people decided that still holds."""
+    with locked(lock_of(folder)):
+        record = continued(record, folder)
+        return Review(**dict(record), saved=save(record, markdown, folder))
 
 
 def _would_read(given: Path, folder: Path) -> bool:

@@ -8,9 +8,11 @@ from jurat.artifact.document import clean
 from jurat.common.errors import InputError
 from jurat.common.tables import Row
 from jurat.people.scoring import typed_answer
+from jurat.record.model import Record
 from jurat.report.words import printable
 from jurat.rubric.model import Criterion, Rubric
 from jurat.verdict.findings import NA, Failure
+from jurat.verdict.model import Defect
 
 MAX_NAME = 100
 MAX_REASON = 10_000
@@ -39,6 +41,18 @@ def criterion_of(rubric: Rubric, name: str) -> Criterion:
     close = get_close_matches(name, rubric.criteria, n=1)
     hint = f"Did you mean {close[0]}?" if close else f"It has {', '.join(rubric.criteria)}."
     raise InputError(f"{rubric.id} has no criterion {name!r}. {hint}")
+
+
+def defect_of(record: Record, name: str) -> Defect:
+    """By its id, or by any start of it that no other has."""
+    start = name.strip().strip("[]").casefold()
+    alike = [defect for defect in record.defects if start and defect.id.casefold().startswith(start)]
+    if exact := [defect for defect in alike if defect.id.casefold() == start or len(alike) == 1]:
+        return exact[0]
+    if alike:
+        raise InputError(f"{name!r} could be the defect {' or '.join(defect.id for defect in alike[:5])}.")
+    known = ", ".join(defect.id for defect in record.defects[:20]) or "none"
+    raise InputError(f"{record.id} has no defect {name[:40]!r}. It has {known}.")
 
 
 def score_of(rubric: Rubric, criterion: Criterion, typed: Typed) -> Score:

@@ -53,9 +53,14 @@ def revise(record: Record, findings: Findings) -> Record:
     return record.model_copy(update=_decided(record.rubric, findings, record.stamp, lambda _, r: evidence[r.id]))
 
 
+def amend(record: Record, **changes: object) -> Record:
+    """`revise`, with these fields of its findings replaced."""
+    return revise(record, record.findings.model_copy(update=changes))
+
+
 def uncalibrated(record: Record) -> Record:
     """The record as the raw panel decides it."""
-    return revise(record, record.findings.model_copy(update={"calibration": None}))
+    return amend(record, calibration=None)
 
 
 def _decided(

@@ -23,9 +23,9 @@ class Kept:
     seal: str
 
     @property
-    def moment(self) -> tuple[str, int, str]:
-        """Sorts oldest first. Dates are to the second, and within one second the ids count up."""
-        return self.record.stamp.date, len(self.record.id), self.record.id
+    def moment(self) -> tuple[str, int, str, int]:
+        """Sorts oldest first. Within one second the ids count up, and within one review the decisions do."""
+        return self.record.stamp.date, len(self.record.id), self.record.id, len(self.record.findings.decisions)
 
     @property
     def folder(self) -> Path | None:
@@ -42,6 +42,15 @@ class Kept:
     @property
     def inline(self) -> bool:
         return any(file.inline for file in self.record.stamp.files)
+
+    @property
+    def gone(self) -> bool:
+        """Whether no file holds what was reviewed any more."""
+        stamp, base = self.record.stamp, self.base
+        names = [file.name for file in stamp.artifact_files if not file.inline]
+        if not names and stamp.row:
+            names = [stamp.row.dataset]
+        return not any((base / name).exists() for name in names)
 
     def staleness(self) -> tuple[str, ...]:
         """What has changed since the review."""

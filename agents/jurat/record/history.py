@@ -1,83 +1,116 @@
-"""One review can be saved several times, once more for each decision. This tells such versions from new reviews."""
+"""An artifact's saved records. One review is saved several times, once more for each decision."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 
 from filelock import FileLock
 
 from jurat.common.errors import InputError
-from jurat.common.files import make_folder, read_data
-from jurat.record.build import revise
-from jurat.record.collect import open_record
+from jurat.common.files import read_bytes
+from jurat.record.collect import Kept, open_record
+from jurat.record.events import FILE_NAME as EVENTS
 from jurat.record.model import Record
-from jurat.record.naming import file_stem, history_of
 
 LOCK_SECONDS = 60
+_NO_DECISIONS = re.compile(rb'"decisions": ?\[\]')
 
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """Hold this lock file against other threads and processes."""
     try:
-        make_folder(path.parent)
-        with FileLock(path, timeout=LOCK_SECONDS):
+        with FileLock(path).acquire(timeout=LOCK_SECONDS, poll_interval=0.005):
             yield
     except OSError as error:
         raise InputError(f"{path.parent} could not be written: {error.strerror or error}") from None
 
 
-def lock_of(record: Record, folder: Path) -> Path:
-    """Whoever reads an artifact's records in order to save the next one holds this."""
-    return history_of(record, folder) / ".lock"
+def lock_of(folder: Path) -> Path:
+    """Whoever reads a folder's records in order to save the next one holds this."""
+    return folder / ".lock"
 
 
 def inputs_of(record: Record) -> object:
     return record.stamp.files, record.stamp.rubric.hash
 
 
+def panel_of(record: Record) -> object:
+    """Who was asked, and how."""
+    return record.stamp.prompts, record.stamp.models, record.artifact.authors, record.stamp.calibration
+
+
 def basis(record: Record) -> object:
     """All that a person's decision rests on: the inputs, who was asked, and every answer to the letter."""
-    answers = record.findings.model_dump(mode="json", exclude={"decisions", "earlier_rounds"})
+    answers = record.findings.model_dump(mode="json", exclude={"decisions", "earlier_rounds", "holds"})
     rounds = [(earlier.blob, earlier.status) for earlier in record.findings.earlier_rounds]
-    return inputs_of(record), record.stamp.prompts, record.stamp.models, record.artifact.authors, answers, rounds
+    return inputs_of(record), panel_of(record), answers, rounds
 
 
-def with_earlier_decisions(record: Record, folder: Path) -> Record:
-    """A new review, with what people decided on the same basis. A caveat names decisions that no longer hold."""
-    latest, decided, caveat = folder / f"{file_stem(record)}.json", list[Record](), ""
-    for path in [*sorted(history_of(record, folder).glob("*.json")), latest]:
-        if not _has_decisions(path):
-            continue
-        try:
-            earlier = open_record(path).record
-        except InputError:
-            if path == latest:
-                caveat = "People's decisions in the last record were not kept, because it does not validate."
-            continue
-        if inputs_of(earlier) != inputs_of(record):
-            caveat = _lapsed(earlier, "the files or the rubric have changed") if path == latest else caveat
-        elif record.stamp.reassess:
-            caveat = _lapsed(earlier, "the rubric asks for a new review each time")
-        elif basis(earlier) != basis(record):
-            caveat = _lapsed(earlier, "the panel, its answers or the review's settings differ")
-        else:
-            decided.append(earlier)
-    if decided:  # decisions are only ever added, so the longest list is the last
-        decisions = max((earlier.findings.decisions for earlier in decided), key=len)
-        return revise(record, record.findings.model_copy(update={"decisions": decisions}))
-    if not caveat:
-        return record
-    summary = record.summary.model_copy(update={"caveats": (*record.summary.caveats, caveat)})
-    return record.model_copy(update={"summary": summary})
+class History:
+    """The records under one name in a folder. Only those that were once its latest count: they were saved in full."""
+
+    def __init__(self, folder: Path, name: str) -> None:
+        self.folder, self.name = folder, name
+        self.latest_path = folder / f"{name}.json"
+        self._opened: dict[Path, Kept | None] = {}
+
+    @property
+    def latest(self) -> Kept | None:
+        return self._open(self.latest_path)
+
+    @property
+    def latest_lost_decisions(self) -> bool:
+        """Whether the latest record holds decisions, but has been altered."""
+        return self.latest is None and self.latest_path.is_file() and _may_hold_decisions(self.latest_path)
+
+    def reviews(self) -> Iterator[Record]:
+        """Newest first, each as people last left it. They are opened only as they are asked for."""
+        return (kept.record for versions in self._by_review if (kept := self._last_of(versions)))
+
+    def decided(self) -> list[Kept]:
+        """The reviews that hold decisions, as people last left them."""
+        found = (self._last_of(versions) for versions in self._by_review if any(map(_may_hold_decisions, versions)))
+        return [kept for kept in found if kept and kept.record.findings.decisions]
+
+    @cached_property
+    def _by_review(self) -> list[list[Path]]:
+        """The versions of one review differ in name only by their seal."""
+        groups: dict[str, list[Path]] = {}
+        for path in (self.folder / "history" / self.name).glob("*.json"):
+            groups.setdefault(path.stem.rpartition("-")[0], []).append(path)
+        if self.latest:
+            groups.pop(review_name(self.latest.record), None)
+        newest_first = sorted(groups, key=lambda name: (name[:14], len(name), name), reverse=True)
+        return [[self.latest_path]] * bool(self.latest) + [groups[name] for name in newest_first]
+
+    def _last_of(self, versions: list[Path]) -> Kept | None:
+        completed = [kept for path in versions if (kept := self._open(path)) and self._completed(kept)]
+        return max(completed, key=lambda kept: len(kept.record.findings.decisions), default=None)
+
+    def _completed(self, kept: Kept) -> bool:
+        """Release 0.1.0, whose records have no `saved_as`, wrote the history first and the event log last."""
+        if kept.path == self.latest_path or kept.record.saved_as or not kept.record.findings.decisions:
+            return True
+        log = self.folder / EVENTS
+        return log.is_file() and kept.seal.encode() in log.read_bytes()
+
+    def _open(self, path: Path) -> Kept | None:
+        if path not in self._opened:
+            self._opened[path] = None
+            with suppress(InputError):
+                self._opened[path] = open_record(path)
+        return self._opened[path]
 
 
-def _has_decisions(path: Path) -> bool:
-    with suppress(InputError, LookupError, TypeError):
-        return bool(read_data(path)["findings"]["decisions"])
+def review_name(record: Record) -> str:
+    """How the names of a review's copies in the history start."""
+    return re.sub(r"\D", "", record.stamp.date)[:14] + "-" + re.sub(r"[^\w-]", "", record.id)
+
+
+def _may_hold_decisions(path: Path) -> bool:
+    with suppress(InputError):
+        return not _NO_DECISIONS.search(read_bytes(path))
     return False
-
-
-def _lapsed(earlier: Record, why: str) -> str:
-    people = ", ".join(dict.fromkeys(decision.by for decision in earlier.findings.decisions))
-    return f"What {people} decided on {earlier.id} ({earlier.status}) does not apply to this review: {why}."

@@ -1,13 +1,9 @@
 """The revisions of an artifact that have been judged since it last passed."""
 
-from collections.abc import Iterator
-from itertools import groupby
-from pathlib import Path
+from collections.abc import Iterable
 
 from jurat.common.base import digest
-from jurat.record.formats import load_record
 from jurat.record.model import Record
-from jurat.record.naming import history_of
 from jurat.verdict.findings import Round
 
 
@@ -23,20 +19,16 @@ def as_round(record: Record) -> Round:
     )
 
 
-def earlier_rounds(record: Record, folder: Path) -> tuple[Round, ...]:
-    """A round is a revision that judges gave a verdict on. Running the same text again is the same round."""
+def earlier_rounds(record: Record, reviews: Iterable[Record]) -> tuple[Round, ...]:
+    """A round is a revision that judges gave a verdict on. Running the same text again is the same round.
+
+    `reviews` are the artifact's earlier ones, newest first.
+    """
     current, rounds = as_round(record).blob, dict[str, Round]()
-    for earlier in _reviews(history_of(record, folder)):
+    for earlier in reviews:
         found = as_round(earlier)
         if found.blob != current and earlier.outcome == "pass":
             break
         if found.blob != current and earlier.findings.seats and earlier.outcome != "unverified":
             rounds.setdefault(found.blob, found)
     return tuple(reversed(rounds.values()))
-
-
-def _reviews(history: Path) -> Iterator[Record]:
-    """Newest first, each as people last left it. The versions of one review differ in name only by their seal."""
-    paths = sorted(history.glob("*.json"), reverse=True)
-    for _, versions in groupby(paths, lambda path: path.stem.rpartition("-")[0]):
-        yield max(map(load_record, versions), key=lambda version: len(version.findings.decisions))

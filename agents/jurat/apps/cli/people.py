@@ -16,16 +16,14 @@ out = click.option("--out", metavar="DIR", help="The folder of records. [default
 labels = click.option("--labels", metavar="CSV", help="The sheet of labels. [default: .jurat/labels.csv]")
 by = click.option("--by", required=True, metavar="NAME", help="Who you are.")
 seen = click.option("--seen", metavar="SEAL", help="The start of the seal of the record that you read.")
-scoring = options.together(
-    click.argument("record"),
-    click.argument("criterion"),
-    click.argument("score"),
+deciding = options.together(
     by,
     click.option("--reason", required=True, metavar="TEXT", help="Why. It is kept in the record."),
     seen,
     out,
     options.as_json,
 )
+scoring = options.together(click.argument("record"), click.argument("criterion"), click.argument("score"), deciding)
 NEGATIVE_SCORES = {"ignore_unknown_options": True}
 """Or click would take `-1` for an option."""
 

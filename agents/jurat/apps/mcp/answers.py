@@ -75,7 +75,7 @@ def reviewed(review: Review) -> Reviewed:
         caveats=(*review.summary.caveats, *(f"Not read: {u.file}: {u.what}" for u in review.findings.unread)),
         usd=review.cost.usd,
         record=review.saved.json.as_posix(),
-        report=review.saved.report.as_posix(),
+        report=(review.saved.report or review.saved.json).as_posix(),
     )
 
 

@@ -1,0 +1,183 @@
+"""Which of people's earlier decisions hold for a new review.
+
+A score against the artifact stands while its words do, and after an edit it holds a pass until the criterion is judged
+on changed evidence. A score in its favour, and a sign-off, answer what the judges said, and lapse with it.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from jurat.record.build import amend
+from jurat.record.history import basis, inputs_of, panel_of
+from jurat.record.matching import Edit, is_revision, same_question
+from jurat.record.model import Record
+from jurat.record.scoring_log import panels_verdict
+from jurat.verdict.decisions import decided, signed_off
+from jurat.verdict.findings import Decision, Hold, Judgement
+from jurat.verdict.model import Defect
+
+_MORE_THAN_TEXT = (".pdf", ".docx")
+"""A picture within such a file can change while its words stay."""
+
+
+@dataclass(frozen=True)
+class Decided:
+    """A review that people decided something on, set against the new one."""
+
+    edit: Edit
+    own: bool
+    """It is in the same history. From any other, only what counts against the artifact is taken."""
+
+    @property
+    def record(self) -> Record:
+        return self.edit.before.record
+
+    @property
+    def only_respaced(self) -> bool:
+        """The same panel was asked about the same words, in files that were renamed or whose white space changed."""
+        then, now = self.record, self.edit.after.record
+        pictures = [{f.blob for f in r.stamp.files if f.name.lower().endswith(_MORE_THAN_TEXT)} for r in (then, now)]
+        asked_alike = panel_of(then) == panel_of(now) and pictures[0] == pictures[1]
+        return self.own and inputs_of(then) != inputs_of(now) and asked_alike and same_question(then, now)
+
+
+def with_decisions(record: Record, found: list[Decided], previous: Record | None) -> Record:
+    """`found` is oldest first. A person's latest word on a criterion or a defect is the one that counts."""
+    decisions, holds = list[Decision](), list[Hold]()
+    for decision, earlier in _latest_scores(found):
+        if _score_stands(decision, earlier, record):
+            decisions.append(decision)
+        elif _is_adverse(decision, record) and not _answered(decision, earlier, previous):
+            holds.append(Hold(reason=_overruled(decision, earlier.record), score=decision))
+    for decision, defect, earlier in _latest_on_defects(found):
+        if again := earlier.edit.pairs([defect]).get(defect.id):
+            decisions.append(decision.model_copy(update={"defect": again.id}))
+        elif decision.kind == "confirm" and defect.severity == "major" and (defect.places or earlier.edit.same_words):
+            reason = f"{decision.by} confirmed a defect in {earlier.record.id} whose text is unchanged: {defect.what}"
+            holds.append(Hold(reason=reason))
+    record = amend(record, decisions=tuple(sorted(decisions, key=lambda d: d.date)), holds=tuple(holds))
+    return _as_people_left_it(record, found)
+
+
+def _latest_scores(found: list[Decided]) -> Iterator[tuple[Decision, Decided]]:
+    """By criterion: the last score for these very words and, if it is later, the last for any others."""
+    given: dict[str, list[tuple[Decision, Decided]]] = {}
+    for earlier in found:
+        if earlier.own and not is_revision(earlier.record, earlier.edit.after.record):
+            continue
+        for decision in _scores_of(earlier.record):
+            given.setdefault(decision.criterion or "", []).append((decision, earlier))
+    for name, scores in given.items():
+        scores.sort(key=lambda each: each[0].date)
+        record = scores[0][1].edit.after.record
+        same = [each for each in scores if same_question(each[1].record, record)]
+        last, last_here = scores[-1], same[-1] if same else None
+        still_objects = _is_adverse(last[0], record) and not last[1].edit.changed_evidence(name)
+        yield last_here if last_here and (_is_adverse(last_here[0], record) or not still_objects) else last
+
+
+def _scores_of(record: Record) -> Iterator[Decision]:
+    """Whoever signs off a verdict vouches for the scores that it rests on."""
+    scored = {d.criterion: d for d in record.findings.decisions if d.criterion and d.score is not None}
+    yield from scored.values()
+    if signed_off(record.findings, record):
+        for result in record.criteria:
+            if result.id not in scored and result.score_at_worst is not None:
+                vouched = {"criterion": result.id, "score": result.score_at_worst}
+                yield record.findings.decisions[-1].model_copy(update=vouched)
+
+
+def _is_adverse(decision: Decision, record: Record) -> bool:
+    """Whether the judges now think better of the criterion, or may be found to, than the person did."""
+    criterion = record.rubric.criteria.get(decision.criterion or "")
+    if criterion is None or not isinstance(decision.score, Fraction):
+        return False
+    scale, result = record.rubric.scale_of(criterion), next(r for r in record.criteria if r.id == criterion.id)
+    best = result.possible_scores[-1] if result.possible_scores else scale.best
+    return decision.score in scale and scale.merit(decision.score) < scale.merit(best)
+
+
+def _score_stands(decision: Decision, earlier: Decided, record: Record) -> bool:
+    """A score against the artifact stands while its words do. One in its favour answers what the judges said."""
+    if decision.kind == "sign_off" or not same_question(earlier.record, record):
+        return False
+    if _is_adverse(decision, record) and _held_it_back(decision, earlier.record):
+        return True
+    if earlier.own and basis(earlier.record) == basis(record):
+        return True
+    name = decision.criterion or ""
+    return earlier.only_respaced and _panel_result(earlier.record, name) == _panel_result(record, name)
+
+
+def _held_it_back(decision: Decision, record: Record) -> bool:
+    return _is_adverse(decision, record.model_copy(update={"criteria": panels_verdict(record).criteria}))
+
+
+def _panel_result(record: Record, criterion: str) -> object:
+    return next((c.state, c.possible_scores) for c in panels_verdict(record).criteria if c.id == criterion)
+
+
+def _answered(decision: Decision, earlier: Decided, previous: Record | None) -> bool:
+    """Whether the criterion has been judged afresh on changed evidence, now or in a review since."""
+    name, record = decision.criterion or "", earlier.edit.after.record
+    if not earlier.edit.changed_evidence(name):
+        return False
+    answers = [seat.answers.get(name) for seat in record.findings.seats]
+    if not any(isinstance(answer, Judgement) and answer.reused for answer in answers):
+        return True
+    if previous is None or previous.id == earlier.record.id:
+        return False
+    held = any(hold.score and hold.score.criterion == name for hold in previous.findings.holds)
+    return not held and name not in decided(previous.rubric, previous.findings)
+
+
+def _overruled(decision: Decision, earlier: Record) -> str:
+    name = decision.criterion or ""
+    assert isinstance(decision.score, Fraction)
+    score = earlier.rubric.scale_of(earlier.rubric.criteria[name]).label(decision.score)
+    did = f"signed off {score} for {name}" if decision.kind == "sign_off" else f"scored {name} {score}"
+    why = f' ("{decision.reason}")' if decision.reason else ""
+    return f"{decision.by} {did} in {earlier.id}{why}, and the judges have scored no new evidence for it since"
+
+
+def _latest_on_defects(found: list[Decided]) -> Iterator[tuple[Decision, Defect, Decided]]:
+    """Those whose defect's text is unchanged, oldest first."""
+    last: dict[str, tuple[Decision, Defect, Decided]] = {}
+    for earlier in found:
+        defects = {defect.id: defect for defect in earlier.record.defects}
+        for decision in earlier.record.findings.decisions:
+            defect = defects.get(decision.defect or "")
+            if defect and (earlier.own or decision.kind == "confirm") and earlier.edit.untouched(defect):
+                again = earlier.edit.pairs([defect]).get(defect.id, defect)
+                last[again.id] = decision, defect, earlier
+    return iter(last.values())
+
+
+def _as_people_left_it(record: Record, found: list[Decided]) -> Record:
+    """Where nothing has changed for the people who last decided, their whole list, with any sign-off."""
+    same = [earlier for earlier in found if earlier.own and same_question(earlier.record, record)]
+    if not same:
+        return record
+    then, last = same[-1].record, same[-1].record.findings.decisions[-1]
+    if not (basis(then) == basis(record) or (same[-1].only_respaced and _gist(then) == _gist(record))):
+        return record
+    if decided(then.rubric, then.findings) != decided(record.rubric, record.findings):
+        return record
+    seen = {hold.reason for hold in then.findings.holds}
+    if any(hold.reason not in seen for hold in record.findings.holds):
+        return record
+    if basis(then) == basis(record) and _states(then) == _states(record):
+        return amend(record, decisions=tuple(d for d in then.findings.decisions if d.kind != "dismiss" or d.defect))
+    return amend(record, decisions=(*record.findings.decisions, last)) if last.kind == "sign_off" else record
+
+
+def _states(record: Record) -> object:
+    return [(defect.id, defect.state) for defect in record.defects]
+
+
+def _gist(record: Record) -> object:
+    """The panel's verdict, without its wording."""
+    verdict = panels_verdict(record.model_copy(update={"findings": record.findings.model_copy(update={"holds": ()})}))
+    scores = [(result.state, result.possible_scores) for result in verdict.criteria]
+    return verdict.status, scores, len(verdict.human_review.reasons), record.findings.risk

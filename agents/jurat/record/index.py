@@ -1,0 +1,142 @@
+"""Which history a review continues, and which others hold people's decisions about the same artifact.
+
+The index is a line for each saved record. It only says where to look, and is made again from the records if deleted.
+"""
+
+import json
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+from itertools import count
+from pathlib import Path
+
+from jurat.common.base import digest
+from jurat.common.errors import InputError
+from jurat.common.files import write_whole
+from jurat.record.events import append_line
+from jurat.record.formats import load_record
+from jurat.record.integrity import working_folder
+from jurat.record.matching import squeezed
+from jurat.record.model import Record
+from jurat.record.naming import file_stem, fresh_stem, is_row, scope_of, stated_id
+
+FILE_NAME = ".index"
+
+
+@dataclass(frozen=True)
+class _Line:
+    name: str
+    rubric: str
+    scope: str
+    inputs: list[str]
+    id: str | None
+    words: str
+    decided: bool
+
+    @classmethod
+    def of(cls, record: Record) -> "_Line":
+        # A row's id and paths mean something only within its data set.
+        own_id = None if record.stamp.row else record.stamp.given.id or stated_id(record)
+        words = [squeezed(file.text) for file in record.document]
+        return cls(
+            name=file_stem(record),
+            rubric=record.rubric.id,
+            scope=digest(scope_of(record))[:16],
+            inputs=[] if is_row(record) else list(record.stamp.inputs),
+            id=own_id,
+            words=digest([words, [file.blob for file in record.stamp.context_files]])[:32],
+            decided=bool(record.findings.decisions),
+        )
+
+    @property
+    def keys(self) -> list[tuple[str, ...]]:
+        known_by = {"inputs": "\0".join(self.inputs), "id": self.id, "words": self.words}
+        return [(self.rubric, kind, value) for kind, value in known_by.items() if value]
+
+    def __bytes__(self) -> bytes:
+        return json.dumps(asdict(self)).encode() + b"\n"
+
+
+class Index:
+    """Use it while holding the folder's lock."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._path = folder, folder / FILE_NAME
+        self._forget()
+
+    def _forget(self) -> None:
+        self._read, self._last = 0, b""
+        self._latest: dict[str, _Line] = {}
+        self._names: dict[tuple[str, ...], dict[str, None]] = defaultdict(dict)
+        self._decided: dict[tuple[str, ...], set[str]] = defaultdict(set)
+
+    def name_for(self, record: Record) -> str:
+        """That of the history with its id, or else with its paths, or else of the file that it was before a rename."""
+        if is_row(record):
+            return fresh_stem(record)
+        new = _Line.of(record)
+        names = dict.fromkeys(name for key in new.keys for name in reversed(self._names.get(key, {})))
+        others = [line for name in names if (line := self._latest[name]).scope == new.scope]
+        same_id = [line for line in others if line.id == new.id and new.id]
+        same_paths = [line for line in others if line.inputs == new.inputs and new.inputs]
+        # Two files may state one id, as when both come from a template, so only an id that the user gave joins them.
+        for line in (*(same_id if record.stamp.given.id else ()), *same_paths):
+            return line.name
+        if new.inputs:
+            base = working_folder(record, self._path)
+            for line in (*same_id, *(line for line in others if line.words == new.words)):
+                if line.inputs and not any((base / name).exists() or "*" in name for name in line.inputs):
+                    return line.name
+        stems = (fresh_stem(record, attempt) for attempt in count())
+        return next(stem for stem in stems if stem not in self._latest or not new.inputs)
+
+    def decided_about(self, record: Record) -> set[str]:
+        """The histories in which people decided something about these paths, this id or these words."""
+        if not self._decided:
+            return set()
+        line = _Line.of(record)
+        keys = [key for key in line.keys if key[1] != "id" or record.stamp.given.id]
+        return {name for key in keys for name in self._decided.get(key, ())}
+
+    def add(self, record: Record) -> None:
+        if record.findings.decisions or not is_row(record):
+            append_line(self._path, bytes(_Line.of(record)))
+
+    def catch_up(self) -> None:
+        """Read the lines that were added since the last look, by this process or another."""
+        if not self._path.exists():
+            write_whole(self._path, self._from_records())
+        with self._path.open("rb") as file:
+            file.seek(self._read - len(self._last))
+            if file.read(len(self._last)) != self._last:  # it is another file now
+                self._forget()
+                file.seek(0)
+            for text in file:
+                self._read, self._last = self._read + len(text), text
+                with suppress(ValueError, TypeError):  # a crash cut it short, before its record was saved
+                    self._learn(_Line(**json.loads(text)))
+
+    def _learn(self, line: _Line) -> None:
+        self._latest[line.name] = line
+        for key in line.keys:
+            self._names[key][line.name] = None
+            if line.decided:
+                self._decided[key].add(line.name)
+
+    def _from_records(self) -> bytes:
+        lines = []
+        for path in sorted(self._folder.glob("*.json")):
+            with suppress(InputError):
+                if file_stem(record := load_record(path)) == path.stem:
+                    lines.append(bytes(_Line.of(record)))
+        return b"".join(lines)
+
+
+_index_at = lru_cache(maxsize=16)(Index)
+
+
+def index_of(folder: Path) -> Index:
+    index = _index_at(folder.absolute())
+    index.catch_up()
+    return index
