@@ -15,16 +15,17 @@ from jurat.common.base import Model, Number, plain
 from jurat.common.config import load_config
 from jurat.common.errors import CallError
 from jurat.common.files import read_text
-from jurat.engine.job import Intake, take_in
+from jurat.engine.job import Job, make_job
 from jurat.engine.panel import Panel
 from jurat.engine.passes.forms import on_scale, read_entries
 from jurat.engine.passes.prompts import render
+from jurat.engine.runner import Runner
 from jurat.providers.base import Reply, Request, closed
 from jurat.providers.caller import Caller, Question, all_of
 from jurat.providers.session import Session
 from jurat.providers.targets import Target, resolve
 from jurat.rubric.model import Criterion
-from jurat.runs.fixtures.blind import conduct_blind
+from jurat.runs.fixtures.blind import run_blind
 from jurat.runs.fixtures.preparing import seating
 from jurat.runs.fixtures.recording import Recording, Take, Tape, file_hashes, load_recording, save_recording
 from jurat.verdict.decide import decide
@@ -74,24 +75,24 @@ class _Answer(Model):
 async def judge(version: Version, replies: Path, base_url: str | None) -> Judged:
     """Given an address, call the models and save their replies. Given none, replay them."""
     options: Any = {"rubric": version.rubric, "judges": JUDGES, "author": "human", "base_url": base_url}
-    intake = take_in(Inline(version.text, "document.md"), options)
-    alone, rubric = resolve(PLAIN, load_config(), base_url), intake.case.rubric
+    job = make_job(Inline(version.text, "document.md"), options)
+    alone, rubric = resolve(PLAIN, load_config(), base_url), job.case.rubric
 
-    async def by_panel(session: Session, tape: Tape) -> Findings:
-        return (await conduct_blind(intake, session, tape, lambda event: None)).findings
+    async def by_panel(runner: Runner, tape: Tape) -> Findings:
+        return (await run_blind(job, runner, tape, lambda event: None)).findings
 
-    async def by_one_call(session: Session, tape: Tape) -> Findings:
-        return await _ask_plainly(version.text, rubric, alone, session, tape)
+    async def by_one_call(runner: Runner, tape: Tape) -> Findings:
+        return await _ask_plainly(version.text, rubric, alone, runner.session, tape)
 
     live, one_seat = base_url is not None, Panel((alone,), alone, alone, ())
     (panel, take), (single, _) = await all_of(
         [
-            _taped(by_panel, intake, intake.panel, replies / f"{version.name}.jurat.json", live=live),
-            _taped(by_one_call, intake, one_seat, replies / f"{version.name}.plain.json", live=live),
+            _taped(by_panel, job, job.panel, replies / f"{version.name}.jurat.json", live=live),
+            _taped(by_one_call, job, one_seat, replies / f"{version.name}.plain.json", live=live),
         ]
     )
     path, tape = replies / f"{version.name}.careless.json", partial(_Careless, rubric, panel, take)
-    careless, _ = await _taped(by_panel, intake, intake.panel, path, live=live, new_tape=tape)
+    careless, _ = await _taped(by_panel, job, job.panel, path, live=live, new_tape=tape)
     scores = [
         [answer.score for answer in seat.answers.values() if isinstance(answer, Judgement)] for seat in panel.seats
     ]
@@ -107,8 +108,8 @@ async def judge(version: Version, replies: Path, base_url: str | None) -> Judged
 
 
 async def _taped(
-    work: Callable[[Session, Tape], Awaitable[Findings]],
-    intake: Intake,
+    work: Callable[[Runner, Tape], Awaitable[Findings]],
+    job: Job,
     panel: Panel,
     path: Path,
     *,
@@ -120,13 +121,13 @@ async def _taped(
     if not live and not recording:
         raise InputError(f"{path.name} is not recorded")
     tape = new_tape(recording.runs[0] if recording else None)
-    async with Session() as session:
-        findings = await work(session, tape)
+    async with Runner(cache=False) as runner:
+        findings = await work(runner, tape)
     answers = [answer for seat in findings.seats for answer in seat.answers.values()]
     for answer in (findings.extractor_failure, *answers, findings.challenger_failure):
         if isinstance(answer, Failure):
             raise CallError(answer.error)
-    case, (seats, models) = intake.case, seating(panel)
+    case, (seats, models) = job.case, seating(panel)
     take = Take(rubric=case.rubric.hash[:24], artifact=file_hashes(case.artifact), calls=tuple(tape.calls()))
     if live:
         save_recording(Recording(format_version=1, panel=seats, models=models, runs=(take,)), path)

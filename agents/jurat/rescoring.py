@@ -4,33 +4,30 @@ import asyncio
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import groupby
 from pathlib import Path
-from typing import Literal, TypedDict, Unpack
+from typing import Literal, Unpack
 
-from jurat.artifact.declarations import read_manifest
-from jurat.artifact.read import read_artifact
 from jurat.common.base import plain_or_none, several
 from jurat.common.config import REVIEWS
-from jurat.common.errors import InputError, check_options
+from jurat.common.errors import InputError
 from jurat.common.loops import run_to_end
-from jurat.engine.job import Options, context_options, take_in
+from jurat.engine.job import Job, JobBuilder
+from jurat.engine.options import Options, PanelOptions, takes
 from jurat.engine.plan import make_plan
-from jurat.engine.review import areview
+from jurat.engine.rerun import current_job
+from jurat.engine.review import review_and_save
+from jurat.engine.runner import Runner
 from jurat.record.collect import Kept, collect
 from jurat.record.model import Record
 from jurat.record.naming import file_stem, subject_of
 from jurat.verdict.model import worst_exit_code
 
-AT_ONCE = 8
 
+class RescoreOptions(PanelOptions, total=False):
+    """As for `review`. Authors are added to the record's."""
 
-class Overrides(TypedDict, total=False):
-    """As for `review`. Judges replace the whole stamped panel, and authors are added to the record's."""
-
-    judges: Sequence[str]
-    extractor: str | None
-    challenger: str | None
-    base_url: str | None
     calibration: str | Path | None
     author: str | Sequence[str] | None
     cache: bool
@@ -58,6 +55,7 @@ class Rescored:
     error: str | None = None
 
 
+@takes(RescoreOptions)
 def rescore(
     records: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] = (),
     *,
@@ -65,28 +63,31 @@ def rescore(
     everything: bool = False,
     dry_run: bool = False,
     progress: Callable[[Rescored], None] | None = None,
-    **overrides: Unpack[Overrides],
+    **overrides: Unpack[RescoreOptions],
 ) -> list[Rescored]:
     """Bring records, given as files or folders, up to date. One that can't be reviewed does not stop the others."""
-    check_options(overrides, Overrides.__annotations__)
     if not several(records) and not REVIEWS.is_dir():
         raise InputError(f"{REVIEWS}: no record is there. Review something first, or name the records' folder.")
     found = _newest(collect(several(records) or [REVIEWS], rubric))
-    models = [*_panel_names(overrides), *(model.requested for kept in found for model in kept.record.stamp.models)]
-    # Each review would load a copy of its own of a model that runs on this machine.
-    slots = asyncio.Semaphore(1 if any(name.startswith(("embedded", "local/")) for name in models) else AT_ONCE)
+    builder, results = JobBuilder(), dict[Path, Rescored]()
 
-    async def one(kept: Kept) -> Rescored:
-        async with slots:
-            result = await _rescore(kept, overrides, everything=everything, dry_run=dry_run)
+    async def one(runner: Runner, kept: Kept) -> None:
+        results[kept.path] = await _rescore(runner, builder, kept, overrides, everything=everything, dry_run=dry_run)
         if progress:
-            progress(result)
-        return result
+            progress(results[kept.path])
 
-    async def each() -> list[Rescored]:
-        return await asyncio.gather(*map(one, found))
+    async def run() -> None:
+        # A runner for each panel, since one model's bad key stops all of its runner's calls.
+        for _, group in groupby(sorted(found, key=_models), _models):
+            async with Runner(cache=overrides.get("cache", True)) as runner:
+                await runner.each(group, partial(one, runner))
 
-    return run_to_end(each)
+    run_to_end(run)
+    return [results[kept.path] for kept in found]
+
+
+def _models(kept: Kept) -> list[str]:
+    return [model.requested for model in kept.record.stamp.models]
 
 
 def exit_code(results: Iterable[Rescored]) -> int:
@@ -111,19 +112,21 @@ def _result(record: Record, path: Path) -> Rescored:
     return Rescored(subject_of(record), record.rubric.id, record.id, path.as_posix(), *figures)
 
 
-async def _rescore(kept: Kept, overrides: Overrides, *, everything: bool, dry_run: bool) -> Rescored:
-    result, inputs = _result(kept.record, kept.path), kept.record.stamp.inputs
+async def _rescore(
+    runner: Runner, builder: JobBuilder, kept: Kept, overrides: RescoreOptions, *, everything: bool, dry_run: bool
+) -> Rescored:
+    result = _result(kept.record, kept.path)
     try:
         reasons = tuple(_reasons(kept)) or (("all were asked for",) if everything else ())
         if not reasons:
             return result
         result = replace(result, reasons=reasons)
-        options = _options(kept, overrides)
+        job = await asyncio.to_thread(_job, kept, overrides, builder)
         if dry_run:
-            plan = make_plan(take_in(inputs, options))
+            plan = make_plan(job)
             models = tuple(dict.fromkeys([plan.extractor, *plan.judges, plan.challenger]))
             return replace(result, action="due", models=models, usd=plan.usd)
-        review = await areview(inputs, **options)
+        review = await review_and_save(runner, job, kept.folder or REVIEWS)
     except InputError as error:
         return replace(result, action="error", error=str(error))
     return replace(
@@ -145,60 +148,9 @@ def _reasons(kept: Kept) -> Iterator[str]:
         yield "a model failed during the review"
 
 
-def _options(kept: Kept, overrides: Overrides) -> Options:
-    record, stamp = kept.record, kept.record.stamp
+def _job(kept: Kept, overrides: RescoreOptions, builder: JobBuilder) -> Job:
     if kept.inline:
         raise InputError("its text was given in memory, so review it again the way that it was first reviewed")
     if kept.base.resolve() != Path.cwd().resolve():
         raise InputError(f"its paths start from {kept.base}, so run this there")
-    sources, given = stamp.manifest, stamp.given
-    return (
-        stamped_panel(record, overrides)
-        | context_options(record)
-        | Options(
-            rubric=stamp.rubric.sources[0] if stamp.rubric.sources else record.rubric,
-            overlays=stamp.rubric.sources[1:],
-            only=stamp.rubric.only if stamp.rubric.sources else (),
-            skip=stamp.rubric.skip if stamp.rubric.sources else (),
-            quick=record.findings.quick,
-            sources=sources,
-            author=[*_authors(record, sources), *several(overrides.get("author"))],
-            id=given.id,
-            title=given.title,
-            owner=given.owner,
-            type=given.type,
-            calibration=overrides.get("calibration") or given.calibration,
-            risk=None if record.artifact.risk == "normal" else record.artifact.risk,
-            out=kept.folder,
-            cache=overrides.get("cache", True),
-        )
-    )
-
-
-def _panel_names(panel: Overrides | Options) -> list[str]:
-    names = [*several(panel.get("judges")), panel.get("extractor"), panel.get("challenger")]
-    return [name.strip().lower() for name in names if name]
-
-
-def stamped_panel(record: Record, overrides: Overrides, *, strict: bool = True) -> Options:
-    """With `strict`, named judges get the address even if none needs it, so that the slip is reported."""
-    judges = several(overrides.get("judges"))
-    stamped = () if judges else record.stamp.models
-    others = {model.role: model.requested for model in stamped}
-    panel = Options(
-        judges=judges or [model.requested for model in stamped if model.role == "judge"],
-        extractor=overrides.get("extractor") or others.get("extractor"),
-        challenger=overrides.get("challenger") or others.get("challenger"),
-    )
-    if (judges and strict) or any(name.startswith("compat/") for name in _panel_names(panel)):
-        panel["base_url"] = overrides.get("base_url")
-    return panel
-
-
-def _authors(record: Record, sources: str | None) -> list[str]:
-    """No author is ever dropped. One whom a file names stays that file's alone, which bears on the others' tiers."""
-    artifact = read_artifact(record.stamp.inputs)
-    manifest = read_manifest(Path(sources), artifact) if sources else {}
-    of_files = {author for source in artifact.sources for author in source.authors}
-    of_files |= {name.strip() for declared in manifest.values() for name in declared.author.split(",")}
-    return [*record.stamp.given.author, *(name for name in record.artifact.authors if name not in of_files)]
+    return current_job(kept.record, Options(**overrides), builder)

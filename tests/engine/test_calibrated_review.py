@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import jurat
 from jurat import InputError
 from jurat.calibration.records import binding_of
-from jurat.engine.job import Known, take_in
+from jurat.engine.job import JobBuilder, make_job
 from jurat.people.decisions import sign_off
 from jurat.record.calibration_file import save_calibration
 from jurat.record.formats import seal_of, to_data
@@ -183,7 +183,7 @@ def test_jurat_toml_names_it_for_its_own_rubric(fit, run, edit_rubric, options):
     assert run(4, calibration=None).overall == 2
     assert run(4, calibration="none").overall == 4
     assert jurat.probe("doc.md", kinds=["repeat"], **options).outcome == "pass"
-    assert take_in("doc.md", {"rubric": "rubric.yaml", "author": "human", "judges": ["embedded"]}).fit is None
+    assert make_job("doc.md", {"rubric": "rubric.yaml", "author": "human", "judges": ["embedded"]}).fit is None
     edit_rubric(id="another")
     assert run(4, calibration=None).raw is None
 
@@ -205,15 +205,15 @@ def test_from_labels_to_a_calibrated_review_and_back(run, cli, fit):
         jurat.calibrate("people.csv", ".jurat/reviews")
 
 
-def test_known_things_are_loaded_once(fit, options):
+def test_what_jobs_share_is_loaded_once(fit, options):
     fit()
-    known, options = Known(), options | {"calibration": "fit.json"}
-    first = take_in("doc.md", options, known)
+    builder, options = JobBuilder(), options | {"calibration": "fit.json"}
+    first = builder.build("doc.md", options)
     Path("rubric.yaml").unlink(), Path("fit.json").unlink()
-    again = take_in("doc.md", options, known)
+    again = builder.build("doc.md", options)
     assert again.fit is first.fit and again.case.rubric is first.case.rubric
     with pytest.raises(InputError, match="author"):
-        take_in("doc.md", options | {"author": "a"}, known)
+        builder.build("doc.md", options | {"author": "a"})
 
 
 def test_rescore_repeats_what_options_said(review, models):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from math import ceil
 
-from jurat.engine.job import Intake
+from jurat.engine.job import Job
 from jurat.engine.orchestrator import check
 from jurat.engine.panel import EMBEDDED
 from jurat.engine.passes import rows
@@ -27,8 +27,8 @@ EVIDENCE_SHARE = 0.15
 """Of the artifact, for one criterion."""
 
 
-def make_plan(intake: Intake) -> Plan:
-    case, panel = intake.case, intake.panel
+def make_plan(job: Job) -> Plan:
+    case, panel = job.case, job.panel
     rubric, artifact, judged = case.rubric, case.artifact, case.rubric.judged
     if judged.criteria and panel.extractor.decides:
         raise cannot_write(panel.extractor)
@@ -51,13 +51,13 @@ def make_plan(intake: Intake) -> Plan:
         calls += [(target, usage) for usage in usages]
     costs = [prices.cost(target, usage) for target, usage in calls]
     return Plan(
-        title=intake.subject.title,
+        title=job.subject.title,
         files=len(artifact.sources),
         passages=len(artifact.passages),
         images=sum(len(passage.images) for passage in artifact.passages),
         tokens=tokens,
         rubric=" + ".join([f"{rubric.id}@{rubric.version}", *rubric.overlays]),
-        rubric_suggested_for=intake.subject.type if intake.rubric_was_suggested else None,
+        rubric_suggested_for=job.subject.type if job.rubric_was_suggested else None,
         criteria=len(rubric.criteria),
         authors=panel.authors,
         extractor=panel.extractor.name,
@@ -67,7 +67,7 @@ def make_plan(intake: Intake) -> Plan:
         strategy="; ".join(_strategy(rubric, queries, most_parts)),
         calls=len(calls),
         usd=total_usd(costs),
-        warnings=tuple(_warnings(intake)),
+        warnings=tuple(_warnings(job)),
     )
 
 
@@ -121,13 +121,13 @@ def _strategy(rubric: Rubric, queries: Sequence[RowQuery] | None, parts: int) ->
         yield f"the artifact is past a model's context, so it is read in about {parts} parts"
 
 
-def _warnings(intake: Intake) -> Iterator[str]:
-    rubric, panel = intake.case.rubric, intake.panel
+def _warnings(job: Job) -> Iterator[str]:
+    rubric, panel = job.case.rubric, job.panel
     yield from (f"{name} wrote the artifact, so it is left off the panel" for name in panel.dropped)
     if len({identity(judge.model) for judge in panel.judges}) < rubric.min_judges:
         yield f"the rubric needs {rubric.min_judges} distinct judges, so this review can't be verified"
     if any(c.min_tier for c in rubric.criteria.values()) and (
-        untiered := [source.name for source in intake.case.artifact.sources if not source.tier]
+        untiered := [source.name for source in job.case.artifact.sources if not source.tier]
     ):
         yield f"no tier is declared for {', '.join(untiered[:5])}, so nothing there counts as a citation: see --sources"
     if EMBEDDED in panel.judges and not all(rubric.scale_of(c).two_level for c in rubric.judged.criteria.values()):

@@ -1,4 +1,4 @@
-"""`review` and `areview`: intake, plan, the three passes, then the saved record."""
+"""`review` and `areview`: the job, its plan, the three passes, then the saved record."""
 
 import asyncio
 from functools import partial
@@ -11,12 +11,11 @@ from jurat.artifact.model import Inputs
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
 from jurat.common.loops import run_to_end
-from jurat.engine.job import Options, take_in
+from jurat.engine.job import Job, make_job
+from jurat.engine.options import Options, takes
 from jurat.engine.plan import make_plan
 from jurat.engine.progress import Plan, Progress
-from jurat.engine.runner import conduct
-from jurat.providers.session import Session
-from jurat.record.build import id_prefix
+from jurat.engine.runner import Runner
 from jurat.record.carrying import continued
 from jurat.record.history import lock_of, locked
 from jurat.record.model import Record
@@ -33,11 +32,13 @@ class Review(Record):
         return markdown(self)
 
 
+@takes(Options)
 def plan(artifact: Inputs, **options: Unpack[Options]) -> Plan:
     """What `review` would do with the same arguments, and roughly what it would cost. Calls no model."""
-    return make_plan(take_in(artifact, options))
+    return make_plan(make_job(artifact, options))
 
 
+@takes(Options)
 def review(artifact: Inputs, *, progress: Progress | None = None, **options: Unpack[Options]) -> Review:
     """Review files, a folder or `Inline` text against a rubric, and save the record.
 
@@ -46,21 +47,25 @@ def review(artifact: Inputs, *, progress: Progress | None = None, **options: Unp
     return run_to_end(partial(areview, artifact, progress=progress, **options))
 
 
+@takes(Options)
 async def areview(artifact: Inputs, *, progress: Progress | None = None, **options: Unpack[Options]) -> Review:
     """`review`, for async code. Reviews on one event loop share each provider's limit."""
-    intake = await asyncio.to_thread(take_in, artifact, options)
-    intake.panel.check_reachable()
+    job = await asyncio.to_thread(make_job, artifact, options)
     folder = Path(options.get("out") or REVIEWS)
-    if options.get("out") and any(_would_read(Path(name), folder) for name in intake.inputs):
+    if options.get("out") and any(_would_read(Path(name), folder) for name in job.inputs):
         raise InputError(f"{folder} is inside the folder under review, so judges would read earlier verdicts")
-    async with Session() as session:
-        store = await session.store(refresh=options.get("refresh", False))
-        prepare_folder(folder)
-        if progress:
-            progress(make_plan(intake))
-        number = store.next_number(id_prefix(intake.case.rubric))
-        record = await conduct(intake, session, store if options.get("cache", True) else None, number, progress)
-    return keep(record, folder)
+    async with Runner(cache=options.get("cache", True), refresh=options.get("refresh", False)) as runner:
+        return await review_and_save(runner, job, folder, progress)
+
+
+async def review_and_save(runner: Runner, job: Job, folder: Path, progress: Progress | None = None) -> Review:
+    """Whatever would keep the record from being saved is found before anything is spent."""
+    job.panel.check_reachable()
+    await runner.store()
+    prepare_folder(folder)
+    if progress:
+        progress(make_plan(job))
+    return keep(await runner.numbered(await runner.run(job, progress)), folder)
 
 
 def keep(record: Record, folder: Path) -> Review:

@@ -1,59 +1,115 @@
-"""From an intake to its stamped record. A single review, a batch and a fixture all come through here."""
+"""The one way that jobs are run, be it one or many: it owns the session, the cache, the budget and concurrency."""
 
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import AsyncExitStack
 from functools import cache
 from importlib.metadata import version
-from typing import get_args
+from typing import TypeVar, get_args
 
 from jurat.engine.calibrated import model_stamps
-from jurat.engine.job import Intake
+from jurat.engine.job import Job
 from jurat.engine.orchestrator import examine
 from jurat.engine.passes.prompts import prompts_hash
 from jurat.engine.progress import Progress
 from jurat.engine.staff import Staff
 from jurat.providers.cache import Cache
-from jurat.providers.ledger import Role
+from jurat.providers.ledger import Call, Role
 from jurat.providers.session import Session
+from jurat.providers.store import Store
 from jurat.record.build import build_record, id_prefix
 from jurat.record.fitted import with_calibration
 from jurat.record.model import Record, Stamp, now
+from jurat.verdict.findings import Findings
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+AT_ONCE = 8
 
 _version = cache(version)
 
 
-async def conduct(
-    intake: Intake,
-    session: Session,
-    cache: Cache | None,
-    number: int = 0,
-    progress: Progress | None = None,
-    repeat: int = 0,
-) -> Record:
-    """Run the review, and save nothing but its calls. Each `repeat` makes calls of its own."""
-    tell, rubric, fit = progress or (lambda event: None), intake.case.rubric, intake.fit
-    if rubric.cache == "never" and cache and not cache.is_recording:
-        cache = None
-    staff = Staff(intake.panel, session, cache, tell, repeat)
-    findings = await examine(intake.case, staff, intake.subject.risk, tell, fit)
+class Runner(AsyncExitStack):
+    """Use it with `async with`. With `cache=False` it writes no file until it is asked for its `store`."""
+
+    def __init__(self, *, cache: bool = True, refresh: bool = False) -> None:
+        super().__init__()
+        self.session, self.caches, self._refresh = Session(), cache, refresh
+        self.push_async_exit(self.session)
+        self._store: Store | None = None
+
+    async def store(self) -> Store:
+        """That of the working folder."""
+        self._store = self._store or await self.session.store(refresh=self._refresh)
+        return self._store
+
+    async def run(
+        self, job: Job, progress: Progress | None = None, *, cache: Cache | None = None, repeat: int = 0
+    ) -> Record:
+        """Review, and save nothing but the calls. `cache` replaces the store. Each `repeat` makes calls of its own."""
+        tell = progress or (lambda event: None)
+        staff = Staff(job.panel, self.session, await self._cache_for(job, cache), tell, repeat)
+        findings = await examine(job.case, staff, job.subject.risk, tell, job.fit)
+        return _record(job, findings, staff.calls)
+
+    async def numbered(self, record: Record) -> Record:
+        """With the working folder's next id, as a record that is to be saved needs."""
+        prefix = id_prefix(record.rubric)
+        return record.model_copy(update={"id": f"{prefix}-{(await self.store()).next_number(prefix):04}"})
+
+    def cut_short(self, record: Record) -> str | None:
+        """Why the run stopped, if that spoiled this review. It then says nothing of its artifact."""
+        return self.session.halted if any(call.error for call in record.calls) else None
+
+    async def each(
+        self, items: Iterable[Item], work: Callable[[Item], Awaitable[Result]], at_once: int = AT_ONCE
+    ) -> list[Result]:
+        """The results in the items' order. An item is taken only when there is room, and an error stops the rest."""
+        waiting, results = enumerate(items), dict[int, Result]()
+
+        async def worker() -> None:
+            for index, item in waiting:
+                results[index] = await work(item)
+                await asyncio.sleep(0)  # work that is answered from the cache never yields, not even to Ctrl-C
+
+        workers = [asyncio.create_task(worker()) for _ in range(max(at_once, 1))]
+        try:
+            await asyncio.gather(*workers)
+        finally:
+            for task in workers:
+                task.cancel()
+            await asyncio.gather(*workers, return_exceptions=True)
+        return [results[index] for index in range(len(results))]
+
+    async def _cache_for(self, job: Job, given: Cache | None) -> Cache | None:
+        if job.case.rubric.cache == "never":
+            return given if given and given.is_recording else None
+        return given or (await self.store() if self.caches else None)
+
+
+def _record(job: Job, findings: Findings, calls: list[Call]) -> Record:
+    case, rubric, fit = job.case, job.case.rubric, job.fit
     if fit:
-        findings = with_calibration(fit.calibration, rubric, findings, fit.stale(intake.panel, staff.calls))
+        findings = with_calibration(fit.calibration, rubric, findings, fit.stale(job.panel, calls))
     return build_record(
-        id=f"{id_prefix(rubric)}-{number:04}",
-        subject=intake.subject,
+        id=f"{id_prefix(rubric)}-0000",
+        subject=job.subject,
         rubric=rubric,
-        artifact=intake.case.artifact,
-        context={"input": intake.case.input, "source": intake.case.context, "reference": intake.case.reference},
+        artifact=case.artifact,
+        context={"input": case.input, "source": case.context, "reference": case.reference},
         findings=findings,
-        calls=sorted(staff.calls, key=lambda call: (get_args(Role).index(call.role), call.model)),
+        calls=sorted(calls, key=lambda call: (get_args(Role).index(call.role), call.model)),
         stamp=Stamp(
             date=now(),
             jurat=_version("jurat"),
-            inputs=intake.inputs,
-            files=intake.files,
-            rubric=intake.rubric,
+            inputs=job.inputs,
+            files=job.files,
+            rubric=job.rubric,
             prompts=prompts_hash(),
-            models=tuple(model_stamps(rubric, intake.panel, staff.calls)),
+            models=tuple(model_stamps(rubric, job.panel, calls)),
             reassess=rubric.cache == "never",
-            given=intake.given,
+            given=job.given,
             calibration=fit.stamp if fit else None,
         ),
     )

@@ -14,15 +14,15 @@ from typing import Literal
 from jurat.common.base import Model, several
 from jurat.common.config import REVIEWS, STATE_FOLDER, load_config
 from jurat.common.errors import InputError
-from jurat.engine.job import Known
+from jurat.engine.job import JobBuilder
+from jurat.engine.options import PanelOptions
 from jurat.engine.plan import make_plan
 from jurat.improving.changes import Changes, Kind, changed, differences, rewordable
 from jurat.improving.examples import Example, read_examples, split
-from jurat.improving.judging import intake_of
+from jurat.improving.judging import job_of
 from jurat.improving.task import Backend, Task, Trial
 from jurat.providers.ledger import Cost, total
 from jurat.report.words import count, roughly
-from jurat.rescoring import Overrides
 from jurat.rubric.drafts import write_draft
 from jurat.rubric.load import load_rubric
 from jurat.rubric.model import Rubric
@@ -95,7 +95,7 @@ def improve(
     _check_changeable(current, kind)
     if out and (Path(out).exists() or Path(out).suffix.lower() not in (".yaml", ".yml")):
         raise InputError(f"{out}: a draft needs a new file whose name ends in .yaml")
-    panel = Overrides(judges=several(judges), extractor=extractor, challenger=challenger, base_url=base_url)
+    panel = PanelOptions(judges=several(judges), extractor=extractor, challenger=challenger, base_url=base_url)
     examples = read_examples(current, Path(records or REVIEWS), Path(verdicts) if verdicts else None, notes)
     examples = _usable(examples, current, kind, source, panel, notes)
     items = len({example.item for example in examples})
@@ -165,12 +165,12 @@ def _check_changeable(rubric: Rubric, kind: Kind) -> None:
 
 
 def _usable(
-    examples: list[Example], rubric: Rubric, kind: Kind, source: str | Path, panel: Overrides, notes: list[str]
+    examples: list[Example], rubric: Rubric, kind: Kind, source: str | Path, panel: PanelOptions, notes: list[str]
 ) -> list[Example]:
     if kind == "weights":
         return [e for e in examples if e.passed is not None and e.record.outcome != "unverified"]
-    scored, known = [e for e in examples if e.scores.keys() & set(rewordable(rubric))], Known()
-    usable = [e for e in scored if intake_of(e.record, source, panel, known)]
+    scored, builder = [e for e in examples if e.scores.keys() & set(rewordable(rubric))], JobBuilder()
+    usable = [e for e in scored if job_of(e.record, source, panel, builder)]
     if gone := len(scored) - len(usable):
         notes.append(f"Left out {count(gone, 'review')} whose files can no longer be had as they were.")
     return usable
@@ -180,12 +180,12 @@ def _plan(task: Task, held: Sequence[Example]) -> str:
     plan = f"Learning from {count(len(task.examples), 'review')}, and holding out {len(held)}."
     if task.kind == "weights":
         return plan
-    intakes = task.intakes([*task.examples, *held])
-    for intake in intakes:
-        intake.panel.check_reachable()
-    prices, reviews = [make_plan(intake).usd for intake in intakes], task.budget + 2 * len(held)
+    jobs = task.jobs([*task.examples, *held])
+    for job in jobs:
+        job.panel.check_reachable()
+    prices, reviews = [make_plan(job).usd for job in jobs], task.budget + 2 * len(held)
     price = roughly(None if None in prices else reviews * fmean(p or 0 for p in prices))
-    models = ", ".join(sorted({member.name for intake in intakes for member in intake.panel.members}))
+    models = ", ".join(sorted({member.name for job in jobs for member in job.panel.members}))
     return f"{plan} About {reviews} reviews by {models}, {price}, besides the calls that write proposals."
 
 

@@ -13,12 +13,13 @@ from jurat.common.config import load_config
 from jurat.common.errors import CallError, InputError
 from jurat.common.files import problems
 from jurat.common.loops import run_to_end
-from jurat.engine.job import Intake, Known
+from jurat.engine.job import Job, JobBuilder
+from jurat.engine.options import PanelOptions
 from jurat.engine.panel import EMBEDDED, target_of
 from jurat.engine.passes.prompts import render
 from jurat.improving.changes import Changes, Kind, changed, rewordable
 from jurat.improving.examples import Example
-from jurat.improving.judging import check_answered, intake_of, review_all
+from jurat.improving.judging import check_answered, job_of, review_all
 from jurat.providers.answers import InvalidReply
 from jurat.providers.base import Request
 from jurat.providers.caller import Caller, Question
@@ -27,7 +28,6 @@ from jurat.providers.ledger import Call
 from jurat.providers.session import Session
 from jurat.providers.targets import Target
 from jurat.record.model import CriterionResult
-from jurat.rescoring import Overrides
 from jurat.rubric.model import Rubric
 from jurat.verdict.decide import decide
 from jurat.verdict.model import Verdict
@@ -55,7 +55,7 @@ class Task:
     """How many trials a search should make: for anchors, each is a review."""
     source: str | Path
     model: str | None
-    panel: Overrides
+    panel: PanelOptions
     ledger: Path
     """A line for each call, from whichever process."""
 
@@ -68,8 +68,8 @@ class Task:
             raw = (e.record.findings.model_copy(update={"decisions": (), "calibration": None}) for e in examples)
             verdicts = zip(examples, (decide(rubric, findings) for findings in raw), strict=True)
             return [Trial(e, verdict, float((verdict.outcome == "pass") == e.passed)) for e, verdict in verdicts]
-        intakes = self.intakes(examples)
-        records = run_to_end(lambda: review_all(intakes, rubric))
+        jobs = self.jobs(examples)
+        records = run_to_end(lambda: review_all(jobs, rubric))
         self._note(*(call for record in records for call in record.calls))
         check_answered(records)
         return [
@@ -82,12 +82,12 @@ class Task:
     def _counts(self, result: CriterionResult, example: Example) -> bool:
         return result.id in example.scores and result.id in rewordable(self.rubric)
 
-    def intakes(self, examples: Sequence[Example]) -> list[Intake]:
-        known = Known()
-        intakes = [intake_of(example.record, self.source, self.panel, known) for example in examples]
-        if None in intakes:
+    def jobs(self, examples: Sequence[Example]) -> list[Job]:
+        builder = JobBuilder()
+        jobs = [job_of(example.record, self.source, self.panel, builder) for example in examples]
+        if None in jobs:
             raise InputError("a file changed while its examples were being reviewed, and nothing is proposed")
-        return list(filter(None, intakes))
+        return list(filter(None, jobs))
 
     def writer(self) -> Target:
         if not self.model:

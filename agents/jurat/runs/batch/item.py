@@ -6,7 +6,7 @@ from typing import Any
 from jurat.artifact.model import Input
 from jurat.common.base import several
 from jurat.common.errors import InputError
-from jurat.engine.job import Options
+from jurat.engine.options import Options
 
 MAX_ITEMS = 1_000_000
 

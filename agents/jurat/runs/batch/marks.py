@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jurat.common.base import digest
 from jurat.common.errors import InputError
-from jurat.engine.job import Intake
+from jurat.engine.job import Job
 from jurat.engine.passes.prompts import prompts_hash
 from jurat.providers.store import Store
 from jurat.record.formats import load_record
@@ -20,11 +20,11 @@ class Marks:
     def __init__(self, store: Store | None, folder: Path) -> None:
         self._store, self._common = store, ["finished", version("jurat"), prompts_hash(), sign(""), str(folder)]
 
-    def key(self, intake: Intake) -> str:
+    def key(self, job: Job) -> str:
         """A check may look outside the artifact, as one on links does, so its result is part of the key."""
-        described = {name: value for name, value in vars(intake).items() if name != "case"}  # the stamps cover it
-        addresses = [member.base_url for member in intake.panel.members]
-        return digest([*self._common, repr(described), repr(intake.case.checks), addresses])
+        described = {name: value for name, value in vars(job).items() if name != "case"}  # the stamps cover it
+        addresses = [member.base_url for member in job.panel.members]
+        return digest([*self._common, repr(described), repr(job.case.checks), addresses])
 
     def has(self, key: str) -> bool:
         return bool(self._store and self._store.get(key))

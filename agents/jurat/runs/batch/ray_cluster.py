@@ -5,6 +5,7 @@ import os
 from collections.abc import AsyncIterator, Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -12,9 +13,9 @@ from anyio.from_thread import start_blocking_portal
 
 from jurat.common.config import Config
 from jurat.common.errors import CallError, InputError
-from jurat.engine.job import Intake
+from jurat.engine.job import Job
 from jurat.engine.panel import target_of
-from jurat.engine.runner import conduct
+from jurat.engine.runner import Runner
 from jurat.providers.cache import Cache
 from jurat.providers.session import Session
 from jurat.providers.store import Store
@@ -47,25 +48,25 @@ class _Worker:
     """Ray calls it from many threads. Their reviews share one event loop, and so one limit for each provider."""
 
     def __init__(self, store: Any, workers: int) -> None:
-        async def opened() -> Session:
-            return Session()
+        async def opened() -> Runner:
+            return Runner(cache=False)
 
         self._store, self._workers, self._stack = store and _RemoteStore(store), workers, ExitStack()
         self._portal = self._stack.enter_context(start_blocking_portal())
-        self._session = self._portal.call(opened)
+        self._runner = self._portal.call(opened)
 
-    def review(self, intake: Intake, number: int) -> tuple[Record | None, str | None]:
+    def review(self, job: Job) -> tuple[Record | None, str | None]:
         """The record, and why this worker can make no more calls, if it can't."""
         try:
-            panel = intake.panel.changed(self._with_own_key)
+            panel = job.panel.changed(self._with_own_key)
             panel.check_reachable()
-            record = self._portal.call(conduct, replace(intake, panel=panel), self._session, self._store, number)
+            record = self._portal.call(partial(self._runner.run, replace(job, panel=panel), cache=self._store))
         except InputError as error:
             return None, f"on a Ray worker, {error}"
-        return record, self._session.halted
+        return record, self._runner.session.halted
 
     def close(self) -> None:
-        self._portal.call(self._session.aclose)
+        self._portal.call(self._runner.aclose)
         self._stack.close()
 
     def _with_own_key(self, target: Target) -> Target:
@@ -78,14 +79,14 @@ class Cluster:
     def __init__(self, workers: list[Any], session: Session) -> None:
         self._load, self._session = dict.fromkeys(workers, 0), session
 
-    async def review(self, intake: Intake, number: int) -> Record:
+    async def review(self, job: Job) -> Record:
         """Raises `CallError` if the cluster gave no record."""
-        await asyncio.to_thread(lambda: intake.case.checks)  # they may look at files, which are on this machine
-        keyless = intake.panel.changed(lambda target: replace(target, api_key=""))  # Ray's channels are not private
+        await asyncio.to_thread(lambda: job.case.checks)  # they may look at files, which are on this machine
+        keyless = job.panel.changed(lambda target: replace(target, api_key=""))  # Ray's channels are not private
         worker = min(self._load, key=self._load.__getitem__)
         self._load[worker] += 1
         try:
-            asked = worker.review.remote(replace(intake, panel=keyless), number)
+            asked = worker.review.remote(replace(job, panel=keyless))
             record, halted = await asyncio.wrap_future(asked.future())
         except _ray().exceptions.RayError as error:
             record, halted = None, f"Ray: {str(error).strip().splitlines()[-1]}"

@@ -9,20 +9,22 @@ from typing import Unpack
 
 from jurat.common.config import STATE_FOLDER
 from jurat.common.loops import run_to_end
-from jurat.providers.jobs import Jobs
-from jurat.providers.session import Session
+from jurat.engine.options import takes
+from jurat.engine.runner import Runner
 from jurat.providers.store import Store
 from jurat.record.model import now
 from jurat.record.save import prepare_folder
-from jurat.runs.batch import ray_cluster
-from jurat.runs.batch.budget import Budget
-from jurat.runs.batch.running import Finished, Run, Waiting
+from jurat.runs.batch.running import Finished, Reviewing, Waiting
 from jurat.runs.batch.summary import Batch, Line
 from jurat.runs.batch.survey import BatchOptions, Estimate, Paths, Survey
 
 BatchProgress = Callable[[Estimate | Finished | Waiting], None]
 
 
+_takes_options = takes(BatchOptions, without=("id", "title"))
+
+
+@_takes_options
 def estimate_batch(inputs: Paths, **options: Unpack[BatchOptions]) -> Estimate:
     """What `batch` would do with the same arguments, and roughly what it would cost. Calls no model."""
     with closing(Store(Path(STATE_FOLDER), refresh=options.get("refresh", False))) as store:
@@ -32,6 +34,7 @@ def estimate_batch(inputs: Paths, **options: Unpack[BatchOptions]) -> Estimate:
         return survey.conclude()
 
 
+@_takes_options
 def batch(inputs: Paths, *, progress: BatchProgress | None = None, **options: Unpack[BatchOptions]) -> Batch:
     """Review each file of some folders and globs, or each row of a manifest, and save the records and a summary.
 
@@ -40,6 +43,7 @@ def batch(inputs: Paths, *, progress: BatchProgress | None = None, **options: Un
     return run_to_end(partial(abatch, inputs, progress=progress, **options))
 
 
+@_takes_options
 async def abatch(inputs: Paths, *, progress: BatchProgress | None = None, **options: Unpack[BatchOptions]) -> Batch:
     """`batch`, for async code."""
     lines: dict[str, Line] = {}
@@ -51,8 +55,8 @@ async def abatch(inputs: Paths, *, progress: BatchProgress | None = None, **opti
         if progress:
             progress(event)
 
-    async with Session() as session:
-        store = await session.store(refresh=options.get("refresh", False))
+    async with Runner(cache=options.get("cache", True), refresh=options.get("refresh", False)) as runner:
+        store = await runner.store()
         survey = await asyncio.to_thread(Survey, inputs, options, store)
         rows = {item.name: item.row for item in survey.items}
         for item in survey.items:
@@ -69,25 +73,19 @@ async def abatch(inputs: Paths, *, progress: BatchProgress | None = None, **opti
             else:
                 survey.to_do.append(item)
             await asyncio.sleep(0)
-        cache, budget = options.get("cache", True), Budget(options.get("max_usd"))
-        run = Run(survey, session, store, cache, budget, tell)
-        if options.get("batch_api"):
-            run.jobs = session.enter_context(Jobs(store))
-        if (address := options.get("ray")) and survey.to_do:
-            opening = ray_cluster.cluster(address, store if cache else None, survey.concurrency, session)
-            run.cluster = await session.enter_async_context(opening)
-        await run.through(survey.to_do, wait=options.get("wait", True))
-        stopped = [f"Stopped by {session.halted}"] if session.halted else []
+        run = Reviewing(survey, runner, tell)
+        await run.through(survey.to_do, options)
+        stopped = [f"Stopped by {runner.session.halted}"] if runner.session.halted else []
     return Batch(
         date=now(),
         inputs=survey.inputs,
         selection=survey.selection,
         basis=survey.basis,
         shard=(survey.shard.index, survey.shard.count),
-        usd=round(budget.spent, 6) if run.priced else None,
+        usd=run.usd,
         requests=run.requests,
         resumed=survey.estimate.resumed,
-        pending_jobs=tuple(run.jobs.awaited) if run.jobs else (),
+        pending_jobs=run.pending_jobs,
         notes=(*stopped, *survey.estimate.notes),
         items=tuple(lines[item.name] for item in survey.items),
     ).save(survey.summary_path)

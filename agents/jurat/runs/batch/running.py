@@ -6,22 +6,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from jurat.common.errors import CallError, InputError
-from jurat.engine.job import Intake
+from jurat.engine.job import Job
 from jurat.engine.progress import Event
 from jurat.engine.review import keep
-from jurat.engine.runner import conduct
+from jurat.engine.runner import Runner
 from jurat.providers.base import ProviderError
 from jurat.providers.jobs import Deferring, Jobs, Pending
 from jurat.providers.ledger import Call
 from jurat.providers.session import Session
-from jurat.providers.store import Store
-from jurat.record.build import id_prefix
 from jurat.record.model import Record
 from jurat.runs.batch.budget import Budget
 from jurat.runs.batch.item import Item
-from jurat.runs.batch.ray_cluster import Cluster
+from jurat.runs.batch.ray_cluster import Cluster, cluster
 from jurat.runs.batch.summary import Line
-from jurat.runs.batch.survey import Survey
+from jurat.runs.batch.survey import BatchOptions, Survey
 
 POLL_SECONDS = (1, 60)
 """The first pause between looks at the jobs, and the longest."""
@@ -44,22 +42,38 @@ class Waiting:
 
 
 @dataclass
-class Run:
+class Reviewing:
     survey: Survey
-    session: Session
-    store: Store
-    cache: bool
-    budget: Budget
+    runner: Runner
     tell: Callable[[Finished | Waiting], None]
+    budget: Budget = field(default_factory=lambda: Budget(None))
     jobs: Jobs | None = None
     cluster: Cluster | None = None
     requests: int = 0
     priced: bool = True
     _ended: set[str] = field(default_factory=set)
 
-    async def through(self, items: Sequence[Item], *, wait: bool) -> None:
+    @property
+    def session(self) -> Session:
+        return self.runner.session
+
+    @property
+    def usd(self) -> float | None:
+        return round(self.budget.spent, 6) if self.priced else None
+
+    @property
+    def pending_jobs(self) -> tuple[str, ...]:
+        return tuple(self.jobs.awaited) if self.jobs else ()
+
+    async def through(self, items: Sequence[Item], options: BatchOptions) -> None:
         """Every item is told as `Finished`, whether or not it was reached."""
-        left = list(items)
+        store, left, wait = await self.runner.store(), list(items), options.get("wait", True)
+        self.budget = Budget(options.get("max_usd"))
+        if options.get("batch_api"):
+            self.jobs = self.runner.enter_context(Jobs(store))
+        if (address := options.get("ray")) and items:
+            opening = cluster(address, store if self.runner.caches else None, self.survey.concurrency, self.session)
+            self.cluster = await self.runner.enter_async_context(opening)
         while left:
             await self._round(left)
             left = [item for item in left if item.name not in self._ended]
@@ -97,31 +111,28 @@ class Run:
 
     async def _review(self, item: Item) -> None:
         try:
-            intake = self.survey.kept.pop(item.name, None) or await asyncio.to_thread(self.survey.take_in, item)
+            job = self.survey.kept.pop(item.name, None) or await asyncio.to_thread(self.survey.make_job, item)
         except InputError as error:  # it has changed since the estimate
             return self._end(Finished(Line.bad(item.name, str(error))))
         try:
-            record = await self._conduct(intake)
+            record = await self._run(job)
         except (Pending, CallError):
             return None
-        if self.session.halted and any(call.error for call in record.calls):
+        if self.runner.cut_short(record):
             return None  # it says nothing of the artifact, and must not replace an earlier verdict
-        review = keep(record, self.survey.folder)
-        self.survey.marks.add(self.survey.marks.key(intake), review, review.saved.json)
+        review = keep(await self.runner.numbered(record), self.survey.folder)
+        self.survey.marks.add(self.survey.marks.key(job), review, review.saved.json)
         return self._end(Finished(self.survey.line(item, review, review.saved.json), review))
 
-    async def _conduct(self, intake: Intake) -> Record:
-        prefix = id_prefix(intake.case.rubric)
+    async def _run(self, job: Job) -> Record:
         if self.cluster:
-            record = await self.cluster.review(intake, self.store.next_number(prefix))
+            record = await self.cluster.review(job)
         elif self.jobs:
-            record = await conduct(intake, self.session, memory := Deferring(self.jobs))
+            record = await self.runner.run(job, cache=(memory := Deferring(self.jobs)))
             if not memory.finish() and not any(call.error for call in record.calls):
-                record = await conduct(intake, self.session, Deferring(self.jobs))  # its twin has paid for the answers
-            record = record.model_copy(update={"id": f"{prefix}-{self.store.next_number(prefix):04}"})
+                record = await self.runner.run(job, cache=Deferring(self.jobs))  # its twin has paid for the answers
         else:
-            store = self.store if self.cache else None
-            return await conduct(intake, self.session, store, self.store.next_number(prefix), self._pay)
+            return await self.runner.run(job, self._pay)
         for call in record.calls:
             self._pay(call)
         return record

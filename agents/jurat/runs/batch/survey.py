@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from jurat.common.base import digest, several
-from jurat.common.config import REVIEWS, SUMMARIES, load_config
-from jurat.common.errors import InputError, check_options
-from jurat.engine.job import Intake, Known, Options, take_in
+from jurat.common.config import REVIEWS, SUMMARIES
+from jurat.common.errors import InputError
+from jurat.engine.job import Job, JobBuilder
+from jurat.engine.options import Options
 from jurat.engine.panel import EMBEDDED, Panel
 from jurat.engine.plan import make_plan
 from jurat.providers.identity import is_author
@@ -64,7 +65,7 @@ class Survey:
 
     def __init__(self, inputs: Paths, options: BatchOptions, store: Store) -> None:
         _check(options)
-        self._options, self._known, self.estimate = options, Known(), Estimate()
+        self._options, self._builder, self.estimate = options, JobBuilder(), Estimate()
         self._shared: Any = {name: value for name, value in options.items() if name in Options.__annotations__}
         self.inputs, self.shard = tuple(map(fspath, several(inputs))), Shard.parse(options.get("shard") or "1/1")
         self.folder = Path(options.get("out") or REVIEWS)
@@ -78,17 +79,17 @@ class Survey:
         self.to_do: list[Item] = []
         self.costs: dict[str, float] = {}
         self.concurrency = 1
-        self.kept: dict[str, Intake] = {}
+        self.kept: dict[str, Job] = {}
         self._room = KEPT_BYTES
 
     def look_at(self, item: Item) -> Panel | None:
         """Call it for each of `items`, then `conclude`. None if the item is bad input."""
         try:
-            self._add(item, intake := self.take_in(item))
+            self._add(item, job := self.make_job(item))
         except InputError as error:
             self.estimate.bad[item.name] = str(error)
             return None
-        return intake.panel
+        return job.panel
 
     def conclude(self) -> Estimate:
         if len(self.estimate.bad) == len(self.items) > 1 and len(causes := set(self.estimate.bad.values())) == 1:
@@ -107,49 +108,49 @@ class Survey:
     def line(self, item: Item, record: Record, path: Path) -> Line:
         return Line.of(item.name, record, path, self.folder / SUMMARIES)
 
-    def take_in(self, item: Item) -> Intake:
+    def make_job(self, item: Item) -> Job:
         def limited(target: Target) -> Target:
             return replace(target, endpoint=target.endpoint.model_copy(update={"concurrency": concurrency}))
 
         if item.problem:
             raise InputError(item.problem)
-        intake = take_in(item.artifact, item.with_options(self._shared), self._known)
+        job = self._builder.build(item.artifact, item.with_options(self._shared))
         for column, value in item.others.items():
-            if member := next((m for m in intake.panel.members if is_author(m.name, (value,))), None):
+            if member := next((m for m in job.panel.members if is_author(m.name, (value,))), None):
                 raise InputError(
                     f"its column {column!r} names {member.name}, which would review it. "
                     f"If that is its author, give --column author={column}. If not, remove the column."
                 )
         if self._options.get("batch_api"):
-            if other := next((member for member in intake.panel.members if not member.api.batches), None):
+            if other := next((member for member in job.panel.members if not member.api.batches), None):
                 raise InputError(f"{other.name} has no batch API: only anthropic/… and openai/… models do")
-            if intake.case.rubric.cache == "never":
+            if job.case.rubric.cache == "never":
                 raise InputError(
                     "The rubric says `cache: never`, and a batch API needs its answers kept between rounds"
                 )
         concurrency = self._options.get("concurrency")
-        return replace(intake, panel=intake.panel.changed(limited)) if concurrency else intake
+        return replace(job, panel=job.panel.changed(limited)) if concurrency else job
 
-    def _add(self, item: Item, intake: Intake) -> None:
-        estimate, plan = self.estimate, make_plan(intake)
+    def _add(self, item: Item, job: Job) -> None:
+        estimate, plan = self.estimate, make_plan(job)
         self.costs[item.name] = (plan.usd or 0) * (DISCOUNT if self._options.get("batch_api") else 1)
-        limits = (1 if member == EMBEDDED else member.endpoint.concurrency for member in intake.panel.members)
+        limits = (1 if member == EMBEDDED else member.endpoint.concurrency for member in job.panel.members)
         self.concurrency = max(self.concurrency, *limits)
         estimate.judges += [judge for judge in dict.fromkeys(plan.judges) if judge not in estimate.judges]
         estimate.notes += [note for note in plan.warnings if note not in estimate.notes and len(estimate.notes) < 10]
-        if self.marks.has(key := self.marks.key(intake)):
+        if self.marks.has(key := self.marks.key(job)):
             self.finished.append((item, key))
             estimate.resumed += 1
             return
         self.to_do.append(item)
-        if (size := _size(intake)) <= self._room:
-            self.kept[item.name], self._room = intake, self._room - size
+        if (size := _size(job)) <= self._room:
+            self.kept[item.name], self._room = job, self._room - size
         estimate.artifacts += 1
         estimate.calls += plan.calls
         estimate.usd = None if plan.usd is None or estimate.usd is None else estimate.usd + self.costs[item.name]
 
     def _basis(self, everything: list[Item]) -> str:
-        config = self._known.once("config", load_config)
+        config = self._builder.config
         asked = {name: several(value) for name, value in sorted(self._shared.items()) if name not in _HOW and value}
         files = [item for name in ("context", "sources", "calibration") for item in asked.get(name, ())]
         files += [item for name in ("input", "reference") for item in asked.get(name, ()) if isinstance(item, Path)]
@@ -162,22 +163,21 @@ class Survey:
         return digest([repr((asked, config.panel, config.author)), [*map(content_of, files)], texts])
 
     def _apart(self) -> list[Path]:
-        config = self._known.once("config", load_config)
+        config = self._builder.config
         named = [self._shared.get(name) for name in ("rubric", "overlays", "context", "sources", "calibration")]
         named += [file for name in ("input", "reference") if isinstance(file := self._shared.get(name), Path)]
         given = [each for value in (*named, config.rubric, config.overlays) for each in several(value)]
         return [Path(each) for each in given if isinstance(each, str | PathLike) and Path(each).is_file()]
 
 
-def _size(intake: Intake) -> int:
+def _size(job: Job) -> int:
     """Roughly the memory that it holds."""
-    read = filter(None, (intake.case.artifact, intake.case.context, intake.case.input, intake.case.reference))
+    read = filter(None, (job.case.artifact, job.case.context, job.case.input, job.case.reference))
     passages = (passage for artifact in read for passage in artifact.passages)
     return 10_000 + sum(500 + 2 * (p.end - p.start) + sum(len(image.data) for image in p.images) for p in passages)
 
 
 def _check(options: BatchOptions) -> None:
-    check_options(options, sorted(BatchOptions.__annotations__.keys() - {"id", "title"}))
     if (cap := options.get("max_usd")) is not None and not 0 <= cap < math.inf:
         raise InputError("The spend cap must be a number of US dollars, 0 or more")
     if (concurrency := options.get("concurrency")) is not None and concurrency < 1:

@@ -1,6 +1,5 @@
 """A probe from start to finish: the estimate, a review of the artifact as it is, then each derived case."""
 
-import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Unpack, get_args
@@ -10,16 +9,13 @@ from jurat.common.base import several
 from jurat.common.errors import InputError
 from jurat.common.loops import run_to_end
 from jurat.engine.calibrated import NONE
-from jurat.engine.job import Intake, Options, take_in
-from jurat.engine.panel import EMBEDDED
+from jurat.engine.job import Job, make_job
+from jurat.engine.options import Options, takes
 from jurat.engine.passes.reviewer import Case
 from jurat.engine.plan import make_plan
 from jurat.engine.progress import Plan
-from jurat.engine.runner import conduct
-from jurat.providers.caller import all_of
+from jurat.engine.runner import Runner
 from jurat.providers.ledger import total, total_usd
-from jurat.providers.session import Session
-from jurat.providers.store import Store
 from jurat.record.model import Record
 from jurat.runs.probe.cases import ADDED, Derived, answers_in, deletions, narrowed, testable, variants
 from jurat.runs.probe.expectations import Kind, rests_on_passages
@@ -36,13 +32,15 @@ _NOTHING_TO_TEST = {
 }
 
 
+@takes(Options)
 def plan_probe(
     artifact: Inputs, *, kinds: Sequence[Kind] = KINDS, repeats: int = 2, **options: Unpack[Options]
 ) -> Plan:
     """What `probe` would cost if every case can be derived. Calls no model."""
-    return _plan(_take_in(artifact, options), _chosen(kinds, repeats), repeats)
+    return _plan(_make_job(artifact, options), _chosen(kinds, repeats), repeats)
 
 
+@takes(Options)
 def probe(
     artifact: Inputs,
     *,
@@ -58,14 +56,13 @@ def probe(
     """
     if not 0 <= min_rate <= 1:
         raise InputError("min_rate must be from 0 to 1")
-    intake, chosen, tell = _take_in(artifact, options), _chosen(kinds, repeats), progress or (lambda _: None)
-    intake.panel.check_reachable()
-    tell(_plan(intake, chosen, repeats))
+    job, chosen, tell = _make_job(artifact, options), _chosen(kinds, repeats), progress or (lambda _: None)
+    job.panel.check_reachable()
+    tell(_plan(job, chosen, repeats))
 
-    async def run() -> _Run:
-        async with Session() as session:
-            store = await session.store(refresh=options.get("refresh", False)) if options.get("cache", True) else None
-            made = _Run(intake, session, store, tell)
+    async def run() -> _Prober:
+        async with Runner(cache=options.get("cache", True), refresh=options.get("refresh", False)) as runner:
+            made = _Prober(job, runner, tell)
             await made.all_cases(chosen, repeats)
             return made
 
@@ -80,19 +77,19 @@ def _chosen(kinds: Sequence[Kind], repeats: int) -> list[Kind]:
     return [kind for kind in KINDS if kind in several(kinds)]
 
 
-def _take_in(artifact: Inputs, options: Options) -> Intake:
+def _make_job(artifact: Inputs, options: Options) -> Job:
     """Without mechanical checks: they need no probing, and an edit that failed one would never reach a judge."""
-    intake = take_in(artifact, {**options, "calibration": NONE})
-    unchecked = intake.case.rubric.changed(checks=())
-    return replace(intake, case=replace(intake.case, rubric=unchecked))
+    job = make_job(artifact, {**options, "calibration": NONE})
+    unchecked = job.case.rubric.changed(checks=())
+    return replace(job, case=replace(job.case, rubric=unchecked))
 
 
-def _plan(intake: Intake, kinds: Sequence[Kind], repeats: int) -> Plan:
-    case = intake.case
+def _plan(job: Job, kinds: Sequence[Kind], repeats: int) -> Plan:
+    case = job.case
     cases = [derived.case for kind in kinds for derived in variants(kind, case, repeats)]
     if "delete" in kinds:
         cases += [narrowed(case, c.id) for c in case.rubric.criteria.values() if rests_on_passages(c)]
-    plans = [make_plan(replace(intake, case=each)) for each in (case, *cases)]
+    plans = [make_plan(replace(job, case=each)) for each in (case, *cases)]
     costs = [plan.usd for plan in plans]
     return replace(
         plans[0],
@@ -103,20 +100,18 @@ def _plan(intake: Intake, kinds: Sequence[Kind], repeats: int) -> Plan:
 
 
 @dataclass
-class _Run:
-    intake: Intake
-    session: Session
-    store: Store | None
+class _Prober:
+    job: Job
+    runner: Runner
     tell: Callable[[str], None]
     records: list[Record] = field(default_factory=list)
     trials: list[Trial] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     _started: int = 0
-    _alone: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def all_cases(self, kinds: Sequence[Kind], repeats: int) -> None:
-        case = self.intake.case
+        case = self.job.case
         first = await self._review("the artifact as it is", case)
         if self.failures:  # there is nothing to compare with, so spend no more
             return
@@ -136,7 +131,11 @@ class _Run:
         self.notes += [f"{kind}: not tested, as {_NOTHING_TO_TEST[kind]}" for kind in kinds if kind not in tried]
 
     async def _try(self, cases: Sequence[tuple[Derived, Record]]) -> list[Record]:
-        records = await all_of(self._review(f"{derived.kind} {derived.name}", derived.case) for derived, _ in cases)
+        records = await self.runner.each(
+            (derived for derived, _ in cases),
+            lambda each: self._review(f"{each.kind} {each.name}", each.case),
+            at_once=32,
+        )
         for (derived, reference), record in zip(cases, records, strict=True):
             self.trials += compare(derived, reference, record)
         return records
@@ -144,12 +143,7 @@ class _Run:
     async def _review(self, name: str, case: Case) -> Record:
         # A number of its own keeps a case from any other's answers, even where a request is the same to the letter.
         self._started += 1
-        intake, repeat = replace(self.intake, case=case), self._started
-        if EMBEDDED in intake.panel.members:  # each review holds its own copy of the models until its session ends
-            async with self._alone, Session() as session:
-                record = await conduct(intake, session, self.store, repeat=repeat)
-        else:
-            record = await conduct(intake, self.session, self.store, repeat=repeat)
+        record = await self.runner.run(replace(self.job, case=case), repeat=self._started)
         self.records.append(record)
         self.failures += (f"{name}: {failure}" for failure in dict.fromkeys(_failures(record)))
         self.tell(name)
@@ -164,7 +158,7 @@ def _failures(record: Record) -> Iterator[str]:
             yield f"no valid answer from {judge}: {answer.error}"
 
 
-def _conclude(run: _Run, kinds: Sequence[Kind], min_rate: float) -> Probe:
+def _conclude(run: _Prober, kinds: Sequence[Kind], min_rate: float) -> Probe:
     judges = [seat.name for seat in run.records[0].findings.seats]
     rates = [rate_of(judge, kind, run.trials) for judge in judges for kind in kinds]
     tested = {trial.judge for trial in run.trials}
@@ -175,8 +169,8 @@ def _conclude(run: _Run, kinds: Sequence[Kind], min_rate: float) -> Probe:
         if rate.rate is not None and rate.rate < min_rate
     ]
     return Probe(
-        artifact=run.intake.subject.uri,
-        rubric=f"{run.intake.rubric.id}@{run.intake.rubric.version}",
+        artifact=run.job.subject.uri,
+        rubric=f"{run.job.rubric.id}@{run.job.rubric.version}",
         outcome="unverified" if gaps else "fail" if low else "pass",
         reasons=(*gaps, *low),
         min_rate=min_rate,

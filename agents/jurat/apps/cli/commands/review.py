@@ -69,11 +69,11 @@ def review(
 
 def _interview(paths: tuple[str, ...], given: dict[str, Any], *, every_detail: bool) -> None:
     """Ask for what the review can't do without and, if wanted, for the record's details."""
-    from jurat.engine.job import take_in
+    from jurat.engine.job import make_job
 
     while every_detail or not (given["rubric"] and given["author"]):
         try:
-            subject = take_in(paths, given).subject  # type: ignore[arg-type]
+            subject = make_job(paths, given).subject  # type: ignore[arg-type]
             break
         except MissingInput as missing:
             click.echo(
