@@ -149,15 +149,6 @@ class Given(Model):
 
 
 class RowStamp(Model):
-    """Where a row of a data set came from."""
-
-    dataset: str
-    """Its path, from the working folder."""
-    columns: dict[str, str] = Field(default_factory=dict)
-    """The columns that the user chose."""
-
-
-class RowStamp(Model):
     """Where the artifact is a row of a data set. The row's id is the artifact's."""
 
     dataset: str
@@ -180,7 +171,6 @@ class Stamp(Model):
     """The rubric says `cache: never`: this verdict describes one moment, and must not stand in for a new review."""
     given: Given = Given()
     calibration: CalibrationStamp | None = None
-    row: RowStamp | None = None
     precedents: PrecedentsStamp | None = None
     row: RowStamp | None = None
 

@@ -27,7 +27,7 @@ def scope_of(record: Record) -> list[str]:
     scope = [record.rubric.id, *sorted(record.rubric.overlay_ids)]
     if record.stamp.rubric.only or record.stamp.rubric.skip:
         scope += record.rubric.criteria
-    return scope + [file.name for file in record.stamp.context_files]
+    return scope if is_row(record) else scope + [file.name for file in record.stamp.context_files]
 
 
 def file_stem(record: Record) -> str:
@@ -40,7 +40,7 @@ def fresh_stem(record: Record, attempt: int = 0) -> str:
     identity: list[object] = [*(record.stamp.inputs or [record.artifact.id]), *scope_of(record)]
     label = PurePosixPath(str(identity[0])).stem
     if (row := record.stamp.row) and is_row(record):
-        identity.append((row.dataset, sorted(row.columns.items()), record.artifact.id))
+        identity.append((row.dataset, sorted(row.columns), record.artifact.id))
     if attempt:
         identity.append(attempt)
     readable = ".".join(re.sub(r"\W+", "-", part).strip("-")[:30] or "artifact" for part in (label, record.rubric.id))
