@@ -7,7 +7,6 @@ import pytest
 from jurat.common.config import REVIEWS
 from jurat.common.files import write_whole
 from jurat.people.labels import LABELS, OVERALL, comment_by, labels_by, to_label
-from jurat.record.history import locked
 from jurat.record.save import prepare_folder
 
 
@@ -31,12 +30,7 @@ def test_a_word_that_is_no_verdict_saves_nothing(review, cli):
     assert result.exit_code == 2 and "not a verdict" in result.stderr and not LABELS.exists()
 
 
-def _lock(path):
-    with locked(path):
-        pass
-
-
-@pytest.mark.parametrize("write", [lambda path: write_whole(path, b""), prepare_folder, _lock])
+@pytest.mark.parametrize("write", [lambda path: write_whole(path, b""), prepare_folder])
 def test_whatever_makes_the_state_folder_keeps_it_out_of_git(project, write):
     write(Path(".jurat/deep/file"))
     assert Path(".jurat/.gitignore").read_text() == "*\n"

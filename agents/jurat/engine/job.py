@@ -19,6 +19,7 @@ from jurat.engine.context import Context, inline_names, read_context
 from jurat.engine.options import Options, check_type
 from jurat.engine.panel import Panel, choose_panel
 from jurat.engine.passes.reviewer import Case
+from jurat.engine.precedents.attaching import Attached, Library
 from jurat.engine.subject import describe
 from jurat.record.model import FileStamp, Given, RubricStamp, Subject
 from jurat.rubric.compose import select
@@ -43,6 +44,7 @@ class Job:
     rubric_was_suggested: bool
     given: Given = field(default_factory=Given)
     fit: Fit | None = None
+    precedents: Attached | None = None
 
 
 def make_job(inputs: Inputs, options: Options) -> Job:
@@ -54,6 +56,7 @@ class JobBuilder:
 
     def __init__(self) -> None:
         self.config = load_config()
+        self._library = Library(self.config)
         self._loaded: dict[Hashable, Any] = {}
 
     def build(self, inputs: Inputs, options: Options) -> Job:
@@ -71,8 +74,10 @@ class JobBuilder:
             lambda: choose_fit(calibration, self.config, rubric, panel),
         )
         quick = bool(options.get("quick"))
+        case = Case(rubric, artifact, context.sources, input=context.input, reference=context.reference, quick=quick)
+        case, precedents = self._library.attach(case, options.get("precedents"), options.get("out"))
         return Job(
-            Case(rubric, artifact, context.sources, input=context.input, reference=context.reference, quick=quick),
+            case,
             panel,
             subject.model_copy(update={"authors": authors}),
             inputs=tuple(name_of(Path(item)) for item in items if not isinstance(item, Inline)),
@@ -89,6 +94,7 @@ class JobBuilder:
                 calibration=calibration and name_of(Path(calibration)),
             ),
             fit=fit,
+            precedents=precedents,
         )
 
     def _rubric(self, options: Options, subject: Subject, context: Context) -> tuple[Rubric, RubricStamp]:

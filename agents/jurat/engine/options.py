@@ -38,6 +38,7 @@ class Options(PanelOptions, total=False):
     reference: str | Path | Inline | None
     sources: str | Path | None
     quick: bool
+    precedents: Sequence[str | Path] | None
     calibration: str | Path | None
     id: str | None
     title: str | None

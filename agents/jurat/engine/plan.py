@@ -11,6 +11,7 @@ from jurat.engine.passes.asking import groups, tokens_in
 from jurat.engine.passes.deciding import cannot_write, questions_for, row_questions
 from jurat.engine.passes.prompts import render
 from jurat.engine.passes.reviewer import RowQuery
+from jurat.engine.precedents.excerpts import size_of
 from jurat.engine.progress import Plan
 from jurat.providers import deciding, prices
 from jurat.providers.base import Usage, count_tokens
@@ -37,6 +38,7 @@ def make_plan(job: Job) -> Plan:
         () if queries is None else ("extractor", "judge", "challenger") if judged.criteria else ("judge",)
     )
     tokens, context = tokens_in(artifact.passages), tokens_in(case.context.passages) if case.context else 0
+    context += sum(map(size_of, case.precedents))
     calls: list[tuple[Target, Usage]] = []
     most_parts = 1
     for role, target in panel.roles:
@@ -123,6 +125,7 @@ def _strategy(rubric: Rubric, queries: Sequence[RowQuery] | None, parts: int) ->
 
 def _warnings(job: Job) -> Iterator[str]:
     rubric, panel = job.case.rubric, job.panel
+    yield from job.precedents.notes if job.precedents else ()
     yield from (f"{name} wrote the artifact, so it is left off the panel" for name in panel.dropped)
     if len({identity(judge.model) for judge in panel.judges}) < rubric.min_judges:
         yield f"the rubric needs {rubric.min_judges} distinct judges, so this review can't be verified"

@@ -10,6 +10,7 @@ from jurat.common.base import several
 from jurat.common.files import blob_hash, read_bytes
 from jurat.engine.job import Job, JobBuilder
 from jurat.engine.options import Options
+from jurat.record.labelled.rows import RowsOf
 from jurat.record.model import FileStamp, Record
 from jurat.verdict.findings import Part
 
@@ -52,7 +53,7 @@ def _options(record: Record, changes: Options) -> Options:
         risk=None if record.artifact.risk == "normal" else record.artifact.risk,
         calibration=given.calibration,
     )
-    stamped |= _context(record)
+    stamped |= _context(record) | _precedents(record)
     if not changes.get("rubric"):
         stamped |= _rubric(record)
     if not changes.get("judges"):
@@ -71,6 +72,13 @@ def _rubric(record: Record) -> Options:
     if not stamp.sources:
         return Options(rubric=record.rubric)
     return Options(rubric=stamp.sources[0], overlays=stamp.sources[1:], only=stamp.only, skip=stamp.skip)
+
+
+def _precedents(record: Record) -> Options:
+    if not (stamp := record.stamp.precedents):
+        return Options()
+    named: list[Any] = [*stamp.sources, RowsOf(tuple(map(Path, stamp.rows)), tuple(stamp.columns.items()))]
+    return Options(precedents=named)
 
 
 def _panel(record: Record) -> Options:

@@ -13,7 +13,7 @@ from pathlib import Path
 from jurat.common.base import digest, plain
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
-from jurat.common.files import read_bytes, write_whole
+from jurat.common.files import make_folder, read_bytes, write_whole
 from jurat.people.queue import PAGE
 from jurat.people.shelf import Glance, find, glance_at
 from jurat.people.typed import Typed, criterion_of, person, reason_of, score_of
@@ -89,6 +89,7 @@ def label(
     about |= {"record": file_stem(found), "text_hash": text_hash(found), "format_version": "1"}
     comments = dict.fromkeys([OVERALL] if OVERALL in given else given, inert(comment))
     rows = [about | {"criterion": n, "score": score, "comment": comments.get(n, "")} for n, score in given.items()]
+    make_folder(sheet.parent)
     with locked(sheet.with_name(f".{sheet.name}.lock")):
         if not replace and (again := [name for name in labels_by(rater, found, sheet) if name in given]):
             what = ", ".join("this text" if name == OVERALL else name for name in again)

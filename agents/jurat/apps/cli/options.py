@@ -45,6 +45,12 @@ rubric = together(
     ),
     click.option("--reference", metavar="FILE", callback=_file, help="The expected answer, for criteria that use one."),
     click.option("--quick", is_flag=True, help="Ask only the judges, in one call each. Nothing challenges them."),
+    click.option(
+        "--precedents",
+        multiple=True,
+        metavar="PATH",
+        help="Show the models people's verdicts: a data set, a sheet or a folder of records. Repeatable.",
+    ),
 )
 calibration = click.option("--calibration", metavar="FILE", help="Apply a fit saved by `jurat calibrate`, or `none`.")
 cache = click.option("--cache/--no-cache", default=True, help="Reuse and keep the answers to identical requests.")

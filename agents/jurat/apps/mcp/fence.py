@@ -88,4 +88,6 @@ def check_validated(name: str) -> None:
             raise _outside(name)
         check_paths(base / each for each in (*stamp.inputs, *(file.name for file in stamp.files)))
         check_paths([base / stamp.calibration.name] if stamp.calibration else [])
+        if shown := stamp.precedents:
+            check_paths(base / each for each in (*shown.sources, *shown.rows))
         check_rubrics(each if each in built_ins() else base / each for each in stamp.rubric.sources)

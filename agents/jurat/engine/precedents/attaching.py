@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from jurat.artifact.inputs import name_of
@@ -27,7 +27,8 @@ NONE = "none"
 class Attached:
     stamp: PrecedentsStamp
     holds: tuple[Hold, ...]
-    notes: tuple[str, ...]
+    notes: tuple[str, ...] = field(repr=False)
+    """Left out of the `repr`, by which a batch knows its finished reviews."""
 
 
 class Library:
@@ -42,7 +43,7 @@ class Library:
     ) -> tuple[Case, Attached | None]:
         """The case with its precedents, and what the record is to say of them."""
         given = several(named)
-        rows = tuple(each for each in given if isinstance(each, RowsOf))
+        rows = next((each for each in given if isinstance(each, RowsOf)), RowsOf())
         ready = next((each for each in given if isinstance(each, Loaded)), None)
         paths = tuple(os.fspath(each) for each in given if isinstance(each, str | os.PathLike))
         paths = paths or (() if ready else self._config.precedents)
@@ -58,9 +59,7 @@ class Library:
             ShownPrecedent(id=p.id, criterion=p.criterion, verdict=p.verdict, same_input=p.same_input, hash=entry.hash)
             for entry, p in choice.shown
         )
-        columns = {role: column for each in rows for role, column in each.columns}
-        under_review = tuple(each.path for each in rows) if columns else shelf.loaded.rows
-        stamp = PrecedentsStamp(sources=shelf.sources, rows=under_review, columns=columns, shown=shown)
+        stamp = PrecedentsStamp(sources=shelf.sources, rows=shelf.loaded.rows, columns=dict(rows.columns), shown=shown)
         with_precedents = replace(case, precedents=tuple(precedent for _, precedent in choice.shown))
         return with_precedents, Attached(stamp, choice.holds, tuple(shelf.notes))
 

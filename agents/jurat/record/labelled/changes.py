@@ -16,9 +16,9 @@ def precedent_changes(record: Record, base: Path) -> Iterator[str]:
     if not (stamp := record.stamp.precedents) or not stamp.shown:
         return
     paths = tuple(base / name for name in stamp.sources)
-    rows = tuple(RowsOf(str(base / name), tuple(stamp.columns.items())) for name in stamp.rows)
+    rows, columns = tuple(base / name for name in stamp.rows), tuple(stamp.columns.items())
     try:
-        current = _hashes(paths, rows, base, _state([*paths, *(Path(each.path) for each in rows)]))
+        current = _hashes(paths, RowsOf(rows, columns), base, _state([*paths, *rows]))
     except InputError as error:
         yield f"its precedents can't be read ({error})"
         return
@@ -27,7 +27,7 @@ def precedent_changes(record: Record, base: Path) -> Iterator[str]:
 
 
 @lru_cache(maxsize=4)
-def _hashes(paths: tuple[Path, ...], rows: tuple[RowsOf, ...], base: Path, _files: object) -> frozenset[str]:
+def _hashes(paths: tuple[Path, ...], rows: RowsOf, base: Path, _files: object) -> frozenset[str]:
     """Kept, since a batch's records all name the same files."""
     return frozenset(entry.hash for entry in load_labelled(paths, rows, base / REVIEWS).entries)
 

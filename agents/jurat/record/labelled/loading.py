@@ -31,9 +31,9 @@ class Loaded:
     """The data sets under review in which a sheet's ids were found."""
 
 
-def load_labelled(paths: Sequence[Path], under_review: Sequence[RowsOf] = (), reviews: Path = REVIEWS) -> Loaded:
+def load_labelled(paths: Sequence[Path], under_review: RowsOf | None = None, reviews: Path = REVIEWS) -> Loaded:
     """Each path is a labelled data set, a sheet of verdicts, a folder of records, or rows that a sheet names."""
-    loader = _Loader(paths, under_review, reviews)
+    loader = _Loader(paths, under_review or RowsOf(), reviews)
     entries = tuple(entry for entry in pooled(loader.entries()) if entry.work.text_key)
     if not entries and not loader.archives:
         raise InputError(f"{', '.join(map(str, paths))}: found no verdicts. Add a column `verdict`, with pass or fail.")
@@ -43,11 +43,11 @@ def load_labelled(paths: Sequence[Path], under_review: Sequence[RowsOf] = (), re
 
 
 class _Loader:
-    def __init__(self, paths: Sequence[Path], under_review: Sequence[RowsOf], reviews: Path) -> None:
+    def __init__(self, paths: Sequence[Path], under_review: RowsOf, reviews: Path) -> None:
         if missing := [path for path in paths if not path.exists() and path not in (REVIEWS, REVIEWS.parent)]:
             raise InputError(f"{missing[0]}: no such file or folder of precedents")
-        self._columns = {role: column for rows in under_review for role, column in rows.columns}
-        self._under_review, self._reviews = [Path(rows.path) for rows in under_review], Archive(reviews)
+        self._columns = dict(under_review.columns)
+        self._under_review, self._reviews = under_review.files, Archive(reviews)
         self.archives = [Archive(path) for path in paths if not path.is_file()]
         files = [path for path in paths if path.is_file()]
         self._data_sets = [file for file in files if has_outputs(file, self._columns)]

@@ -1,5 +1,6 @@
 """What people decided on the reviews in a folder. Only their words and the artifact's are taken, never a model's."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,11 +11,11 @@ from pathlib import Path, PurePosixPath
 
 import jiter
 
+from jurat.common.config import SUMMARIES
 from jurat.common.errors import InputError
-from jurat.common.files import read_bytes, read_data
+from jurat.common.files import read_bytes
 from jurat.common.tables import spelling
-from jurat.record.formats import from_data
-from jurat.record.integrity import alterations
+from jurat.record.history import History
 from jurat.record.labelled.label_sheet import OVERALL, as_typed, label_rows, text_hash
 from jurat.record.labelled.model import DEFECT, NO_DEFECT, Labelled, Work
 from jurat.record.labelled.words import verdict_word
@@ -34,58 +35,60 @@ class Archive:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._opened: dict[Path, Record] = {}
 
     @cached_property
-    def versions(self) -> dict[str, list[Path]]:
-        """The files of each artifact and rubric, oldest first, by the name that they are saved under."""
-        earlier, latest = defaultdict(list), defaultdict(list)
-        for file in sorted(self.folder.rglob("*.json")):
-            if file.parent.parent.name == "history":
-                earlier[file.parent.name].append(file)
-            elif _names_in(file):
-                latest[file.stem].append(file)
-        return {stem: [*earlier[stem], *latest[stem]] for stem in sorted({*earlier, *latest})}
+    def _files(self) -> dict[str, list[Path]]:
+        """The latest record of each artifact and rubric, by the name that it is saved under."""
+        found = defaultdict(list)
+        for folder, below, names in os.walk(self.folder):
+            below[:] = sorted(name for name in below if name not in ("history", SUMMARIES))
+            for name in sorted(name for name in names if name.endswith(".json") and not name.startswith(".")):
+                found[name.removesuffix(".json")].append(Path(folder, name))
+        return found
 
     @cached_property
     def _stems(self) -> dict[str, list[str]]:
         found = defaultdict(list)
-        for stem, files in self.versions.items():
-            for name in _names_in(files[-1]):
+        for stem, files in self._files.items():
+            for name in _names_in(files[0]):
                 found[name].append(stem)
         return found
 
-    def open(self, file: Path) -> Record:
-        if file not in self._opened:
-            record = from_data(data := read_data(file), file)
-            if fault := next(alterations(record, data), None):
-                raise InputError(f"{file}: the record has been altered: {fault}")
-            self._opened[file] = record
-        return self._opened[file]
+    def _reviews(self, stem: str) -> Iterator[Record]:
+        """Newest first."""
+        return (record for file in self._files.get(stem, ()) for record in History(file.parent, stem).reviews())
 
-    def named(self, name: str, moment: str) -> list[Record]:
+    def named(self, name: str, moment: str) -> Iterator[Record]:
         """The reviews that an id, path or file name could mean, each as it stood at that moment."""
-        found = []
         for stem in self._stems.get(spelling(name), ()):
-            newest_first = map(self.open, reversed(self.versions[stem]))
-            then = next((record for record in newest_first if record.stamp.date <= moment), None)
-            found.append(then or self.open(self.versions[stem][0]))
-        return found
+            record = None
+            for record in self._reviews(stem):
+                if record.stamp.date <= moment:
+                    break
+            yield from filter(None, [record])
 
     def decisions(self) -> Iterator[Labelled]:
         """For each version of each text, what stands in its last record."""
-        for files in self.versions.values():
-            decided = (self.open(file) for file in files if _DECIDED.search(read_bytes(file)))
-            for record in {text_hash(record): record for record in decided}.values():
-                yield from _decided(record, str(self.folder))
+        for stem, file in ((stem, file) for stem, files in self._files.items() for file in files):
+            if any(
+                _DECIDED.search(read_bytes(path)) for path in (file, *(file.parent / "history" / stem).glob("*.json"))
+            ):
+                history = History(file.parent, stem)
+                if history.latest_lost_decisions:
+                    raise InputError(f"{file}: the record has been altered. `jurat validate` says how.")
+                oldest_first = (kept.record for kept in reversed(history.decided()))
+                for record in {text_hash(record): record for record in oldest_first}.values():
+                    yield from _decided(record, str(file))
 
     def labels(self, sheet: Path) -> Iterator[Labelled]:
         """Those of the sheet that are about a record here. A person's later label replaces their earlier one."""
-        rows = (row for row in label_rows(sheet) if row["score"] and row.get("record") in self.versions)
+        rows = (row for row in label_rows(sheet) if row["score"] and row.get("record") in self._files)
         latest = {(row["record"], row.get("text_hash"), row["criterion"], spelling(row["rater"])): row for row in rows}
+        labelled: dict[tuple[str, str | None], Record | None] = {}
         for (stem, version, criterion, _), row in latest.items():
-            newest_first = map(self.open, reversed(self.versions[stem]))
-            if record := next((record for record in newest_first if text_hash(record) == version), None):
+            if (stem, version) not in labelled:
+                labelled[stem, version] = next((r for r in self._reviews(stem) if text_hash(r) == version), None)
+            if record := labelled[stem, version]:
                 about = None if criterion == OVERALL else criterion
                 yield said_of(record, about, row["score"], as_typed(row.get("comment", "")), str(sheet))
 

@@ -18,9 +18,9 @@ from jurat.record.labelled.model import Work
 
 @dataclass(frozen=True)
 class RowsOf:
-    """A data set under review. A sheet's ids may name its rows, but its own columns give no precedent."""
+    """The data sets under review. A sheet's ids may name their rows, but their own columns give no precedent."""
 
-    path: str
+    files: tuple[Path, ...] = ()
     columns: tuple[tuple[str, str], ...] = ()
     """The user's own column for each role."""
 

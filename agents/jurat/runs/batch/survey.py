@@ -8,6 +8,7 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
+from jurat.artifact.dataset import SUFFIXES
 from jurat.common.base import digest, several
 from jurat.common.config import REVIEWS, SUMMARIES
 from jurat.common.errors import InputError
@@ -19,6 +20,7 @@ from jurat.providers.identity import is_author
 from jurat.providers.jobs import DISCOUNT
 from jurat.providers.store import Store
 from jurat.providers.targets import Target
+from jurat.record.labelled.rows import RowsOf
 from jurat.record.model import Record
 from jurat.runs.batch.finding import Shard, content_of, find_items
 from jurat.runs.batch.item import Item
@@ -73,6 +75,7 @@ class Survey:
         since, columns = options.get("changed_since"), options.get("columns") or {}
         everything = find_items(self.inputs, since, columns, self._apart(), self.estimate.notes)
         self.basis = self._basis(everything) if self.shard.count > 1 else None
+        self._shared["precedents"] = [*several(options.get("precedents")), _data_sets(self.inputs, columns)]
         self.selection = digest(sorted(item.name for item in everything))
         self.items = list(filter(self.shard.holds, everything))
         self.finished: list[tuple[Item, str]] = []
@@ -165,9 +168,16 @@ class Survey:
     def _apart(self) -> list[Path]:
         config = self._builder.config
         named = [self._shared.get(name) for name in ("rubric", "overlays", "context", "sources", "calibration")]
+        named += [self._shared.get("precedents"), config.precedents]
         named += [file for name in ("input", "reference") if isinstance(file := self._shared.get(name), Path)]
         given = [each for value in (*named, config.rubric, config.overlays) for each in several(value)]
         return [Path(each) for each in given if isinstance(each, str | PathLike) and Path(each).is_file()]
+
+
+def _data_sets(inputs: Sequence[str], columns: Mapping[str, str]) -> RowsOf:
+    """A sheet of people's verdicts may name their rows."""
+    files = (name for name in inputs if name.lower().endswith((*SUFFIXES, ".json")) and Path(name).is_file())
+    return RowsOf(tuple(map(Path, files)), tuple(columns.items()))
 
 
 def _size(job: Job) -> int:

@@ -1,0 +1,121 @@
+"""Where precedents come from, and what they do to a review."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import jurat
+from jurat.artifact.model import Inline
+from jurat.common.config import REVIEWS
+from jurat.common.errors import InputError
+from jurat.engine.job import make_job
+from jurat.people.decisions import override
+from jurat.people.labels import label
+from tests.support.samples import DOCUMENT
+
+ROWS = [
+    {"id": "a", "question": "Why?", "contexts": ["It rained."], "answer": "It snowed all day."},
+    {"id": "b", "question": "Why?", "contexts": ["It rained."], "answer": "It rained."},
+    {"id": "c", "question": "Who?", "contexts": ["Ada did."], "answer": "Ada."},
+]
+
+
+def write_rows(name, rows):
+    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).write_text("".join(json.dumps(row) + "\n" for row in rows))
+
+
+@pytest.fixture
+def shown(options):
+    def choose(precedents, text="Something new.", **more):
+        job = make_job(Inline(text), options | {"precedents": precedents} | more)
+        return {(precedent.id, precedent.criterion): precedent for precedent in job.case.precedents}
+
+    return choose
+
+
+def test_a_sheet_finds_its_rows_and_marks_beside_it(shown):
+    write_rows("data/items.jsonl", ROWS)
+    Path("data/verdicts.csv").write_text("Our labels\n\nID;Verdict;Comment\nA;Reject;No snow.\nb;yes;\nc;;\n")
+    Path("data/spans.csv").write_text("id,start,end\na,3,7\na,5,9\n")
+    found = shown("data/verdicts.csv", input="Why?", context=[Inline("It rained.")])
+    assert {name: (p.verdict, p.comment, p.marks, p.same_input) for (name, _), p in found.items()} == {
+        "a": ("fail", "No snow.", ("snowed",), True),
+        "b": ("pass", "", (), True),
+    }
+
+
+def test_a_labelled_data_set_needs_no_sheet(shown):
+    write_rows("labelled.jsonl", [row | {"verdict": row["id"] != "a", "comment": row["id"] * 2} for row in ROWS])
+    found = shown("labelled.jsonl")
+    assert [(found[name, None].verdict, found[name, None].comment) for name in "ac"] == [("fail", "aa"), ("pass", "cc")]
+    assert (found["c", None].input, found["c", None].sources) == ("Who?", "Ada did.")
+
+
+def test_ids_that_could_mean_two_texts_are_refused_until_one_is_named(shown):
+    write_rows("v1.jsonl", ROWS)
+    write_rows("v2.jsonl", [ROWS[0] | {"answer": "It hailed."}])
+    Path("verdicts.csv").write_text("id,verdict\na,fail\n")
+    with pytest.raises(InputError, match="could be any of"):
+        shown("verdicts.csv")
+    assert shown(["verdicts.csv", "v1.jsonl"])["a", None].text == "It snowed all day."
+
+
+@pytest.mark.parametrize(
+    ("sheet", "message"),
+    [
+        ("id,verdict\nz,pass\n", "no row or record"),
+        ("id,grade\na,1\n", "found no verdicts"),
+        ("id,verdict\na,?\n", "line 2"),
+    ],
+)
+def test_a_sheet_that_gives_nothing_is_bad_input(shown, sheet, message):
+    write_rows("items.jsonl", ROWS)
+    Path("verdicts.csv").write_text(sheet)
+    with pytest.raises(InputError, match=message):
+        shown("verdicts.csv")
+
+
+def test_decisions_and_labels_outlive_the_text_and_hold_no_models_words(review, shown, edit_rubric):
+    review()
+    override("doc.md", "options", 1, by="Ada", reason="Only one option is real.")
+    label("doc.md", verdict="fail", comment="Too thin.", by="Bo")
+    Path("doc.md").write_text("# Quite another text\n\nWith other words.")
+    review()
+    found = shown(REVIEWS)
+    assert {criterion: (p.verdict, p.comment) for (_, criterion), p in found.items()} == {
+        "options": ("1", "Only one option is real."),
+        None: ("fail", "Too thin."),
+    }
+    assert all(p.text == DOCUMENT.strip() for p in found.values()) and not shown(REVIEWS, DOCUMENT)
+    edit_rubric(id="another")
+    assert not shown(REVIEWS)
+
+
+def test_a_sheet_may_name_the_rows_under_review_and_their_fails_need_a_person(options):
+    write_rows("run/outputs.jsonl", [{"id": row["id"], "text": row["answer"]} for row in ROWS])
+    Path("verdicts.csv").write_text("id,verdict\na,fail\nb,pass\n")
+    jurat.batch("run/outputs.jsonl", precedents="verdicts.csv", **options)
+    records = {record.artifact.id: record for record in map(jurat.load_record, REVIEWS.glob("*.json"))}
+    assert {name: sorted(p.id for p in r.stamp.precedents.shown) for name, r in records.items()} == {
+        "a": ["b"],
+        "b": ["a"],
+        "c": ["a", "b"],
+    }
+    assert [records[name].exit_code for name in "abc"] == [4, 0, 0]
+    assert records["a"].human_review.reasons == ("a person failed this very text, as a",)
+
+
+def test_a_changed_precedent_makes_stale_only_what_it_was_shown_to(review):
+    Path("jurat.toml").write_text('precedents = "labelled.jsonl"\n')
+    Path("other.md").write_text("Another text.")
+
+    def people_say(comment):
+        write_rows("labelled.jsonl", [{"id": "x", "output": "Another  text.", "verdict": "pass", "comment": comment}])
+
+    people_say("Fine.")
+    saw_it, is_it, without = review(), review("other.md"), review(precedents="none", out="apart")
+    assert jurat.validate(saw_it.saved.json).valid and without.stamp.precedents is None
+    people_say("Very fine.")
+    assert jurat.validate(saw_it.saved.json).state == "stale" and jurat.validate(is_it.saved.json).valid
