@@ -143,12 +143,15 @@ def test_inheritance_that_doubles_at_each_step():
 
 @pytest.mark.parametrize("read", [lambda path: read_table(path, ["item"]), lambda path: read_grids(path, len)])
 def test_a_table_past_a_limit(monkeypatch, read):
-    monkeypatch.setattr("jurat.common.tables.MAX_ROWS", 100)
-    monkeypatch.setattr("jurat.common.tables.MAX_CELLS", 1_000)
+    monkeypatch.setattr("jurat.common.sheets.MAX_ROWS", 100)
+    monkeypatch.setattr("jurat.common.sheets.MAX_CELLS", 1_000)
     source = zipfile.ZipFile(io.BytesIO(workbook(SHEET)))
     with zipfile.ZipFile("far.xlsx", "w") as book:
         for name in source.namelist():
-            book.writestr(name, source.read(name).replace(b"</sheetData>", b'<row r="99999999999"/></sheetData>'))
+            book.writestr(
+                name,
+                source.read(name).replace(b"</sheetData>", b'<row r="999"><c r="A999"><v>1</v></c></row></sheetData>'),
+            )
     long, wide = write("long.csv", "item\n" + "a\n" * 101), write("wide.csv", "item" + "," * 100 + "\na" * 10)
     for path in (long, wide, Path("far.xlsx")):
         with pytest.raises(InputError, match="100 rows or 1,000 cells"):

@@ -87,7 +87,7 @@ def test_any_table_lists_the_columns_that_it_has():
 
 
 def test_a_vast_merged_range_meets_the_limit(monkeypatch):
-    monkeypatch.setattr("jurat.common.tables.MAX_CELLS", 1_000)
+    monkeypatch.setattr("jurat.common.sheets.MAX_CELLS", 1_000)
     with pytest.raises(InputError, match="past the limit"):
         read_table(saved("item,a\nx,y\n" + "x\n" * 30, "B2:CZ32"), ["item"])
 

@@ -12,7 +12,7 @@ import jiter
 
 from jurat.common.errors import InputError
 from jurat.common.files import MAX_BYTES, decode, read_text
-from jurat.common.tables import read_grids
+from jurat.common.tables import open_table
 
 Data = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
 """A file, some dicts, or a DataFrame."""
@@ -122,8 +122,7 @@ def _json_list(path: Path) -> Lines:
 
 
 def _table(path: Path, rate: Callable[[list[str]], int]) -> Lines:
-    grids = read_grids(path, rate, merged=True)
-    grids = [grid for grid in grids if rate(grid.header) > HAS_OUTPUT] or grids[:1]
-    if len(grids) > 1:
-        raise InputError(f"{path}: more than one worksheet holds outputs. Save each as a file of its own.")
-    return ((line, list(zip(grid.header, cells, strict=True))) for grid in grids for line, cells in grid.rows)
+    table = open_table(path, rate)
+    header = table.header
+    for line, cells in table.rows():
+        yield line, cells if isinstance(cells, InputError) else list(zip(header, cells, strict=True))

@@ -1,33 +1,20 @@
 """A sheet as people save it (CSV with any usual separator, or xlsx), as rows under the header that was asked for."""
 
-import csv
-import io
 import re
 import unicodedata
-import zipfile
-import zlib
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO
 
 from jurat.common.errors import InputError
-from jurat.common.files import MAX_BYTES, decode, read_bytes
+from jurat.common.sheets import Line, Lines, check_size, readings
 
 MAX_LINES_ABOVE_HEADER = 50
-MAX_UNZIPPED = 500_000_000
-MAX_ROWS = 2_000_000
-MAX_CELLS = 25_000_000
-_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, SyntaxError),
-    *(ArithmeticError, AttributeError, LookupError, TypeError, ValueError),
-)
-"""What openpyxl lets out when a workbook is damaged."""
-_MERGE = re.compile(rb"""<(?:\w+:)?mergeCell\s[^<>]*?ref=["']([A-Z]{1,3})(\d{1,9}):([A-Z]{1,3})(\d{1,9})["']""")
 
-Lines = Iterator[tuple[int, Sequence[object]]]
+Rate = Callable[[list[str]], int]
+"""How likely a line is to be the header. At 0 it is not."""
 
 
 @dataclass(frozen=True)
@@ -37,12 +24,6 @@ class Row:
     """By column name, in lower case with underscores."""
     headings: Mapping[str, str] = field(default_factory=dict, compare=False)
     """Each column's name as it was typed."""
-
-
-class _Beside(str):
-    """The text of a merged range, in any column but its first. In a header it names no second column."""
-
-    __slots__ = ()
 
 
 @dataclass(frozen=True)
@@ -56,168 +37,154 @@ class Grid:
     """Each with its line, and as many cells as the header."""
 
 
-def read_table(path: Path, required: Sequence[str], rate: Callable[[list[str]], int] | None = None) -> list[Row]:
-    """The header is the first line with the required columns or, given `rate`, the first that it puts highest above 0.
+@dataclass(frozen=True)
+class Table:
+    """A worksheet or a CSV file, read as far as its header."""
 
-    A merged range has its value in every cell.
-    """
-    best: dict[str, tuple[int, int, list[str], Lines]] = {}
-    widest: list[str] = []
-    try:
-        for name, lines in _readings(read_bytes(path), path, merged=True):
-            top = list(islice(lines, MAX_LINES_ABOVE_HEADER + 1))
-            for index, (number, cells) in enumerate(top):
-                texts = _texts(None if isinstance(cell, _Beside) else cell for cell in cells)
-                widest = max(widest, [*filter(None, texts)], key=len)
-                rating = rate(column_names(texts)) if rate else int(set(required) <= set(column_names(texts)))
-                highest, line, above, _ = best.get(name, (0, 0, [], lines))
-                second_storey = rating == highest > 0 and number == line + 1 and texts[:1] == above[:1] != [""]
-                if rating > highest or second_storey:
-                    best[name] = (rating, number, texts, chain(top[index + 1 :], lines))
-        highest = max((rating for rating, *_ in best.values()), default=0)
-        tables = [_under_header(n, texts, rest, path) for rating, n, texts, rest in best.values() if rating == highest]
-    except csv.Error as error:
-        raise InputError(f"{path}: not a readable CSV file: {error}") from None
-    if not tables:
-        raise InputError(
-            f"{path}: found no header row with the column{'s' * (len(required) > 1)} {', '.join(required)}. "
-            + (f"The columns found are {listed(widest)}." if widest else "It is empty.")
-        )
-    if len(filled := [table for table in tables if table]) != 1:
-        raise InputError(
-            f"{path}: " + ("more than one worksheet has these columns" if filled else "no rows under the header")
-        )
-    return filled[0]
+    path: Path
+    name: str
+    top: list[Line]
+    """Its first lines that are not blank."""
+    header_at: int
+    rating: int
+    rest: Lines
 
+    @property
+    def line(self) -> int:
+        return self.top[self.header_at].number
 
-def listed(names: Iterable[str]) -> str:
-    shown = [repr(name[:40]) for name in names if name]
-    return ", ".join(shown[:20]) + (f" and {len(shown) - 20:,} more" if len(shown) > 20 else "")
+    @property
+    def header(self) -> list[str]:
+        return _as_header(self.top[self.header_at])
+
+    @property
+    def has_rows(self) -> bool:
+        return len(self.top) > self.header_at + 1
+
+    def rows(self) -> Iterator[tuple[int, list[str] | InputError]]:
+        """Each row once, with its line. One that is wider than the header is an error, which stops no other."""
+        header = self.header
+        for count, line in enumerate(chain(self.top[self.header_at + 1 :], self.rest), 1):
+            check_size(count, count * len(header), self.path)
+            if not _repeats(line.cells, header):
+                yield line.number, _fitted(line.cells, header, self.path)
+
+    def grid(self) -> Grid:
+        return Grid(self.name, self.line, self.header, [_or_raise(*row, self.path) for row in self.rows()])
 
 
-def read_grids(path: Path, rate: Callable[[list[str]], int], *, merged: bool = False) -> list[Grid]:
-    """A table for each worksheet, or a CSV file's one. Its header is the line that `rate` puts highest, above 0.
-
-    With `merged`, a merged range has its value in every cell.
-    """
-    best: dict[str, tuple[int, tuple[int, list[str]], Lines]] = {}
-    try:
-        for name, lines in _readings(read_bytes(path), path, merged=merged):
-            top = list(islice(_filled(islice(lines, MAX_ROWS)), MAX_LINES_ABOVE_HEADER))
-            for index, (_, texts) in enumerate(top):
-                if (rating := rate(texts)) > best.get(name, (0,))[0]:
-                    best[name] = (rating, top[index], chain(top[index + 1 :], lines))
-        return [
-            grid(name, [header, *_filled(_bounded(rest, len(header[1]), path))], path)
-            for name, (_, header, rest) in best.items()
-        ]
-    except csv.Error as error:
-        raise InputError(f"{path}: not a readable CSV file: {error}") from None
+def open_table(path: Path, rate: Rate, required: Sequence[str] = ()) -> Table:
+    """A file's one table, with a merged range's value in every cell. `required` is for the message if it has none."""
+    sheets = _sheets(path, rate, merged=True)
+    highest = max((sheet.rating for sheet in sheets), default=0)
+    if not highest:
+        widest = max(([*filter(None, _as_header(line))] for sheet in sheets for line in sheet.top), key=len, default=[])
+        wanted = f" with the column{'s' * (len(required) > 1)} {', '.join(required)}" if required else ""
+        found = f"The columns found are {listed(widest)}." if widest else "It is empty."
+        raise InputError(f"{path}: found no header row{wanted}. {found}")
+    table, *rivals = sorted((sheet for sheet in sheets if sheet.rating == highest), key=lambda each: not each.has_rows)
+    if any(rival.has_rows for rival in rivals):
+        raise InputError(f"{path}: more than one worksheet has these columns")
+    return table
 
 
-def _filled(lines: Lines) -> Iterator[tuple[int, list[str]]]:
-    return ((number, texts) for number, cells in lines if any(texts := _texts(cells)))
+def read_table(path: Path, required: Sequence[str], rate: Rate | None = None) -> list[Row]:
+    """The header is the first line with the required columns or, given `rate`, the first that it puts highest."""
+
+    def rate_line(cells: list[str]) -> int:
+        return rate(column_names(cells)) if rate else int(set(required) <= set(column_names(cells)))
+
+    table = open_table(path, rate_line, required).grid()
+    names = column_names(table.header)
+    if repeated := [name for name, times in Counter(names).items() if name and times > 1]:
+        raise InputError(f"{path}: line {table.line}: the column {repeated[0]!r} appears twice")
+    if not table.rows:
+        raise InputError(f"{path}: no rows under the header")
+    headings = dict(zip(names, table.header, strict=True))
+    return [Row(number, dict(zip(names, cells, strict=True)), headings) for number, cells in table.rows]
 
 
-def _bounded(lines: Lines, width: int, path: Path) -> Lines:
-    """The same lines, counted before any work is spent on them. A short one counts as `width` cells."""
-    taken, cells = [], 0
-    for line in lines:
-        taken.append(line)
-        cells += max(len(line[1]), width)
-        if len(taken) > MAX_ROWS or cells > MAX_CELLS:
-            raise InputError(f"{path}: past the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells")
-    return iter(taken)
+def read_grids(path: Path, rate: Rate) -> list[Grid]:
+    """A table for each worksheet that has a header, or a CSV file's one."""
+    return [sheet.grid() for sheet in _sheets(path, rate, merged=False) if sheet.rating]
 
 
 def grid(name: str, lines: Sequence[tuple[int, list[str]]], path: Path) -> Grid:
     """The first line is the header. Blank rows, and the header where it comes again, are left out."""
     (line, header), *rest = lines
-    rows = [(number, _fitted(cells, header, number, path)) for number, cells in rest if any(cells)]
-    return Grid(name, line, header, [(number, cells) for number, cells in rows if cells != header])
+    rows = [(number, cells) for number, cells in rest if any(cells) and not _repeats(cells, header)]
+    return Grid(name, line, header, [_or_raise(number, _fitted(cells, header, path), path) for number, cells in rows])
 
 
-def _fitted(texts: list[str], header: Sequence[str], number: int, path: Path) -> list[str]:
-    if any(texts[len(header) :]):
-        raise InputError(
-            f"{path}: line {number} has more cells than the header. "
-            + ("Write a | in a cell as \\|." if path.suffix.lower() == ".md" else "Quote any that holds the separator.")
+def _sheets(path: Path, rate: Rate, *, merged: bool) -> list[Table]:
+    """Each worksheet that is not blank or, of a CSV file's readings, the one with the likeliest header."""
+    best: dict[str, Table] = {}
+    for name, lines in readings(path, merged=merged):
+        filled = _filled(lines, path)
+        if top := list(islice(filled, MAX_LINES_ABOVE_HEADER + 2)):
+            table = Table(path, name, top, *_find_header(top, rate), filled)
+            best[name] = max(best.get(name, table), table, key=_likelihood)
+    return list(best.values())
+
+
+def _likelihood(table: Table) -> tuple[int, int]:
+    """With no header, the reading that finds the most columns makes the best message."""
+    return table.rating, 0 if table.rating else max(len(line.cells) for line in table.top)
+
+
+def _filled(lines: Lines, path: Path) -> Lines:
+    cells = 0
+    for count, line in enumerate(lines, 1):
+        cells += len(line.cells)
+        check_size(count, cells, path)
+        if any(line.cells):
+            yield line
+
+
+def _find_header(top: list[Line], rate: Rate) -> tuple[int, int]:
+    """Its index, and its rating."""
+    ratings = [rate(_as_header(line)) for line in top[: MAX_LINES_ABOVE_HEADER + 1]]
+    highest = max(ratings)
+    at = ratings.index(highest)
+    while ratings[at + 1 : at + 2] == [highest] and _is_lower_half(top[at + 1], top[at]):
+        at += 1
+    return at, highest
+
+
+def _is_lower_half(line: Line, above: Line) -> bool:
+    """A header can be two lines high, with its first cell merged over both. The lower line names the columns."""
+    first_cell = line.cells[0]
+    return line.number == above.number + 1 and bool(first_cell) and first_cell == above.cells[0]
+
+
+def _as_header(line: Line) -> list[str]:
+    return ["" if column in line.beside else cell for column, cell in enumerate(line.cells)]
+
+
+def _repeats(cells: list[str], header: list[str]) -> bool:
+    """Whether a line is the header again, as where two files were joined."""
+    starts_alike = cells[0].casefold() == header[0].casefold()
+    return starts_alike and column_names([*filter(None, cells)]) == column_names([*filter(None, header)])
+
+
+def _fitted(cells: list[str], header: list[str], path: Path) -> list[str] | InputError:
+    if any(cells[len(header) :]):
+        advice = (
+            "Write a | in a cell as \\|." if path.suffix.lower() == ".md" else "Quote any that holds the separator."
         )
-    return texts[: len(header)] + [""] * (len(header) - len(texts))
+        return InputError(f"has more cells than the header. {advice}")
+    return cells[: len(header)] + [""] * (len(header) - len(cells))
 
 
-def _readings(data: bytes, path: Path, *, merged: bool = False) -> Iterator[tuple[str, Lines]]:
-    return _worksheets(data, path, merged) if data.startswith(b"PK\x03\x04") else _delimited(decode(data, path))
+def _or_raise(number: int, cells: list[str] | InputError, path: Path) -> tuple[int, list[str]]:
+    if isinstance(cells, InputError):
+        raise InputError(f"{path}: line {number} {cells}")
+    return number, cells
 
 
-def _delimited(text: str) -> Iterator[tuple[str, Lines]]:
-    """One reading for each separator. Only the right one has the header."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))  # a cell may hold a whole document
-    if text.startswith("```") and text.rstrip().endswith("\n```"):  # as copied from a chat
-        text = text[text.index("\n") :].rstrip().removesuffix("```")
-
-    def lines(separator: str) -> Lines:
-        reader = csv.reader(
-            (line[0] for line in re.finditer(r".*\n|.+", text)), delimiter=separator, skipinitialspace=True
-        )
-        return ((reader.line_num, cells) for cells in reader)
-
-    return (("", lines(separator)) for separator in ",;\t|")
-
-
-def _worksheets(data: bytes, path: Path, merged: bool) -> Iterator[tuple[str, Lines]]:
-    import openpyxl
-
-    try:
-        if sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNZIPPED:
-            raise InputError(f"{path}: it unpacks to more than the limit of {MAX_UNZIPPED // 1_000_000} MB")
-        for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
-            sheet.reset_dimensions()  # some writers state a wrong size
-            lines: Lines = enumerate(sheet.iter_rows(values_only=True), 1)
-            if merged and (ranges := _merged_ranges(sheet._get_source(), path)):  # type: ignore[attr-defined]
-                lines = _spread(lines, ranges)
-            yield sheet.title, _bounded(lines, 0, path)
-    except _DAMAGE as error:
-        raise InputError(f"{path}: not a readable xlsx workbook: {error}") from None
-
-
-def _merged_ranges(source: IO[bytes], path: Path) -> dict[int, list[tuple[range, int]]]:
-    """The columns and last line of each, by its first line. openpyxl gives them only by holding every cell."""
-    from openpyxl.utils import column_index_from_string as index
-
-    ranges, rest, size = defaultdict(list), b"", 0
-    with source:
-        while chunk := source.read(1 << 20):
-            whole, _, rest = (rest[-1000:] + chunk).rpartition(b">")
-            for left, top, right, bottom in _MERGE.findall(whole) if b"mergeCell" in whole else ():
-                columns = range(index(left.decode()) - 1, index(right.decode()))
-                ranges[int(top)].append((columns, int(bottom)))
-                if (size := size + max(len(columns), MAX_CELLS // MAX_ROWS)) > MAX_CELLS:
-                    raise InputError(f"{path}: past the limit of {MAX_ROWS:,} merged ranges or {MAX_CELLS:,} cells")
-    return ranges
-
-
-def _spread(lines: Lines, ranges: Mapping[int, list[tuple[range, int]]]) -> Lines:
-    """A line with nothing of its own stays blank, so that a row merged to twice the height counts once."""
-    held: dict[int, tuple[int, object]] = {}
-    for number, cells in lines:
-        for columns, bottom in ranges.get(number, ()):
-            if columns and columns[0] < len(cells) and (value := cells[columns[0]]) is not None:
-                held |= dict.fromkeys(columns, (bottom, _Beside(_texts([value])[0]))) | {columns[0]: (bottom, value)}
-        if not held or all(cell is None for cell in cells):
-            yield number, cells
-            continue
-        held = {column: each for column, each in held.items() if each[0] >= number}
-        filled = [*cells, *[None] * (max(held, default=-1) + 1 - len(cells))]
-        for column, (_, value) in held.items():
-            filled[column] = value
-        yield number, filled
-
-
-def _texts(cells: Iterable[object]) -> list[str]:
-    # A spreadsheet shows 15 digits, and holds noise in the rest.
-    texts = ("" if cell is None else f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in cells)
-    return [unicodedata.normalize("NFC", text).strip().strip("\u200b\ufeff\0") for text in texts]
+def listed(names: Iterable[str]) -> str:
+    shown = [repr(name[:40]) for name in names if name]
+    return ", ".join(shown[:20]) + (f" and {len(shown) - 20:,} more" if len(shown) > 20 else "")
 
 
 def spelling(name: str) -> str:
@@ -227,16 +194,3 @@ def spelling(name: str) -> str:
 
 def column_names(cells: Sequence[str]) -> list[str]:
     return [re.sub(r"[\W_]+", "_", cell.casefold()).strip("_") for cell in cells]
-
-
-def _under_header(number: int, typed: list[str], lines: Lines, path: Path) -> list[Row]:
-    header = column_names(typed)
-    if repeated := [name for name, times in Counter(header).items() if name and times > 1]:
-        raise InputError(f"{path}: line {number}: the column {repeated[0]!r} appears twice")
-    rows, headings, first = [], dict(zip(header, typed, strict=True)), header.index(next(filter(None, header)))
-    for number, cells in _bounded(lines, len(header), path):
-        texts = _fitted(_texts(cells), header, number, path)
-        is_header_again = texts[first].casefold() == typed[first].casefold() and column_names(texts) == header
-        if any(texts) and not is_header_again:
-            rows.append(Row(number, dict(zip(header, texts, strict=False)), headings))
-    return rows

@@ -15,7 +15,7 @@ from jurat.artifact.model import Inline
 from jurat.common.base import digest
 from jurat.common.errors import InputError
 from jurat.common.files import parse_data, read_data, read_text
-from jurat.common.tables import column_names, read_grids
+from jurat.common.tables import column_names, open_table
 from jurat.runs.batch.item import MAX_ITEMS, Item, check_count
 
 SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx")
@@ -111,12 +111,9 @@ def _table(manifest: Path, meanings: Mapping[str, str]) -> Rows:
         found = {meanings[name] for name in column_names(cells) if name in meanings}
         return 100 + len(found) if found & {"path", "text"} else min(len(cells), 2)
 
-    grids = read_grids(manifest, rate, merged=True)
-    grids = [grid for grid in grids if rate(grid.header) > 100] or grids[:1]
-    if len(grids) != 1:
-        raise InputError(f"{manifest}: a manifest needs one table, with a column `path` or `text`")
-    check_count(len(grids[0].rows))
-    return ((line, list(zip(grids[0].header, cells, strict=True))) for line, cells in grids[0].rows)
+    table = open_table(manifest, rate).grid()
+    check_count(len(table.rows))
+    return ((line, list(zip(table.header, cells, strict=True))) for line, cells in table.rows)
 
 
 def _sorted_out(cells: list[tuple[str, object]], meanings: Mapping[str, str]) -> tuple[dict[str, Any], dict[str, Any]]:
