@@ -5,12 +5,13 @@ import io
 import unicodedata
 import zipfile
 from collections.abc import Iterable, Iterator
-from itertools import tee
+from itertools import islice, tee
 from pathlib import Path
 from typing import NamedTuple
 
 from jurat.common.errors import InputError
 from jurat.common.files import MAX_BYTES, decode, read_bytes
+from jurat.common.strays import swallows_rows
 
 MAX_UNZIPPED = 500_000_000
 MAX_ROWS = 2_000_000
@@ -25,6 +26,8 @@ class Line(NamedTuple):
     cells: list[str]
     beside: frozenset[int] = frozenset()
     """The columns that only repeat the merged cell to their left. In a header they name no second column."""
+    has_open_quote: bool = False
+    """Not an error yet, since this may be a reading with the wrong separator."""
 
 
 Lines = Iterator[Line]
@@ -70,10 +73,14 @@ def _delimited(text: Iterable[str], path: Path) -> Iterator[tuple[str, Lines]]:
 
 
 def _records(text: Iterator[str], separator: str, path: Path) -> Lines:
-    reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
+    parsed, written = tee(text)
+    reader, number = csv.reader(parsed, delimiter=separator, skipinitialspace=True), 1
     try:
         for cells in reader:
-            yield Line(reader.line_num, [*map(_text, cells)])
+            lines = list(islice(written, reader.line_num + 1 - number))
+            has_open_quote = len(lines) > 1 and swallows_rows(lines, cells, separator)
+            yield Line(number, [*map(_text, cells)], has_open_quote=has_open_quote)
+            number += len(lines)
     except csv.Error as error:
         raise InputError(f"{path}: not a readable CSV file: {error}") from None
 

@@ -1,5 +1,6 @@
 """A sheet as people save it (CSV with any usual separator, or xlsx), as rows under the header that was asked for."""
 
+import logging
 import re
 import unicodedata
 from collections import Counter
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from jurat.common.errors import InputError
 from jurat.common.sheets import Line, Lines, check_size, readings
+from jurat.common.strays import is_a_table, is_like_a_row
 
 MAX_LINES_ABOVE_HEADER = 50
 
@@ -58,19 +60,31 @@ class Table:
         return _as_header(self.top[self.header_at])
 
     @property
-    def has_rows(self) -> bool:
-        return len(self.top) > self.header_at + 1
+    def first_rows(self) -> list[list[str]]:
+        return [line.cells for line in self.top[self.header_at + 1 :]]
 
     def rows(self) -> Iterator[tuple[int, list[str] | InputError]]:
         """Each row once, with its line. One that is wider than the header is an error, which stops no other."""
         header = self.header
+        self._check_above()
         for count, line in enumerate(chain(self.top[self.header_at + 1 :], self.rest), 1):
             check_size(count, count * len(header), self.path)
+            _check_quotes(line, self.path)
             if not _repeats(line.cells, header):
                 yield line.number, _fitted(line.cells, header, self.path)
 
     def grid(self) -> Grid:
         return Grid(self.name, self.line, self.header, [_or_raise(*row, self.path) for row in self.rows()])
+
+    def _check_above(self) -> None:
+        """Only a title and notes may stand there. Sorting a sheet can move its header down among the rows."""
+        for line in self.top[: self.header_at + 1]:
+            _check_quotes(line, self.path)
+            if line.number < self.line and is_like_a_row(_as_header(line), self.first_rows):
+                raise InputError(
+                    f"{self.path}: line {line.number} looks like a row, but the header is below it, on line "
+                    f"{self.line}. Put one header above all the rows."
+                )
 
 
 def open_table(path: Path, rate: Rate, required: Sequence[str] = ()) -> Table:
@@ -82,10 +96,34 @@ def open_table(path: Path, rate: Rate, required: Sequence[str] = ()) -> Table:
         wanted = f" with the column{'s' * (len(required) > 1)} {', '.join(required)}" if required else ""
         found = f"The columns found are {listed(widest)}." if widest else "It is empty."
         raise InputError(f"{path}: found no header row{wanted}. {found}")
-    table, *rivals = sorted((sheet for sheet in sheets if sheet.rating == highest), key=lambda each: not each.has_rows)
-    if any(rival.has_rows for rival in rivals):
-        raise InputError(f"{path}: more than one worksheet has these columns")
+    table = max(sheets, key=lambda sheet: (sheet.rating, bool(sheet.first_rows)))
+    for other in (sheet for sheet in sheets if sheet is not table):
+        if _holds_rows(other, table):
+            raise InputError(
+                f"{path}: more than one worksheet holds rows: {table.name!r}, and {other.name!r} from line "
+                f"{other.top[0].number}. Join them under one header, or save the one to read as a file of its own."
+            )
+        _say_left_out(other)
     return table
+
+
+def _holds_rows(other: Table, table: Table) -> bool:
+    if other.rating == table.rating:
+        return bool(other.first_rows)
+    lines = [line.cells for line in other.top]
+    return is_a_table(lines, table.header) or any(is_like_a_row(cells, table.first_rows) for cells in lines)
+
+
+def _say_left_out(sheet: Table) -> None:
+    logging.getLogger("jurat").warning("%s: the worksheet %r was taken for notes, and not read", sheet.path, sheet.name)
+
+
+def _check_quotes(line: Line, path: Path) -> None:
+    if line.has_open_quote:
+        raise InputError(
+            f"{path}: line {line.number}: a quotation mark opens a cell here, and takes in the lines below. "
+            'Close it, or remove it. Within a quoted cell, write a quotation mark as "".'
+        )
 
 
 def read_table(path: Path, required: Sequence[str], rate: Rate | None = None) -> list[Row]:
@@ -106,7 +144,11 @@ def read_table(path: Path, required: Sequence[str], rate: Rate | None = None) ->
 
 def read_grids(path: Path, rate: Rate) -> list[Grid]:
     """A table for each worksheet that has a header, or a CSV file's one."""
-    return [sheet.grid() for sheet in _sheets(path, rate, merged=False) if sheet.rating]
+    sheets = _sheets(path, rate, merged=False)
+    for sheet in sheets:
+        if sheet.name and not sheet.rating:
+            _say_left_out(sheet)
+    return [sheet.grid() for sheet in sheets if sheet.rating]
 
 
 def grid(name: str, lines: Sequence[tuple[int, list[str]]], path: Path) -> Grid:
