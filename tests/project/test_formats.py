@@ -275,7 +275,7 @@ def test_a_record_with_other_wording_is_valid(kept):
 def test_a_changed_built_in_rubric_makes_a_record_stale_and_no_worse(kept, cli, monkeypatch):
     changed = jurat.load_rubric("spec-gate")
     changed = type(changed)(**{name: getattr(changed, name) for name in type(changed).model_fields} | {"title": "New"})
-    monkeypatch.setattr(checks, "load_rubric", lambda *_: changed)
+    monkeypatch.setattr(checks, "_built_in_rubric", lambda *_: changed)
     assert jurat.validate(path := record("spec.*.json")).state == "stale"
     assert [cli("report", path, "--format", form).exit_code for form in ("html", "sarif")] == [0, 0]
 

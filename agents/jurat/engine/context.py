@@ -4,7 +4,9 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 
+from jurat.artifact.inputs import files_in, name_of
 from jurat.artifact.model import Artifact, Inline, Input
 from jurat.artifact.read import read_artifact
 from jurat.common.base import several
@@ -35,15 +37,27 @@ def read_context(input: object, sources: object, reference: object) -> Context:
         "reference": _text_or_file("reference", reference),
     }
     read = {role: read_artifact(items) for role, items in given.items() if items}
+    found_in = {file.name: name for name in _folders(given["context"]) for file in files_in(name)}
     stamps = (
         FileStamp.model_validate(
-            {"name": source.name, "role": role, "blob": source.blob, "inline": source.name in inline_names(given[role])}
+            {
+                "name": source.name,
+                "role": role,
+                "blob": source.blob,
+                "inline": source.name in inline_names(given[role]),
+                "found_in": found_in.get(source.name),
+            }
         )
         for role, part in read.items()
         for source in part.sources
     )
     no_sources = None if sources is None else NO_SOURCES
     return Context(read.get("input"), read.get("context", no_sources), read.get("reference"), tuple(stamps))
+
+
+def _folders(items: list[Input]) -> list[str]:
+    """Those that are folders or globs."""
+    return [name_of(Path(item)) for item in items if not isinstance(item, Inline) and not Path(item).is_file()]
 
 
 def inline_names(items: list[Input]) -> set[str]:

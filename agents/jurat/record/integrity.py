@@ -1,23 +1,27 @@
 """Is a record still what it was, and still about what is there? No model is called."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from jurat.artifact.inputs import gather
 from jurat.artifact.model import Artifact
 from jurat.artifact.read import read_artifact
+from jurat.common.base import plain, plain_or_none
 from jurat.common.config import STATE_FOLDER
 from jurat.common.errors import InputError
 from jurat.common.files import blob_hash, read_bytes
-from jurat.record.document import document_of
+from jurat.record.defect_checks import defect_faults
 from jurat.record.formats import seal_of
 from jurat.record.model import Record
 from jurat.record.signing import signature_fault
 from jurat.rubric.compose import select
 from jurat.rubric.load import load_rubric
 from jurat.rubric.locate import built_ins
+from jurat.rubric.model import Rubric
 from jurat.rubric.rules import faults
 from jurat.verdict.decide import decide
 from jurat.verdict.model import Verdict
@@ -34,27 +38,48 @@ def alterations(record: Record, data: dict[str, Any]) -> Iterator[str]:
         yield fault
     if record.rubric.hash != record.stamp.rubric.hash:
         yield "its rubric is not the one in its stamp"
-    if unsound := list(faults(record.rubric)):
-        yield f"its rubric is not valid: {unsound[0]}"
+    if unsound := _first_fault(_ByHash(record.rubric.hash, record.rubric)):
+        yield f"its rubric is not valid: {unsound}"
         return
-    stated, computed = _decisions(record), _decisions(decide(record.rubric, record.findings))
+    verdict = decide(record.rubric, record.findings)
+    stated, computed = _decisions(record), _decisions(verdict)
     for name in computed | stated:
         if stated.get(name) != computed.get(name):
             yield f"{name} is stated as {stated.get(name)}, but its judgements give {computed.get(name)}"
+    if "defects" in data or record.saved_as:
+        yield from defect_faults(record, verdict.defects)
+
+
+@dataclass(frozen=True)
+class _ByHash:
+    hash: str
+    rubric: Rubric = field(compare=False)
+
+
+@lru_cache(maxsize=32)  # a folder's records mostly share one rubric
+def _first_fault(given: _ByHash) -> str | None:
+    return next(iter(faults(given.rubric)), None)
 
 
 def _decisions(verdict: Verdict) -> dict[str, object]:
     """All that was decided, without the wording, which a later release may improve."""
-    data = verdict.model_dump(mode="json", include=set(Verdict.model_fields))
-    return {
-        **{name: data[name] for name in ("outcome", "status", "overall", "coverage", "status_before_challenges")},
-        "human_review.required": data["human_review"]["required"],
-        **{f"the {key} of {c['id']}": c[key] for c in data["criteria"] for key in ("state", "score", "range")},
-        **{f"the calibrated score of {c['id']}": c["calibrated"] for c in data["criteria"]},
-        "the raw verdict": data["raw"] and {key: data["raw"][key] for key in ("status", "overall")},
-        **{f"the score of dimension {d['id']}": d["score"] for d in data["dimensions"]},
-        **{f"the {g['severity']} gate of {g['criterion']}": g["result"] for g in data["gates"]},
+    raw = verdict.raw and {"status": verdict.raw.status, "overall": plain_or_none(verdict.raw.overall)}
+    found: dict[str, object] = {
+        "outcome": verdict.outcome,
+        "status": verdict.status,
+        "overall": plain_or_none(verdict.overall),
+        "coverage": plain(verdict.coverage),
+        "status_before_challenges": verdict.status_before_challenges,
+        "human_review.required": verdict.human_review.required,
+        "the raw verdict": raw,
     }
+    for result in verdict.criteria:
+        found[f"the state of {result.id}"] = result.state
+        found[f"the score of {result.id}"] = plain_or_none(result.score)
+        found[f"the range of {result.id}"] = result.range and list(map(plain, result.range))
+        found[f"the calibrated score of {result.id}"] = plain_or_none(result.calibrated)
+    found |= {f"the score of dimension {each.id}": plain_or_none(each.score) for each in verdict.dimensions}
+    return found | {f"the {gate.severity} gate of {gate.criterion}": gate.result for gate in verdict.gates}
 
 
 def working_folder(record: Record, path: Path) -> Path:
@@ -66,20 +91,34 @@ def working_folder(record: Record, path: Path) -> Path:
 
 
 def rubric_changes(
-    record: Record, base: Path, rubric: str | Path | None, overlays: Sequence[str | Path]
+    record: Record,
+    base: Path,
+    rubric: str | Path | None,
+    overlays: Sequence[str | Path],
+    load: Callable[..., Rubric] | None = None,
 ) -> Iterator[str]:
+    """`load` may be `selected_rubric` with a cache, since loading one takes longer than all the other checks."""
     stamp = record.stamp.rubric
     if not stamp.sources and not rubric:
         return  # it was given in memory, so there is no file that could change
     named = [name if name in built_ins() else base / name for name in stamp.sources]
+    names = (rubric or named[0], *(overlays or named[1:]))
+    load = _built_in_rubric if all(name in built_ins() for name in names) else load or selected_rubric
     try:
-        current = select(load_rubric(rubric or named[0], overlays or named[1:]), stamp.only, stamp.skip)
+        current = load(names, stamp.only, stamp.skip)
     except InputError as error:
         yield f"its rubric can't be loaded, so give it with --rubric ({error})"
         return
     if current.hash != stamp.hash:
         then, now = (f"{each.id}@{each.version}" for each in (record.rubric, current))
         yield f"the rubric has changed since the review (then {then}, now {now})"
+
+
+def selected_rubric(names: tuple[str | Path, ...], only: tuple[str, ...], skip: tuple[str, ...]) -> Rubric:
+    return select(load_rubric(names[0], names[1:]), only, skip)
+
+
+_built_in_rubric = lru_cache(maxsize=32)(selected_rubric)
 
 
 def file_changes(record: Record, base: Path, artifact: Artifact | None) -> Iterator[str]:
@@ -102,17 +141,32 @@ def file_changes(record: Record, base: Path, artifact: Artifact | None) -> Itera
             yield f"{file.name} has changed since the review"
     if (fit := record.stamp.calibration) and _calibration_blob(record, base) not in (None, fit.blob):
         yield f"the calibration {fit.name} has changed since the review"
-    if not artifact:
-        known = {
-            (base / name).resolve() for name in [*(f.name for f in stamped), *(u.file for u in record.findings.unread)]
-        }
+    folders = dict.fromkeys(file.found_in for file in stamped if file.found_in)
+    for inputs in ([] if artifact else record.stamp.inputs, list(folders)):
         with suppress(InputError):  # an input that is gone has been reported already
-            added = [
-                file.name
-                for file in gather([base / name for name in record.stamp.inputs])
-                if Path(file.name).resolve() not in known
-            ]
-            yield from (f"{name} has been added since the review" for name in added)
+            yield from _additions(record, base, [base / name for name in inputs]) if inputs else ()
+
+
+def _additions(record: Record, base: Path, inputs: list[Path]) -> Iterator[str]:
+    """What a review of these paths would now read, or fail to read, that this one knew nothing of."""
+    stamped = {file.name for file in record.stamp.files}
+    if not record.findings.unread and set(inputs) <= {base / name for name in stamped}:
+        return
+    read = {(base / name).resolve() for name in stamped}
+    passed_over = {(base / unread.file).resolve(): unread.text for unread in record.findings.unread}
+    for file in gather(inputs):
+        if (path := Path(file.name).resolve()) not in read and path not in passed_over:
+            yield f"{file.name} has been added since the review"
+            read.add(path)
+    if not passed_over:
+        return
+    now = read_artifact(inputs)
+    for name in (*(source.name for source in now.sources), *now.attachments):
+        if Path(name).resolve() not in read:
+            yield f"{name} was blank or could not be read, and now holds something that no judge has seen"
+    for unread in now.unread:
+        if unread.text and (path := Path(unread.file).resolve()) not in read and passed_over.get(path) is False:
+            yield f"{unread.file} held no text, and now may: {unread.what}"
 
 
 def changes_on_disk(record: Record, base: Path) -> Iterator[str]:
@@ -132,12 +186,12 @@ def misquotations(record: Record, base: Path, artifact: Artifact | None) -> Iter
     blobs = {file.name: file.blob for file in record.stamp.artifact_files}
     artifact = artifact or read_artifact([base / name for name in blobs])
     texts = {source.blob: "".join(source.text.split()) for source in artifact.sources}
-    for criterion in record.criteria:
-        for quote in criterion.evidence:
-            if "".join(quote.text.split()) not in texts.get(blobs.get(quote.file, ""), ""):
-                yield f"a quotation for {criterion.id} is not in {quote.file}: {quote.text[:60]!r}"
+    quotes = {(quote.file, quote.text): criterion.id for criterion in record.criteria for quote in criterion.evidence}
+    for (name, text), criterion in quotes.items():
+        if "".join(text.split()) not in texts.get(blobs.get(name, ""), ""):
+            yield f"a quotation for {criterion} is not in {name}: {text[:60]!r}"
     # By content, since a file given with --artifact may have another name.
     names = {source.name: source.blob for source in artifact.sources}
     kept = {(blobs.get(file.name), "".join(file.text.split())) for file in record.document}
-    if kept != {(names[file.name], texts[names[file.name]]) for file in document_of(artifact)}:
+    if kept != {(names[name], texts[names[name]]) for name in {passage.source.name for passage in artifact.passages}}:
         yield "its copy of the document is not the artifact's text"

@@ -91,6 +91,8 @@ class FileStamp(Model):
     """As the file states it."""
     tier: Tier | None = None
     subject: str | None = None
+    found_in: str | None = None
+    """For context: the folder or glob that was given, which may since have gained files."""
 
 
 class RubricStamp(Model):

@@ -1,7 +1,9 @@
 """`jurat validate`: rubrics, records, and EAROS evaluations made elsewhere."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
@@ -10,7 +12,7 @@ from jurat.artifact.model import Inputs
 from jurat.artifact.read import read_artifact
 from jurat.common.base import several
 from jurat.common.errors import InputError
-from jurat.common.files import build, read_data
+from jurat.common.files import build, dump_yaml, read_bytes, read_data
 from jurat.record import integrity as checks
 from jurat.record.audit import Audit, audit
 from jurat.record.evaluation import Evaluation, is_evaluation
@@ -19,6 +21,7 @@ from jurat.record.labelled.changes import precedent_changes
 from jurat.record.signing import signature_fault, signature_notes
 from jurat.rubric.load import check_rubric, load_rubric
 from jurat.rubric.locate import SUFFIXES, built_ins, is_checklist
+from jurat.rubric.model import Rubric
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,41 @@ def validate(
     artifact: Inputs | None = None,
 ) -> Validation:
     """Check a rubric, or recompute a record or an evaluation and compare it with the artifact and rubric."""
+    return next(validate_each([path], rubric=rubric, overlays=overlays, artifact=artifact))
+
+
+def validate_each(
+    paths: Iterable[str | Path],
+    *,
+    rubric: str | Path | None = None,
+    overlays: Sequence[str | Path] = (),
+    artifact: Inputs | None = None,
+) -> Iterator[Validation]:
+    """`validate` for many files, which loads each rubric once."""
+    load = cache(checks.selected_rubric)
+    last: Validation | None = None
+    for path in paths:
+        if last and last.valid and _is_same_in_yaml(Path(path), Path(last.path)):
+            yield replace(last, path=str(path))
+        else:
+            yield (last := _validate(path, rubric, overlays, artifact, load))
+
+
+def _is_same_in_yaml(twin: Path, file: Path) -> bool:
+    """Writing a record as YAML is several times quicker than reading it."""
+    if file.suffix == ".json" and twin == file.with_suffix(".yaml"):
+        with suppress(InputError):
+            return is_record(data := read_data(file)) and read_bytes(twin) == dump_yaml(data).encode()
+    return False
+
+
+def _validate(
+    path: str | Path,
+    rubric: str | Path | None,
+    overlays: Sequence[str | Path],
+    artifact: Inputs | None,
+    load: Callable[..., Rubric],
+) -> Validation:
     name, file = str(path), Path(path)
     try:
         data = None if name in built_ins() or is_checklist(file) else read_data(file)
@@ -64,7 +102,7 @@ def validate(
         current = read_artifact(several(artifact)) if artifact else None
         if stale := (
             *checks.file_changes(record, base, current),
-            *checks.rubric_changes(record, base, rubric, overlays),
+            *checks.rubric_changes(record, base, rubric, overlays, load),
             *precedent_changes(record, base),
         ):
             return Validation(name, "stale", stale)
