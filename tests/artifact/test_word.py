@@ -115,8 +115,8 @@ def test_changes_and_formatting_that_carry_meaning() -> None:
         + "<m:oMath><m:f><m:num><m:r><m:t>1</m:t></m:r></m:num><m:den><m:r><m:t>2</m:t></m:r></m:den></m:f></m:oMath>"
     )
     artifact = read(build(para("The ", more)))
-    assert blocks(artifact) == ["The new ~~void~~ 10^6\t(1)/(2)"]
-    assert [(item.what, item.text) for item in artifact.unread] == [("text that tracked changes delete", False)]
+    assert blocks(artifact) == ["The ~~old~~new ~~void~~ 10^6\t(1)/(2)"]
+    assert [(item.what, item.text) for item in artifact.unread] == []
 
 
 def test_images_charts_and_objects() -> None:

@@ -4,6 +4,8 @@ A block has no end of its own: it runs to the next one. So no reader can lose te
 """
 
 import re
+from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -48,6 +50,10 @@ class Document:
     """What the file states about itself, under its own keys. Of two that mean the same, the first counts."""
     unread: list[tuple[str, bool]] = field(default_factory=list)
     """What was not read, and whether it may hold text."""
+    unseen: list[str] = field(default_factory=list)
+    """Sizeable pictures that a reader sees and no model can be shown."""
+    attachments: dict[str, str] = field(default_factory=dict)
+    """The name and git blob hash of each other file that its reader used, such as a style sheet."""
     tables: list[tuple[int, int]] = field(default_factory=list)
     """Where each table starts and ends in extracted text, which has a block `| a | b |` for each row."""
     has_lines: bool = True
@@ -71,6 +77,38 @@ def label(text: str) -> str:
 def check_length(characters: int, name: str) -> None:
     if characters > MAX_CHARACTERS:
         raise InputError(f"{name}: the artifact's text is past the limit of {MAX_CHARACTERS:,} characters")
+
+
+def _merged(stretches: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted(stretches):
+        if merged and start <= merged[-1][1]:
+            start, end = merged[-1][0], max(merged.pop()[1], end)
+        merged.append((start, end))
+    return merged
+
+
+def blanked(text: str, stretches: Iterable[tuple[int, int]]) -> str:
+    """The text with spaces for these stretches, so that every place in it stays where it was."""
+    parts, done = [], 0
+    for start, end in _merged(stretches):
+        parts += [text[done:start], re.sub(".", " ", text[start:end])]
+        done = end
+    return "".join([*parts, text[done:]])
+
+
+def hide(document: Document, stretches: Iterable[tuple[int, int]]) -> Document:
+    """Make blocks of their own of the stretches of its text that no reader sees."""
+    old = [Block(0), *document.blocks]
+    starts = [block.start for block in old]
+    blocks, done = [], 1
+    for start, end in _merged(stretches):
+        first, last = bisect_right(starts, start), bisect_right(starts, end)
+        hidden = old[first - 1]._replace(start=start, is_heading=False, kind="hidden")
+        blocks += [*old[done:first], hidden, old[last - 1]._replace(start=end)]
+        done = last
+    document.blocks = [*blocks, *old[done:]]
+    return document
 
 
 class Headings:
@@ -109,6 +147,12 @@ class Writer:
         self._parts.append(text)
         self._length += len(text) + 2
         check_length(self._length, self._name)
+
+    def add_hidden(self, text: str) -> None:
+        """Append words that no reader sees."""
+        if text.strip():
+            self.add(f"[hidden] {text}", marker=True)
+            self.document.blocks[-1] = self.document.blocks[-1]._replace(kind="hidden")
 
     def open_table(self) -> None:
         self._tables.append(self._length)

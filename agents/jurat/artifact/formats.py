@@ -1,19 +1,21 @@
 """Which reader a file needs. Each is imported on use, with its libraries."""
 
 import pkgutil
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
-from jurat.artifact.document import Block, Document, Picture, check_length
+from jurat.artifact.document import Block, Document, Picture, check_length, hide
 from jurat.common.errors import InputError
 from jurat.common.files import decode
 
 
 @dataclass(frozen=True)
 class Format:
-    name: str
+    markup: str
+    """The kind of text that its reader gives, which tells the checks where to find tables and links."""
     suffixes: tuple[str, ...]
     reader: str | Callable[[Any, str], Document | None]
     """`read(content, file name)`, or its place as `module:function`. If it gives None, the next format is tried."""
@@ -32,6 +34,7 @@ FORMATS = [
     Format("html", (".html", ".htm", ".xhtml"), "jurat.artifact.html:read"),
     Format("json", (".json",), "jurat.artifact.structured:read_json"),
     Format("markdown", (".md", ".markdown", ".mdown", ".mdx", ".mkd", ".qmd", ".rmd"), "jurat.artifact.markdown:read"),
+    Format("markdown", (".ipynb",), "jurat.artifact.notebook:read"),
     Format("plain", (".rst", ".rest", ".txt", ".text", ".adoc", ""), "jurat.artifact.plain:read"),
     Format("word", (".docx", ".docm", ".dotx"), "jurat.artifact.word:read", binary=True),
     Format("yaml", (".yaml", ".yml"), "jurat.artifact.structured:read_yaml"),
@@ -45,6 +48,8 @@ _OTHER_IMAGES = {".avif", ".emf", ".heic", ".wmf"}
 _OFFICE = {".doc", ".epub", ".odp", ".ods", ".odt", ".pages", ".ppt", ".pptx", ".rtf", ".vsdx", ".xls", ".xlsx"}
 _ICONS_AND_FONTS = {".ico", ".eot", ".otf", ".ttf", ".woff", ".woff2"}
 _WORDLESS = {*_ICONS_AND_FONTS, ".a", ".class", ".dll", ".dylib", ".exe", ".o", ".pyc", ".so", ".wasm"}
+_INVISIBLE = re.compile("[\U000e0020-\U000e007e]{8,}")
+"""Unicode's tag characters spell words that models read and no font draws. A flag has fewer."""
 
 
 class NothingToRead(InputError):
@@ -75,7 +80,7 @@ def is_picture_or_font(name: str) -> bool:
 
 def markup_of(name: str) -> str | None:
     """The most general of the formats that a file of this name can have."""
-    return next((each.name for each in reversed(_formats(name))), None)
+    return next((each.markup for each in reversed(_formats(name))), None)
 
 
 def read_file(data: bytes, name: str) -> Document:
@@ -116,6 +121,6 @@ def read_text(text: str, name: str) -> Document:
     check_length(len(text), name)
     document = next(filter(None, readings))
     if document.blank:
-        cause = "the file has only front matter" if document.has_lines else "the page has no text"
+        cause = "the file has only front matter" if document.has_lines else "the file has no text"
         raise NothingToRead(name, cause, text=any(may_hold_text for _, may_hold_text in document.unread))
-    return document
+    return hide(document, [found.span() for found in _INVISIBLE.finditer(document.text)])

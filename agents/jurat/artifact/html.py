@@ -1,34 +1,32 @@
 """HTML: the text that a reader of the page would see, in blocks."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from xml.etree.ElementTree import Element, TreeBuilder
 
 from lxml import etree
 
+from jurat.artifact import html_exports
+from jurat.artifact.css import USUAL_CLASSES, Cascade, Style
 from jurat.artifact.document import Document, Writer, label
+from jurat.artifact.images import SIZEABLE, Gallery, NotShown
+from jurat.artifact.looks import Look, render, wrap
 from jurat.artifact.metadata import Fields, front_matter
 from jurat.common.errors import InputError
+from jurat.common.files import decode
 
 _BLOCKS = {
     *("address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "dialog", "div"),
     *("dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "li", "main"),
-    *("nav", "ol", "p", "pre", "section", "summary", "table", "tr", "ul"),
+    *("nav", "ol", "p", "section", "summary", "ul", "ac:layout-cell", "ac:rich-text-body", "ac:task"),
 }
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_NOT_SHOWN = {"script", "style"}
-_FALLBACKS = {"iframe", "noembed", "noframes"}
-_APART = {"button", "option", "text", "textarea", "title", "desc"}
-_AROUND = {"del": "~~", "s": "~~", "strike": "~~"}
-_BEFORE = {"sup": "^", "sub": "_"}
-_EMBEDS = {
-    "embed": True,
-    "frame": True,
-    "iframe": True,
-    "object": True,
-    "audio": False,
-    "canvas": False,
-    "video": False,
-}
+_CODE = {"pre", "xmp", "listing", "plaintext", "ac:plain-text-body"}
+_NOT_TEXT = {"script", "style", "iframe", "noembed", "noframes", "ac:task-id", "ac:task-uuid", "ac:task-status"}
+_APART = {"button", "option", "text", "textarea", "title", "desc", "rt", "ac:parameter"}
+_EMBEDS = {"embed": True, "frame": True, "iframe": True, "object": True, "audio": False, "video": False}
+_MATHEMATICS = {"msup": ("^",), "msub": ("_",), "mfrac": ("/",), "msubsup": ("_", "^"), "mroot": (" root ",)}
 _SPACE = re.compile(r"[ \t\n\f\r]+")
 
 
@@ -37,30 +35,56 @@ def read(text: str, name: str) -> Document:
     writer = Writer(name)
     writer.document.fields += matter.fields
     writer.add(text[:body], marker=True)
-    return _parse(text[body:], writer, name)
+    root = _parse(text[body:], name)
+    try:
+        cascade = Cascade(root, list(_style_sheets(root, name, writer)))
+    except RecursionError:
+        raise InputError(f"{name}: its elements or its styles are nested too deeply") from None
+    _Page(writer, cascade).read(root)
+    return writer.finish()
 
 
-def image_links(fragment: str, name: str) -> list[str]:
-    """Where the images of some HTML within Markdown point."""
-    return [str(picture.content) for picture in _parse(fragment, Writer(name), name).pictures]
+class _Tree(TreeBuilder):
+    """Built from the parser's events, as its own tree loses whatever is nested too deep or follows </html>."""
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> Element:  # type: ignore[override]
+        return super().start(tag, dict(attributes))
+
+    def close(self) -> None:  # type: ignore[override]
+        self.end("")
 
 
-def _parse(text: str, writer: Writer, name: str) -> Document:
-    page = _Page(writer)
-    # Events, not a tree: a tree loses whatever is nested too deep or follows </html>.
-    parser = etree.HTMLParser(target=page, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
-    etree.fromstring(text.encode() + b"\n", parser)
+def _parse(text: str, name: str) -> Element:
+    tree = _Tree()
+    root = tree.start("page", {})
+    parser = etree.HTMLParser(target=tree, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
+    etree.fromstring(html_exports.with_cdata_as_text(text).encode() + b"\n", parser)
     for error in parser.error_log:
         if error.level == etree.ErrorLevels.FATAL:
             raise InputError(f"{name}: the HTML can't be read past line {error.line}: {error.message}")
-    return page.writer.finish()
+    return root
+
+
+def _style_sheets(root: Element, name: str, writer: Writer) -> Iterator[str]:
+    files = Gallery(named=())
+    for element in root.iter():
+        if element.get("media", "").strip().lower() == "print":
+            continue
+        if element.tag == "style":
+            yield element.text or ""
+        elif element.tag == "link" and element.get("rel", "").strip().lower() == "stylesheet":
+            link = element.get("href", "")
+            try:
+                yield decode(files.follow(link, Path(name).parent), link)
+            except (NotShown, InputError):
+                writer.skip(f"the style sheet {label(link)}, which is not at hand", text=False)
+                yield USUAL_CLASSES
+    writer.document.attachments = files.attachments
 
 
 class _Page:
-    """The target of the parser's events."""
-
-    def __init__(self, writer: Writer) -> None:
-        self.writer = writer
+    def __init__(self, writer: Writer, cascade: Cascade) -> None:
+        self._writer, self._cascade = writer, cascade
         self._parts: list[str] = []
         self._has_words = False
         self._images: list[str] = []
@@ -68,108 +92,150 @@ class _Page:
         self._level: int | None = None
         self._lists: list[int | None] = []
         """The next number of each open list, or None where it has bullets."""
-        self._links: list[tuple[str, int]] = []
-        self._depth = dict.fromkeys((*_NOT_SHOWN, *_FALLBACKS, "pre", "svg", "title", "tr"), 0)
-        self._title: list[str] = []
+        self._depth = dict.fromkeys(("code", "svg", "tr"), 0)
         self._fields: Fields = []
 
-    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        self._boundary(tag)
-        if tag in self._depth:
-            self._depth[tag] += 1
+    def read(self, root: Element) -> None:
+        """With a stack of its own, since pages nest deeper than Python's."""
+        visits = [self._visit(root, root, Style())]
+        while visits:
+            if inner := next(visits[-1], None):
+                visits.append(self._visit(*inner))
+            else:
+                visits.pop()
+        self._flush()
+        self._writer.document.fields += self._fields
+
+    def _visit(self, element: Element, parent: Element, above: Style) -> Iterator[tuple[Element, Element, Style]]:
+        """Write an element, pausing at each one inside it."""
+        tag, style = element.tag, self._cascade.style(element, above)
+        look = style.look
+        if tag == "title" and not self._depth["svg"]:
+            self._fields.insert(0, ("title", "".join(element.itertext())))
+            return
+        self._note(element, look)
+        if tag in _NOT_TEXT:
+            return
+        self._boundary(tag, look)
+        self._open(element, look)
+        if (done := html_exports.task_state(element, parent)) is not None:
+            self._mark("[x] " if done else "[ ] ", look)
+        self._mark(self._cascade.generated(element, "before"), look)
+        self._words(html_exports.words_of(element) + (element.text or ""), look)
+        signs = ("", *_MATHEMATICS.get(tag, ()))
+        for index, inner in enumerate(element):
+            is_term = len(signs) > 1 and len(inner) > 0
+            self._mark("".join(signs[index : index + 1]) + "(" * is_term, look)
+            yield inner, element, style
+            self._words(")" * is_term + (inner.tail or ""), look)
+        self._mark(self._cascade.generated(element, "after"), look)
+        self._close(element, look)
+
+    def _note(self, element: Element, look: Look) -> None:
+        """What an element states about the page, or holds that can't be read."""
+        tag, skip = element.tag, self._writer.skip
+        if tag == "meta" and "name" in element.attrib:
+            self._fields.append((re.sub(r"(?i)^dc(terms)?[.:]", "", element.attrib["name"]), element.get("content")))
+        elif tag == "script":
+            skip("scripts, which are never run", text=False)
+        elif tag in _EMBEDS:
+            skip(label(f"embedded <{tag}> {element.get('src') or element.get('data') or ''}"), text=_EMBEDS[tag])
+        elif html_exports.fetches_its_content(element):
+            skip(label(f"the {element.get('ac:name')} macro, whose content is not in the file"), text=True)
+        elif tag == "canvas" and not look.hidden:
+            self._writer.document.unseen.append("embedded <canvas>, which a script draws")
+        elif tag == "svg" and not look.hidden and is_wordless_drawing(element):
+            self._writer.document.unseen.append("an inline SVG drawing with no words")
+        elif tag == "svg":
+            skip("inline SVG drawings (their words were read)", text=False)
+
+    def _open(self, element: Element, look: Look) -> None:
+        tag = element.tag
+        if (group := "code" if tag in _CODE else tag) in self._depth:
+            self._depth[group] += 1
         self._level = _HEADINGS.get(tag, self._level)
-        self._parts.append(_AROUND.get(tag) or _BEFORE.get(tag, ""))
         match tag:
             case "br":
-                self._parts.append(" " if self._depth["tr"] else "\n")
+                self._mark(" " if self._depth["tr"] else "\n", look)
             case "table":
-                self.writer.open_table()
+                self._writer.open_table()
             case "td" | "th":
                 self._parts.append(" | ")
             case "ul" | "ol":
-                first = attributes.get("start", "")
-                self._lists.append(None if tag == "ul" else int(first) if re.fullmatch(r"\d{1,9}", first) else 1)
-            case "li":
+                self._lists.append(None if tag == "ul" else _number(element.get("start", ""), 1))
+            case "li" if not look.hidden:
                 number = self._lists[-1] if self._lists else None
-                self._bullet = "  " * min(len(self._lists) - 1, 8) + ("- " if number is None else f"{number}. ")
                 if number is not None:
+                    number = _number(element.get("value", ""), number)
                     self._lists[-1] = number + 1
-            case "a":
-                self._links.append((attributes.get("href", ""), len(self._parts)))
-            case "meta" if "name" in attributes:
-                key = re.sub(r"(?i)^dc(terms)?[.:]", "", attributes["name"])
-                self._fields.append((key, attributes.get("content")))
-            case "img":
-                alt = " ".join(attributes.get("alt", "").split())
-                self._parts.append(f"[image: {alt}]" if alt else "[image]")
-                if link := (attributes.get("src") or attributes.get("srcset", "").strip().partition(" ")[0]).strip():
+                self._bullet = "  " * min(len(self._lists) - 1, 8) + ("- " if number is None else f"{number}. ")
+            case "img" | "image" | "ac:image":
+                alt = " ".join(element.get("alt", "").split())
+                self._mark(f"[image: {alt}]" if alt else "[image]", look)
+                if not look.hidden and (link := html_exports.image_link(element)):
                     self._images.append(link)
-            case "input" if attributes.get("type", "").lower() in ("checkbox", "radio"):
-                self._parts.append("[x] " if "checked" in attributes else "[ ] ")
-            case "input" if attributes.get("type", "").lower() not in ("hidden", "password"):
-                self.data(f" {attributes.get('value', '')} ")
-            case "option" if "selected" in attributes:
-                self._parts.append("[x] ")
-            case "svg":
-                self.writer.skip("inline SVG drawings (their words were read)", text=False)
-            case "script":
-                self.writer.skip("scripts, which are never run", text=False)
-            case _ if tag in _EMBEDS:
-                link = attributes.get("src") or attributes.get("data") or ""
-                self.writer.skip(label(f"embedded <{tag}> {link}"), text=_EMBEDS[tag])
+            case "input" if element.get("type", "").lower() not in ("checkbox", "radio", "hidden", "password"):
+                self._words(f" {element.get('value', '')} ", look)
+            case "option" if "selected" in element.attrib:
+                self._mark("[x] ", look)
+            case "msqrt":
+                self._mark("√", look)
 
-    def end(self, tag: str) -> None:
-        self._parts.append(_AROUND.get(tag, ""))
-        if tag == "a" and self._links:
-            link, first = self._links.pop()
-            if (
-                link.startswith(("http:", "https:"))
-                and self._level is None
-                and link not in self._parts[first : first + 9]
-            ):
-                self._parts.append(f" <{link}>")
-        elif tag in ("ul", "ol") and self._lists:
+    def _close(self, element: Element, look: Look) -> None:
+        tag, link = element.tag, element.get("href", "")
+        if tag == "a" and link.startswith(("http:", "https:")) and self._level is None:
+            self._mark("" if link in self._parts[-9:] else f" <{link}>", look)
+        elif tag in ("ul", "ol"):
             self._lists.pop()
         elif tag == "tr":
             self._parts.append(" |")
-        self._boundary(tag)
+        self._boundary(tag, look)
         if tag == "table":
-            self.writer.close_table()
-        if tag in self._depth:
-            self._depth[tag] -= 1
+            self._writer.close_table()
+        if (group := "code" if tag in _CODE else tag) in self._depth:
+            self._depth[group] -= 1
         if tag in _HEADINGS:
             self._level = None
         elif tag == "li":
             self._bullet = ""
 
-    def data(self, text: str) -> None:
-        if self._depth["title"] and not self._depth["svg"]:
-            self._title.append(text)
-        elif not any(self._depth[tag] for tag in (*_NOT_SHOWN, *_FALLBACKS)):
-            if not self._depth["pre"]:
-                text = _SPACE.sub(" ", text.replace("|", "\\|") if self._depth["tr"] else text)
-            self._parts.append(text)
-            self._has_words = self._has_words or bool(text.strip())
+    def _words(self, text: str, look: Look) -> None:
+        if not self._depth["code"]:
+            text = _SPACE.sub(" ", text.replace("|", "\\|") if self._depth["tr"] else text)
+        self._mark(text, look)
+        self._has_words = self._has_words or (bool(text.strip()) and not look.hidden)
 
-    def close(self) -> None:
-        self._flush()
-        self.writer.document.fields += [("title", "".join(self._title)), *self._fields]
+    def _mark(self, text: str, look: Look) -> None:
+        if text:
+            # White space has no ink, so it parts the words around it whatever its colour or size.
+            self._parts.append(wrap(text, look) + " " * look.hidden if text.isspace() else wrap(text, look))
 
-    def _boundary(self, tag: str) -> None:
+    def _boundary(self, tag: str, look: Look) -> None:
         """A row stays one block whatever its cells hold, short of headings, tables and code."""
-        if tag in _HEADINGS or tag in ("tr", "table", "pre") or (tag in _BLOCKS and not self._depth["tr"]):
+        if tag in _HEADINGS or tag in _CODE or tag in ("tr", "table") or (tag in _BLOCKS and not self._depth["tr"]):
             self._flush()
         elif tag in _BLOCKS or tag in _APART:
-            self._parts.append(" ")
+            self._mark(" ", look)
 
     def _flush(self) -> None:
-        text = "".join(self._parts)
-        if not self._depth["pre"]:
+        text, hidden = render("".join(self._parts))
+        if not self._depth["code"]:
             text = "\n".join(re.sub("  +", " ", line).strip() for line in text.split("\n")).strip()
-        if self._has_words or text.strip("|~^_ \n"):
+        if self._has_words or text.strip("| \n"):
             level = self._level if self._has_words else None
-            self.writer.add(self._bullet + text, level=level, marker=not self._has_words)
+            self._writer.add(self._bullet + text, level=level, marker=not self._has_words)
             self._bullet = ""
         for link in self._images:
-            self.writer.attach(link, link)
+            self._writer.attach(link, link)
+        self._writer.add_hidden(hidden)
         self._parts, self._images, self._has_words = [], [], False
+
+
+def is_wordless_drawing(svg: Element) -> bool:
+    area = _number(svg.get("width", ""), 0) * _number(svg.get("height", ""), 0)
+    return area >= SIZEABLE and not any(inner.tag.lower() in ("text", "foreignobject") for inner in svg.iter())
+
+
+def _number(text: str, default: int) -> int:
+    match = re.match(r"\d{1,9}", text)
+    return int(match[0]) if match else default

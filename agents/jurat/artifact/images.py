@@ -7,14 +7,15 @@ import re
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote, unquote_to_bytes
 
-from jurat.artifact.document import Picture
+from jurat.artifact.document import Document, Picture
 from jurat.artifact.inputs import name_of
 from jurat.artifact.model import Image
 from jurat.artifact.sending import withheld, within_reach
 from jurat.common.errors import InputError
-from jurat.common.files import blob_hash, read_bytes
+from jurat.common.files import blob_hash, decode, read_bytes
 
 MAX_SIDE = 1568
 MAX_PIXELS = 80_000_000
@@ -29,6 +30,8 @@ SIZEABLE = 50_000
 _MAX_PNG = 1_500_000
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
 _REMOTE = re.compile(r"[a-z][a-z0-9+.-]+:|[/\\]{2}", re.I)
+_DATA = re.compile(r"data:image/[\w.+-]{1,20};base64,([A-Za-z0-9+/=%]{40,})", re.I)
+_SVG = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?=<).{0,4000}?<svg[\s>]", re.S)
 _BADGE = re.compile(r"//img\.shields\.io/|\bbadge(s|n)?\b|/emoticons/", re.I)
 
 
@@ -41,6 +44,24 @@ class NotShown(Exception):
         """A reader may see a sizeable image here. One whose size is not known counts as that."""
 
 
+class Drawing(NamedTuple):
+    """An SVG, which no provider takes, so its words are read."""
+
+    words: Document
+    unseen: bool
+    """It is sizeable, and its words don't tell what it shows."""
+
+
+def without_image_data(text: str) -> tuple[str, list[Picture]]:
+    """The text with `…` for the base64 of each `data:` image, which would cost a token for every byte or two."""
+    parts, pictures, done, length = [], [], 0, 0
+    for found in _DATA.finditer(text):
+        parts.append(text[done : found.start(1)] + "…")
+        length, done = length + len(parts[-1]), found.end()
+        pictures.append(Picture(length - 1, found[0], found[0]))
+    return "".join([*parts, text[done:]]), pictures
+
+
 class Gallery:
     """The images of one artifact."""
 
@@ -50,20 +71,20 @@ class Gallery:
         self._seen: set[str] = set()
         self._count = 0
 
-    def take(self, picture: Picture, folder: Path) -> Image | None:
+    def take(self, picture: Picture, folder: Path) -> Image | Drawing | None:
         """The image, or None for a decoration or a repeat."""
-        data = self._follow(picture.content, folder) if isinstance(picture.content, str) else picture.content
+        data = self.follow(picture.content, folder) if isinstance(picture.content, str) else picture.content
         blob = blob_hash(data)
         if blob in self._seen:
             return None
         if self._count >= MAX_IMAGES:
             raise NotShown(f"past the limit of {MAX_IMAGES} images")
-        image = _convert(data, picture.may_hold_text)
+        image = _drawing(data) if _SVG.match(data) else _convert(data, picture.may_hold_text)
         self._seen.add(blob)
         self._count += image is not None
         return image
 
-    def _follow(self, link: str, folder: Path) -> bytes:
+    def follow(self, link: str, folder: Path) -> bytes:
         if link[:5].lower() == "data:":
             kind, _, payload = link.partition(",")
             data = unquote_to_bytes(payload)
@@ -90,6 +111,23 @@ class Gallery:
         except InputError as error:
             raise NotShown(str(error).rpartition(": ")[2]) from None
         return data
+
+
+def _drawing(data: bytes) -> Drawing:
+    from jurat.artifact import html
+
+    try:
+        text = decode(data, "the image")
+        words = html.read(text, "the image")
+    except InputError:
+        raise NotShown("the image is damaged") from None
+    tag = text[text.find("<svg") :].partition(">")[0]
+    number = r"(\d{1,9}(?:\.\d+)?)"
+    sides = re.findall(rf"""\s(?:width|height)=["']{number}(?:px|pt)?["']""", tag)
+    box = re.search(rf"""viewBox=["'][^"']*?{number}[ ,]+{number}["']""", tag)
+    width, height = sides if len(sides) == 2 else box.groups() if box else (SIZEABLE, 1)
+    has_text = re.search(r"<(text|foreignObject)\b", text) and not words.blank
+    return Drawing(words, float(width) * float(height) >= SIZEABLE and (bool(words.pictures) or not has_text))
 
 
 def _convert(data: bytes, may_hold_text: bool) -> Image | None:

@@ -1,23 +1,36 @@
 """Markdown: CommonMark with tables and front matter."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, MutableMapping
 from itertools import accumulate
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import normalizeReference
+from markdown_it.helpers import parseLinkDestination
 from markdown_it.token import Token
 
-from jurat.artifact.document import Block, Document, Headings, Picture
+from jurat.artifact.document import Block, Document, Headings, Picture, blanked, hide
+from jurat.artifact.images import without_image_data
+from jurat.artifact.markdown_hidden import CODE_SPAN, Stretch, attributes_of, hidden_stretches, markup_in
 from jurat.artifact.metadata import front_matter
 from jurat.artifact.plain import headers
 
-_IMG = re.compile(r"<img\b", re.I)
 _MARKUP = re.compile(r"[*_`\[<&\\]")
 _BLOCKS = {"paragraph_open", "list_item_open", "tr_open", "fence", "code_block", "html_block", "hr"}
+_ODD_SPACE = re.compile(r"^( {0,3}#{1,6})[\xa0\u2000-\u200a\u202f\u3000]", re.M)
+_IMAGE = re.compile(
+    rf"\\.|{CODE_SPAN}|!\[(?P<alt>(?:[^\[\]\\]|\\.|\[[^\[\]]*+\])*+)\](?:(?P<inline>\(\s*+)|\[(?P<label>[^\[\]]*+)\])?",
+    re.S,
+)
+"""The parser's own rule tries every `![` against all those after it."""
 
 
 class Parser(MarkdownIt):
+    def parse(self, src: str, env: MutableMapping[str, Any] | None = None) -> list[Token]:
+        """A Mac types a no-break space if the key for `#` is still down, and pasted text has them too."""
+        return super().parse(_ODD_SPACE.sub(r"\1 ", src), env)
+
     def validateLink(self, url: str) -> bool:
         """Nothing is rendered, and an image that can't be read must still be seen to be listed."""
         return True
@@ -27,34 +40,48 @@ class Parser(MarkdownIt):
 
 
 def read(text: str, name: str) -> Document:
+    text, embedded = without_image_data(text)
     document, body = front_matter(text, name)
     starts = list(accumulate((len(line) + 1 for line in text[body:].split("\n")), initial=body))
-    # Inline parsing is most of the cost, and only headings and images need it.
-    inline = Parser("commonmark")
+    # Inline parsing is most of the cost, and only headings need it.
     references: dict[str, Any] = {}
     tokens = Parser("commonmark").enable("table").disable(["inline", "text_join"]).parse(text[body:], references)
-    if tokens and tokens[0].type == "paragraph_open":
-        document.fields += headers(tokens[1].content)
-    headings = Headings()
+    prose = {
+        (starts[token.map[0]], starts[token.map[1]], token.type == "html_block"): None
+        for token in tokens
+        if token.map and token.type in ("inline", "html_block") and ("<" in token.content or "![" in token.content)
+    }
+    markup = list(markup_in(text, prose))
+    hidden = [*hidden_stretches(text, markup), *_notes_to_self(references, starts)]
+    shown = blanked(text, hidden)
+    document.blocks += _blocks(tokens, starts, text, shown, references)
+    if opening := next((token for token in tokens if token.type not in ("html_block", "paragraph_open")), None):
+        document.fields += headers(opening.content) if opening.type == "inline" else []
+
+    links = [link for start, end, is_html in prose if not is_html for link in _images(shown, start, end, references)]
+    links += _html_images(markup, shown)
+    linked = [Picture(at, link, link) for at, link in links if link and not link.endswith(";base64,…")]
+    document.pictures = sorted([*linked, *embedded], key=lambda picture: picture.at)
+    return hide(document, hidden)
+
+
+def _blocks(tokens: list[Token], starts: list[int], text: str, shown: str, references: dict[str, Any]) -> list[Block]:
+    blocks, headings, inline = [], Headings(), Parser("commonmark")
     at = last = -1
     for index, token in enumerate(tokens):
-        if token.map:
-            at = starts[token.map[0]]
+        at = starts[token.map[0]] if token.map else at
         if token.type == "heading_open" and token.map and token.level == 0:
-            title = tokens[index + 1].content
+            last, title = min(starts[token.map[1]], len(text)), tokens[index + 1].content
+            if shown[at:last] != text[at:last]:
+                title = shown[at:last].strip("#=- \n")
+                if not title:
+                    continue
             headings.enter(int(token.tag[1]), _words(inline, title, references) if _MARKUP.search(title) else title)
-            last = min(starts[token.map[1]], len(text))
-            document.blocks += [Block(at, headings.path, is_heading=True), Block(last, headings.path)]
+            blocks += [Block(at, headings.path, is_heading=True), Block(last, headings.path)]
         elif (token.type in _BLOCKS or token.type == "heading_open") and at > last:
-            document.blocks.append(Block(at, headings.path))
+            blocks.append(Block(at, headings.path))
             last = at
-        if token.type in ("inline", "html_block") and ("![" in token.content or _IMG.search(token.content)):
-            parts = inline.parseInline(token.content, references)[0].children if token.type == "inline" else [token]
-            end = starts[token.map[1]] if token.map else at
-            for link in _images(parts or [], name):
-                at = max(text.find(link, at, min(end, at + 100_000 + len(link))), at)
-                document.pictures.append(Picture(at, link, link))
-    return document
+    return blocks
 
 
 def _words(parser: MarkdownIt, markup: str, references: dict[str, Any]) -> str:
@@ -62,11 +89,27 @@ def _words(parser: MarkdownIt, markup: str, references: dict[str, Any]) -> str:
     return "".join(" " if p.type == "softbreak" else p.content for p in parts if p.type not in ("html_inline", "image"))
 
 
-def _images(tokens: list[Token], name: str) -> Iterator[str]:
-    for token in tokens:
-        if token.type == "image":
-            yield str(token.attrs["src"])
-        elif token.type.startswith("html_") and _IMG.search(token.content):
-            from jurat.artifact.html import image_links
+def _notes_to_self(references: dict[str, Any], starts: list[int]) -> Iterator[Stretch]:
+    """`[//]: # (note)` defines a link that leads nowhere, which is how people write a comment."""
+    for link in (*references.get("references", {}).values(), *references.get("duplicate_refs", ())):
+        if link["href"] in ("#", ""):
+            yield starts[link["map"][0]], starts[link["map"][1]] - 1
 
-            yield from image_links(token.content, name)
+
+def _images(text: str, start: int, end: int, references: dict[str, Any]) -> Iterator[tuple[int, str]]:
+    for found in _IMAGE.finditer(text, start, end):
+        if found["inline"]:
+            yield found.start(), parseLinkDestination(text, found.end(), min(end, len(text))).str
+        elif found["alt"] is not None:
+            defined = references.get("references", {}).get(normalizeReference(found["label"] or found["alt"]), {})
+            yield found.start(), defined.get("href", "")
+
+
+def _html_images(markup: list[re.Match[str]], shown: str) -> Iterator[tuple[int, str]]:
+    for found in markup:
+        if (found["tag"] or "").lower() == "img" and shown[found.start()] == "<":
+            attributes = attributes_of(found[0])
+            yield (
+                found.start(),
+                (attributes.get("src") or attributes.get("srcset", "").strip().partition(" ")[0]).strip(),
+            )

@@ -1,6 +1,7 @@
 """PDF: text by page, with form fields and annotations, and pictures of whatever text can't convey."""
 
 import ctypes
+import re
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -13,7 +14,10 @@ import pypdfium2.raw as raw
 
 from jurat.artifact.document import Document, Writer, check_length, label
 from jurat.artifact.images import MAX_IMAGES
+from jurat.artifact.looks import Look, wrap
+from jurat.artifact.looks import render as render_marks
 from jurat.artifact.pdf_graphics import Graphics, Survey, render
+from jurat.artifact.pdf_looks import looks_of
 from jurat.artifact.pdf_text import Layout, Line, read_lines, title_key
 from jurat.common.errors import InputError
 
@@ -21,9 +25,26 @@ MAX_PAGES = 5000
 
 _STAMP = 200
 """A page that is mostly image and has fewer characters than this is a scan with a page number or a stamp on it."""
-_PROPERTIES = ("title", "id", "owner", "type", "artifact_type", "version", "risk", "author_model")
+_PROPERTIES = (
+    "title",
+    "id",
+    "owner",
+    "type",
+    "artifact_type",
+    "version",
+    "risk",
+    "risk_level",
+    "author",
+    "author_model",
+)
 _NO_TITLE = {"untitled", "(anonymous)", "(unspecified)"}
-_MARKS = {raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_HIGHLIGHT, raw.FPDF_ANNOT_UNDERLINE}
+_MARKS = {
+    raw.FPDF_ANNOT_LINK,
+    raw.FPDF_ANNOT_POPUP,
+    raw.FPDF_ANNOT_HIGHLIGHT,
+    raw.FPDF_ANNOT_UNDERLINE,
+    raw.FPDF_ANNOT_STRIKEOUT,
+}
 _PDFIUM = threading.Lock()
 """PDFium crashes if two threads call it at once, even for different files."""
 
@@ -74,11 +95,15 @@ def _read(pdf: pdfium.PdfDocument, name: str) -> Document:
         for lines, level in layout.blocks(page.lines, outline[index]):
             while pictures and pictures[-1][0] > lines[0].base:
                 _show(writer, *pictures.pop()[1:])
-            writer.add(("\n" if level is None else " ").join(line.text for line in lines), level=level)
+            text, hidden = render_marks(("\n" if level is None else " ").join(line.text for line in lines))
+            writer.add(re.sub(r"\n\s*\n", "\n", text), level=level)
+            writer.add_hidden(hidden)
         while pictures:
             _show(writer, *pictures.pop()[1:])
         for note in page.notes:
-            writer.add(note)
+            text, hidden = render_marks(note)
+            writer.add(text)
+            writer.add_hidden(hidden)
     for index in range(pdf.count_attachments()):
         attached = _string(raw.FPDFAttachment_GetName, raw.FPDFDoc_GetAttachment(pdf, index))
         writer.skip(f"the attached file {label(attached)}", text=True)
@@ -89,7 +114,8 @@ def _read(pdf: pdfium.PdfDocument, name: str) -> Document:
 def _read_page(pdf: pdfium.PdfDocument, index: int, writer: Writer) -> _Page:
     try:
         with closing(pdf[index]) as sheet:
-            lines, undecoded = read_lines(sheet.get_textpage())
+            text_page = sheet.get_textpage()
+            lines, undecoded = read_lines(text_page, looks_of(sheet, text_page))
             return _Page(lines, undecoded, list(_annotations(pdf, sheet, f"page {index + 1}", writer)))
     except pdfium.PdfiumError:
         writer.skip(f"page {index + 1}, which is damaged", text=True)
@@ -129,7 +155,8 @@ def _annotations(pdf: pdfium.PdfDocument, sheet: pdfium.PdfPage, place: str, wri
             elif kind == raw.FPDF_ANNOT_FILEATTACHMENT:
                 writer.skip(f"a file attached to {place}", text=True)
             elif words and kind not in (raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_LINK):
-                yield f"[annotation] {words}"
+                is_shown = not raw.FPDFAnnot_GetFlags(note) & (raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW)
+                yield wrap(f"[annotation] {words}", Look(hidden=not is_shown))
             elif kind not in _MARKS:
                 subtype = label(_string(raw.FPDFAnnot_GetStringValue, note, b"Subtype"))
                 writer.skip(f"an annotation on {place} ({subtype})", text=kind == raw.FPDF_ANNOT_FREETEXT)

@@ -2,7 +2,7 @@
 
 import ctypes
 import io
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
@@ -22,6 +22,7 @@ _MARGIN = 0.12
 _MAX_SEPARATE_IMAGES = 4
 _ENOUGH_SHAPES = 200
 _MAX_DEPTH = 30
+_DRAWN = (raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH)
 
 
 @dataclass
@@ -47,7 +48,7 @@ class Survey:
         found = Graphics()
         keys = set()
         new_shape = False
-        for kind, handle, box in _objects(page.raw, pdfium.PdfMatrix(), 0):
+        for kind, handle, box in objects(page.raw, pdfium.PdfMatrix(), 0):
             across, up = box[2] - box[0], box[3] - box[1]
             is_image = kind == raw.FPDF_PAGEOBJ_IMAGE
             content = blob_hash(bytes(pdfium.PdfObject(handle, page=page).get_data())) if is_image else ""
@@ -97,7 +98,9 @@ def _extract(image: pdfium.PdfImage) -> bytes | None:
         return None
 
 
-def _objects(parent: Any, matrix: pdfium.PdfMatrix, depth: int) -> Iterator[tuple[int, Any, Box]]:
+def objects(
+    parent: Any, matrix: pdfium.PdfMatrix, depth: int, kinds: Container[int] = _DRAWN
+) -> Iterator[tuple[int, Any, Box]]:
     """The images and paths of a page or of a group within it, each with its box on the page."""
     count, get = (
         (raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject)
@@ -110,8 +113,8 @@ def _objects(parent: Any, matrix: pdfium.PdfMatrix, depth: int) -> Iterator[tupl
         kind = raw.FPDFPageObj_GetType(handle)
         if kind == raw.FPDF_PAGEOBJ_FORM and depth < _MAX_DEPTH:
             raw.FPDFPageObj_GetMatrix(handle, own := raw.FS_MATRIX())
-            yield from _objects(handle, pdfium.PdfMatrix.from_raw(own).multiply(matrix), depth + 1)
-        elif kind in (raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH) and raw.FPDFPageObj_GetBounds(handle, *edges):
+            yield from objects(handle, pdfium.PdfMatrix.from_raw(own).multiply(matrix), depth + 1, kinds)
+        elif kind in kinds and raw.FPDFPageObj_GetBounds(handle, *edges):
             yield kind, handle, matrix.on_rect(*(edge.value for edge in edges))
 
 

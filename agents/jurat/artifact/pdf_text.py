@@ -7,11 +7,13 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
+
+from jurat.artifact.looks import Look, wrap
 
 _BROKEN_WORD = "\x02\ufffe"
 """What PDFium puts for a hyphen at the end of a line."""
@@ -21,6 +23,7 @@ _PLAIN = {
     **dict.fromkeys(map(ord, _BROKEN_WORD), "-"),
     **{code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},  # ligatures
 }
+_MAY_BE_SCRIPT = re.compile(r"(?<=[\w)])(?=[-\u2212]?[0-9]|(?<=[0-9])[a-z])(?=(\S{1,8}))")
 _ITEM = re.compile(r"[-*\u2013\u2022\u2023\u25aa\u25cf\u25e6\u30fb\uf0b7]\s|\d{1,2}[.)]\s")
 _NUMBER = re.compile(r"^\s*(?:\d+(?:\.\d+)*\.?\s+)?")
 _LARGER = 1.12
@@ -36,8 +39,8 @@ class Line:
     """How far up its baseline is, along the text's own vertical, which a rotated page turns."""
 
 
-def read_lines(text_page: pdfium.PdfTextPage) -> tuple[list[Line], bool]:
-    """The page's lines, and whether its fonts leave much of them undecoded."""
+def read_lines(text_page: pdfium.PdfTextPage, looks: Mapping[int, Look]) -> tuple[list[Line], bool]:
+    """The page's lines, and whether its fonts leave much of them undecoded. `looks` is by character."""
     handle = text_page.raw
     # One at a time, since the text that PDFium gives in bulk doesn't line up with its character numbers.
     codes = [raw.FPDFText_GetUnicode(handle, index) for index in range(max(text_page.count_chars(), 0))]
@@ -48,14 +51,17 @@ def read_lines(text_page: pdfium.PdfTextPage) -> tuple[list[Line], bool]:
             first = match.end() - len(match[0].lstrip())
             size, left, base = _place(handle, first)
             size = median([size, *(_place(handle, first + at)[0] for at in (_middle(words), len(words) - 1))])
-            words = _mark_exponents(handle, words, first)
-            text = words.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_PLAIN)
+            text = _marked(handle, words, first, looks)
             line = Line(text, round(size, 1), left, base)
             if lines and abs(lines[-1].base - base) < 0.6 * max(lines[-1].size, size):
                 # PDFium breaks a line at a superscript.
                 before = lines.pop()
                 line = replace(max(before, line, key=lambda part: len(part.text)), left=before.left)
-                line = replace(line, text=f"{before.text} {text}")
+                if size < 0.85 * before.size and abs(base - before.base) > 0.1 * before.size and len(words) <= 8:
+                    text = wrap(text, Look(raised=base > before.base, lowered=base < before.base))
+                    line = replace(before, text=before.text + text)
+                else:
+                    line = replace(line, text=f"{before.text} {text}")
             lines.append(line)
     sample = [index for index in range(0, len(codes), 5) if not characters[index].isspace()]
     lost = sum(
@@ -67,18 +73,33 @@ def read_lines(text_page: pdfium.PdfTextPage) -> tuple[list[Line], bool]:
     return lines, lost > len(sample) / 10
 
 
-def _mark_exponents(handle: object, words: str, first: int) -> str:
-    """Put ^ before a number that is raised above a digit, or 10^6 would read as 106."""
+def _marked(handle: object, words: str, first: int, looks: Mapping[int, Look]) -> str:
+    own = {at: looks[first + at] for at in range(len(words)) if first + at in looks} if looks else {}
+    for found in _MAY_BE_SCRIPT.finditer(words):
+        size, _, base = _place(handle, first + found.start() - 1)
+        if abs(math.sin(raw.FPDFText_GetCharAngle(handle, first + found.start() - 1) / 2)) < 0.01:
+            for at in range(*found.span(1)):
+                if at in own and (own[at].raised or own[at].lowered):
+                    continue
+                raised, lowered = _shift(handle, first + at, size, base, is_digit=words[at].isdigit())
+                if not (raised or lowered):
+                    break
+                own[at] = own.get(at, Look())._replace(raised=raised, lowered=lowered)
+    runs = groupby(enumerate(words), lambda entry: own.get(entry[0], Look())) if own else ()
+    texts = [("".join(character for _, character in run), look) for look, run in runs] or [(words, Look())]
+    return "".join(
+        wrap(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_PLAIN), look)
+        for text, look in texts
+    )
 
-    def mark(match: re.Match[str]) -> str:
-        # By where the ink is: a font's own superscript digit has the usual size and baseline.
-        edges = [ctypes.c_double() for _ in range(4)]
-        raw.FPDFText_GetCharBox(handle, first + match.end(1) - 1, *edges)
-        size, _, base = _place(handle, first + match.start())
-        angle = raw.FPDFText_GetCharAngle(handle, first + match.start())
-        return match[0] + "^" * (abs(math.sin(angle / 2)) < 0.01 and edges[2].value > base + size * 0.2)
 
-    return re.sub(r"[0-9](?=([-\u2212]?[0-9]))", mark, words)
+def _shift(handle: object, index: int, size: float, base: float, *, is_digit: bool) -> tuple[bool, bool]:
+    """Whether a character is above or below a baseline."""
+    # A digit goes by where its ink is: a font's own superscript digit has the usual size and baseline.
+    edges = [ctypes.c_double() for _ in range(4)]
+    raw.FPDFText_GetCharBox(handle, index, *edges)
+    own_base = _place(handle, index)[2]
+    return (edges[2].value if is_digit else own_base) > base + size * 0.2, own_base < base - size * 0.1
 
 
 def _middle(words: str) -> int:

@@ -2,7 +2,8 @@
 
 import re
 
-from jurat.artifact.document import Block, Document, Headings, Picture
+from jurat.artifact.document import Block, Document, Headings, Picture, hide
+from jurat.artifact.images import without_image_data
 from jurat.artifact.metadata import AUTHOR_KEY, Fields, front_matter
 
 _PARAGRAPH = re.compile(r"(?:^[^\S\n]*\S.*\n?)+", re.M)
@@ -12,6 +13,7 @@ _TITLE = re.compile(
 )
 _ITEM = re.compile(r"^[ \t]*(?:[-*+\u2022]|\d{1,3}[.)]|#\.)[ \t]", re.M)
 _IMAGE = re.compile(r"^[ \t]*(?:[-*] +)*\.\. +(?:\|[^|\n]+\| +)?(?:image|figure)::\s+(\S.*)", re.M)
+_COMMENT = re.compile(r"^\.\.(?: +(?![_\[| ]|[\w:.+-]+ ?::).*|(?=\n[ \t]+\S))(?:\n++[ \t]+.*)*", re.M)
 _HEADER = re.compile(r"^:?([A-Za-z][\w-]*(?: [\w-]+){0,2}):(?!//|:)[ \t]*(.*(?:\n[ \t]+\S.*)*)\n?", re.M)
 
 
@@ -20,6 +22,7 @@ def read_code(text: str, name: str) -> Document:
 
 
 def read(text: str, name: str) -> Document:
+    text, embedded = without_image_data(text)
     document, body = front_matter(text, name)
     headings = Headings()
     levels: dict[tuple[str | None, str], int] = {}
@@ -35,8 +38,10 @@ def read(text: str, name: str) -> Document:
             at_top = False
         document.blocks.append(Block(start, headings.path))
         document.blocks += (Block(item.start(), headings.path) for item in _ITEM.finditer(text, start, end))
-    document.pictures = [Picture(m.start(1), m[1].strip(), m[1].strip()) for m in _IMAGE.finditer(text, body)]
-    return document
+    links = ((found.start(1), found[1].strip()) for found in _IMAGE.finditer(text, body))
+    document.pictures = [*(Picture(at, link, link) for at, link in links if not link.endswith(",…")), *embedded]
+    comments = _COMMENT.finditer(text, body) if name.lower().endswith((".rst", ".rest")) else ()
+    return hide(document, [comment.span() for comment in comments])
 
 
 def _is_title(match: re.Match[str]) -> bool:

@@ -2,13 +2,14 @@
 
 import os
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 from jurat.artifact import formats, metadata
-from jurat.artifact.document import Document, check_length, clean, label
+from jurat.artifact.document import Block, Document, check_length, clean, label
 from jurat.artifact.formats import NothingToRead
-from jurat.artifact.images import Gallery, NotShown
+from jurat.artifact.images import Drawing, Gallery, NotShown
 from jurat.artifact.inputs import File, LeftOut, gather
 from jurat.artifact.model import Artifact, Image, Inline, Passage, Source
 from jurat.artifact.passages import divide
@@ -77,10 +78,13 @@ class _Reading:
             if data is not None:
                 self.blank[name] = blob_hash(data)
             return
+        images = self._images(document, item)
         text = document.text
         self._characters += len(text)
         check_length(self._characters, name)
         self.unread += (Unread(file=name, what=clean(what), text=is_text) for what, is_text in document.unread)
+        self.unread += (Unread(file=name, what=clean(what), text=False, unseen_image=True) for what in document.unseen)
+        self.gallery.attachments |= document.attachments
         first_heading = next((block.heading for block in document.blocks if block.is_heading), "")
         described = metadata.describe([*document.fields, ("title", first_heading)])
         authors = metadata.authors(document.fields, name)
@@ -96,7 +100,9 @@ class _Reading:
         self.sources.append(source)
 
         spans = list(divide(document))
-        images = self._images(document, item, [start for _, start, _ in spans])
+        starts, placed = [start for _, start, _ in spans], defaultdict(list)
+        for at, image in images:
+            placed[max(bisect_right(starts, at) - 1, 0)].append(image)
         line, counted = 1, 0
         for index, (block, start, end) in enumerate(spans):
             first = line + text.count("\n", counted, start)
@@ -109,34 +115,53 @@ class _Reading:
                     end=end,
                     heading=block.heading,
                     is_heading=block.is_heading,
-                    lines=(first, line) if document.has_lines else block.lines,
+                    lines=(first, line) if document.has_lines and not block.lines else block.lines,
                     page=block.page,
                     kind=block.kind,
                     turn=block.turn,
-                    images=tuple(images.get(index, ())),
+                    images=tuple(placed[index]),
                 )
             )
 
-    def _images(self, document: Document, item: File | Inline, starts: list[int]) -> dict[int, list[Image]]:
-        """The document's images, by the index of the passage where each stands."""
-        images: dict[int, list[Image]] = {}
+    def _images(self, document: Document, item: File | Inline) -> list[tuple[int, Image]]:
+        """The document's images, each with its place in the text. The words of an SVG are added to the text."""
+        images = []
         name = clean(item.name)
         tried: set[str | bytes] = set()
         for picture in document.pictures:
             if picture.content in tried and not picture.may_hold_text:
                 continue
             tried.add(picture.content)
+            shown = label(picture.label.partition(",")[0] if picture.label.startswith("data:") else picture.label)
             try:
                 image = self.gallery.take(picture, Path(name).parent if isinstance(item, File) else Path())
             except NotShown as cause:
                 if isinstance(item, File) and formats.is_image(name) and not item.folder:
                     raise InputError(f"{name}: {cause}") from None
-                shown = picture.label.partition(",")[0] if picture.label.startswith("data:") else picture.label
-                what = f"image {label(shown)}: {cause}"
+                what = f"image {shown}: {cause}"
                 self.unread.append(
                     Unread(file=name, what=what, text=picture.may_hold_text, unseen_image=cause.may_matter)
                 )
                 continue
-            if image:
-                images.setdefault(max(bisect_right(starts, picture.at) - 1, 0), []).append(image)
+            if isinstance(image, Drawing):
+                _add_words(document, picture.at, shown, image)
+            elif image:
+                images.append((picture.at, image))
         return images
+
+
+def _add_words(document: Document, at: int, shown: str, drawing: Drawing) -> None:
+    """At the end, so that no place in the file's own text moves."""
+    if drawing.unseen:
+        document.unseen.append(f"image {shown}: an SVG drawing, which no model takes. Link a PNG of it")
+    else:
+        document.unread.append((f"the drawing of the SVG {shown} (any words in it were read)", False))
+    line = document.text.count("\n", 0, at) + 1
+    words = drawing.words
+    ends = [*(block.start for block in words.blocks), len(words.text)][1:]
+    for kind in ("own", "hidden"):
+        texts = [words.text[b.start : end] for b, end in zip(words.blocks, ends, strict=True) if b.kind == kind]
+        if texts:
+            lines = (line, line) if document.has_lines else None
+            document.blocks.append(Block(len(document.text), f"Image {shown}", kind=kind, lines=lines))
+            document.text += f"\n\n[words in the image {shown}] {' '.join(' '.join(texts).split())}"

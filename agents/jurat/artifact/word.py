@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from jurat.artifact.document import Document, Writer, label
+from jurat.artifact.looks import Look, render, wrap
 from jurat.artifact.word_package import Element, Link, Package, attribute, child, kind
-from jurat.artifact.word_styles import Styles
+from jurat.artifact.word_styles import OFF, SYMBOLS, Styles
 from jurat.common.errors import InputError
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _EQUATION = {"num": "({})", "den": "/({})", "sup": "^({})", "sub": "_({})", "rad": "√({})", "d": "({})"}
-_SYMBOLS = {"F0FC": "✓", "F0FB": "✗", "F0FE": "☑", "F0FD": "☒", "F0A8": "☐", "F06F": "☐", "F0E0": "→"}
+_OF_SYMBOL_FONT = {"A3": "≤", "B3": "≥", "B9": "≠", "B1": "±", "BB": "≈", "6D": "µ", "3C": "<", "3E": ">", "2D": "-"}
 _NOTES = ("footnote", "endnote", "comment")
 _FOREIGN = {
     "OLEObject": "an embedded object",
@@ -23,7 +24,6 @@ _FOREIGN = {
     "contentPart": "handwriting",
 }
 _SHAPES = {"wsp", "wgp", "wpc", "group", "line", "oval", "polyline", "rect", "roundrect"}
-_OFF = ("0", "false", "off")
 
 
 def read(data: bytes, name: str) -> Document:
@@ -45,6 +45,7 @@ class _Aside:
     prefix: str
     element: Element
     part: str
+    hidden: bool = False
 
 
 @dataclass
@@ -116,6 +117,7 @@ class _Reader:
     def _write(self, text: str, block: _Block, level: int | None = None) -> None:
         pending = deque(block.asides)
         while True:
+            text, hidden = render(text)
             if block.has_words or text.strip("| \t\n"):
                 self._writer.add(text, level=level if block.has_words else None, marker=not block.has_words)
             for image in block.images:
@@ -125,20 +127,23 @@ class _Reader:
                     self._writer.attach(image.target, self._package.read(image.target))
                 else:
                     self._writer.skip(f"image {label(image.target)}: it is missing from the file", text=False)
+            self._writer.add_hidden(hidden)
             if not pending:
                 return
             aside = pending.popleft()
             block, level = _Block(aside.part), None
             text = self._inside(aside.element, block).strip()
             text = text and aside.prefix + text
+            if aside.hidden:
+                text, block.has_words = wrap(text, Look(hidden=True)), False
             pending += block.asides
 
     def _paragraph(self, paragraph: Element, block: _Block) -> tuple[int | None, str]:
-        text = self._inside(paragraph, block).replace("~~~~", "").rstrip()
+        text = self._inside(paragraph, block).rstrip()
         if not text and child(paragraph, "pPr", "rPr", "del") is not None:
             return None, ""
         level, number = self._styles.describe(paragraph)
-        return level, text and number + text
+        return level, number + text if render(text)[0].strip() else text
 
     def _inside(self, element: Element, block: _Block) -> str:
         return "".join([self._text(inner, block) for inner in _children(element)])
@@ -146,23 +151,22 @@ class _Reader:
     def _text(self, element: Element, block: _Block) -> str:
         name = kind(element)
         match name:
-            case "t" | "textpath":
+            case "t" | "delText" | "textpath":
                 text = attribute(element, "string") if name == "textpath" else element.text or ""
                 block.has_words = block.has_words or bool(text.strip())
                 return text.replace("|", "\\|") if block.is_row else text
             case "r":
-                return _styled(self._inside(element, block), child(element, "rPr"))
+                return self._run(element, block)
             case "p":
                 return self._paragraph(element, block)[1] + "\n"
-            case "tr" if child(element, "trPr", "del") is None:
+            case "tr":
                 return self._inside(element, block) + "|\n"
             case "tc":
                 span = attribute(child(element, "tcPr", "gridSpan"))
                 merged = "| " * (int(span) - 1) if span.isdecimal() and len(span) <= 2 else ""
                 return " ".join(["|", *self._inside(element, block).split(), merged])
-            case "tr" | "del" | "moveFrom":
-                self._writer.skip("text that tracked changes delete", text=False)
-                return ""
+            case "moveFrom":
+                return ""  # it is read where it was moved to
             case "hyperlink":
                 text, link = self._inside(element, block), self._link(element, "id", block)
                 return f"{text} <{link.target}>" if link and link.target not in text else text
@@ -172,10 +176,14 @@ class _Reader:
                 block.asides.append(_Aside("[text box] ", element, block.part))
                 return ""
             case "sym":
-                return _SYMBOLS.get(attribute(element, "char").upper(), "[symbol]")
+                code = attribute(element, "char").upper()
+                sign = _OF_SYMBOL_FONT.get(code[-2:]) if attribute(element, "font") == "Symbol" else SYMBOLS.get(code)
+                return sign or f"[symbol {code} of {attribute(element, 'font')}]"
+            case "nary":
+                return (attribute(child(element, "naryPr", "chr")) or "∫") + self._inside(element, block)
             case "checkBox":
                 state = next((e for e in (child(element, "checked"), child(element, "default")) if e is not None), None)
-                return "☒" if state is not None and attribute(state) not in _OFF else "☐"
+                return "☒" if state is not None and attribute(state) not in OFF else "☐"
             case "ddList":
                 choices = {str(i): attribute(e) for i, e in enumerate(element.iterchildren("{*}listEntry"))}
                 return choices.get(attribute(child(element, "result")) or "0", "")
@@ -196,6 +204,20 @@ class _Reader:
             case _ if name in _EQUATION and "math" in str(element.tag):
                 return (text := self._inside(element, block)) and _EQUATION[name].format(text)
         return _CHARACTERS.get(name) or self._inside(element, block)
+
+    def _run(self, run: Element, block: _Block) -> str:
+        look, had_words, images, asides = self._styles.look(run), block.has_words, len(block.images), len(block.asides)
+        text = self._inside(run, block)
+        if look.hidden and child(run, "t") is None and child(run, "rPr", "vanish") is None:
+            look = look._replace(hidden=False)  # a picture has no ink to be faint or tiny
+        if look.hidden:
+            block.has_words = had_words
+            del block.images[images:]
+            for aside in block.asides[asides:]:
+                aside.hidden = True
+        is_reference = text.startswith("[")
+        text = wrap(text, look._replace(raised=False, lowered=False) if is_reference else look)
+        return text + " " if look.hidden and render(text) == ("", "") and child(run, "t") is not None else text
 
     def _link(self, element: Element, key: str, block: _Block) -> Link | None:
         return self._package.links(block.part).get(attribute(element, key))
@@ -240,15 +262,3 @@ def _children(element: Element) -> Iterator[Element]:
         yield from list(filled)[:1]
     else:
         yield from (inner for inner in element if not kind(inner).endswith("Pr"))
-
-
-def _styled(text: str, properties: Element | None) -> str:
-    """Only the formatting that changes what the words say: 10^6 is not 106, and struck words don't hold."""
-    if properties is None or not text.strip():
-        return text
-    for setting in properties:
-        if kind(setting) in ("strike", "dstrike") and attribute(setting) not in _OFF:
-            text = f"~~{text}~~"
-        elif kind(setting) == "vertAlign" and attribute(setting) == "superscript" and text[0] != "[":
-            text = f"^{text}"
-    return text

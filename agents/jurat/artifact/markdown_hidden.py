@@ -1,0 +1,75 @@
+"""What a Markdown file holds and its rendered page doesn't show."""
+
+import re
+from collections.abc import Iterable, Iterator
+from html.parser import HTMLParser
+from xml.etree.ElementTree import Element, SubElement
+
+Stretch = tuple[int, int]
+
+CODE_SPAN = r"(?<!`)(?P<ticks>`++).{1,5000}?(?<!`)(?P=ticks)(?!`)"
+_TAG = r"""<(?P<closes>/?)(?P<tag>[A-Za-z][\w:-]*+)(?:[^<>"']|"[^"<]*+"|'[^'<]*+')*+>"""
+_IN_HTML = re.compile(rf"(?P<comment><!--.*?(?:-->|\Z))|{_TAG}", re.S)
+_IN_PROSE = re.compile(rf"\\.|{CODE_SPAN}|{_IN_HTML.pattern}", re.S)
+_MAY_HIDE = re.compile(r"style|hidden|color|<(?:template|noscript|dialog|script)", re.I)
+_VOID = {"area", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
+_MAX_DEPTH = 200
+
+
+def markup_in(text: str, stretches: Iterable[tuple[int, int, bool]]) -> Iterator[re.Match[str]]:
+    """The tags and comments in some stretches of text, each of which is a block of HTML or else prose."""
+    for start, end, is_html in stretches:
+        for found in (_IN_HTML if is_html else _IN_PROSE).finditer(text, start, end):
+            if found["tag"] or (found["comment"] and (is_html or found[0].endswith("-->"))):
+                yield found
+
+
+def attributes_of(tag: str) -> dict[str, str]:
+    found: dict[str, str] = {}
+
+    class Reader(HTMLParser):
+        def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+            found.update((key, value or "") for key, value in reversed(attrs))
+
+    Reader().feed(tag)
+    return found
+
+
+def hidden_stretches(text: str, markup: list[re.Match[str]]) -> Iterator[Stretch]:
+    yield from (found.span() for found in markup if found["comment"])
+    tags = [found for found in markup if found["tag"]]
+    if not any(_MAY_HIDE.search(found[0]) for found in tags):
+        return
+    from jurat.artifact.css import Cascade, Style
+
+    root, places = _tree(tags, len(text))
+    sheets = [text[slice(*places[sheet])].partition(">")[2] for sheet in root.iter("style")]
+    cascade = Cascade(root, sheets)
+    pending = [(root, Style())]
+    while pending:
+        parent, above = pending.pop()
+        for element in parent:
+            style = cascade.style(element, above)
+            if style.look.hidden or element.tag in ("script", "style"):
+                yield places[element]
+            else:
+                pending.append((element, style))
+
+
+def _tree(tags: list[re.Match[str]], end: int) -> tuple[Element, dict[Element, Stretch]]:
+    opened, places = [Element("page")], dict[Element, Stretch]()
+    for found in tags:
+        tag = found["tag"].lower()
+        if not found["closes"]:
+            element = SubElement(
+                opened[-1], tag, attributes_of(found[0]) if " " in found[0] or "\n" in found[0] else {}
+            )
+            is_whole = tag in _VOID or len(opened) > _MAX_DEPTH
+            places[element] = (found.start(), found.end() if tag in _VOID else end)
+            opened += [] if is_whole else [element]
+        while found["closes"] and any(element.tag == tag for element in opened[1:]):
+            element = opened.pop()
+            places[element] = (places[element][0], found.end())
+            if element.tag == tag:
+                break
+    return opened[0], places
