@@ -1,0 +1,47 @@
+"""A record's text, set for reading. Each format is parsed to one tree whose words know where they lie in the text."""
+
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+from jurat.artifact.formats import markup_of
+from jurat.record.document import DocumentFile
+from jurat.report.typeset import plain
+from jurat.report.typeset.tree import Element
+
+MAX_PARSED = 1_000_000
+"""In characters. A longer text is shown as it is typed, since parsing it would take many seconds."""
+
+
+def typeset(file: DocumentFile, *, is_change: bool = False) -> list[Element]:
+    suffix = PurePosixPath(file.name).suffix.lower()
+    if is_change:
+        return plain.change(file)
+    if is_conversation(file):
+        return plain.conversation(file)
+    if not has_lines(file):
+        return plain.prose(file)
+    if len(file.text) <= MAX_PARSED and (markup_of(file.name) == "markdown" or suffix in (".rst", ".rest")):
+        try:
+            return plain.with_what_is_missing(file, _parsed(file.text, is_rst=suffix in (".rst", ".rest")))
+        except RecursionError:
+            return plain.prose(file)
+    return plain.prose(file) if markup_of(file.name) == "plain" else [plain.code(file.text, 0, len(file.text))]
+
+
+def is_conversation(file: DocumentFile) -> bool:
+    return any(layout.turn for layout in file.layout.values())
+
+
+def has_lines(file: DocumentFile) -> bool:
+    """Text that was extracted has none that its author could find."""
+    extracted = markup_of(file.name) in ("html", "word") or file.name.lower().endswith(".pdf")
+    return not (extracted or is_conversation(file) or any(layout.page for layout in file.layout.values()))
+
+
+@lru_cache(maxsize=16)
+def _parsed(text: str, *, is_rst: bool) -> list[Element]:
+    if is_rst:
+        from jurat.report.typeset.rst import parse
+    else:
+        from jurat.report.typeset.markdown import parse
+    return parse(text)
