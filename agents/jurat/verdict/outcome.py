@@ -53,6 +53,7 @@ def conclude(
         flagged=[row for row in findings.rows if row.id in flagged],
         votes=tuple(rows.vote(rubric, seat, findings.rows, flags) for seat in voting),
         fitted=fitted,
+        unsettled=_in_state(standings, "open"),
     )
 
     def supposing(scores: Mapping[str, Fraction]) -> Tally:

@@ -24,6 +24,8 @@ class Facts:
     votes: tuple[RowSeatVerdict, ...] = ()
     fitted: Mapping[str, Fraction] = field(default_factory=dict)
     """Calibrated scores, which replace the raw ones for all but the gates."""
+    unsettled: Sequence[str] = ()
+    """The open criteria, whose scores here are only one end of a range."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,11 @@ def _reasons(
         if (gate := criterion.gate) and fails_gate(criterion, rubric.scale_of(criterion), score):
             leads_here = gate.status == status.name if gate.status else gate.severity == when.gate_failed
             if leads_here:
-                yield f"{name} scores {plain(score)} and fails its {gate.severity} gate of {plain(gate.threshold)}"
+                fails = f"fails its {gate.severity} gate of {plain(gate.threshold)}"
+                if name in facts.unsettled:
+                    yield f"{name} is unsettled, and counts as {plain(score)} until a person decides, which {fails}"
+                else:
+                    yield f"{name} scores {plain(score)} and {fails}"
     if when.gates_lack_evidence and facts.gates_lack_evidence:
         yield "the evidence is insufficient for over half the gated criteria"
     if overall is not None:
