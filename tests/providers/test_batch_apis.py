@@ -218,7 +218,15 @@ def test_a_job_that_can_not_be_found_is_kept_and_a_throttled_one_is_sent_again(v
     assert (run().exit_code, sum(map(len, vendors.jobs))) == (1, 20)
 
 
-def test_identical_artifacts_are_sent_and_billed_once(vendors):
+@pytest.mark.parametrize("refresh", [False, True])
+def test_identical_artifacts_are_sent_and_billed_once(vendors, refresh):
     for path in Path("docs").iterdir():
         path.write_text("All the same.")
-    assert (run().requests, sum(map(len, vendors.jobs))) == (4, 4)
+    assert (run(refresh=refresh).requests, sum(map(len, vendors.jobs))) == (4, 4)
+
+
+def test_identical_artifacts_that_fail_are_billed_once(vendors):
+    for path in Path("docs").iterdir():
+        path.write_text("All the same.")
+    vendors.fate = lambda asked: "garbled"
+    assert run().requests == sum(map(len, vendors.jobs))

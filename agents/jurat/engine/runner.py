@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, nullcontext
 from functools import cache
 from importlib.metadata import version
 from typing import TypeVar, get_args
@@ -11,9 +11,12 @@ from jurat.engine.calibrated import model_stamps
 from jurat.engine.job import Job
 from jurat.engine.orchestrator import examine
 from jurat.engine.passes.prompts import prompts_hash
+from jurat.engine.plan import make_plan
 from jurat.engine.progress import Progress
 from jurat.engine.staff import Staff
+from jurat.providers.budget import Budget
 from jurat.providers.cache import Cache
+from jurat.providers.jobs import Pending
 from jurat.providers.ledger import Call, Role
 from jurat.providers.session import Session
 from jurat.providers.store import Store
@@ -33,9 +36,10 @@ _version = cache(version)
 class Runner(AsyncExitStack):
     """Use it with `async with`. With `cache=False` it writes no file until it is asked for its `store`."""
 
-    def __init__(self, *, cache: bool = True, refresh: bool = False) -> None:
+    def __init__(self, *, cache: bool = True, refresh: bool = False, max_usd: float | None = None) -> None:
         super().__init__()
         self.session, self.caches, self._refresh = Session(), cache, refresh
+        self.budget = None if max_usd is None else Budget(max_usd)
         self.push_async_exit(self.session)
         self._store: Store | None = None
 
@@ -45,12 +49,29 @@ class Runner(AsyncExitStack):
         return self._store
 
     async def run(
-        self, job: Job, progress: Progress | None = None, *, cache: Cache | None = None, repeat: int = 0
+        self,
+        job: Job,
+        progress: Progress | None = None,
+        *,
+        cache: Cache | None = None,
+        budget: Budget | None = None,
+        repeat: int = 0,
     ) -> Record:
-        """Review, and save nothing but the calls. `cache` replaces the store. Each `repeat` makes calls of its own."""
-        tell = progress or (lambda event: None)
-        staff = Staff(job.panel, self.session, await self._cache_for(job, cache), tell, repeat)
-        findings = await examine(job.case, staff, job.subject.risk, tell, job.fit)
+        """Review, and save nothing but the calls. Raises `OverBudget` if the cap leaves the review unfinished.
+
+        `cache` and `budget` replace the runner's own. Each `repeat` makes calls of its own.
+        """
+        tell, cache, budget = progress or (lambda event: None), await self._cache_for(job, cache), budget or self.budget
+        with budget.account(make_plan(job).calls) if budget else nullcontext() as account:
+            staff = Staff(job.panel, self.session, cache, tell, repeat, account)
+            try:
+                findings = await examine(job.case, staff, job.subject.risk, tell, job.fit)
+            except Pending:
+                if account:
+                    account.budget.promised += account.expected
+                raise
+            if account:
+                account.close(staff.calls)
         return _record(job, findings, staff.calls)
 
     async def numbered(self, record: Record) -> Record:

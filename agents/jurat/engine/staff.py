@@ -10,6 +10,7 @@ from jurat.engine.passes.deciding import Deciding
 from jurat.engine.passes.generating import Generating
 from jurat.engine.passes.reviewer import Case, Reviewer, RowQuery
 from jurat.engine.passes.screening import Screening
+from jurat.providers.budget import Account
 from jurat.providers.cache import Cache
 from jurat.providers.caller import Caller, all_of
 from jurat.providers.deciding import Decider
@@ -22,16 +23,25 @@ from jurat.verdict.findings import Evidence, Failure, Judgement, Seat
 
 class Staff:
     def __init__(
-        self, panel: Panel, session: Session, cache: Cache | None, on_call: Callable[[Call], None], repeat: int = 0
+        self,
+        panel: Panel,
+        session: Session,
+        cache: Cache | None,
+        on_call: Callable[[Call], None],
+        repeat: int = 0,
+        account: Account | None = None,
     ) -> None:
         self.panel, self.calls = panel, list[Call]()
         self._session, self._cache, self._on_call, self._repeat = session, cache, on_call, repeat
+        self._account = account
         self._store = None if repeat else cache
 
     def reviewer(self, target: Target, seat: int = 0) -> Reviewer:
         if target == EMBEDDED:
             return self._session.shared((Screening, self._store), lambda: closing(Screening(self._store)))
-        caller = Caller(target, self._session, self._cache, self.panel.authors, self._log, seat, self._repeat)
+        caller = Caller(
+            target, self._session, self._cache, self.panel.authors, self._log, seat, self._repeat, self._account
+        )
         if target.decides:
             return Deciding(target, Decider(caller))
         roles = (target == self.panel.extractor) + (target in self.panel.judges) + (target == self.panel.challenger)
@@ -58,6 +68,8 @@ class Staff:
 
     def _log(self, call: Call) -> None:
         self.calls.append(call)
+        if self._account:
+            self._account.count_call()
         self._on_call(call)
 
 

@@ -11,9 +11,9 @@ from jurat.common.base import Json
 from jurat.providers.adapter import REST, Adapter, Results
 from jurat.providers.base import ProviderError, Reply, Request, Usage
 from jurat.providers.http import from_status, job_errors, json_of
+from jurat.providers.prices import output_cap
 from jurat.providers.targets import Target
 
-MAX_OUTPUT = 32_000  # thinking is paid out of it too
 _STATUSES = {"api_error": 500, "overloaded_error": 529, "rate_limit_error": 429, "timeout_error": 504}
 
 
@@ -36,7 +36,7 @@ class Messages(Adapter):
         effort = {"effort": settings.effort} if settings.effort else {}
         return {
             "model": self.target.model,
-            "max_tokens": settings.max_output or MAX_OUTPUT,
+            "max_tokens": request.max_output or output_cap(self.target),
             "system": request.system,
             "messages": [{"role": "user", "content": [*content, _block(request.task)]}],
             "output_config": {"format": {"type": "json_schema", "schema": _accepted(request.schema)}, **effort},

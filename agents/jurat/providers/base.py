@@ -46,6 +46,8 @@ class Request:
     """Tells apart seats that send the same request to the same model."""
     repeat: int = 0
     """Tells apart whole reviews that are repeated on purpose."""
+    max_output: int | None = None
+    """A spend cap's limit on the reply. It is no part of the call's key."""
 
     @property
     def cache_marks(self) -> set[int]:

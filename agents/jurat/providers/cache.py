@@ -1,12 +1,15 @@
 """Where a call's answer may already be: in the store, in a batch job, or in a recording."""
 
 from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import asdict, replace
 from typing import Any, Protocol
 
-from jurat.common.base import Json, digest
+from jurat.common.base import digest
 from jurat.providers.adapter import Adapter
 from jurat.providers.base import Reply, Request
+from jurat.providers.budget import Account
 from jurat.providers.targets import Target
 
 
@@ -22,8 +25,12 @@ def call_key(target: Target, request: Request) -> Digest:
 
 
 class JobQueue(Protocol):
-    def response(self, adapter: Adapter, body: Json, turn: object) -> Any:
-        """What a batch job brought for this body. Raises until it has come."""
+    def response(self, adapter: Adapter, request: Request, turn: object, account: Account | None) -> Any:
+        """What a batch job brought for this request. Raises until it has come."""
+        ...
+
+    def is_billed(self, adapter: Adapter, request: Request, turn: object) -> bool:
+        """Whether another review has counted that response already."""
         ...
 
 
@@ -44,6 +51,11 @@ class Cache(ABC):
         """None lets the call go ahead. A `CallError` forbids it."""
         kept = self.get(call_key(target, request))
         return Reply(**kept) if kept else None
+
+    @asynccontextmanager
+    async def claim(self, target: Target, request: Request) -> AsyncIterator[Reply | None]:
+        """The kept reply. With None, the call is this block's to make."""
+        yield self.recall(target, request)
 
     def keep(self, target: Target, request: Request, reply: Reply) -> None:
         """Called only with a reply that was valid."""

@@ -3,7 +3,8 @@
 import asyncio
 import random
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
@@ -13,6 +14,7 @@ from jurat.providers import prices
 from jurat.providers.adapter import Adapter
 from jurat.providers.answers import InvalidReply, answer_in
 from jurat.providers.base import ProviderError, Reply, Request, Role, Usage
+from jurat.providers.budget import Account, OverBudget
 from jurat.providers.cache import Cache, JobQueue
 from jurat.providers.identity import is_author
 from jurat.providers.jobs import DISCOUNT
@@ -63,15 +65,21 @@ class Caller:
     on_call: Callable[[Call], None]
     seat: int = 0
     repeat: int = 0
+    account: Account | None = None
+    """Its review's share of a spend cap."""
 
     async def ask(self, question: Question[T]) -> T:
         """The parsed answer. Raises `CallError`, with the cause."""
         request = replace(question.request, role=question.role, seat=self.seat, repeat=self.repeat)
         _check_fit(self.target, request)
-        if self.cache and (reply := self.cache.recall(self.target, request)):
-            answer = self._accept(question, reply)
-            self.on_call(Call(role=request.role, model=self.target.name, reported=(reply.model,), reused=True))
-            return answer
+        async with self.cache.claim(self.target, request) if self.cache else nullcontext() as kept:
+            if not kept:
+                return await self._call(question, request)
+        answer = self._accept(question, kept)
+        self.on_call(Call(role=request.role, model=self.target.name, reported=(kept.model,), reused=True))
+        return answer
+
+    async def _call(self, question: Question[T], request: Request) -> T:
         adapter = await self.session.connect(self.target)
         _check_fit(adapter.target, request)  # a local server tells its context once it runs
         attempts: list[Reply | ProviderError] = []
@@ -79,11 +87,11 @@ class Caller:
             answer, reply = await self.session.unless_halted(self._retrying(adapter, question, request, attempts))
         except (ProviderError, CallError) as cause:
             error = self._failure(adapter.target, request, cause, attempts)
-            self.on_call(self._bill(request, attempts, error))
+            self.on_call(self._bill(adapter, request, attempts, error))
             raise error from None
         if self.cache:
             self.cache.keep(self.target, request, reply)
-        self.on_call(self._bill(request, attempts, None))
+        self.on_call(self._bill(adapter, request, attempts, None))
         return answer
 
     async def _retrying(
@@ -110,27 +118,21 @@ class Caller:
         return self.cache.queue if self.cache else None
 
     async def _attempt(self, adapter: Adapter, request: Request, attempts: list[Reply | ProviderError]) -> Reply:
-        """Send once, and note the outcome in `attempts`. Until there is one, it counts as timed out."""
-        timed_out = ProviderError("timeout", "the call timed out")
-        try:
-            if self._queue:  # the passes are hours apart, so a cached prefix would never be read
-                attempts.append(timed_out)
-                body = adapter.body(replace(request, cache=False, cache_head=False))
-                response = self._queue.response(adapter, body, [self.seat, len(attempts)])
-            else:
-                # The SDK's own timeout restarts with each byte received.
-                async with (
-                    self.session.limits[self.target.name].slot(),
-                    asyncio.timeout(adapter.target.endpoint.timeout),
-                ):
-                    attempts.append(timed_out)
-                    response = await adapter.send(adapter.body(request))
-            attempts[-1] = reply = _read(adapter, response)
-        except TimeoutError:
-            raise timed_out from None
-        except ProviderError as error:
-            attempts[-1] = error
-            raise
+        """Send once, and note the outcome in `attempts`."""
+        if self._queue:
+            with _noted(attempts):
+                response = self._queue.response(adapter, request, [self.seat, len(attempts)], self.account)
+                attempts[-1] = reply = _read(adapter, response)
+        else:
+            paying = self.account.paying(adapter.target, request, attempts) if self.account else nullcontext(request)
+            async with paying as affordable, self.session.limits[self.target.name].slot():
+                with _noted(attempts):
+                    # The SDK's own timeout restarts with each byte received.
+                    async with asyncio.timeout(adapter.target.endpoint.timeout):
+                        response = await adapter.send(adapter.body(affordable))
+                    attempts[-1] = reply = _read(adapter, response)
+        if self.account and self.account.cut_short(adapter.target, reply):
+            raise ProviderError("transient", "the spend cap cut the reply short")
         return reply
 
     def _accept(self, question: Question[T], reply: Reply) -> T:
@@ -156,13 +158,15 @@ class Caller:
         error.reply = texts[-1][:KEPT_OF_BAD_REPLY] if texts else None
         return error
 
-    def _bill(self, request: Request, attempts: list[Reply | ProviderError], error: CallError | None) -> Call:
+    def _bill(
+        self, adapter: Adapter, request: Request, attempts: list[Reply | ProviderError], error: CallError | None
+    ) -> Call:
         replies = [attempt for attempt in attempts if isinstance(attempt, Reply)]
         usages = [reply.usage for reply in replies]
         # The vendor may bill an attempt that timed out or was cancelled.
         billed = usages + [Usage(input=request.tokens) for attempt in attempts if _kind(attempt) == "timeout"]
         usd = total_usd([usage and prices.cost(self.target, usage) for usage in billed])
-        return Call(
+        call = Call(
             role=request.role,
             model=self.target.name,
             reported=tuple(dict.fromkeys(reply.model for reply in replies if reply.model)),
@@ -171,6 +175,9 @@ class Caller:
             usd=usd and usd * (DISCOUNT if self._queue else 1),
             error=str(error) if error else None,
         )
+        if self._queue and self._queue.is_billed(adapter, request, [self.seat, 1]):
+            return Call(role=call.role, model=call.model, reported=call.reported, reused=True, error=call.error)
+        return call
 
 
 async def all_of(work: Iterable[Awaitable[T]]) -> list[T]:
@@ -180,6 +187,22 @@ async def all_of(work: Iterable[Awaitable[T]]) -> list[T]:
         if isinstance(result, BaseException):
             raise result
     return [result for result in results if not isinstance(result, BaseException)]
+
+
+@contextmanager
+def _noted(attempts: list[Reply | ProviderError]) -> Iterator[None]:
+    """Until an attempt has an outcome, it counts as timed out."""
+    attempts.append(timed_out := ProviderError("timeout", "the call timed out"))
+    try:
+        yield
+    except TimeoutError:
+        raise timed_out from None
+    except ProviderError as error:
+        attempts[-1] = error
+        raise
+    except OverBudget:
+        attempts.pop()
+        raise
 
 
 def _kind(error: object) -> str:

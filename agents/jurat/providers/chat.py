@@ -45,7 +45,10 @@ class Chat(Adapter):
             model=self.target.model,
             messages=[{"role": "system", "content": request.system}, {"role": "user", "content": content}],
             response_format={"type": "json_schema", "json_schema": reply_format},
-            **{"max_completion_tokens" if _REASONS.search(self.target.model) else "max_tokens": settings.max_output},
+            **{
+                "max_completion_tokens" if _REASONS.search(self.target.model) else "max_tokens": request.max_output
+                or settings.max_output
+            },
             reasoning_effort=settings.effort,
             temperature=settings.temperature,
         )

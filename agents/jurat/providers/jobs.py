@@ -1,8 +1,9 @@
 """The vendors' batch APIs. A review runs until it needs an answer that has not come, and is run again when it has."""
 
 import json
-from collections.abc import Awaitable, Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
+from dataclasses import replace
 from tempfile import TemporaryFile
 from typing import IO, Any, Protocol, cast
 
@@ -10,7 +11,8 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_aft
 
 from jurat.common.base import Json, digest
 from jurat.providers.adapter import REST, Adapter, Results
-from jurat.providers.base import ProviderError
+from jurat.providers.base import ProviderError, Request
+from jurat.providers.budget import Account, OverBudget, Quotation, Reservation
 from jurat.providers.cache import Cache
 from jurat.providers.limits import MAX_WAIT
 from jurat.providers.store import Store, pack, unpack
@@ -45,6 +47,8 @@ class Jobs(ExitStack):
         self.awaited: dict[str, Adapter] = {}
         self._unsent: dict[str, tuple[Adapter, IO[bytes]]] = {}
         self._queued: set[str] = set()
+        self._reserved: dict[str, tuple[Account, Reservation, Quotation]] = {}
+        self._charged: set[str] = set()
         self.spent: set[str] = set()
         """Responses to forget when the round ends. Until then, an identical artifact may be reading them."""
         self.callback(self._forget)
@@ -53,22 +57,43 @@ class Jobs(ExitStack):
         store.run("CREATE TABLE IF NOT EXISTS deferred (key TEXT PRIMARY KEY, job TEXT, sent REAL, result TEXT)")
         store.run("CREATE INDEX IF NOT EXISTS deferred_by_job ON deferred (job)")
 
-    def response(self, adapter: Adapter, key: str, body: Json) -> Any:
+    def response(self, adapter: Adapter, key: str, request: Request, account: Account | None) -> Any:
         for job, result in self.store.run("SELECT job, CAST(result AS BLOB) FROM deferred WHERE key = ?", key):
             if result is None:
                 self.awaited[job] = adapter
+                with suppress(OverBudget):  # an earlier run has sent it, whatever it costs
+                    self._reserve(adapter, key, request, account)
                 raise Pending
             if "failure" in (outcome := unpack(result) or {"failure": ["transient", "its stored response is damaged"]}):
                 if outcome["failure"][0] == "fatal":  # it stops this run, and the next must ask afresh
                     self.store.run("DELETE FROM deferred WHERE result LIKE ?", '{"failure": ["fatal"%')
                 raise ProviderError(*outcome["failure"])
+            if account and key not in self._charged:
+                self._charged.add(key)
+                _charge(account, None, Quotation.of(adapter.target, request, DISCOUNT), adapter, outcome["response"])
             return outcome["response"]
-        if key not in self._queued:
+        if key not in self._queued and (affordable := self._reserve(adapter, key, request, account)):
             self._queued.add(key)
             if adapter.target.name not in self._unsent:
                 self._unsent[adapter.target.name] = adapter, self.enter_context(TemporaryFile())  # noqa: SIM115
-            self._unsent[adapter.target.name][1].write(json.dumps([key, body]).encode() + b"\n")
+            self._unsent[adapter.target.name][1].write(json.dumps([key, _body(adapter, affordable)]).encode() + b"\n")
         raise Pending
+
+    def _reserve(self, adapter: Adapter, key: str, request: Request, account: Account | None) -> Request | None:
+        """The request as it can be afforded, or None if it must wait for a later round."""
+        if not account or key in self._reserved:
+            return request
+        quote = Quotation.of(adapter.target, request, DISCOUNT)
+        if not (reservation := account.reserve(quote)):
+            return None
+        self._reserved[key] = account, reservation, quote
+        return replace(request, max_output=reservation.max_output)
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        """For a round and its `submit`, so that two batches don't both send a request that neither has sent yet."""
+        async with self.store.exclusive("batch API"):
+            yield
 
     async def submit(self) -> None:
         """Send all that has been asked for since the last time, in jobs of one model each."""
@@ -104,6 +129,9 @@ class Jobs(ExitStack):
                 self.store.run(sql, _kept(adapter, rest), job)
             if rest:
                 del self.awaited[job]
+        while self._reserved and not self.awaited:  # these brought no response, and are not billed
+            account, reservation, _ = self._reserved.popitem()[1]
+            account.budget.settle(reservation, 0)
 
     def _forget(self) -> None:
         sql = "DELETE FROM deferred WHERE result IS NOT NULL AND key IN (SELECT value FROM json_each(?))"
@@ -121,6 +149,9 @@ class Jobs(ExitStack):
             else:
                 sql = "UPDATE deferred SET result = ? WHERE key = ? AND job = ?"
                 self.store.run(sql, _kept(adapter, result), key, job)
+                if key in self._reserved and not isinstance(result, ProviderError):
+                    self._charged.add(key)
+                    _charge(*self._reserved.pop(key), adapter, result)
         return rest
 
 
@@ -137,22 +168,37 @@ class Deferring(Cache):
     def put(self, request: object, result: object) -> None:
         self._unwritten.append((request, result))
 
-    def response(self, adapter: Adapter, body: Json, turn: object) -> Any:
-        """`turn` tells apart the seats and the attempts that send the same body."""
-        key = digest([adapter.target.name, adapter.target.base_url, body, turn])
-        self._used.append(key)
-        return self._jobs.response(adapter, key, body)
+    def response(self, adapter: Adapter, request: Request, turn: object, account: Account | None) -> Any:
+        self._used.append(key := _key(adapter, request, turn))
+        return self._jobs.response(adapter, key, request, account)
 
-    def finish(self) -> bool:
-        """Keep the valid answers, and forget the responses, so that a later run asks again about any that failed.
+    def is_billed(self, adapter: Adapter, request: Request, turn: object) -> bool:
+        return _key(adapter, request, turn) in self._jobs.spent
 
-        False if the review of an identical artifact has finished with the same responses.
-        """
+    def finish(self) -> None:
+        """Keep the valid answers, and forget the responses, so that a later run asks again about any that failed."""
         for request, result in self._unwritten:
             self._jobs.store.put(request, result)
-        first = self._jobs.spent.isdisjoint(self._used)
         self._jobs.spent.update(self._used)
-        return first
+
+
+def _key(adapter: Adapter, request: Request, turn: object) -> str:
+    """`turn` tells apart the seats and the attempts that send the same body."""
+    return digest([adapter.target.name, adapter.target.base_url, _body(adapter, request), turn])
+
+
+def _body(adapter: Adapter, request: Request) -> Json:
+    """The passes are hours apart, so a cached prefix would never be read."""
+    return adapter.body(replace(request, cache=False, cache_head=False))
+
+
+def _charge(
+    account: Account, reservation: Reservation | None, quote: Quotation, adapter: Adapter, response: Json
+) -> None:
+    try:
+        account.settle(reservation, quote, adapter.reply(response))
+    except (LookupError, TypeError, AttributeError, ValueError):  # the review will report it
+        account.budget.settle(reservation, reservation.usd if reservation else 0)
 
 
 def _portions(spool: IO[bytes], most: int) -> Iterator[dict[str, Json]]:

@@ -52,7 +52,7 @@ class Responses(Client):
             text={"format": {"type": "json_schema", "name": "reply", "strict": True, "schema": request.schema}},
             store=False,
             prompt_cache_options={"mode": "explicit"} if explicit else None,
-            max_output_tokens=settings.max_output,
+            max_output_tokens=request.max_output or settings.max_output,
             reasoning={"effort": settings.effort} if settings.effort else None,
             temperature=settings.temperature,
         )

@@ -12,6 +12,8 @@ from jurat.providers.targets import Target
 if TYPE_CHECKING:
     from genai_prices.types import PriceCalculation
 
+MAX_OUTPUT = 32_000
+
 
 def cost(target: Target, usage: Usage) -> float | None:
     """US dollars, or None where the price is unknown. Unknown is not free."""
@@ -23,6 +25,11 @@ def cost(target: Target, usage: Usage) -> float | None:
         return 0.0
     listed = _listed(target.api, target.model, target.base_url, usage)
     return float(listed.total_price) if listed else None
+
+
+def output_cap(target: Target) -> int:
+    """The most that one attempt may write, thinking included."""
+    return 0 if target.decides else target.settings.max_output or MAX_OUTPUT
 
 
 def context_size(target: Target) -> int:

@@ -24,7 +24,7 @@ class Marks:
         """A check may look outside the artifact, as one on links does, so its result is part of the key."""
         described = {name: value for name, value in vars(job).items() if name != "case"}  # the stamps cover it
         addresses = [member.base_url for member in job.panel.members]
-        return digest([*self._common, repr(described), repr(job.case.checks), addresses])
+        return digest([*self._common, repr(described), repr(job.case.checks), job.case.quick, addresses])
 
     def has(self, key: str) -> bool:
         return bool(self._store and self._store.get(key))

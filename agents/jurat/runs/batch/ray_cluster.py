@@ -3,8 +3,8 @@
 import asyncio
 import os
 from collections.abc import AsyncIterator, Iterator
-from contextlib import ExitStack, asynccontextmanager, contextmanager
-from dataclasses import replace
+from contextlib import ExitStack, asynccontextmanager, contextmanager, nullcontext, suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -15,9 +15,14 @@ from jurat.common.config import Config
 from jurat.common.errors import CallError, InputError
 from jurat.engine.job import Job
 from jurat.engine.panel import target_of
+from jurat.engine.plan import make_plan
+from jurat.engine.progress import Event, Progress
 from jurat.engine.runner import Runner
+from jurat.providers import prices
+from jurat.providers.base import Usage
+from jurat.providers.budget import Budget, OverBudget
 from jurat.providers.cache import Cache
-from jurat.providers.session import Session
+from jurat.providers.ledger import Call
 from jurat.providers.store import Store
 from jurat.providers.targets import Target
 from jurat.record.model import Record
@@ -44,6 +49,16 @@ class _RemoteStore(Cache):
         self._wait(self._actor.put.remote(request, result))
 
 
+@dataclass(frozen=True)
+class _Outcome:
+    record: Record | None
+    calls: list[Call]
+    usd: float
+    """What counts against the spend cap."""
+    halted: str | None
+    """Why the worker can make no more calls, if it can't."""
+
+
 class _Worker:
     """Ray calls it from many threads. Their reviews share one event loop, and so one limit for each provider."""
 
@@ -55,15 +70,20 @@ class _Worker:
         self._portal = self._stack.enter_context(start_blocking_portal())
         self._runner = self._portal.call(opened)
 
-    def review(self, job: Job) -> tuple[Record | None, str | None]:
-        """The record, and why this worker can make no more calls, if it can't."""
+    def review(self, job: Job, max_usd: float | None) -> _Outcome:
+        events, budget = list[Event](), None if max_usd is None else Budget(max_usd)
+        record, problem = None, None
         try:
-            panel = job.panel.changed(self._with_own_key)
-            panel.check_reachable()
-            record = self._portal.call(partial(self._runner.run, replace(job, panel=panel), cache=self._store))
+            job = replace(job, panel=job.panel.changed(self._with_own_key))
+            job.panel.check_reachable()
+            with suppress(OverBudget):
+                record = self._portal.call(
+                    partial(self._runner.run, job, events.append, cache=self._store, budget=budget)
+                )
         except InputError as error:
-            return None, f"on a Ray worker, {error}"
-        return record, self._runner.session.halted
+            problem = f"on a Ray worker, {error}"
+        calls = [event for event in events if isinstance(event, Call)]
+        return _Outcome(record, calls, budget.used if budget else 0, problem or self._runner.session.halted)
 
     def close(self) -> None:
         self._portal.call(self._runner.aclose)
@@ -76,32 +96,55 @@ class _Worker:
 
 
 class Cluster:
-    def __init__(self, workers: list[Any], session: Session) -> None:
-        self._load, self._session = dict.fromkeys(workers, 0), session
+    def __init__(self, workers: list[Any], runner: Runner, store: Store | None) -> None:
+        self._load, self._runner, self._store = dict.fromkeys(workers, 0), runner, store
 
-    async def review(self, job: Job) -> Record:
-        """Raises `CallError` if the cluster gave no record."""
+    async def review(self, job: Job, key: str, progress: Progress) -> Record:
+        """Raises `CallError` if there is no record. Of two batches, only one at a time reviews a job with this key."""
         await asyncio.to_thread(lambda: job.case.checks)  # they may look at files, which are on this machine
+        async with self._store.exclusive(f"review {key}") if self._store else nullcontext():
+            outcome = await self._within(self._runner.budget, job) if self._runner.budget else await self._send(job)
+        for call in outcome.calls:
+            progress(call)
+        if outcome.halted:
+            self._runner.session.halt(outcome.halted)
+        if not outcome.record:
+            raise CallError(outcome.halted or "")
+        return outcome.record
+
+    async def _within(self, budget: Budget, job: Job) -> _Outcome:
+        """A worker can't ask before each call, so it gets a cap of its own, which is set aside here."""
+        plan = make_plan(job)
+        longest = (prices.cost(member, Usage(output=prices.output_cap(member))) for member in job.panel.members)
+        most_usd = 4 * (plan.usd or 0) + plan.calls * max(usd or 0 for usd in longest)
+        with budget.account(plan.calls) as account:
+            reservation = await account.wait_for(partial(account.reserve_whole, most_usd))
+            outcome = await self._send(job, reservation.usd)
+            budget.settle(reservation, outcome.usd)
+            if outcome.record:
+                account.close(outcome.calls)
+            elif outcome.calls and not outcome.halted:  # even this much did not buy a review
+                budget.dearest_review = max(budget.dearest_review or 0, reservation.usd)
+        return outcome
+
+    async def _send(self, job: Job, max_usd: float | None = None) -> _Outcome:
         keyless = job.panel.changed(lambda target: replace(target, api_key=""))  # Ray's channels are not private
         worker = min(self._load, key=self._load.__getitem__)
         self._load[worker] += 1
         try:
-            asked = worker.review.remote(replace(job, panel=keyless))
-            record, halted = await asyncio.wrap_future(asked.future())
+            asked = worker.review.remote(replace(job, panel=keyless), max_usd)
+            outcome: _Outcome = await asyncio.wrap_future(asked.future())
         except _ray().exceptions.RayError as error:
-            record, halted = None, f"Ray: {str(error).strip().splitlines()[-1]}"
+            outcome = _Outcome(None, [], max_usd or 0, f"Ray: {str(error).strip().splitlines()[-1]}")
         finally:
             self._load[worker] -= 1
-        if halted:
-            self._session.halt(halted)
-        if not isinstance(record, Record):
-            raise CallError(halted)
-        return record
+        return outcome
 
 
 @asynccontextmanager
-async def cluster(address: str, kept: Store | None, concurrency: int, session: Session) -> AsyncIterator[Cluster]:
+async def cluster(address: str, runner: Runner, concurrency: int) -> AsyncIterator[Cluster]:
     """A worker for each CPU, which divide each provider's limit among them."""
+    kept = await runner.store() if runner.caches else None
     with _connected(address) as ray:
         here = import_module("ray.util.scheduling_strategies").NodeAffinitySchedulingStrategy(
             ray.get_runtime_context().get_node_id(), soft=False
@@ -120,7 +163,7 @@ async def cluster(address: str, kept: Store | None, concurrency: int, session: S
             except ray.exceptions.RayError as error:
                 cause = str(error).strip().splitlines()[-1]
                 raise InputError(f"Ray's workers did not start. Each needs a free CPU, and Jurat: {cause}") from None
-            yield Cluster(workers, session)
+            yield Cluster(workers, runner, kept)
             ray.wait([worker.close.remote() for worker in workers], num_returns=count, timeout=10)
         finally:
             for started in filter(None, (*workers, store)):
@@ -128,9 +171,23 @@ async def cluster(address: str, kept: Store | None, concurrency: int, session: S
 
 
 @contextmanager
-def _connected(address: str) -> Iterator[Any]:
-    from unittest.mock import patch
+def _no_dashboard() -> Iterator[None]:
+    """Whatever its settings, a new cluster starts a dashboard process, which asks cloud metadata servers where it is.
 
+    Ray has no public way to prevent that, so its version is pinned, and a test watches this private method.
+    """
+    node = import_module("ray._private.node").Node
+    if not (start := getattr(node, "start_api_server", None)):
+        raise InputError("This version of Ray is not supported: install jurat[ray], which names one that is")
+    node.start_api_server = lambda *args, **options: None
+    try:
+        yield
+    finally:
+        node.start_api_server = start
+
+
+@contextmanager
+def _connected(address: str) -> Iterator[Any]:
     ray = _ray()
     if address.startswith("ray://"):
         raise InputError("With Ray Client the store would not be on this machine. Run Jurat on a node of the cluster.")
@@ -139,8 +196,7 @@ def _connected(address: str) -> Iterator[Any]:
         return
     own = {"include_dashboard": False, "_node_ip_address": "127.0.0.1"} if address == "local" else {}
     try:
-        # Even with reporting off, a new cluster's dashboard process asks cloud metadata servers where it is.
-        with patch("ray._private.node.Node.start_api_server"):
+        with _no_dashboard():
             ray.init(address, log_to_driver=False, logging_level="ERROR", **own)
     except (OSError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
         raise InputError(f"No Ray cluster answers at {address}: {error}") from None

@@ -55,7 +55,9 @@ async def abatch(inputs: Paths, *, progress: BatchProgress | None = None, **opti
         if progress:
             progress(event)
 
-    async with Runner(cache=options.get("cache", True), refresh=options.get("refresh", False)) as runner:
+    async with Runner(
+        cache=options.get("cache", True), refresh=options.get("refresh", False), max_usd=options.get("max_usd")
+    ) as runner:
         store = await runner.store()
         survey = await asyncio.to_thread(Survey, inputs, options, store)
         rows = {item.name: item.row for item in survey.items}
