@@ -42,6 +42,19 @@ def changed_files(
     return sorted(found)
 
 
+def deleted_files(ref: str, paths: Sequence[str]) -> list[str]:
+    """The files among `paths` that are gone since this branch left `ref`, and not only renamed."""
+    top, base = top_of_checkout(), fork_point(ref)
+    found = set()
+    for path in paths:
+        listing = ("diff", "--name-only", "-z", "--find-renames", "--no-relative", "--diff-filter=D", base)
+        names = filter(None, git(*listing, "--", *known_pathspecs(path, base)).split("\0"))
+        found |= {
+            name for name in (Path(os.path.relpath(top / name)) for name in names) if not _hidden(name, Path(path))
+        }
+    return sorted(name.as_posix() for name in found)
+
+
 def top_of_checkout(folder: Path | None = None) -> Path:
     outside = "Changed files can be found only in a git checkout."
     return Path(git("rev-parse", "--show-toplevel", cause=outside, folder=folder).removesuffix("\n"))

@@ -5,6 +5,9 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import Annotated
+
+from pydantic import Field
 
 from jurat.artifact.document import Kind
 from jurat.common.base import Model
@@ -25,9 +28,9 @@ class GitChange(Model):
 
     ref: str
     """As the user gave it."""
-    base: str
+    base: Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
     """The commit at which the branch left the ref."""
-    head: str | None = None
+    head: Annotated[str, Field(pattern=r"^[^-]")] | None = None
     """What the base is compared with, if not the working tree."""
     title: str
     paths: tuple[str, ...] = ()

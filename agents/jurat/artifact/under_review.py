@@ -22,12 +22,14 @@ def read_under_review(
     among `apart` serve the review, so they are no part of the change unless git tracks them.
     """
     if diff is None and not (inputs and all(map(_is_patch, inputs))):
-        return read_artifact(inputs), list(inputs)
+        return _with_a_reply(read_artifact(inputs)), list(inputs)
     from jurat.artifact.diff import read_git_change, read_patches
     from jurat.artifact.diff_git import locate
 
     if diff is None:
         return read_patches(inputs), list(inputs)
+    if isinstance(diff, GitChange):  # from a record, to be reviewed again
+        return read_git_change(locate(diff.ref, diff.paths, diff.apart)), []
     if patch := _as_patch(diff):
         if inputs:
             raise InputError("A patch is reviewed whole, so name no other path. Give other files with --context.")
@@ -56,6 +58,12 @@ def with_whole_files(sources: Artifact | None, artifact: Artifact) -> Artifact |
         sources=(*sources.sources, *(source for source in whole.sources if source.name not in given)),
         passages=(*sources.passages, *(replace(p, number=n) for n, p in enumerate(more, len(sources.passages) + 1))),
     )
+
+
+def _with_a_reply(artifact: Artifact) -> Artifact:
+    if all(passage.kind == "background" for passage in artifact.passages):
+        raise InputError(f"Nothing to review: {artifact.sources[0].name} has no turn by the assistant.")
+    return artifact
 
 
 def _paths(given: Sequence[object]) -> list[str]:

@@ -1,7 +1,7 @@
 """A job is one review, ready to run. Building it finds every fault in the input before any call."""
 
 import os
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 from jurat.artifact.declarations import declare, read_manifest
 from jurat.artifact.inputs import name_of
 from jurat.artifact.model import Artifact, Inline, Input, Inputs
-from jurat.artifact.read import read_artifact
+from jurat.artifact.under_review import read_under_review, with_whole_files
 from jurat.common.base import several
 from jurat.common.config import load_config
 from jurat.common.errors import InputError, MissingInput
@@ -62,7 +62,7 @@ class JobBuilder:
     def build(self, inputs: Inputs, options: Options) -> Job:
         items = several(inputs)
         check_type("The artifact", items, Inputs)
-        artifact = read_artifact(items)
+        artifact, items = read_under_review(items, options.get("diff"), _serving(options))
         context = read_context(options.get("input"), options.get("context"), options.get("reference"))
         subject = describe(artifact, options)
         rubric, rubric_stamp = self._rubric(options, subject, context)
@@ -74,7 +74,8 @@ class JobBuilder:
             lambda: choose_fit(calibration, self.config, rubric, panel),
         )
         quick = bool(options.get("quick"))
-        case = Case(rubric, artifact, context.sources, input=context.input, reference=context.reference, quick=quick)
+        sources = with_whole_files(context.sources, artifact)
+        case = Case(rubric, artifact, sources, input=context.input, reference=context.reference, quick=quick)
         case, precedents = self._library.attach(case, options.get("precedents"), options.get("out"))
         return Job(
             case,
@@ -90,6 +91,7 @@ class JobBuilder:
                 title=options.get("title"),
                 owner=options.get("owner"),
                 type=options.get("type"),
+                diff=artifact.change,
                 no_sources=context.sources is not None and not context.sources.passages,
                 calibration=calibration and name_of(Path(calibration)),
             ),
@@ -153,6 +155,12 @@ class JobBuilder:
         return cast(T, loaded[key])
 
 
+def _serving(options: Mapping[str, object]) -> list[object]:
+    """What the options name beside the artifact."""
+    names = ("rubric", "overlays", "input", "context", "reference", "sources", "precedents", "calibration", "out")
+    return [each for name in names for each in several(options.get(name))] if options.get("diff") else []
+
+
 def _as_named(rubric: str | Path) -> str:
     return rubric if isinstance(rubric, str) else rubric.as_posix()
 
@@ -179,7 +187,8 @@ def _files(artifact: Artifact, context: Context, inline: set[str], manifest: str
             name=source.name,
             role="artifact",
             blob=source.blob,
-            inline=source.name in inline,
+            inline=bool(inline) if source.in_change else source.name in inline,
+            in_change=source.in_change,
             version=source.metadata.get("version"),
             tier=source.tier,
             subject=source.subject,

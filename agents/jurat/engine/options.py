@@ -8,7 +8,7 @@ from pathlib import Path
 from types import UnionType
 from typing import Any, Literal, TypedDict, TypeVar, Union, cast, get_args, get_origin
 
-from jurat.artifact.model import Inline, Inputs
+from jurat.artifact.model import GitChange, Inline, Inputs
 from jurat.common.errors import InputError, check_options
 from jurat.rubric.model import Rubric
 from jurat.verdict.findings import Risk
@@ -32,6 +32,7 @@ class Options(PanelOptions, total=False):
     overlays: Sequence[str | Path]
     only: Sequence[str]
     skip: Sequence[str]
+    diff: str | Path | Inline | GitChange | None
     author: str | Sequence[str] | None
     input: str | Path | Inline | None
     context: Inputs | None

@@ -7,6 +7,7 @@ from jurat.artifact.declarations import read_manifest
 from jurat.artifact.model import Inline, Input
 from jurat.artifact.read import read_artifact
 from jurat.common.base import several
+from jurat.common.errors import InputError
 from jurat.common.files import blob_hash, read_bytes
 from jurat.engine.job import Job, JobBuilder
 from jurat.engine.options import Options
@@ -18,11 +19,19 @@ from jurat.verdict.findings import Part
 def current_job(record: Record, changes: Options, builder: JobBuilder) -> Job:
     """The record's files as they are now. Of the `changes`, authors are added and the rest replace what was stamped."""
     authors = [*_general_authors(record), *several(changes.get("author"))]
-    return builder.build(record.stamp.inputs, _options(record, changes) | {"author": authors})
+    return _build(record, _options(record, changes) | {"author": authors}, builder)
+
+
+def _build(record: Record, options: Options, builder: JobBuilder) -> Job:
+    if change := record.stamp.given.diff:
+        return builder.build(change.paths, options | {"diff": change})
+    return builder.build(record.stamp.inputs, options)
 
 
 def same_job(record: Record, changes: Options, builder: JobBuilder) -> Job | None:
     """Exactly what was reviewed, from its files or from the record's copy. None if it can no longer be had."""
+    if record.stamp.is_change:
+        return _same_change(record, changes, builder)
     files, copies = record.stamp.files, {file.name: file.text for file in record.document}
     inputs: list[Input] = []
     for file in files:
@@ -35,6 +44,14 @@ def same_job(record: Record, changes: Options, builder: JobBuilder) -> Job | Non
     job = builder.build(inputs, _options(record, changes) | {"author": record.artifact.authors})
     same = {(f.role, f.blob, f.tier) for f in job.files} == {(f.role, f.blob, f.tier) for f in files}
     return job if same else None
+
+
+def _same_change(record: Record, changes: Options, builder: JobBuilder) -> Job | None:
+    try:
+        job = _build(record, _options(record, changes) | {"author": record.artifact.authors}, builder)
+    except InputError:
+        return None
+    return job if job.files == record.stamp.files else None
 
 
 def _is_unchanged(file: FileStamp) -> bool:
@@ -105,6 +122,8 @@ def _context(record: Record) -> Options:
 
 def _general_authors(record: Record) -> list[str]:
     """No author is ever dropped. One whom a file names stays that file's alone, which bears on the others' tiers."""
+    if record.stamp.is_change:
+        return list(record.artifact.authors)
     artifact, sources = read_artifact(record.stamp.inputs), record.stamp.manifest
     manifest = read_manifest(Path(sources), artifact) if sources else {}
     of_files = {author for source in artifact.sources for author in source.authors}

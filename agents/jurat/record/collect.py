@@ -48,6 +48,8 @@ class Kept:
         """Whether no file holds what was reviewed any more."""
         stamp, base = self.record.stamp, self.base
         names = [file.name for file in stamp.artifact_files if not file.inline]
+        if stamp.is_change:  # which may well delete all of its files
+            names = ["."] if stamp.given.diff else list(stamp.inputs)
         if not names and stamp.row:
             names = [stamp.row.dataset]
         return not any((base / name).exists() for name in names)

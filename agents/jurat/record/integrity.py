@@ -10,6 +10,7 @@ from typing import Any
 from jurat.artifact.inputs import gather
 from jurat.artifact.model import Artifact
 from jurat.artifact.read import read_artifact
+from jurat.artifact.under_review import read_change_again
 from jurat.common.base import plain, plain_or_none
 from jurat.common.config import STATE_FOLDER
 from jurat.common.errors import InputError
@@ -87,7 +88,8 @@ def working_folder(record: Record, path: Path) -> Path:
     above = path.resolve().parents
     if state := next((folder for folder in above if folder.name == STATE_FOLDER), None):
         return state.parent
-    return next((folder for folder in (Path(), *above) if (folder / record.stamp.files[0].name).exists()), Path())
+    landmarks = (record.stamp.inputs or [".git"]) if record.stamp.is_change else [record.stamp.files[0].name]
+    return next((folder for folder in (Path(), *above) if (folder / landmarks[0]).exists()), Path())
 
 
 def rubric_changes(
@@ -129,8 +131,10 @@ def file_changes(record: Record, base: Path, artifact: Artifact | None) -> Itera
         if set(blobs) != {file.blob for file in stamped if file.role not in _BESIDE}:
             names = ", ".join(source.name for source in artifact.sources)
             yield f"{names} has changed since the review, or is another artifact"
+    elif record.stamp.given.diff or (record.stamp.is_change and record.stamp.inputs):
+        yield from _edits_since(record, base)
     for file in stamped:
-        if artifact and file.role not in _BESIDE:
+        if (artifact and file.role not in _BESIDE) or (file.in_change and not file.inline):
             continue
         if file.inline:
             if file.role == "artifact":
@@ -142,9 +146,23 @@ def file_changes(record: Record, base: Path, artifact: Artifact | None) -> Itera
     if (fit := record.stamp.calibration) and _calibration_blob(record, base) not in (None, fit.blob):
         yield f"the calibration {fit.name} has changed since the review"
     folders = dict.fromkeys(file.found_in for file in stamped if file.found_in)
-    for inputs in ([] if artifact else record.stamp.inputs, list(folders)):
+    for inputs in ([] if artifact or record.stamp.is_change else record.stamp.inputs, list(folders)):
         with suppress(InputError):  # an input that is gone has been reported already
             yield from _additions(record, base, [base / name for name in inputs]) if inputs else ()
+
+
+def _edits_since(record: Record, base: Path) -> Iterator[str]:
+    """How a change differs from the one reviewed. Committing the same work makes no difference."""
+    try:
+        change = read_change_again(record.stamp.given.diff, record.stamp.inputs, base)
+    except InputError as error:
+        yield f"the change can't be read as it was ({error})"
+        return
+    then = {file.name: file.blob for file in record.stamp.artifact_files}
+    now = {source.name: source.blob for source in change.sources}
+    yield from (f"{name} has changed since the review" for name in then | now if then.get(name) != now.get(name))
+    unsent = (unread for unread in change.unread if unread.text and unread.file not in now)
+    yield from (f"{each.file} has been added since the review" for each in unsent if each not in record.findings.unread)
 
 
 def _additions(record: Record, base: Path, inputs: list[Path]) -> Iterator[str]:
@@ -184,6 +202,8 @@ def _calibration_blob(record: Record, base: Path) -> str | None:
 def misquotations(record: Record, base: Path, artifact: Artifact | None) -> Iterator[str]:
     """For a record that is not stale: each quotation, and each copy of a file, that is not the artifact's own text."""
     blobs = {file.name: file.blob for file in record.stamp.artifact_files}
+    if record.stamp.is_change:
+        artifact = artifact or read_change_again(record.stamp.given.diff, record.stamp.inputs, base)
     artifact = artifact or read_artifact([base / name for name in blobs])
     texts = {source.blob: "".join(source.text.split()) for source in artifact.sources}
     quotes = {(quote.file, quote.text): criterion.id for criterion in record.criteria for quote in criterion.evidence}

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from jurat.artifact.model import Quote
+from jurat.artifact.model import GitChange, Quote
 from jurat.common.base import Model
 from jurat.providers.ledger import Call, Cost, Role
 from jurat.record.document import DocumentFile
@@ -87,6 +87,8 @@ class FileStamp(Model):
     """The git blob hash of the file's bytes."""
     inline: bool = False
     """The text was given in memory, and no file holds it."""
+    in_change: bool = False
+    """The artifact is a change, and `blob` is of this file's part of the patch."""
     version: str | None = None
     """As the file states it."""
     tier: Tier | None = None
@@ -148,6 +150,7 @@ class Given(Model):
     calibration: str | None = None
     no_sources: bool = False
     """The context was an empty list: the artifact is known to have had no sources."""
+    diff: GitChange | None = None
 
 
 class RowStamp(Model):
@@ -179,6 +182,11 @@ class Stamp(Model):
     @property
     def artifact_files(self) -> list[FileStamp]:
         return [file for file in self.files if file.role == "artifact"]
+
+    @property
+    def is_change(self) -> bool:
+        """Whether the artifact is a patch, or the change in a git checkout."""
+        return any(file.in_change for file in self.files)
 
     @property
     def context_files(self) -> list[FileStamp]:

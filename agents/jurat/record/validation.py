@@ -10,6 +10,7 @@ from typing import Literal
 
 from jurat.artifact.model import Inputs
 from jurat.artifact.read import read_artifact
+from jurat.artifact.under_review import read_under_review
 from jurat.common.base import several
 from jurat.common.errors import InputError
 from jurat.common.files import build, dump_yaml, read_bytes, read_data
@@ -99,7 +100,7 @@ def _validate(
             only_unsigned = altered == (signature_fault(data or {}, seal_of(data or {})),)
             return Validation(name, "invalid" if only_unsigned else "altered", altered)
         base = checks.working_folder(record, file)
-        current = read_artifact(several(artifact)) if artifact else None
+        current = read_under_review(several(artifact))[0] if artifact else None
         if stale := (
             *checks.file_changes(record, base, current),
             *checks.rubric_changes(record, base, rubric, overlays, load),

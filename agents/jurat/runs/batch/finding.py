@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from jurat.artifact.changed import changed_files
+from jurat.artifact.changed import changed_files, deleted_files
 from jurat.artifact.formats import is_image
 from jurat.artifact.inputs import File, LeftOut, files_in
 from jurat.artifact.model import Inline, Input
@@ -15,6 +15,7 @@ from jurat.common.base import digest
 from jurat.common.config import SUMMARIES
 from jurat.common.errors import InputError
 from jurat.common.files import blob_hash, read_bytes
+from jurat.common.tables import listed
 from jurat.runs.batch.item import Item, check_count
 from jurat.runs.batch.manifests import is_manifest, read_manifest
 
@@ -68,6 +69,13 @@ def find_items(
             items.append(Item(name, problem=unsent[name].cause))
         else:
             notes.append(f"{name} is left out, as it is {unsent[name].cause}")
+    if since is not None and (deleted := deleted_files(since, others)):
+        gone = (
+            f"Deleted, and so not reviewed: {listed(deleted)}. To judge deletions, use `jurat review --diff {since}`."
+        )
+        if not items:
+            raise InputError(f"Nothing to review. {gone}")
+        notes.append(gone)
     check_count(len(items))
     if not items and since is None:
         raise InputError("\n".join(["Nothing to review.", *notes]))

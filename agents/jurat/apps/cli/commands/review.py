@@ -15,7 +15,8 @@ _QUESTIONS = {"rubric": "Which rubric (a name or a file)", "author": "Who wrote 
 
 
 @click.command()
-@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.argument("paths", nargs=-1, metavar="PATH...")
+@click.option("--diff", metavar="REF", help="Review the change since a git ref, or a patch file. PATH narrows it.")
 @options.rubric
 @options.panel
 @click.option("--sources", metavar="FILE", help="A table of each file's tier, subject or author.")
@@ -32,7 +33,7 @@ _QUESTIONS = {"rubric": "Which rubric (a name or a file)", "author": "Who wrote 
 def review(
     paths: tuple[str, ...], interactive: bool, dry_run: bool, as_json: bool, outputs: Outputs, **given: Any
 ) -> None:
-    """Review files, or a folder, as one artifact.
+    """Review files, a folder or a change as one artifact.
 
     With no model named here or in jurat.toml, the embedded screening models run and nothing leaves this machine.
     """
@@ -43,6 +44,8 @@ def review(
     from jurat.record.formats import to_data
     from jurat.report.notices import shortfalls
 
+    if not paths and given["diff"] is None:
+        raise click.UsageError("Missing argument 'PATH...'. Name what to review, or give --diff.")
     if interactive or (sys.stdin and sys.stdin.isatty()):
         _interview(paths, given, every_detail=interactive)
     if dry_run or interactive:
