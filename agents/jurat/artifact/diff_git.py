@@ -25,9 +25,9 @@ _DIFF = (
 )
 """So that nobody's git settings change or hide what is reviewed."""
 _RANGE = re.compile(r"\.\.\.?")
-_REPORT = re.compile(
-    rb'\A\s*\Z|<testsuites[^>]*"jurat|"name":\s*"Jurat"|"format_version":\s*\d+,\s*"id":\s*"EVAL-', re.I
-)
+_REPORT = re.compile(rb'\A\s*\Z|<testsuites|sarif-schema|"format_version":\s*\d+,\s*"id":\s*"EVAL-')
+_SAVED = re.compile(r"\.[0-9a-f]{12}(\.(json|yaml|md)|/[^/]+\.json)$")
+_BESIDE_HISTORY = (".lock", ".index", ".events.lock", "events.jsonl", "scoring.jsonl")
 _SNIFFED = 8000
 """As git does, a file is taken for binary if it has a NUL within this many bytes."""
 
@@ -101,7 +101,7 @@ class Checkout:
         listing = ("ls-files", "-z", "--full-name", "--others", "--exclude-standard", "--", *specs)
         for name in filter(None, git(*listing, folder=self._folder).split("\0")):
             file = self.top / name
-            if STATE_FOLDER in PurePosixPath(name).parts or any(map(file.is_relative_to, apart)) or _is_report(file):
+            if STATE_FOLDER in PurePosixPath(name).parts or file in apart or _is_report(file):
                 continue
             hidden = re.match(r"(?:.*?/)??\.[^/]*", name)
             if name.endswith("/"):
@@ -118,7 +118,9 @@ def _start_of(file: Path) -> bytes:
 
 
 def _is_report(file: Path) -> bool:
-    """Jurat's own, or the empty file that the shell has made for it. Judges must not read earlier verdicts."""
+    """A record or a report, or the empty file that the shell has made for one. Judges must not read earlier verdicts."""
+    if _SAVED.search(file.as_posix()) or (file.name in _BESIDE_HISTORY and (file.parent / "history").is_dir()):
+        return True
     with suppress(OSError):
         return file.suffix in (".json", ".sarif", ".xml") and file.is_file() and bool(_REPORT.search(_start_of(file)))
     return False

@@ -36,7 +36,7 @@ def read_under_review(
         return read_patches([patch]), [patch]
     if len(paths := _paths(inputs)) < len(inputs):
         raise InputError("With a git ref, give only the paths to keep to, and no text.")
-    return read_git_change(locate(str(diff), paths, [*filter(os.path.exists, _paths(apart))])), []
+    return read_git_change(locate(str(diff), paths, [*filter(os.path.isfile, _paths(apart))])), []
 
 
 def read_change_again(change: GitChange | None, patches: Sequence[str], folder: Path) -> Artifact:

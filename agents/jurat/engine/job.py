@@ -157,7 +157,7 @@ class JobBuilder:
 
 def _serving(options: Mapping[str, object]) -> list[object]:
     """What the options name beside the artifact."""
-    names = ("rubric", "overlays", "input", "context", "reference", "sources", "precedents", "calibration", "out")
+    names = ("rubric", "overlays", "input", "context", "reference", "sources", "precedents", "calibration")
     return [each for name in names for each in several(options.get(name))] if options.get("diff") else []
 
 
