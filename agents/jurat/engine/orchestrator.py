@@ -8,6 +8,7 @@ from jurat.common.errors import CallError
 from jurat.engine.calibrated import Fit
 from jurat.engine.panel import Panel
 from jurat.engine.passes.reviewer import Case, RowQuery
+from jurat.engine.passes.row_defects import flagged_rows
 from jurat.engine.progress import PassStarted, Progress
 from jurat.engine.staff import Staff
 from jurat.providers.caller import all_of
@@ -19,13 +20,16 @@ from jurat.verdict.rows import asked
 async def examine(case: Case, staff: Staff, risk: Risk, progress: Progress, fit: Fit | None = None) -> Findings:
     panel, rubric = staff.panel, case.rubric
     findings, queries = check(case)
-    findings = findings.model_copy(update={"unread": (*_unread(case, panel), *findings.unread), "risk": risk})
+    findings = findings.model_copy(
+        update={"unread": (*_unread(case, panel), *findings.unread), "risk": risk, "quick": case.quick}
+    )
     if queries is None:
         return findings
 
     # Counted criteria are scored by code, so the three passes never see them.
-    case, evidence = replace(case, rubric=rubric.judged), {}
-    if case.rubric.criteria:
+    whole, case, evidence = case, replace(case, rubric=rubric.judged), {}
+    three_passes = bool(case.rubric.criteria) and not case.quick
+    if three_passes:
         progress(PassStarted("extractor"))
         try:
             evidence = await staff.reviewer(panel.extractor).extract(case)
@@ -40,15 +44,23 @@ async def examine(case: Case, staff: Staff, risk: Risk, progress: Progress, fit:
         answered |= zip(turn, await all_of(staff.judge(index, case, evidence, queries) for index in turn), strict=True)
         seats = tuple(answered[index] for index in sorted(answered))
         findings = findings.model_copy(update={"evidence": evidence, "seats": seats})
-    if not case.rubric.criteria:
+    if queries:
+        findings = findings.model_copy(update={"candidates": tuple(flagged_rows(whole, findings))})
+    if not three_passes:
         return findings
 
     progress(PassStarted("challenger"))
     try:
-        challenges = await staff.reviewer(panel.challenger).challenge(case, evidence, findings.seats)
+        rebuttal = await staff.reviewer(panel.challenger).challenge(case, findings)
     except CallError as error:
         return findings.model_copy(update={"challenger_failure": _failure(panel.challenger.name, error)})
-    return findings.model_copy(update={"challenges": tuple(challenges)})
+    return findings.model_copy(
+        update={
+            "challenges": tuple(rebuttal.challenges),
+            "candidates": (*findings.candidates, *rebuttal.missed),
+            "objections": dict(rebuttal.objections),
+        }
+    )
 
 
 def check(case: Case) -> tuple[Findings, list[RowQuery] | None]:
@@ -72,7 +84,7 @@ def _unread(case: Case, panel: Panel) -> Iterator[Unread]:
     judges_see = any(judge.takes_images for judge in panel.judges)
     for artifact, why in (
         (case.artifact, blind and f"{blind} can't take images"),
-        (case.context, "it is in the context"),
+        *((part, "it is in the context") for part in (case.input, case.context, case.reference)),
     ):
         if artifact:
             yield from artifact.unread

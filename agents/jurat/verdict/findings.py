@@ -66,7 +66,7 @@ class Candidate(Model):
     raised_by: Literal["extractor", "judge", "challenger", "check", "row"]
     votes: dict[str, Vote] = Field(default_factory=dict)
     """By seat."""
-    severity: Literal["major", "minor"] | None = None
+    severity: Literal["major", "minor", "doubtful"] | None = None
     """As whoever raised it thought. It counts only where no judge voted."""
 
 

@@ -1,67 +1,102 @@
-"""Pass 3: read the whole artifact again, and dispute the scores that it doesn't bear out."""
+"""Pass 3: read the whole artifact again, for what all the others missed and for what it doesn't bear out."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from jurat.common.base import plain
+from jurat.common.base import Json, plain
 from jurat.engine.passes import forms
-from jurat.engine.passes.asking import Asker, Criteria, Passages, groups, in_parts
-from jurat.engine.passes.reviewer import Case
+from jurat.engine.passes.asking import Asker, Task
+from jurat.engine.passes.reviewer import Case, Rebuttal
+from jurat.engine.passes.scope import Scope, in_parts
 from jurat.providers.caller import all_of
 from jurat.rubric.model import Criterion
 from jurat.verdict.consensus import Standing, consensus
-from jurat.verdict.findings import NA, Challenge, Evidence, Judgement, Seat, numbers
+from jurat.verdict.defects import list_defects
+from jurat.verdict.findings import NA, Candidate, Challenge, Findings, Judgement, Seat, numbers, spans
+from jurat.verdict.model import Defect
 
 
-async def challenge(
-    asker: Asker, case: Case, evidence: Mapping[str, Evidence], seats: Sequence[Seat]
-) -> list[Challenge]:
-    rubric, artifact = case.rubric, case.artifact
-    standings = {name: consensus(rubric, criterion, seats) for name, criterion in rubric.criteria.items()}
-    # Judges go unnamed, so that a challenger can't favour its own answers, and sorted, so that seat order is lost.
-    answers = {name: sorted((seat.answers[name] for seat in seats), key=repr) for name in rubric.criteria}
-    described = {name: _describe(standing) for name, standing in standings.items()}
+async def challenge(asker: Asker, case: Case, findings: Findings) -> Rebuttal:
+    rubric = case.rubric
+    standings = {name: consensus(rubric, criterion, findings.seats) for name, criterion in rubric.criteria.items()}
+    defects = [entry.defect for entry in list_defects(rubric, findings)]
 
-    async def ask(criteria: Criteria, passages: Passages) -> dict[str, list[Challenge]]:
-        shown = {passage.number for passage in passages}
+    async def ask(scope: Scope) -> Rebuttal:
+        listed = [defect for defect in defects if defect.criterion in scope.ids]
+        task = challenging(scope, standings, findings.seats, listed)
+        return await asker.ask(task, lambda reply: _read(scope, listed, reply))
 
-        def read(criterion: Criterion, entry: Any) -> list[Challenge]:
-            if not isinstance(entry, list):
-                raise ValueError("expected a list of disputes")
-            return [
-                Challenge(
-                    criterion=criterion.id,
-                    type=dispute.type,
-                    cited=(cited := forms.cited(dispute.cite, shown)),
-                    tier=artifact.tier(numbers(cited)),
-                    # One part can't show that something is absent from the whole.
-                    missing=forms.phrases(dispute.missing) if len(shown) == len(artifact.passages) else (),
-                    argument=dispute.argument.strip(),
-                    score=forms.on_scale(dispute.score, rubric.scale_of(criterion)),
-                    confidence=dispute.confidence,
-                )
-                for dispute in map(forms.Dispute.model_validate, entry)
-            ]
-
-        shared = _already_sent(asker, criteria, evidence, seats)
-        values = {"evidence": evidence, "standings": described, "answers": answers}
-        return await asker.ask("challenges", case, criteria, passages, read, shared, **values)
-
-    answered = ([c for c in group if standings[c.id].state != "error"] for group in groups(rubric))
-    results = await all_of(in_parts(ask, group, artifact.passages) for group in answered if group)
-    return [found for result in results for part in result for disputes in part.values() for found in disputes]
+    answered = [
+        replace(scope, criteria=[criterion for criterion in scope.criteria if standings[criterion.id].state != "error"])
+        for scope in Scope.everything(case)
+    ]
+    results = await all_of(in_parts(ask, scope) for scope in answered if scope.criteria)
+    parts = [part for result in results for part in result]
+    return Rebuttal(
+        challenges=[found for part in parts for found in part.challenges],
+        missed=[found for part in parts for found in part.missed],
+        objections={name: why for part in parts for name, why in part.objections.items()},
+    )
 
 
-def _already_sent(
-    asker: Asker, criteria: Criteria, evidence: Mapping[str, Evidence], seats: Sequence[Seat]
-) -> forms.Layout | None:
-    """The layout with which this model last read the whole artifact. After an edit, it may not have read it at all."""
-    own = next((seat.answers for seat in seats if seat.name == asker.caller.target.name), None)
-    if own is None:
-        return None if any(evidence[c.id].reused for c in criteria) else forms.every_pass(criteria)
-    scored = [c for c in criteria if isinstance(a := own[c.id], Judgement) and not (a.reused or a.from_excerpts)]
-    return forms.every_pass(criteria, scored) if scored else None
+def challenging(
+    scope: Scope, standings: Mapping[str, Standing], seats: Sequence[Seat], defects: Sequence[Defect]
+) -> Task:
+    values = {
+        "standings": {name: _describe(standings[name]) for name in scope.ids},
+        "answers": {name: _in_one(name, standings[name], seats) for name in scope.ids},
+        "defects": defects,
+    }
+    return Task("challenger", "challenger", scope, ("defects", "objections", "challenges", "agree"), values)
 
 
 def _describe(standing: Standing) -> str:
     return " to ".join(str(plain(score)) for score in standing.scores) or (NA if standing.state == "na" else "no score")
+
+
+def _in_one(name: str, standing: Standing, seats: Sequence[Seat]) -> Judgement:
+    """All that the judges cited, with one reason for each score that counts. Who said what, and seat order, are lost."""
+    answers = [answer for seat in seats if isinstance(answer := seat.answers.get(name), Judgement)]
+    counting = [answer for answer in answers if answer.score in standing.scores] or answers
+    reasons = {answer.score: answer.rationale for answer in sorted(counting, key=lambda answer: answer.rationale)}
+    cited = spans(numbers(span for answer in answers for span in answer.cited))
+    return Judgement(score=NA, cited=cited, rationale=" / ".join(sorted(filter(None, reasons.values()))))
+
+
+def _read(scope: Scope, listed: Sequence[Defect], reply: Json) -> Rebuttal:
+    disputes = forms.by_criterion(reply, "challenges", scope.ids)
+    agreed = forms.by_criterion(reply, "agree", scope.ids, required=False)
+    added = forms.by_criterion(reply, "defects", scope.ids, "criterion", required=False)
+    objections = forms.by_number(reply, "objections", forms.ObjectionForm, len(listed))
+    # One part can't show that something is absent from the whole, or that nothing elsewhere bears a defect out.
+    saw_all = scope.whole and scope.all_sources
+
+    def read(criterion: Criterion) -> tuple[list[Challenge], list[Candidate]]:
+        if criterion.id not in disputes and criterion.id not in agreed:
+            raise ValueError('the reply leaves it out of both "agree" and "challenges"')
+        missed = [scope.candidate(criterion, entry, "challenger") for entry in added.get(criterion.id, ())]
+        challenges = [_challenge(scope, criterion, entry) for entry in disputes.get(criterion.id, ())]
+        return challenges, [candidate for candidate in missed if candidate.places or saw_all]
+
+    found = forms.read_each(scope.criteria, read).values()
+    return Rebuttal(
+        challenges=[entry for challenges, _ in found for entry in challenges],
+        missed=[entry for _, missed in found for entry in missed],
+        objections={listed[number - 1].id: form.why for number, form in objections.items() if saw_all},
+    )
+
+
+def _challenge(scope: Scope, criterion: Criterion, entry: Any) -> Challenge:
+    form, case = forms.ChallengeForm.model_validate(entry), scope.case
+    cited = scope.cited(form.cite, in_favour=form.type in ("under_scored", "missed_evidence"))
+    return Challenge(
+        criterion=criterion.id,
+        type=form.type,
+        cited=cited,
+        tier=case.artifact.tier(numbers(cited)),
+        missing=(form.missing,) if form.missing and scope.whole else (),
+        argument=form.why,
+        score=forms.on_scale(form.score, case.rubric.scale_of(criterion)),
+        confidence=form.confidence,
+    )

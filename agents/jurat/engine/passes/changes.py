@@ -1,23 +1,29 @@
 """What changed between two versions of an artifact. Passages are known by their content, never by their number."""
 
 import hashlib
+import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from math import log
 
 from jurat.artifact.leads import leads_of
 from jurat.artifact.model import Artifact, Passage
 from jurat.common.base import digest
-from jurat.verdict.findings import Span, numbers, spans
+from jurat.engine.passes.places import moved
+from jurat.verdict.findings import Candidate, Place, Span, numbers, spans
 
-Print = tuple[str, int]
+Fingerprint = tuple[str, int]
 """A hash of all that a model is shown of one passage and of what it hangs from, and the passage's length."""
 
 _MAX_PAIRS = 4_000_000
 """Matching takes a step for each pair of equal passages, and a text that repeats itself has very many."""
+MOST_RELATED = 12
+"""How many distant passages are shown with each edit, for what it may contradict."""
 
 
-def prints_of(artifact: Artifact) -> list[Print]:
+def fingerprints_of(artifact: Artifact) -> list[Fingerprint]:
     own = [_hash(passage) for passage in artifact.passages]
     return [
         (digest([own[n - 1] for n in (*sorted(leads), p.number)])[:32] if leads else own[p.number - 1], p.end - p.start)
@@ -49,14 +55,51 @@ class Changes:
     def left_whole(self, earlier: Iterable[Span]) -> bool:
         return numbers(earlier) <= self.places.keys()
 
+    @property
+    def new_ranges(self) -> tuple[Span, ...]:
+        return spans(self.new)
 
-def compare(before: Sequence[Print], after: Sequence[Print]) -> Changes:
+    def follow_candidate(self, candidate: Candidate, artifact: Artifact) -> Candidate | None:
+        """The candidate at today's places. None if the text of either side has changed."""
+
+        def follow(place: Place) -> Place | None:
+            if place.part != "artifact":
+                return place
+            number = self.places.get(place.passage)
+            return moved(place, artifact.passages, number) if number else None
+
+        sides = {side: tuple(map(follow, getattr(candidate, side))) for side in ("places", "conflicts_with")}
+        return None if any(None in places for places in sides.values()) else candidate.model_copy(update=sides)
+
+
+def around(artifact: Artifact, passages: Iterable[int]) -> set[int]:
+    """These passages and their neighbours."""
+    return {n for number in passages for n in (number - 1, number, number + 1) if 1 <= n <= len(artifact.passages)}
+
+
+def related(artifact: Artifact, new: frozenset[int]) -> set[int]:
+    """The unchanged passages that share most rare words with each run of new ones."""
+    words = {passage.number: set(re.findall(r"\w+", passage.text.casefold())) for passage in artifact.passages}
+    seen_in = Counter(word for found in words.values() for word in found)
+    # A word that stands in a tenth of the text says nothing about which passage is meant.
+    rarity = {word: log(len(words) / count) for word, count in seen_in.items() if count <= max(len(words) / 10, 3)}
+    chosen: set[int] = set()
+    for run in spans(new):
+        telling = set().union(*(words[number] for number in numbers([run]))) & rarity.keys()
+        shared = {
+            n: sum(rarity[word] for word in sorted(found & telling)) for n, found in words.items() if n not in new
+        }
+        chosen.update(sorted(filter(shared.get, shared), key=lambda number: -shared[number])[:MOST_RELATED])
+    return chosen
+
+
+def compare(before: Sequence[Fingerprint], after: Sequence[Fingerprint]) -> Changes:
     if before == after:
         return Changes({number: number for number in range(1, len(after) + 1)}, frozenset(), 0)
     if len(before) * (len(after) - len(set(after))) > _MAX_PAIRS:
         return Changes({}, frozenset(range(1, len(after) + 1)), 1)
     places: dict[int, int] = {}
-    added: dict[Print, list[int]] = {}
+    added: dict[Fingerprint, list[int]] = {}
     new: set[int] = set()
     for kind, start, end, start_now, end_now in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
         now = range(start_now + 1, end_now + 1)
@@ -78,5 +121,5 @@ def compare(before: Sequence[Print], after: Sequence[Print]) -> Changes:
     return Changes(places, frozenset(new), max(removed / _length(before), written / _length(after)))
 
 
-def _length(passages: Sequence[Print]) -> int:
+def _length(passages: Sequence[Fingerprint]) -> int:
     return max(sum(length for _, length in passages), 1)

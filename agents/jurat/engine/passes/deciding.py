@@ -7,17 +7,18 @@ from fractions import Fraction
 from jurat.artifact.model import Passage
 from jurat.common.base import plain
 from jurat.common.errors import CallError, InputError
-from jurat.engine.passes.asking import prefix_of
-from jurat.engine.passes.extractor import pointed_at
+from jurat.engine.passes.extractor import NO_EVIDENCE, pointed_at
+from jurat.engine.passes.prefix import material
 from jurat.engine.passes.prompts import render
-from jurat.engine.passes.reviewer import Case, RowQuery
+from jurat.engine.passes.reviewer import Case, Rebuttal, RowQuery
+from jurat.engine.passes.scope import Scope
 from jurat.providers.caller import TooLong, all_of
 from jurat.providers.deciding import Background, Chooser, Closed
 from jurat.providers.targets import Target
 from jurat.rubric.model import Criterion, Rubric, Tier
 from jurat.rubric.scale import Scale
 from jurat.verdict.consensus import disagreement
-from jurat.verdict.findings import NA, Challenge, Confidence, Evidence, Failure, Judgement, Seat, spans
+from jurat.verdict.findings import NA, Confidence, Evidence, Failure, Findings, Judgement, Vote, spans
 from jurat.verdict.rows import UNCERTAIN_FROM, UNCERTAIN_TO
 
 Answers = dict[str, Judgement | Failure]
@@ -25,6 +26,7 @@ Answers = dict[str, Judgement | Failure]
 _POINTS = 6
 """Offered along a continuous scale, which puts neighbours just within its tolerance."""
 _SURE = 0.9
+_VOTES = ("major", "minor", "no")
 
 
 def cannot_write(target: Target) -> InputError:
@@ -43,7 +45,7 @@ class Deciding:
     async def extract(self, case: Case) -> dict[str, Evidence]:
         raise cannot_write(self.target)
 
-    async def challenge(self, case: Case, evidence: Mapping[str, Evidence], seats: Sequence[Seat]) -> list[Challenge]:
+    async def challenge(self, case: Case, findings: Findings) -> Rebuttal:
         raise cannot_write(self.target)
 
     async def answer_rows(self, case: Case, queries: Sequence[RowQuery]) -> list[float]:
@@ -52,6 +54,7 @@ class Deciding:
 
     async def evaluate(self, case: Case, evidence: Mapping[str, Evidence]) -> Answers:
         everything = frozenset(passage.number for passage in case.artifact.passages)
+        evidence = {name: evidence.get(name, NO_EVIDENCE) for name in case.rubric.criteria}
         # With nothing pointed at, the extractor may have missed it. A good score is then uncited, and not a pass.
         shown = {
             name: everything if criterion.needs_whole else _pointed_at(evidence[name]) or everything
@@ -63,20 +66,21 @@ class Deciding:
         self, case: Case, evidence: Mapping[str, Evidence], shown: Mapping[str, frozenset[int]]
     ) -> Answers:
         """Criteria that are judged on the same passages share a request."""
-        groups: dict[frozenset[int], list[Criterion]] = {}
+        groups: dict[tuple[frozenset[int], bool], list[Criterion]] = {}
         for name, passages in shown.items():
-            groups.setdefault(passages, []).append(case.rubric.criteria[name])
-        parts = await all_of(self._score(case, evidence, criteria, passages) for passages, criteria in groups.items())
+            criterion = case.rubric.criteria[name]
+            groups.setdefault((passages, criterion.uses_reference), []).append(criterion)
+        parts = await all_of(self._score(case, evidence, group, passages) for (passages, _), group in groups.items())
         return {name: answer for part in parts for name, answer in part.items()}
 
     async def _score(
         self, case: Case, evidence: Mapping[str, Evidence], criteria: Sequence[Criterion], shown: frozenset[int]
     ) -> Answers:
         passages = case.artifact.select(shown)
-        asked = {criterion.id: questions_for(case.rubric, criterion) for criterion in criteria}
+        asked = {c.id: [*questions_for(case.rubric, c), *_votes_asked(c, evidence[c.id])] for c in criteria}
         try:
             flat = [question for questions in asked.values() for question in questions]
-            chances = iter(await self.chooser.choose(self._background(case, passages), flat))
+            chances = iter(await self.chooser.choose(self._background(case, passages, criteria), flat))
         except CallError as error:
             excerpts = {criterion.id: _pointed_at(evidence[criterion.id]) for criterion in criteria}
             # An artifact that is too long to read whole is judged from the evidence, where there is some.
@@ -89,9 +93,11 @@ class Deciding:
             c.id: _judgement(case, c, evidence[c.id], passages, [next(chances) for _ in asked[c.id]]) for c in criteria
         }
 
-    def _background(self, case: Case, passages: Sequence[Passage]) -> Background:
-        _, *artifact = prefix_of(case, (), passages, images=self.target.takes_images)
-        return [render("deciding", part="preamble"), *artifact]
+    def _background(self, case: Case, passages: Sequence[Passage], criteria: Sequence[Criterion] = ()) -> Background:
+        scope = Scope(case, criteria, criteria, passages, case.context.passages if case.context else ())
+        reference = render("deciding", part="reference", case=case, criteria=criteria)
+        shown = [render("deciding", part="preamble"), *material(scope, images=self.target.takes_images), reference]
+        return list(filter(None, shown))
 
 
 def row_questions(queries: Iterable[RowQuery]) -> list[Closed]:
@@ -112,6 +118,21 @@ def questions_for(rubric: Rubric, criterion: Criterion) -> list[Closed]:
     return [Closed(render("deciding", part="score", **values), levels), *applies]
 
 
+def _votes_asked(criterion: Criterion, evidence: Evidence) -> list[Closed]:
+    levels = {vote: render("deciding", part=vote) for vote in _VOTES}
+    return [Closed(render("deciding", part="vote", criterion=criterion, found=c), levels) for c in evidence.candidates]
+
+
+def _vote(chances: Sequence[float]) -> Vote:
+    """As with a row, an answer that could go either way is doubtful."""
+    major, minor, _ = chances
+    if major + minor < UNCERTAIN_FROM:
+        return "no"
+    if major + minor <= UNCERTAIN_TO:
+        return "doubtful"
+    return "major" if major >= minor else "minor"
+
+
 def _offered(scale: Scale) -> list[Fraction]:
     points = (scale.min + (scale.max - scale.min) * Fraction(index, _POINTS - 1) for index in range(_POINTS))
     return sorted(points if scale.continuous else scale.levels, key=scale.merit)
@@ -126,9 +147,12 @@ def _judgement(
 ) -> Judgement:
     scale = case.rubric.scale_of(criterion)
     chances = dict(zip(_offered(scale), answers[0], strict=True))
-    applies = answers[1][0] if len(answers) > 1 else 1
-    cited = spans(_pointed_at(evidence))
+    offers_na = case.rubric.offers_na(criterion)
+    applies = answers[1][0] if offers_na else 1
+    hidden = {passage.number for passage in shown if passage.kind == "hidden" and criterion.mode != "prohibition"}
+    cited = spans(_pointed_at(evidence) - hidden)
     basis = {
+        "votes": tuple(map(_vote, answers[1 + offers_na :])),
         "cited": cited,
         "tier": _weakest(shown) if cited else None,
         "from_excerpts": len(shown) < len(case.artifact.passages),

@@ -4,17 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from jurat.common.base import Model, digest
-from jurat.engine.passes.asking import Asker, tokens_in
-from jurat.engine.passes.changes import Changes, Print, compare, prints_of
+from jurat.engine.passes.asking import SHORT_TOKENS, Asker
+from jurat.engine.passes.changes import Changes, Fingerprint, compare, fingerprints_of
 from jurat.engine.passes.prompts import prompts_hash
 from jurat.engine.passes.reviewer import Case
+from jurat.engine.passes.scope import tokens_in
 from jurat.providers.identity import is_author
 from jurat.providers.ledger import Call, Role
 from jurat.verdict.findings import Evidence, Judgement
 
-FORMAT_VERSION = 1
-FEWEST_TOKENS = 1_000
-"""A shorter artifact is read afresh after any edit: every passage weighs on the rest, and there is little to save."""
+FORMAT_VERSION = 2
 MAX_DRIFT = 0.25
 """Once edits add up to this share of the text, it is another document, and is read afresh."""
 
@@ -29,7 +28,7 @@ class Kept(Model):
 
 
 class _Version(Model):
-    prints: list[Print]
+    prints: list[Fingerprint]
     answers: dict[str, Kept]
     drift: float
 
@@ -44,7 +43,7 @@ class Earlier:
 
 
 @dataclass
-class Notebook:
+class SeatHistory:
     """Ask through `asker`, so that it learns which model gave the new answers."""
 
     asker: Asker
@@ -54,10 +53,11 @@ class Notebook:
 
     def __post_init__(self) -> None:
         self._caller, self._reported = self.asker.caller, set[str]()
-        self._store = self.asker.store if tokens_in(self.case.artifact.passages) >= FEWEST_TOKENS else None
+        worth_keeping = not self.case.quick and tokens_in(self.case.artifact.passages) >= SHORT_TOKENS
+        self._store = self.asker.store if worth_keeping else None
         self.asker = replace(self.asker, caller=replace(self._caller, on_call=self._note))
         if self._store:
-            self._prints, self._seat = prints_of(self.case.artifact), self._circumstances()
+            self._prints, self._seat = fingerprints_of(self.case.artifact), self._circumstances()
             self._version = digest(self._prints)
             kept = self._store.get([self._seat, self._version])
             kept = kept or self._store.get([self._seat, self._store.get([self._seat, "latest"])])
@@ -86,10 +86,12 @@ class Notebook:
         """All that could change an answer, but for the artifact's text."""
         target, case = self._caller.target, self.case
         settings = target.settings.bearing_on_answers()
-        context = [(source.name, source.text) for source in case.context.sources] if case.context else None
+        parts = (case.input, case.context, case.reference)
+        context = [part and [(source.name, source.text) for source in part.sources] for part in parts]
+        precedents = [precedent.model_dump(mode="json") for precedent in case.precedents]
         who = [self.role, target.name, target.base_url, settings, self._caller.seat]
         files = [source.name for source in case.artifact.sources]
-        return digest([FORMAT_VERSION, *who, prompts_hash(), case.rubric.hash, context, files])
+        return digest([FORMAT_VERSION, *who, prompts_hash(), case.rubric.hash, context, precedents, files])
 
     def _usable(self, version: _Version) -> Earlier | None:
         models = {model for kept in version.answers.values() for model in kept.reported}

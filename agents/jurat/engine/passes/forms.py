@@ -1,119 +1,226 @@
-"""The shape of each pass's reply: the schema that is sent, and the validation of what comes back.
+"""The shape of a reply: the one small schema that is sent for every rubric, and the validation of what comes back.
 
-A reply is an object keyed by criterion id, so a server that enforces the schema can't skip, repeat or invent one.
-Nothing has a default: an empty reply must never read as a score or as agreement.
+A reply holds lists of entries with an id, and code checks that each criterion has exactly one. What decides a score
+has no default: an empty reply must never read as a score or as agreement.
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, StrictInt, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from jurat.common.base import Json, Number, plain
 from jurat.common.files import problems
 from jurat.providers.answers import InvalidReply
 from jurat.providers.base import closed
+from jurat.providers.ledger import Role
 from jurat.rubric.model import Criterion, Rubric
 from jurat.rubric.scale import Scale
-from jurat.verdict.findings import ChallengeType, Confidence, EvidenceClass, Failure, Span, Sufficiency, spans
+from jurat.verdict.findings import NA, ChallengeType, Confidence, EvidenceClass, Failure, Sufficiency, Vote
 
 T = TypeVar("T")
-Section = Literal["evidence", "scores", "challenges", "changes"]
-Layout = Mapping[Section, Sequence[Criterion]]
-"""The sections that a reply may have, and the criteria in each."""
+Severity = Literal["major", "minor", "doubtful"]
 
-# Unless the pair is bounded, a small model writes out every number of a range.
-Ranges = list[Annotated[list[StrictInt], Field(max_length=2)]]
+
+def _number(value: object) -> object:
+    """Models without an enforced schema often send a number as a string."""
+    if isinstance(value, str):
+        if value.strip().upper() in (NA, "NA"):
+            return NA
+        with suppress(ValueError):
+            return float(value)
+    return value
+
+
+def _ranges(value: object) -> object:
+    """A bare number, or a list of numbers and [first, last] pairs, says the same as the text that was asked for."""
+    if type(value) is int:
+        return str(value)
+    if isinstance(value, list):
+        return ", ".join("-".join(map(str, item)) if isinstance(item, list) else str(item) for item in value)
+    return value
+
+
 _AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+_Optional = BeforeValidator(lambda value: "" if value is None else value)
+Ranges = Annotated[str, BeforeValidator(_ranges)]
+Sentence = Annotated[str, Field(pattern=r"\S")]
 
 
 class _Form(BaseModel):
-    model_config = ConfigDict(defer_build=True)
+    model_config = ConfigDict(defer_build=True, str_strip_whitespace=True, coerce_numbers_to_str=True)
 
 
-class Found(_Form):
+class EvidenceForm(_Form):
     supports: Ranges = Field(alias="for")
     against: Ranges
     evidence_class: Annotated[EvidenceClass, _AnyCase] = Field(alias="class")
-    gaps: list[str]
     sufficiency: Annotated[Sufficiency, _AnyCase]
 
 
-class Scored(_Form):
+class DefectForm(_Form):
+    at: Annotated[Ranges, _Optional]
+    words: Annotated[str, _Optional] = ""
+    vs: Annotated[Ranges, _Optional] = ""
+    vs_words: Annotated[str, _Optional] = ""
+    what: Sentence
+    fix: str
+    severity: Annotated[Severity, _AnyCase]
+
+
+class VoteForm(_Form):
+    id: int
+    vote: Annotated[Vote, _AnyCase]
+
+
+class ScoreForm(_Form):
     cite: Ranges
-    rationale: str
-    applies: StrictBool
-    score: Number
+    why: str
+    score: Annotated[Number | Literal["N/A"], BeforeValidator(_number)]
     confidence: Annotated[Confidence, _AnyCase]
-    missing: list[str]
-    actions: list[str]
+    next: Annotated[str, _Optional] = ""
 
 
-class Dispute(_Form):
+class ChallengeForm(_Form):
     type: Annotated[ChallengeType, _AnyCase]
     cite: Ranges
-    missing: list[str]
-    argument: str
-    score: Number
+    missing: Annotated[str, _Optional] = ""
+    why: str
+    score: Annotated[Number, BeforeValidator(_number)]
     confidence: Annotated[Confidence, _AnyCase]
 
 
-_FORMS: dict[Section, type[_Form]] = {"evidence": Found, "scores": Scored, "challenges": Dispute, "changes": Found}
+class ObjectionForm(_Form):
+    id: int
+    why: Sentence
 
 
-def every_pass(criteria: Sequence[Criterion], scored: Sequence[Criterion] | None = None) -> Layout:
-    """After an edit, only some of the criteria are `scored` again."""
-    return {"evidence": criteria, "scores": scored or criteria, "challenges": criteria}
+_TEXT, _INTEGER, _NUMBER = {"type": "string"}, {"type": "integer"}, {"type": "number"}
 
 
-def schema(rubric: Rubric, sections: Layout) -> Json:
-    """With several sections each may be null, so that all the passes send one schema and share one cached prefix."""
-    definitions: dict[tuple[Section, Scale | None, bool], str] = {}
-    root: Json = {}
-    for section, criteria in sections.items():
-        entries = {}
-        for criterion in criteria:
-            scale = None if _FORMS[section] is Found else rubric.scale_of(criterion)
-            kind = (section, scale, section == "scores" and rubric.offers_na(criterion))
-            entries[criterion.id] = {"$ref": f"#/$defs/{definitions.setdefault(kind, f'd{len(definitions)}')}"}
-        root[section] = {"anyOf": [closed(entries), {"type": "null"}]} if len(sections) > 1 else closed(entries)
-    return closed(root) | {"$defs": {name: _entry(*kind) for kind, name in definitions.items()}}
+def _one_of(words: Sequence[str]) -> Json:
+    return {"type": "string", "enum": list(words)}
+
+
+_CONFIDENCE = _one_of(get_args(Confidence))
+_ENTRIES: dict[str, Json] = {  # in the order in which a model writes them
+    "evidence": closed(
+        dict.fromkeys(("id", "for", "against"), _TEXT)
+        | {"class": _one_of(get_args(EvidenceClass)), "sufficiency": _one_of(get_args(Sufficiency))}
+    ),
+    "votes": closed({"id": _INTEGER, "vote": _one_of(get_args(Vote))}),
+    "defects": closed(
+        dict.fromkeys(("criterion", "at", "words", "vs", "vs_words", "what", "fix"), _TEXT)
+        | {"severity": _one_of(get_args(Severity))}
+    ),
+    "scores": closed(
+        dict.fromkeys(("id", "cite", "why"), _TEXT)
+        | {"score": {"anyOf": [_NUMBER, _one_of([NA])]}, "confidence": _CONFIDENCE, "next": _TEXT}
+    ),
+    "objections": closed({"id": _INTEGER, "why": _TEXT}),
+    "challenges": closed(
+        {"id": _TEXT, "type": _one_of(get_args(ChallengeType))}
+        | dict.fromkeys(("cite", "missing", "why"), _TEXT)
+        | {"score": _NUMBER, "confidence": _CONFIDENCE}
+    ),
+    "agree": _TEXT,
+}
+_LISTS: dict[Role, tuple[str, ...]] = {
+    "extractor": ("evidence", "defects", "agree"),
+    "judge": ("votes", "defects", "scores", "agree"),
+    "challenger": ("defects", "objections", "challenges", "agree"),
+}
 
 
 @cache
-def _entry(section: Section, scale: Scale | None, offers_na: bool) -> Json:
-    fields = {
-        name: {key: value for key, value in described.items() if key != "title"}
-        for name, described in _FORMS[section].model_json_schema()["properties"].items()
-        if name != "applies" or offers_na
+def schema(roles: tuple[Role, ...] = ("extractor", "judge", "challenger"), *, quick: bool = False) -> Json:
+    """A model with several roles is sent one schema for all of them, since a change of schema empties its cache."""
+    wanted = {"defects", "scores"} if quick else {name for role in roles for name in _LISTS[role]}
+    return closed({name: {"type": "array", "items": entry} for name, entry in _ENTRIES.items() if name in wanted})
+
+
+def pinned_schema(lists: Sequence[str], rubric: Rubric, criteria: Sequence[Criterion], votes: int) -> Json:
+    """For a small model that is served here, which can't keep count: the grammar spells out each entry that is due."""
+    ids, ranges = (
+        _one_of([c.id for c in criteria]),
+        {"type": "string", "pattern": r"^(S?[0-9]{1,5}(-[0-9]{1,5})?,?){0,6}$"},
+    )
+
+    def entry(name: str, **fixed: Json) -> Json:
+        fields = _ENTRIES[name]["properties"]
+        return closed(fields | {key: ranges for key in ("for", "against", "cite", "at", "vs") if key in fields} | fixed)
+
+    def score(criterion: Criterion) -> Json:
+        scale = rubric.scale_of(criterion)
+        number = _NUMBER if scale.continuous else {"enum": [plain(level) for level in scale.levels]}
+        return {"anyOf": [number, _one_of([NA])]} if rubric.offers_na(criterion) else number
+
+    def exactly(entries: list[Json]) -> Json:
+        return {"type": "array", "prefixItems": entries} if entries else {"const": []}
+
+    def some(item: Json) -> Json:
+        return {"type": "array", "items": item, "maxItems": len(criteria) + 2}
+
+    pinned = {
+        "evidence": exactly([entry("evidence", id={"const": c.id}) for c in criteria]),
+        "votes": exactly([entry("votes", id={"const": number}) for number in range(1, votes + 1)]),
+        "defects": some(entry("defects", criterion=ids)),
+        "scores": exactly([entry("scores", id={"const": c.id}, score=score(c)) for c in criteria]),
+        "objections": some(entry("objections")),
+        "challenges": some(entry("challenges", id=ids)),
+        "agree": some(ids),
     }
-    if scale and not scale.continuous:
-        whole = all(level.denominator == 1 for level in scale.levels)
-        fields["score"] = {"type": "integer" if whole else "number", "enum": [plain(level) for level in scale.levels]}
-    return {"type": "array", "items": closed(fields)} if section in ("challenges", "changes") else closed(fields)
+    if "agree" in lists:  # a criterion may then do without an entry
+        pinned["evidence"] = some(entry("evidence", id=ids))
+    return closed({name: shape for name, shape in pinned.items() if name in lists})
 
 
-def read_entries(
-    reply: Json, section: Section, criteria: Sequence[Criterion], read: Callable[[Criterion, Any], T]
-) -> dict[str, T]:
-    """Each criterion's entry, through `read`. If only some are invalid, the error's `salvage` has the others."""
-    entries = reply.get(section)
-    if not isinstance(entries, dict):
-        raise InvalidReply(f'the reply has no "{section}" object')
-    if unknown := entries.keys() - {criterion.id for criterion in criteria}:
-        raise InvalidReply(f"the reply names an unknown criterion, {min(unknown)[:60]!r}")
+def listed(reply: Json, name: str, *, required: bool = True) -> list[Any]:
+    entries = reply.get(name)
+    if entries is None and not required:
+        return []
+    if not isinstance(entries, list):
+        raise InvalidReply(f'the reply has no "{name}" list')
+    return entries
+
+
+def by_criterion(
+    reply: Json, name: str, known: Collection[str], key: str = "id", *, required: bool = True
+) -> dict[str, list[Any]]:
+    """The entries of one list, under the ids that they name."""
+    spellings = {criterion.casefold(): criterion for criterion in known}
+    found: dict[str, list[Any]] = {}
+    for entry in listed(reply, name, required=required):
+        named = entry if name == "agree" else entry.get(key) if isinstance(entry, dict) else None
+        if not isinstance(named, str | int | float):
+            raise InvalidReply(f'an entry under "{name}" has no "{key}"')
+        criterion = str(named) if str(named) in known else spellings.get(str(named).strip().casefold())
+        if criterion is None:
+            raise InvalidReply(f"the reply names an unknown criterion, {str(named)[:60]!r}")
+        found.setdefault(criterion, []).append(entry)
+    return found
+
+
+def the_entry(entries: Mapping[str, Sequence[Any]], criterion: Criterion) -> Any:
+    if criterion.id not in entries:
+        raise ValueError("the reply leaves it out")
+    first, *others = entries[criterion.id]
+    if others:
+        raise ValueError("the reply gives it more than once")
+    return first
+
+
+def read_each(criteria: Sequence[Criterion], read: Callable[[Criterion], T]) -> dict[str, T]:
+    """If only some criteria's entries are invalid, the error's `salvage` has the others."""
     valid, invalid = {}, {}
     for criterion in criteria:
         try:
-            if criterion.id not in entries:
-                raise ValueError("the reply leaves it out")
-            valid[criterion.id] = read(criterion, entries[criterion.id])
-        except ValidationError as error:
-            invalid[criterion.id] = _explain(error)
+            valid[criterion.id] = read(criterion)
         except ValueError as error:
-            invalid[criterion.id] = str(error)
+            invalid[criterion.id] = explain(error)
     if invalid:
         examples = {problem: name for name, problem in reversed(invalid.items())}
         failure = InvalidReply("; ".join(f"{name}: {problem}" for problem, name in list(examples.items())[:4]))
@@ -122,31 +229,33 @@ def read_entries(
     return valid
 
 
-def _explain(error: ValidationError) -> str:
+Numbered = TypeVar("Numbered", VoteForm, ObjectionForm)
+
+
+def by_number(reply: Json, name: str, form: type[Numbered], count: int) -> dict[int, Numbered]:
+    """Entries about the defects that the request numbered from 1."""
+    found: dict[int, Numbered] = {}
+    for entry in listed(reply, name, required=False):
+        try:
+            read = form.model_validate(entry)
+        except ValidationError as error:
+            raise InvalidReply(f'under "{name}", {explain(error)}') from None
+        if not 1 <= read.id <= count or read.id in found:
+            raise InvalidReply(f'"{name}" names {read.id}, which it names twice or which was not listed')
+        found[read.id] = read
+    return found
+
+
+def explain(error: ValueError) -> str:
+    if not isinstance(error, ValidationError):
+        return str(error)
     first = error.errors()[0]
     if first["type"] == "missing":
         return problems(error)[0]
     return f"{repr(first['input'])[:40]} is invalid or out of range for {problems(error)[0]}"
 
 
-def cited(ranges: Ranges, shown: Collection[int]) -> tuple[Span, ...]:
-    """The shown passages in these ranges, in the model's order. One that doesn't exist makes the reply invalid."""
-    found: list[Span] = []
-    for ends in ranges:
-        if not ends or ends[0] > ends[-1]:
-            raise ValueError(f"{ends} is not a range [first, last]")
-        for number in ends:
-            if number not in shown:
-                raise ValueError(f"it cites passage {number}, which does not exist in what was shown (out of range)")
-        found += spans(number for number in range(ends[0], ends[-1] + 1) if number in shown)
-    return tuple(dict.fromkeys(found))
-
-
 def on_scale(score: Fraction, scale: Scale) -> Fraction:
     if score not in scale:
         raise ValueError(f"the score {plain(score)} is off the scale {scale}")
     return score
-
-
-def phrases(items: Sequence[str]) -> tuple[str, ...]:
-    return tuple(item.strip() for item in items if item.strip())

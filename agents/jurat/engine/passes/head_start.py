@@ -5,22 +5,23 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from weakref import WeakValueDictionary
 
+from jurat.engine.passes.reviewer import Case
 from jurat.providers.base import Request, count_tokens
 from jurat.providers.targets import Target
 
-SECONDS, TOKENS_PER_SECOND = 2, 10_000
+SECONDS, TOKENS_PER_SECOND = 0.5, 10_000
 """The least wait, and the pace at which a provider reads a request, after which its cache has it."""
-FEWEST_TOKENS = 1_500
-"""A shorter beginning is not cached, or saves too little to wait for."""
+FEWEST_TOKENS = 1_100
+"""A shorter beginning is not cached."""
 
-_gone: WeakValueDictionary[tuple[int, str, str, str], asyncio.Event] = WeakValueDictionary()
+_gone: WeakValueDictionary[object, asyncio.Event] = WeakValueDictionary()
 
 
 @asynccontextmanager
-async def head_start(target: Target, request: Request) -> AsyncIterator[None]:
-    """The beginning is the schema, the system text and the rubric, which reviews of different artifacts share."""
-    beginning = f"{request.schema}{request.system}{request.prefix[0]}"
-    if count_tokens(beginning) < FEWEST_TOKENS:
+async def head_start(target: Target, request: Request, case: Case) -> AsyncIterator[None]:
+    """Many reviews share the schema, the system text and the rubric. The calls of a lone one share the artifact too."""
+    beginning = (request.system, *(request.prefix if case.alone else request.prefix[:1]))
+    if sum(count_tokens(part) for part in beginning if isinstance(part, str)) < FEWEST_TOKENS:
         yield
         return
     loop = asyncio.get_running_loop()
@@ -30,7 +31,7 @@ async def head_start(target: Target, request: Request) -> AsyncIterator[None]:
         yield
         return
     gone = _gone[key] = asyncio.Event()
-    timer = loop.call_later(max(SECONDS, request.tokens / TOKENS_PER_SECOND), gone.set)
+    timer = loop.call_later(SECONDS + request.tokens / TOKENS_PER_SECOND, gone.set)
     try:
         yield
     finally:

@@ -8,8 +8,13 @@ from importlib.resources import files
 from jinja2 import DictLoader, Environment, StrictUndefined
 
 from jurat.common.base import digest, plain
+from jurat.engine.passes.places import ranges_text
+from jurat.rubric.model import Rubric
 
 _NO_REVIEW_SENDS = ("doctor", "import_", "improve_", "probe", "subject")
+_RUBRICS_KEPT = 64
+
+_rubrics: dict[tuple[str, frozenset[str]], str] = {}
 
 
 @cache
@@ -31,6 +36,7 @@ def _environment() -> Environment:
     environment.filters |= {
         "fence": _fence,
         "plain": plain,
+        "ranges": ranges_text,
         "flat": lambda text: " ".join(text.split()),
         "json": lambda value: json.dumps(value, ensure_ascii=False, separators=(",", ":")),
     }
@@ -40,6 +46,19 @@ def _environment() -> Environment:
 def render(template: str, /, **values: object) -> str:
     """Render `prompts/<template>.j2`."""
     return _environment().get_template(f"{template}.j2").render(values).strip()
+
+
+@cache
+def system_text(roles: tuple[str, ...], *, quick: bool) -> str:
+    return render("system", roles=roles, quick=quick)
+
+
+def rubric_text(rubric: Rubric, asked: frozenset[str]) -> str:
+    """Rendered once for all the reviews of a batch."""
+    if len(_rubrics) > _RUBRICS_KEPT:
+        _rubrics.clear()
+    key = (rubric.hash, asked)
+    return _rubrics.get(key) or _rubrics.setdefault(key, render("rubric", rubric=rubric, asked=asked))
 
 
 def prompts_hash() -> str:

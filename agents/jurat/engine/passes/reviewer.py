@@ -10,7 +10,7 @@ from jurat.artifact.model import Artifact, Image
 from jurat.record.precedent import Precedent
 from jurat.rubric.model import Rubric
 from jurat.rubric.rows import RowQuestion
-from jurat.verdict.findings import Challenge, CheckResult, Evidence, Failure, Judgement, Row, Seat
+from jurat.verdict.findings import Candidate, Challenge, CheckResult, Evidence, Failure, Findings, Judgement, Row
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,8 @@ class Case:
     precedents: tuple[Precedent, ...] = ()
     quick: bool = False
     """Ask only the judges, in one call each."""
+    alone: bool = False
+    """Someone is waiting for this one review, so its answer is wanted sooner, for a somewhat larger bill."""
     prefixes: dict[Hashable, tuple[str | Image, ...]] = field(default_factory=dict, init=False, compare=False)
     """Those rendered so far, since every pass and seat sends the same ones. `replace` starts afresh."""
 
@@ -41,6 +43,16 @@ class RowQuery:
     row: Row
 
 
+@dataclass(frozen=True)
+class Rebuttal:
+    """What the challenger has against the panel."""
+
+    challenges: Sequence[Challenge] = ()
+    missed: Sequence[Candidate] = ()
+    objections: Mapping[str, str] = field(default_factory=dict)
+    """By defect id: why it is none."""
+
+
 class Reviewer(Protocol):
     async def extract(self, case: Case) -> dict[str, Evidence]:
         """Evidence for every criterion. Raises `CallError`: failing is not finding nothing."""
@@ -50,7 +62,7 @@ class Reviewer(Protocol):
         """An answer for every criterion. No other seat's answer is within reach."""
         ...
 
-    async def challenge(self, case: Case, evidence: Mapping[str, Evidence], seats: Sequence[Seat]) -> list[Challenge]:
+    async def challenge(self, case: Case, findings: Findings) -> Rebuttal:
         """Disputes of the criteria that every seat answered. Raises `CallError`: failing is not agreeing."""
         ...
 

@@ -1,28 +1,34 @@
-"""A language model answers the questions about rows: one word for each, keyed so that none can be skipped."""
+"""A language model answers the questions about rows: one answer for each, and code checks that none is skipped."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import partial
 from math import ceil
 
 from jurat.artifact.model import Passage
 from jurat.common.base import Json
-from jurat.engine.passes.asking import halves, prefix_of
+from jurat.engine.passes import forms
+from jurat.engine.passes.prefix import material
 from jurat.engine.passes.prompts import render
 from jurat.engine.passes.reviewer import Case, RowQuery
+from jurat.engine.passes.scope import Scope, halves
 from jurat.providers.answers import InvalidReply
 from jurat.providers.base import Request, closed
-from jurat.providers.caller import Caller, Question, TooComplex, all_of, room_for_reply
+from jurat.providers.caller import Caller, Question, TooLong, all_of, room_for_reply
 from jurat.providers.targets import Target
 from jurat.rubric.rows import fold
 from jurat.verdict.findings import Row, numbers
 
 CHANCES = {"yes": 1.0, "lean_yes": 0.65, "lean_no": 0.35, "no": 0.0}
 """The two in the middle are within what the verdict treats as uncertain."""
-TOKENS_PER_ANSWER = 8
+TOKENS_PER_ANSWER = 12
 MAX_ANSWERS = 1_000
 
 _PLAIN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,19}")
+_WORD = {"type": "string", "enum": list(CHANCES)}
+_ANSWERS = {"type": "array", "items": closed({"row": {"type": "string"}, "answer": _WORD})}
+SCHEMA = closed({"rows": {"type": "array", "items": closed({"id": {"type": "string"}, "answers": _ANSWERS})}})
 
 
 def batches(target: Target, queries: Sequence[RowQuery]) -> list[Sequence[RowQuery]]:
@@ -39,31 +45,42 @@ async def answer_rows(caller: Caller, case: Case, queries: Sequence[RowQuery]) -
     return [chances[query.question.id, query.row.id] for query in queries]
 
 
-async def _ask(caller: Caller, case: Case, queries: Sequence[RowQuery]) -> dict[tuple[str, str], float]:
-    rows = {query.row.id: query.row for query in queries}
-    # A key stands outside the fences, so an id that could carry words is replaced.
-    keys = {name: name if _PLAIN_ID.fullmatch(name) else f"_{index}" for index, name in enumerate(rows, 1)}
+def request_for_rows(target: Target, case: Case, queries: Sequence[RowQuery], problem: str = "") -> Request:
+    rows, keys, asked = _keyed(queries)
     questions = {query.question.id: query.question for query in queries}
-    asked = {name: [keys[query.row.id] for query in queries if query.question.id == name] for name in questions}
-    _, *artifact = prefix_of(case, (), _background(case, rows.values()), images=caller.target.takes_images)
+    scope = Scope(case, (), (), _background(case, rows.values()), case.context.passages if case.context else ())
+    task = render(
+        "rows",
+        rows={keys[name]: row for name, row in rows.items()},
+        questions=[(questions[name], listed) for name, listed in asked.items()],
+        problem=problem,
+    )
+    schema = _pinned_schema(asked) if target.api.served_here else SCHEMA
+    return Request(render("rows_system"), tuple(material(scope, images=target.takes_images)), task, schema)
 
-    def request(problem: str) -> Request:
-        task = render(
-            "rows",
-            rows={keys[name]: row for name, row in rows.items()},
-            questions=[(questions[name], listed) for name, listed in asked.items()],
-            problem=problem,
-        )
-        return Request(render("rows_system"), tuple(artifact), task, _schema(asked))
 
+async def _ask(caller: Caller, case: Case, queries: Sequence[RowQuery]) -> dict[tuple[str, str], float]:
+    _, keys, asked = _keyed(queries)
+    request = partial(request_for_rows, caller.target, case, queries)
     try:
-        read = await caller.ask(Question("judge", request(""), lambda reply: _read(reply, asked), again=request))
-    except TooComplex:
-        if len(queries) == 1:
+        read = await caller.ask(Question("judge", request(), lambda reply: _read(reply, asked), again=request))
+    except TooLong as error:
+        if len(queries) == 1 or not error.reply_too_long:
             raise
         first, second = await all_of(_ask(caller, case, half) for half in halves(queries))
         return first | second
     return {(q.question.id, q.row.id): read[q.question.id][keys[q.row.id]] for q in queries}
+
+
+def _keyed(queries: Sequence[RowQuery]) -> tuple[dict[str, Row], dict[str, str], dict[str, list[str]]]:
+    """The rows by id, the key that a model knows each by, and the keys that each question is asked about."""
+    rows = {query.row.id: query.row for query in queries}
+    # A key stands outside the fences, so an id that could carry words is replaced.
+    keys = {name: name if _PLAIN_ID.fullmatch(name) else f"_{index}" for index, name in enumerate(rows, 1)}
+    asked: dict[str, list[str]] = {}
+    for query in queries:
+        asked.setdefault(query.question.id, []).append(keys[query.row.id])
+    return rows, keys, asked
 
 
 def _background(case: Case, listed: Iterable[Row]) -> list[Passage]:
@@ -79,30 +96,37 @@ def _background(case: Case, listed: Iterable[Row]) -> list[Passage]:
     ]
 
 
-def _schema(asked: dict[str, list[str]]) -> Json:
-    # Questions about the same rows share a definition, which keeps the schema within the vendors' limits.
-    shapes = {keys: f"d{index}" for index, keys in enumerate(dict.fromkeys(map(tuple, asked.values())))}
-    definitions = {name: closed({key: {"$ref": "#/$defs/answer"} for key in keys}) for keys, name in shapes.items()}
-    answers = closed({name: {"$ref": f"#/$defs/{shapes[tuple(keys)]}"} for name, keys in asked.items()})
-    return closed({"rows": answers}) | {"$defs": definitions | {"answer": {"type": "string", "enum": list(CHANCES)}}}
+def _pinned_schema(asked: dict[str, list[str]]) -> Json:
+    """For a small model that is served here: the grammar spells out each entry that is due."""
+
+    def answers(keys: list[str]) -> Json:
+        return {"type": "array", "prefixItems": [closed({"row": {"const": key}, "answer": _WORD}) for key in keys]}
+
+    entries = [closed({"id": {"const": name}, "answers": answers(keys)}) for name, keys in asked.items()]
+    return closed({"rows": {"type": "array", "prefixItems": entries}})
 
 
 def _read(reply: Json, asked: dict[str, list[str]]) -> dict[str, dict[str, float]]:
-    entries = _exactly(reply.get("rows"), list(asked), '"rows"')
+    questions = _exactly(forms.listed(reply, "rows"), "id", list(asked), '"rows"')
+    answers = {name: _exactly(questions[name].get("answers"), "row", keys, name) for name, keys in asked.items()}
     return {
-        name: {key: _chance(word, f"{name} for {key}") for key, word in _exactly(entries[name], keys, name).items()}
-        for name, keys in asked.items()
+        name: {key: _chance(entry.get("answer"), f"{name} for {key}") for key, entry in entries.items()}
+        for name, entries in answers.items()
     }
 
 
-def _exactly(entries: object, keys: list[str], place: str) -> Json:
-    if not isinstance(entries, dict):
-        raise InvalidReply(f"the reply has no {place} object")
-    if missing := [key for key in keys if key not in entries]:
+def _exactly(entries: object, field: str, keys: list[str], place: str) -> dict[str, Json]:
+    """The entries by that field, if there is one for each key and no other."""
+    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+        raise InvalidReply(f"the reply has no list of entries for {place}")
+    found = {str(entry.get(field)): entry for entry in entries}
+    if missing := [key for key in keys if key not in found]:
         raise InvalidReply(f"{place} leaves out {', '.join(missing[:10])}")
-    if unknown := entries.keys() - set(keys):
+    if unknown := found.keys() - set(keys):
         raise InvalidReply(f"{place} names {min(unknown)[:60]!r}, which was not asked")
-    return entries
+    if len(entries) > len(keys):
+        raise InvalidReply(f"{place} gives an answer twice")
+    return found
 
 
 def _chance(word: object, place: str) -> float:

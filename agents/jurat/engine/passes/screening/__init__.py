@@ -9,12 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from jurat.engine.passes.prompts import render
-from jurat.engine.passes.reviewer import Case, RowQuery
+from jurat.engine.passes.reviewer import Case, Rebuttal, RowQuery
 from jurat.providers.cache import Cache
 from jurat.providers.deciding import Background, Closed
 from jurat.providers.local import require_extra
 from jurat.providers.local.checkpoints import EMBEDDER, READER
-from jurat.verdict.findings import Challenge, Evidence, Failure, Judgement, Seat
+from jurat.rubric.model import Rubric
+from jurat.verdict.findings import Candidate, Evidence, Failure, Findings, Judgement, Seat
 
 __all__ = ["MODELS", "Screening"]
 
@@ -39,10 +40,11 @@ class Screening:
         return await self._run(lambda: self._panel.extract(case))
 
     async def evaluate(self, case: Case, evidence: Mapping[str, Evidence]) -> dict[str, Judgement | Failure]:
-        return await self._run(lambda: self._panel.evaluate(case, evidence))
+        answers = await self._run(lambda: self._panel.evaluate(case, evidence or self._panel.extract(case)))
+        return {name: _with_defect(case.rubric, name, answer) for name, answer in answers.items()}
 
-    async def challenge(self, case: Case, evidence: Mapping[str, Evidence], seats: Sequence[Seat]) -> list[Challenge]:
-        return await self._run(lambda: self._panel.challenge(case, seats))
+    async def challenge(self, case: Case, findings: Findings) -> Rebuttal:
+        return Rebuttal(await self._run(lambda: self._panel.challenge(case, findings.seats)))
 
     async def answer_rows(self, case: Case, queries: Sequence[RowQuery]) -> list[float]:
         """The reader has room for one row and its question, and for none of the artifact around them."""
@@ -61,3 +63,13 @@ class Screening:
 
     async def _run(self, work: Callable[[], _Result]) -> _Result:
         return await asyncio.get_running_loop().run_in_executor(self._worker, work)
+
+
+def _with_defect(rubric: Rubric, name: str, answer: Judgement | Failure) -> Judgement | Failure:
+    """A check that nothing in the text meets is a defect with no place."""
+    criterion = rubric.criteria[name]
+    if isinstance(answer, Failure) or answer.score != rubric.scale_of(criterion).worst:
+        return answer
+    what = f"Nothing was found that meets this: {' '.join(criterion.question.split())}"
+    absent = Candidate(criterion=name, what=what, fix=" ".join(criterion.remedies), raised_by="judge", severity="major")
+    return answer.model_copy(update={"added": (absent,)})

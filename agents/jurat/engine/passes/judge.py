@@ -1,0 +1,144 @@
+"""Pass 2: one judge votes on the candidates and scores the criteria, from the case and the evidence alone."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from jurat.artifact.leads import with_leads
+from jurat.common.base import Json
+from jurat.common.errors import CallError
+from jurat.engine.passes import forms
+from jurat.engine.passes.asking import Asker, Task, calls_for
+from jurat.engine.passes.extractor import pointed_at, sources_pointed_at
+from jurat.engine.passes.scope import Scope, illustrated, tokens_in
+from jurat.providers.answers import InvalidReply
+from jurat.providers.caller import TooLong, all_of
+from jurat.providers.targets import Target
+from jurat.rubric.model import Criterion
+from jurat.verdict.findings import NA, Candidate, Evidence, Failure, Judgement, Vote, numbers, spans
+
+Answers = dict[str, Judgement | Failure]
+Found = Mapping[str, Evidence]
+"""By criterion. Empty in a quick review, which has no extractor."""
+
+
+def judging(scope: Scope, evidence: Found) -> Task:
+    candidates = _candidates(scope, evidence)
+    others = (found for name, found in evidence.items() if name not in scope.ids)
+    # Nothing but their passages is given away, since other criteria may have seen the reference.
+    elsewhere = {place.passage for found in others for candidate in found.candidates for place in candidate.places}
+    shown = spans(elsewhere & {passage.number for passage in scope.passages})
+    values = {"evidence": evidence, "candidates": candidates, "elsewhere": shown}
+    return Task("judge", "judge", scope, ("votes", "defects", "scores"), values, votes=len(candidates))
+
+
+def scopes_for(
+    scope: Scope, evidence: Found, target: Target, *, rereads: bool, excerpts: Collection[int] | None = None
+) -> list[Scope]:
+    """A judge gets the evidence and any `excerpts`, or all the artifact where that is needed or cached already."""
+    pointed = pointed_at(_of(scope, evidence)) | set(excerpts or ())
+    cached = rereads and excerpts is None
+    # With nothing pointed at there is nothing to judge from, and the extractor may simply have missed it.
+    if cached or not pointed or any(criterion.needs_whole for criterion in scope.criteria):
+        return scope.side_by_side(calls_for(scope, target))
+    pointed |= illustrated(scope.passages) if target.takes_images else set()
+    return [replace(scope, passages=with_leads(scope.case.artifact, pointed))]
+
+
+async def score(asker: Asker, scopes: Sequence[Scope], evidence: Found) -> Answers:
+    parts = await all_of(_score(asker, scope, evidence) for scope in scopes)
+    return {name: answer for part in parts for name, answer in part.items()}
+
+
+async def _score(asker: Asker, scope: Scope, evidence: Found) -> Answers:
+    try:
+        return await asker.ask(judging(scope, evidence), lambda reply: _read(scope, evidence, reply))
+    except TooLong as error:
+        if smaller := _smaller(scope, evidence, error):
+            return await score(asker, smaller, evidence)
+        what = (
+            "it can't be read in one call, as --quick needs" if scope.case.quick else "its evidence alone is too long"
+        )
+        return {name: Failure(error=str(error) if error.reply_too_long else f"{what}: {error}") for name in scope.ids}
+    except CallError as error:
+        salvage = error.salvage if isinstance(error, InvalidReply) and isinstance(error.salvage, dict) else {}
+        answers = {name: salvage.get(name, Failure(error=str(error))) for name in scope.ids}
+        # The raw reply is kept once, not once for each criterion that it failed.
+        first = next(name for name, answer in answers.items() if isinstance(answer, Failure))
+        return answers | {first: Failure(error=answers[first].error, reply=error.reply)}
+
+
+def _smaller(scope: Scope, evidence: Found, error: TooLong) -> list[Scope]:
+    """A score can't be joined from parts. So the sources or the artifact shrink to the evidence, then the criteria."""
+    case = scope.case
+    if error.reply_too_long:
+        return scope.halves(error) if len(scope.criteria) > 1 else []
+    if case.quick:
+        return scope.fewer_criteria()
+    found = _of(scope, evidence)
+    passages = with_leads(case.artifact, pointed_at(found))
+    sources = with_leads(case.context, sources_pointed_at(found)) if case.context else []
+    from_artifact = tokens_in(scope.passages) - tokens_in(passages) if scope.whole else 0
+    from_sources = tokens_in(scope.sources) - tokens_in(sources)
+    if from_sources > max(from_artifact, error.tokens / 4):
+        return [replace(scope, sources=sources)]
+    if from_artifact > 0:
+        return [replace(scope, passages=passages)]
+    narrowed = [_to_its_evidence(part, evidence) for part in scope.fewer_criteria()]
+    return narrowed or ([replace(scope, sources=sources)] if from_sources > 0 else [])
+
+
+def _to_its_evidence(scope: Scope, evidence: Found) -> Scope:
+    pointed = pointed_at(_of(scope, evidence))
+    return scope if scope.whole else replace(scope, passages=with_leads(scope.case.artifact, pointed))
+
+
+def _of(scope: Scope, evidence: Found) -> list[Evidence]:
+    return [evidence[name] for name in scope.ids if name in evidence]
+
+
+def _candidates(scope: Scope, evidence: Found) -> list[Candidate]:
+    return [candidate for found in _of(scope, evidence) for candidate in found.candidates]
+
+
+def _read(scope: Scope, evidence: Found, reply: Json) -> Answers:
+    candidates = _candidates(scope, evidence)
+    entries = forms.by_criterion(reply, "scores", scope.ids)
+    added = forms.by_criterion(reply, "defects", scope.ids, "criterion", required=scope.case.quick)
+    votes = forms.by_number(reply, "votes", forms.VoteForm, len(candidates))
+
+    def read(criterion: Criterion) -> Judgement | Failure:
+        own = {number: found for number, found in enumerate(candidates, 1) if found.criterion == criterion.id}
+        if unanswered := own.keys() - votes.keys():
+            raise ValueError(f"the reply has no vote on candidate {min(unanswered)}")
+        voted = [(candidate, votes[number].vote) for number, candidate in own.items()]
+        return _judgement(scope, criterion, forms.the_entry(entries, criterion), voted, added.get(criterion.id, ()))
+
+    return forms.read_each(scope.criteria, read)
+
+
+def _judgement(
+    scope: Scope, criterion: Criterion, entry: Any, voted: Sequence[tuple[Candidate, Vote]], defects: Iterable[Any]
+) -> Judgement:
+    rubric, form = scope.case.rubric, forms.ScoreForm.model_validate(entry)
+    if form.score == NA and not rubric.offers_na(criterion):
+        raise ValueError("N/A is not offered for this criterion")
+    if form.score == NA and not form.why:
+        raise ValueError("N/A needs a reason")
+    added = [scope.candidate(criterion, defect, "judge") for defect in defects]
+    upheld = [candidate for candidate, vote in (*voted, *((c, c.severity) for c in added)) if vote != "no"]
+    cited = scope.cited(form.cite, in_favour=criterion.mode != "prohibition")
+    if not cited and criterion.mode == "prohibition":  # a defect's place shows a breach as well as a citation does
+        cited = spans(place.passage for candidate in upheld for place in candidate.places)
+    return Judgement(
+        score=NA if form.score == NA else forms.on_scale(form.score, rubric.scale_of(criterion)),
+        cited=cited,
+        tier=scope.case.artifact.tier(numbers(cited)),
+        rationale=form.why,
+        confidence=form.confidence,
+        missing=tuple(candidate.what for candidate in upheld if not candidate.places),
+        actions=tuple(dict.fromkeys(filter(None, (form.next, *(candidate.fix for candidate in upheld))))),
+        from_excerpts=not scope.whole,
+        votes=tuple(vote for _, vote in voted),
+        added=tuple(added),
+    )

@@ -1,0 +1,54 @@
+"""The beginning of a request, which every pass sends unchanged: what varies least comes first, to be cached."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+
+from jurat.artifact.model import Artifact, Image
+from jurat.engine.passes.prompts import render, rubric_text
+from jurat.engine.passes.scope import Scope
+
+_MARKS = {"own": "", "background": ", context", "hidden": ", hidden"}
+
+
+def prefix_of(scope: Scope, *, images: bool) -> tuple[str | Image, ...]:
+    """The rubric, and then all that `material` gives."""
+    case, described = scope.case, frozenset(criterion.id for criterion in scope.described)
+    key = (described, tuple(p.number for p in scope.passages), tuple(p.number for p in scope.sources), images)
+    if key not in case.prefixes:
+        case.prefixes[key] = (rubric_text(case.rubric, described), *material(scope, images=images))
+    return case.prefixes[key]
+
+
+def material(scope: Scope, *, images: bool) -> Iterator[str | Image]:
+    """People's verdicts, the context, the artifact and its images."""
+    case, passages = scope.case, scope.passages
+    about = {None, *(criterion.id for criterion in scope.described)}
+    precedents = [precedent for precedent in case.precedents if precedent.criterion in about]
+    if elsewhere := [precedent for precedent in precedents if not precedent.same_input]:
+        yield render("precedents", precedents=elsewhere, same_input=False)
+    if case.input or case.context:
+        yield render("context", case=case, sources=scope.sources, names=_short_names(case.context))
+    if here := [precedent for precedent in precedents if precedent.same_input]:
+        yield render("precedents", precedents=here, same_input=True)
+    illustrated = [passage for passage in passages if passage.images]
+    yield render(
+        "artifact",
+        passages=passages,
+        total=len(case.artifact.passages),
+        whole=scope.whole,
+        names=_short_names(case.artifact),
+        marks=_MARKS,
+        unseen=[] if images else [passage.number for passage in illustrated],
+    )
+    for passage in illustrated if images else ():
+        for image in passage.images:
+            yield image
+            yield render("image", number=passage.number)
+
+
+def _short_names(artifact: Artifact | None) -> dict[str, str]:
+    """File names without the folder that they share, which tells a judge nothing and may tell it too much."""
+    names = [source.name for source in artifact.sources] if artifact else []
+    levels = zip(*(name.split("/")[:-1] for name in names), strict=False)
+    shared = len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
+    return {name: "/".join(name.split("/")[shared:]) for name in names}

@@ -1,0 +1,167 @@
+"""What one request asks about and shows, and how one that is too long is divided."""
+
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import ceil
+from typing import Any, Literal, Self, TypeVar
+
+from jurat.artifact.model import Passage
+from jurat.engine.passes.forms import DefectForm
+from jurat.engine.passes.places import Pointed, cut, read_ranges
+from jurat.engine.passes.reviewer import Case
+from jurat.providers.base import IMAGE_TOKENS, count_tokens
+from jurat.providers.caller import TooLong, all_of
+from jurat.rubric.model import Criterion, Rubric
+from jurat.verdict.findings import Candidate, Place, Span, numbers, spans
+
+T = TypeVar("T")
+Criteria = Sequence[Criterion]
+Passages = Sequence[Passage]
+
+MAX_CRITERIA = 24
+"""In one request. Past it, later criteria get less attention and replies near the output limit."""
+
+
+@dataclass(frozen=True)
+class Scope:
+    case: Case
+    criteria: Criteria
+    described: Criteria
+    """The part of the rubric that is shown. Requests that show the same share a cached prefix."""
+    passages: Passages
+    sources: Passages
+
+    @classmethod
+    def everything(cls, case: Case) -> list[Self]:
+        """The whole case: one scope, unless the rubric is long or only some criteria may see the reference."""
+        sources = case.context.passages if case.context else ()
+        return [
+            cls(case, criteria, group, case.artifact.passages, sources)
+            for group in groups(case.rubric)
+            for uses in (False, True)
+            if (criteria := [criterion for criterion in group if criterion.uses_reference == uses])
+        ]
+
+    @property
+    def whole(self) -> bool:
+        return len(self.passages) == len(self.case.artifact.passages)
+
+    @property
+    def all_sources(self) -> bool:
+        return not self.case.context or len(self.sources) == len(self.case.context.passages)
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return [criterion.id for criterion in self.criteria]
+
+    @cached_property
+    def _shown(self) -> tuple[set[int], set[int]]:
+        return {passage.number for passage in self.passages}, {passage.number for passage in self.sources}
+
+    def pointed(self, ranges: str) -> Pointed:
+        return read_ranges(ranges, *self._shown)
+
+    def cited(self, ranges: str, *, in_favour: bool) -> tuple[Span, ...]:
+        """Context backs a score only beside the artifact's own text, and hidden text only counts against it."""
+        named = self.pointed(ranges).artifact
+        kinds = {passage.number: passage.kind for passage in self.case.artifact.select(numbers(named))}
+        counted = {number for number, kind in kinds.items() if kind != "hidden" or not in_favour}
+        if all(kinds[number] == "background" for number in counted):
+            return ()
+        return tuple(run for span in named for run in spans(numbers([span]) & counted))
+
+    def candidate(
+        self, criterion: Criterion, entry: Any, raised_by: Literal["extractor", "judge", "challenger"]
+    ) -> Candidate:
+        form = DefectForm.model_validate(entry)
+        here, there = self._places(form.at, form.words), self._places(form.vs, form.vs_words)
+        if here and not any(map(self._can_be_blamed, here)):  # the model gave the two sides the other way round
+            here, there = there, here
+        return Candidate(
+            criterion=criterion.id,
+            what=form.what,
+            fix=form.fix,
+            places=tuple(filter(self._can_be_blamed, here)),
+            conflicts_with=(*there, *(place for place in here if not self._can_be_blamed(place))),
+            raised_by=raised_by,
+            severity=form.severity,
+        )
+
+    def _places(self, ranges: str, words: str) -> tuple[Place, ...]:
+        pointed, context = self.pointed(ranges), self.case.context
+        in_sources = cut(context.passages, pointed.sources, words, "source") if context else ()
+        return (*cut(self.case.artifact.passages, pointed.artifact, words), *in_sources)
+
+    def _can_be_blamed(self, place: Place) -> bool:
+        return place.part == "artifact" and self.case.artifact.passages[place.passage - 1].kind != "background"
+
+    def halves(self, error: TooLong) -> list[Self]:
+        """Smaller scopes that cover this one, halving whatever is the bulk. None if it can't be divided."""
+        if error.reply_too_long and len(self.criteria) > 1:
+            return [replace(self, criteria=half) for half in halves(self.criteria)]
+        own, sources = (tokens_in(listed) if len(listed) > 1 else 0 for listed in (self.passages, self.sources))
+        if not error.reply_too_long and sources > max(own, error.tokens / 4):
+            return [replace(self, sources=half) for half in halves(self.sources)]
+        if own > (0 if error.reply_too_long else error.tokens / 4):
+            return [replace(self, passages=half) for half in halves(self.passages)]
+        return self.fewer_criteria()
+
+    def fewer_criteria(self) -> list[Self]:
+        if len(self.described) > len(self.criteria):
+            return [replace(self, described=self.criteria)]
+        parts = halves(self.criteria) if len(self.criteria) > 1 else ()
+        return [replace(self, criteria=half, described=half) for half in parts]
+
+    def side_by_side(self, calls: int) -> list[Self]:
+        """The same prefix with a share of the criteria each, so that their replies are written at the same time."""
+        size = ceil(len(self.criteria) / calls)
+        return [replace(self, criteria=self.criteria[at : at + size]) for at in range(0, len(self.criteria), size)]
+
+
+def groups(rubric: Rubric) -> list[list[Criterion]]:
+    """The criteria in groups of about equal size, each dimension kept together where it fits."""
+    size = ceil(len(rubric.criteria) / ceil(len(rubric.criteria) / MAX_CRITERIA))
+    found: list[list[Criterion]] = [[]]
+    for dimension in rubric.dimensions:
+        for start in range(0, len(dimension.criteria), MAX_CRITERIA):
+            criteria = dimension.criteria[start : start + MAX_CRITERIA]
+            if len(found[-1]) >= size or len(found[-1]) + len(criteria) > MAX_CRITERIA:
+                found.append([])
+            found[-1] += criteria
+    return found
+
+
+def illustrated(passages: Passages) -> set[int]:
+    """Those with an image large enough to hold something that the text does not say."""
+    return {passage.number for passage in passages if any(image.sizeable for image in passage.images)}
+
+
+def tokens_in(passages: Passages) -> int:
+    return sum(count_tokens(passage.text) + 3 + IMAGE_TOKENS * len(passage.images) for passage in passages)
+
+
+def halves(items: Sequence[T]) -> tuple[Sequence[T], Sequence[T]]:
+    return items[: len(items) // 2], items[len(items) // 2 :]
+
+
+async def in_parts(ask: Callable[[Scope], Awaitable[T]], scope: Scope) -> list[T]:
+    """Ask about every criterion, every passage and every source, halving until the requests fit."""
+    try:
+        return [await ask(scope)]
+    except TooLong as error:
+        if not (parts := scope.halves(error)):
+            raise
+    return [result for results in await all_of(in_parts(ask, part) for part in parts) for result in results]
+
+
+def planned_parts(check_fit: Callable[[Scope], object], scope: Scope) -> Iterator[Scope]:
+    """The parts into which `in_parts` would divide this scope before any server has refused one."""
+    try:
+        check_fit(scope)
+    except TooLong as error:
+        if parts := scope.halves(error):
+            for part in parts:
+                yield from planned_parts(check_fit, part)
+            return
+    yield scope
