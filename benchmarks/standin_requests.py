@@ -1,4 +1,4 @@
-"""One of Jurat's requests as a scripted model sees it. The stand-in, the cost simulator and the tests all read it so."""
+"""One of Jurat's requests as a scripted model sees it, for the stand-in, the cost simulator and the tests."""
 
 import json
 import re

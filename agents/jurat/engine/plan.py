@@ -1,21 +1,20 @@
 """Sizes up a review before it runs."""
 
 from collections.abc import Iterator, Sequence
-from math import ceil
+from dataclasses import replace
 
 from jurat.engine.job import Job
 from jurat.engine.orchestrator import check
 from jurat.engine.panel import EMBEDDED
 from jurat.engine.passes import rows
-from jurat.engine.passes.asking import groups, tokens_in
 from jurat.engine.passes.deciding import cannot_write, questions_for, row_questions
-from jurat.engine.passes.prompts import render
+from jurat.engine.passes.planned import planned_requests
 from jurat.engine.passes.reviewer import RowQuery
+from jurat.engine.passes.scope import groups, tokens_in
 from jurat.engine.precedents.excerpts import size_of
 from jurat.engine.progress import Plan
 from jurat.providers import deciding, prices
-from jurat.providers.base import Usage, count_tokens
-from jurat.providers.caller import room_for_input
+from jurat.providers.base import Usage
 from jurat.providers.identity import identity
 from jurat.providers.ledger import Role, total_usd
 from jurat.providers.targets import Target
@@ -23,7 +22,6 @@ from jurat.report.words import count
 from jurat.rubric.model import Rubric
 
 INSTRUCTION_TOKENS = 1_500
-OUTPUT_PER_CRITERION = {"extractor": 60, "judge": 150, "challenger": 30}
 EVIDENCE_SHARE = 0.15
 """Of the artifact, for one criterion."""
 
@@ -31,11 +29,15 @@ EVIDENCE_SHARE = 0.15
 def make_plan(job: Job) -> Plan:
     case, panel = job.case, job.panel
     rubric, artifact, judged = case.rubric, case.artifact, case.rubric.judged
-    if judged.criteria and panel.extractor.decides:
+    if judged.criteria and not case.quick and panel.extractor.decides:
         raise cannot_write(panel.extractor)
     _, queries = check(case)
     passes: tuple[Role, ...] = (
-        () if queries is None else ("extractor", "judge", "challenger") if judged.criteria else ("judge",)
+        ()
+        if queries is None
+        else ("extractor", "judge", "challenger")
+        if judged.criteria and not case.quick
+        else ("judge",)
     )
     tokens, context = tokens_in(artifact.passages), tokens_in(case.context.passages) if case.context else 0
     context += sum(map(size_of, case.precedents))
@@ -48,8 +50,10 @@ def make_plan(job: Job) -> Plan:
         if target.decides:
             usages += _deciding_calls(target, judged, tokens, context)
         elif judged.criteria:
-            written = _generating_calls(role, target, judged, tokens, context)
-            usages, most_parts = usages + written, max(most_parts, len(written) // len(groups(judged)))
+            rereads = len({role for role, seated in panel.roles if seated == target}) > 1
+            requests = list(planned_requests(role, target, replace(case, rubric=judged), rereads=rereads))
+            usages += [Usage(input=request.tokens, output=output) for request, output in requests]
+            most_parts = max(most_parts, len({request.prefix[1:] for request, _ in requests}))
         calls += [(target, usage) for usage in usages]
     costs = [prices.cost(target, usage) for target, usage in calls]
     return Plan(
@@ -66,21 +70,11 @@ def make_plan(job: Job) -> Plan:
         judges=tuple(judge.name for judge in panel.judges),
         challenger=panel.challenger.name,
         passes=passes,
-        strategy="; ".join(_strategy(rubric, queries, most_parts)),
+        strategy="; ".join(_strategy(rubric, queries, most_parts, quick=case.quick)),
         calls=len(calls),
         usd=total_usd(costs),
         warnings=tuple(_warnings(job)),
     )
-
-
-def _generating_calls(role: Role, target: Target, rubric: Rubric, tokens: int, context: int) -> list[Usage]:
-    batches = len(groups(rubric))
-    questions = count_tokens(render("rubric", rubric=rubric, asked=rubric.criteria)) // batches
-    overhead = questions + context + INSTRUCTION_TOKENS
-    room = max(room_for_input(target) - overhead, overhead // 3)
-    parts = 1 << max(ceil(tokens / room) - 1, 0).bit_length()  # a request that is too long is halved
-    output = OUTPUT_PER_CRITERION[role] * len(rubric.criteria) // batches
-    return [Usage(input=tokens // parts + overhead, output=output)] * parts * batches
 
 
 def _deciding_calls(target: Target, rubric: Rubric, tokens: int, context: int) -> Iterator[Usage]:
@@ -106,7 +100,7 @@ def _row_calls(target: Target, queries: Sequence[RowQuery], tokens: int) -> Iter
         yield Usage(input=tokens + INSTRUCTION_TOKENS + answers, output=answers)
 
 
-def _strategy(rubric: Rubric, queries: Sequence[RowQuery] | None, parts: int) -> Iterator[str]:
+def _strategy(rubric: Rubric, queries: Sequence[RowQuery] | None, parts: int, *, quick: bool) -> Iterator[str]:
     if queries is None:
         yield "no model is asked: a mechanical check or an unreadable table ends the review"
         return
@@ -115,7 +109,7 @@ def _strategy(rubric: Rubric, queries: Sequence[RowQuery] | None, parts: int) ->
     if rubric.judged.criteria:
         batches = len(groups(rubric.judged))
         how = "all criteria together" if batches == 1 else f"the criteria in {batches} parallel groups, by dimension"
-        yield f"three passes, {how}"
+        yield f"{'the judges alone' if quick else 'three passes'}, {how}"
     if rubric.row_questions:
         about = count(len({query.row.id for query in queries}), "row")
         yield f"{count(len(queries), 'yes/no question')} about {about}, counted by code"

@@ -1,9 +1,11 @@
 """`review` and `areview`: the job, its plan, the three passes, then the saved record."""
 
 import asyncio
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Unpack
+from weakref import WeakKeyDictionary
 
 from pydantic import Field
 
@@ -22,6 +24,9 @@ from jurat.record.model import Record
 from jurat.record.save import Saved, prepare_folder, save
 from jurat.report.markdown import markdown
 
+_under_way: WeakKeyDictionary[asyncio.AbstractEventLoop, set[object]] = WeakKeyDictionary()
+"""Reviews that overlap keep the smaller bill, as those of a batch do."""
+
 
 class Review(Record):
     """A record, and where it was saved. A notebook shows it as its report."""
@@ -35,7 +40,7 @@ class Review(Record):
 @takes(Options)
 def plan(artifact: Inputs, **options: Unpack[Options]) -> Plan:
     """What `review` would do with the same arguments, and roughly what it would cost. Calls no model."""
-    return make_plan(make_job(artifact, options))
+    return make_plan(_alone(make_job(artifact, options)))
 
 
 @takes(Options)
@@ -50,7 +55,16 @@ def review(artifact: Inputs, *, progress: Progress | None = None, **options: Unp
 @takes(Options)
 async def areview(artifact: Inputs, *, progress: Progress | None = None, **options: Unpack[Options]) -> Review:
     """`review`, for async code. Reviews on one event loop share each provider's limit."""
-    job = await asyncio.to_thread(make_job, artifact, options)
+    under_way = _under_way.setdefault(asyncio.get_running_loop(), set())
+    under_way.add(token := object())
+    try:
+        job = await asyncio.to_thread(make_job, artifact, options)
+        return await _review(_alone(job) if len(under_way) == 1 else job, options, progress)
+    finally:
+        under_way.remove(token)
+
+
+async def _review(job: Job, options: Options, progress: Progress | None) -> Review:
     folder = Path(options.get("out") or REVIEWS)
     if options.get("out") and any(_would_read(Path(name), folder) for name in job.inputs):
         raise InputError(f"{folder} is inside the folder under review, so judges would read earlier verdicts")
@@ -73,6 +87,10 @@ def keep(record: Record, folder: Path) -> Review:
     with locked(lock_of(folder)):
         record = continued(record, folder)
         return Review(**dict(record), saved=save(record, markdown, folder))
+
+
+def _alone(job: Job) -> Job:
+    return replace(job, case=replace(job.case, alone=True))
 
 
 def _would_read(given: Path, folder: Path) -> bool:

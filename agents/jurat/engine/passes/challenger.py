@@ -56,7 +56,7 @@ def _describe(standing: Standing) -> str:
 
 
 def _in_one(name: str, standing: Standing, seats: Sequence[Seat]) -> Judgement:
-    """All that the judges cited, with one reason for each score that counts. Who said what, and seat order, are lost."""
+    """All that the judges cited, with one reason for each score that counts. Who said what is lost."""
     answers = [answer for seat in seats if isinstance(answer := seat.answers.get(name), Judgement)]
     counting = [answer for answer in answers if answer.score in standing.scores] or answers
     reasons = {answer.score: answer.rationale for answer in sorted(counting, key=lambda answer: answer.rationale)}

@@ -15,7 +15,7 @@ from jurat.providers.deciding import Background, Closed
 from jurat.providers.local import require_extra
 from jurat.providers.local.checkpoints import EMBEDDER, READER
 from jurat.rubric.model import Rubric
-from jurat.verdict.findings import Candidate, Evidence, Failure, Findings, Judgement, Seat
+from jurat.verdict.findings import Candidate, Evidence, Failure, Findings, Judgement
 
 __all__ = ["MODELS", "Screening"]
 
