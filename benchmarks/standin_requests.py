@@ -142,17 +142,19 @@ def found(
     return entry | {"defects": [defect(what=gap) for gap in gaps]} | changes
 
 
-def scored(score: Any, cite: Any, **changes: Any) -> Json:
+def scored(
+    score: Any,
+    cite: Any,
+    rationale: str = "It is there.",
+    actions: Sequence[str] = ("Say more.",),
+    missing: Sequence[str] = (),
+    **changes: Any,
+) -> Json:
     """A judge's entry. It may have `defects` to add, and a `vote`: a word, or a function of each candidate's line."""
-    return {
-        "cite": ranges(cite),
-        "why": "It is there.",
-        "score": score,
-        "confidence": "high",
-        "next": "Say more.",
-    } | changes
+    entry = {"cite": ranges(cite), "why": rationale, "score": score, "confidence": "high", "next": " ".join(actions)}
+    return entry | {"defects": [defect(what=gap, fix="", severity="minor") for gap in missing]} | changes
 
 
-def dispute(score: Any, cite: Any, **changes: Any) -> Json:
-    entry = {"type": "over_scored", "cite": ranges(cite), "missing": "", "why": "Not so.", "score": score}
-    return entry | {"confidence": "high"} | changes
+def dispute(score: Any, cite: Any, argument: str = "Not so.", missing: Sequence[str] = (), **changes: Any) -> Json:
+    entry = {"type": "over_scored", "cite": ranges(cite), "missing": "; ".join(missing), "why": argument}
+    return entry | {"score": score, "confidence": "high"} | changes

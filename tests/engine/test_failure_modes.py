@@ -18,7 +18,7 @@ from jurat.engine.passes.prompts import render
 from jurat.rubric.scale import Scale
 from tests.artifact import test_word as word
 from tests.support.fakes import Raw
-from tests.support.replies import found, scored, sound
+from tests.support.replies import dispute, found, scored, sound
 
 
 def each(entry):
@@ -42,8 +42,9 @@ FAULTS = {
     "two answers": (as_text(lambda text: text + text), "not valid JSON"),
     "only reasoning": (as_text(lambda text: f"<think>{text}</think>"), "reasoning and no answer"),
     "unknown id": (as_text(lambda text: text.replace("rollback", "rollbak")), "unknown criterion"),
-    "duplicate id": (as_text(lambda text: text.replace("rollback", "options")), "duplicate key"),
-    "no criteria": (lambda asked: {asked.section: {}}, "leaves it out"),
+    "duplicate id": (as_text(lambda text: text.replace("rollback", "options")), "the reply "),
+    "duplicate key": (as_text(lambda text: text[:-1] + ', "defects": []}'), "duplicate key"),
+    "no criteria": (lambda asked: {name: [] for name in sound(asked)}, "leaves it out"),
     "500": (Raw("server error", status=500), "HTTP 500"),
     "404": (Raw("no such model", status=404), "no such model"),
 }
@@ -61,7 +62,7 @@ def test_a_fault_in_any_one_role_is_unverified(models, cli, panel, role, model, 
     assert len(models.asked(role, model)) <= 4
 
 
-@pytest.mark.parametrize("score", [7, 99, -1, 0.9, True, "3", None, float("nan")])
+@pytest.mark.parametrize("score", [7, 99, -1, 0.9, True, "7", "nan", "three", None, float("nan")])
 def test_a_score_off_the_scale_is_never_clamped(models, review, score):
     models.when("judge", each(scored(score, [[1, 1]])), model="b")
     result = review()
@@ -69,15 +70,19 @@ def test_a_score_off_the_scale_is_never_clamped(models, review, score):
     assert len(models.asked("judge", "b")) == 3
 
 
+def test_a_number_sent_as_a_string_is_that_number(models, review):
+    models.when("judge", each(scored("3", 1)))
+    assert review().overall == 3
+
+
 def test_a_challenge_off_the_scale_is_unverified(models, review):
-    entry = {"type": "over_scored", "cite": [], "missing": [], "argument": "", "score": 99, "confidence": "high"}
-    models.when("challenger", each([entry]))
+    models.when("challenger", each([dispute(99, [])]))
     result = review()
     assert result.exit_code == 3
     assert "99 is off the scale" in result.reasons[0]
 
 
-@pytest.mark.parametrize("entry", [{"rationale": "Looks good."}, scored(4, [[1, 1]], applies=False, rationale=" ")])
+@pytest.mark.parametrize("entry", [{"why": "Looks good."}, scored("N/A", [[1, 1]], rationale=" ")])
 def test_nothing_is_filled_in_for_a_judge(models, review, entry):
     models.when("judge", each(entry))
     assert {criterion.state for criterion in review().criteria} == {"error"}
@@ -119,8 +124,12 @@ def test_temperature_is_sent_only_where_it_was_set(models, review, monkeypatch):
 def test_the_models_own_verdict_is_never_read(models, review):
     models.when("judge", lambda asked: each(scored(1, [[1, 1]], verdict="pass"))(asked) | {"overall": 4})
     assert review().status == "reject"
-    fields = list(models.requests[0].body["response_format"]["json_schema"]["schema"]["$defs"]["d1"]["properties"])
-    assert fields.index("cite") < fields.index("rationale") < fields.index("score")
+    fields = list(
+        models.requests[0].body["response_format"]["json_schema"]["schema"]["properties"]["scores"]["items"][
+            "properties"
+        ]
+    )
+    assert fields.index("cite") < fields.index("why") < fields.index("score")
 
 
 @pytest.mark.parametrize("path", ["blank.md", "*.nothing", "absent.md"])

@@ -2,7 +2,6 @@
 
 import json
 import random
-import re
 from pathlib import Path
 
 import pytest
@@ -11,7 +10,7 @@ from PIL import Image
 import jurat
 from jurat.engine.passes.changes import compare
 from tests.support.fakes import Raw
-from tests.support.replies import found, scored, sound
+from tests.support.replies import defect, found, scored, sound
 
 NAMES = ("decision", "options", "rollback")
 
@@ -40,10 +39,8 @@ def deterministic(asked):
 
     def extract(name):
         supports, against, owned = said(name)
-        if asked.section == "changes":
-            new = json.loads(re.search(r"Passages (\S+) are new", asked.text)[1])
-            if not any(first <= number <= last for number, _ in supports + against for first, last in new):
-                return []
+        if asked.changed and not any(number in asked.changed for number, _ in supports + against):
+            return []
         return found(supports, against, "sufficient" if supports else "none", [] if owned else ["an owner"])
 
     def judge(name):
@@ -52,7 +49,7 @@ def deterministic(asked):
         score = 0 if against or not supports else 2 + owned + (len(supports) > 1)
         return scored(score, asked.find(name), rationale=" / ".join(texts))
 
-    return asked.answer({"extractor": extract, "judge": judge, "challenger": lambda _: []}[asked.role])
+    return asked.answer({"extractor": extract, "judge": judge}.get(asked.role, lambda _: []))
 
 
 @pytest.fixture
@@ -90,7 +87,10 @@ def substance(result):
 def test_an_edit_away_from_the_evidence_is_searched_and_challenged_but_not_judged(models, revise):
     text = changed((2, f"{filler(2)}\n\n{filler(99)}"))
     result = revise(text)
-    search, challenge = models.requests
+    search, *rechecks, challenge = models.requests
+    assert [(asked.role, filler(99) in asked.text, filler(40) in asked.text) for asked in rechecks] == [
+        ("recheck", True, False)
+    ] * 2
     assert (search.role, filler(99) in search.text, filler(40) in search.text) == ("extractor", True, False)
     assert (challenge.role, len(challenge.passages)) == ("challenger", 46)
     assert reused(result) == set(NAMES) == {name for name, e in result.findings.evidence.items() if e.reused}
@@ -99,6 +99,39 @@ def test_an_edit_away_from_the_evidence_is_searched_and_challenged_but_not_judge
     assert jurat.validate(result.saved.json).valid
     assert (revise(text).findings, models.requests) == (result.findings, [])
     assert (reused(revise(paragraphs())), models.requests) == (set(), [])
+
+
+@pytest.mark.parametrize("recheck", [{"agree": []}, "garbage"], ids=["it-sees-a-bearing", "it-fails"])
+def test_every_judge_is_shown_an_edit_that_the_extractor_and_the_challenger_miss(models, revise, recheck):
+    def judge(asked):
+        return asked.answer(lambda _: scored(0 if "is withdrawn" in asked.text else 4, asked.find()[:1]))
+
+    models.when("judge", judge)
+    models.when("recheck", lambda asked: recheck if "is withdrawn" in asked.text else None)
+    result = revise([*paragraphs(), "The first section is withdrawn."])
+    assert (result.status, reused(result)) == ("reject", set())
+
+
+def test_a_defect_follows_its_words_and_goes_when_either_side_is_mended(models, revise):
+    def extract(asked):
+        reply, here, there = deterministic(asked), asked.find("40 ms"), asked.find("400 ms")
+        if here and there:
+            reply["defects"].append(defect(here, "40 ms", vs=str(there[0][0]), vs_words="400 ms", criterion="options"))
+        return reply
+
+    models.when("extractor", extract)
+    claim, other = (9, "The latency budget of the checkout is 40 ms."), (38, "The checkout's latency budget is 400 ms.")
+    assert not [found for found in revise(changed(claim)).defects if found.places]
+    (first,) = (found for found in revise(changed(claim, other)).defects if found.places)
+    assert len(models.asked("extractor")[0].passages) < 45
+    (moved,) = (found for found in revise(changed(claim, other, (2, None))).defects if found.places)
+    assert (moved.id, moved.state, first.places[0].lines, moved.places[0].lines) == (
+        first.id,
+        "confirmed",
+        (19, 19),
+        (17, 17),
+    )
+    assert not [found for found in revise(changed(claim, (2, None))).defects if found.places]
 
 
 def test_moved_lines_alone_change_nothing(models, revise):
@@ -174,7 +207,7 @@ def test_a_criterion_about_the_whole_is_always_judged_again(models, revise, edit
     revise(paragraphs())
     revise(changed((40, filler(99))))
     assert [(asked.criteria, len(asked.passages)) for asked in models.asked("judge")] == [(["options"], 45)] * 2
-    judge, challenger = (asked for asked in models.requests if asked.model == "b")
+    _, judge, challenger = (asked for asked in models.requests if asked.model == "b")
     assert judge.body["response_format"] == challenger.body["response_format"]
     assert judge.text.partition("# Your task")[0] == challenger.text.partition("# Your task")[0]
     revise(changed((40, filler(99))))
@@ -233,7 +266,7 @@ def test_a_failure_after_an_edit_never_falls_back_on_the_old_answer(models, revi
 
 
 def test_an_extractor_that_cannot_search_the_changes_reads_it_all(models, revise):
-    models.when("extractor", lambda asked: "garbage" if asked.section == "changes" else sound(asked))
+    models.when("extractor", lambda asked: "garbage" if asked.changed else sound(asked))
     assert revise(changed((40, filler(99)))).outcome != "unverified"
     assert len(models.asked("extractor")[-1].passages) == 45
 
@@ -243,8 +276,8 @@ def test_incremental_and_fresh_reviews_agree(models, revise, edit_rubric, seed):
     def counting(asked):
         """On `options`, the answer depends on every passage."""
         answer = deterministic(asked)
-        if "options" in answer["scores"]:
-            answer["scores"]["options"]["rationale"] += f" Of {len(asked.passages)} passages."
+        for entry in (entry for entry in answer["scores"] if entry["id"] == "options"):
+            entry["why"] += f" Of {len(asked.passages)} passages."
         return answer
 
     chance, text, carried = random.Random(seed), paragraphs(), 0

@@ -9,6 +9,7 @@ import jsonschema
 import pytest
 
 import jurat
+from tests.support.replies import Asked
 
 URL = "http://127.0.0.1:9/v1"
 RUBRIC = """\
@@ -46,9 +47,8 @@ def run(project, httpx2_mock):
             text, schema = body["messages"][-1]["content"], body["response_format"]["json_schema"]["schema"]
             review.texts.append(text)
             rows = dict(re.findall(r"^(\S+) \(Requirements\): (.*)", text, re.MULTILINE))
-            asked = {name: json.loads(keys) for name, keys in re.findall(r"^(\w+): .*\nRows: (.*)", text, re.MULTILINE)}
             vague = {key: "yes" if "fast" in row else "lean_no" if "nice" in row else "no" for key, row in rows.items()}
-            reply = {"rows": {q: {k: vague[k] if q == "vague" else "yes" for k in keys} for q, keys in asked.items()}}
+            reply = Asked("a", text, body).rows(lambda question, row: vague[row] if question == "vague" else "yes")
             jsonschema.validate(reply, schema)
             if isinstance(reply := spoil(reply), httpx.Response):
                 return reply
@@ -87,14 +87,16 @@ def test_a_rows_words_stay_inside_the_fences(run):
 @pytest.mark.parametrize(
     ("vague", "cause"),
     [
-        ({"R-1": "no"}, "vague leaves out R-2"),
-        ({"R-1": "no", "R-2": "no", "R-3": "no"}, "not asked"),
-        ({"R-1": "no", "R-2": False}, "not one of"),
-        (None, "no vague object"),
+        ([("R-1", "no")], "vague leaves out R-2"),
+        ([("R-1", "no"), ("R-2", "no"), ("R-3", "no")], "not asked"),
+        ([("R-1", "no"), ("R-2", "yes"), ("R-2", "no")], "twice"),
+        ([("R-1", "no"), ("R-2", False)], "not one of"),
+        (None, "no list of entries for vague"),
     ],
 )
 def test_a_skipped_or_invented_answer_is_asked_again_and_never_passes(run, vague, cause):
-    result = run(lambda reply: {"rows": reply["rows"] | {"vague": vague}})
+    answers = vague and [{"row": row, "answer": answer} for row, answer in vague]
+    result = run(lambda reply: {"rows": [{"id": "vague", "answers": answers}, reply["rows"][1]]})
     assert (result.outcome, len(run.texts)) == ("unverified", 3)
     assert cause in result.findings.seats[0].row_failure.error
     assert cause in run.texts[1]
@@ -102,12 +104,12 @@ def test_a_skipped_or_invented_answer_is_asked_again_and_never_passes(run, vague
 
 def test_answers_past_the_output_limit_are_split(run):
     write_spec(*((f"R-{n}", "Must", "It is fast." if n == 17 else "It holds.") for n in range(20)))
-    Path("jurat.toml").write_text('[models."compat/a"]\nmax_output = 160')
+    Path("jurat.toml").write_text('[models."compat/a"]\nmax_output = 240')
     assert [(row.question, row.row) for row in run().rows] == [("vague", "R-17")]
     assert len(run.texts) == 2
 
 
-def test_a_schema_that_the_server_cannot_compile_is_split(run):
-    refusal = httpx.Response(400, json={"error": {"message": "The compiled grammar is too large"}})
-    result = run(lambda reply: refusal if sum(map(len, reply["rows"].values())) > 2 else reply)
-    assert [row.row for row in result.rows] == ["R-2"]
+def test_a_flagged_row_is_a_defect_at_its_line(run):
+    (defect,) = run().defects
+    assert (defect.criterion, defect.state, defect.severity) == ("precise", "confirmed", "major")
+    assert "Search is fast." in defect.places[0].text and defect.places[0].lines[1] == 12

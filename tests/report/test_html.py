@@ -12,7 +12,7 @@ from jurat.verdict.findings import Calibrated, Decision, Estimated, PassBar, Sea
 from jurat.verdict.rows import asked as row_pairs
 from tests.support.browsers import chromium
 from tests.support.fakes import Raw
-from tests.support.replies import SECTIONS, dispute, found, scored
+from tests.support.replies import dispute, found, scored
 from tests.support.samples import DOCUMENT, REPO
 
 WORDS = {"decision": "We will keep", "options": "We rejected", "rollback": "To undo"}
@@ -95,9 +95,8 @@ def test_a_grid(models, review):
     assert cells == ["good"] * 3 + ["poor"] + ["good"] * 5
 
 
-def test_flagged_rows_and_seats(models, review, monkeypatch):
-    monkeypatch.setitem(SECTIONS, "rows", "judge")
-    models.when("judge", Raw(status=400))
+def test_flagged_rows_and_seats(models, review):
+    models.when("rows", Raw(status=400))
     record = review(REPO / "fixtures/spec-gate/password-reset.md", rubric="spec-gate")
     pairs = row_pairs(load_rubric("spec-gate"), record.findings.rows)
     answers = {question.id: {} for question, _ in pairs}

@@ -55,7 +55,7 @@ def test_a_recording_replays_in_a_crlf_clone_from_another_folder(project, models
     write(context="../doc.md")
     first = record()
     text = RECORDING.read_text(encoding="utf-8")
-    assert first.state == "passed" and '"rationale": "It is there."' in text and '"cite": [[1, 1]]' in text
+    assert first.state == "passed" and '"why": "It is there."' in text and '"cite": "1"' in text
     assert not any(
         leak in text for leak in ("secret", "127.0.0.1", "/home", str(project), first.records[0].stamp.date[:10])
     )

@@ -26,6 +26,8 @@ class Case:
     precedents: tuple[Precedent, ...] = ()
     quick: bool = False
     """Ask only the judges, in one call each."""
+    afresh: bool = False
+    """It is no version of an artifact that was reviewed under the same name, so nothing is carried over."""
     alone: bool = False
     """Someone is waiting for this one review, so its answer is wanted sooner, for a somewhat larger bill."""
     prefixes: dict[Hashable, tuple[str | Image, ...]] = field(default_factory=dict, init=False, compare=False)
