@@ -146,7 +146,7 @@ def test_finding_nothing_is_not_failing(models, review):
     assert review().outcome == "fail"
 
 
-@pytest.mark.parametrize("cite", [[[99, 99]], [[0, 1]], [[3, 1]], [[1, 10**12]], [[1, 2, 3]], [[]]])
+@pytest.mark.parametrize("cite", [[[99, 99]], [[0, 1]], [[3, 1]], [[1, 10**12]], [[1, 2, 3]], "S1", "the first"])
 def test_a_passage_that_does_not_exist_is_an_invalid_reply(models, review, cite):
     models.when("judge", each(scored(4, cite)))
     assert {criterion.state for criterion in review().criteria} == {"error"}

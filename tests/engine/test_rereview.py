@@ -248,7 +248,7 @@ def test_each_seat_reuses_only_its_own_answers(models, revise):
 
 
 def test_an_answer_from_the_author_is_not_carried_over(models, revise):
-    models.when("judge", lambda asked: Raw(json.dumps(deterministic(asked)), model="writer-9"), model="c")
+    models.when(None, lambda asked: Raw(json.dumps(deterministic(asked)), model="writer-9"), model="c")
     revise(paragraphs(), judges=["compat/a", "compat/c"])
     assert revise(changed((40, filler(99))), judges=["compat/a", "compat/c"]).stamp.models[2].reported == ("writer-9",)
     result = revise(changed((40, filler(98))), judges=["compat/a", "compat/c"], author="Writer 9")

@@ -104,7 +104,7 @@ def test_only_a_prompt_that_is_sent_makes_it_stale(record, edit_prompt):
     write(expect={"overall": {"min": 3}})
     append("rubric.yaml", "# a comment\n")
     assert replay().state == "passed"
-    edit_prompt("evaluator.j2")
+    edit_prompt("judge.j2")
     assert replay().problem == "changed since it was recorded: the prompt of the judge"
 
 
@@ -281,7 +281,7 @@ def test_a_program_runs_on_every_replay(models, record, subject):
     program = "def answer(text):\n    return 'We %s ' + text\nif __name__ == '__main__':\n    print(answer(input()))\n"
     Path("fixtures/app.py").write_text(program % "will")
     assert record().state == "passed"
-    assert models.requests[0].passages == {1: "We will pick one"} and "\npick one\n" in models.requests[0].text
+    assert models.requests[0].passages == {1: "We will pick one"} and "pick one\n</" in models.requests[0].text
     Path("fixtures/app.py").write_text(program % "cannot")
     assert "the subject's output" in replay().problem
 
