@@ -3,6 +3,7 @@ format_version: 1
 id: pull-request
 version: 1.0.0
 title: A pull request
+artifact_types: [pull_request]
 description: >-
   Judge only what the change adds and removes. Code that it leaves alone is there to be consulted, and its faults are
   not this change's. Style and taste are no defects.

@@ -38,13 +38,13 @@ class Review(Record):
 
 
 @takes(Options)
-def plan(artifact: Inputs, **options: Unpack[Options]) -> Plan:
+def plan(artifact: Inputs = (), **options: Unpack[Options]) -> Plan:
     """What `review` would do with the same arguments, and roughly what it would cost. Calls no model."""
     return make_plan(_alone(make_job(artifact, options)))
 
 
 @takes(Options)
-def review(artifact: Inputs, *, progress: Progress | None = None, **options: Unpack[Options]) -> Review:
+def review(artifact: Inputs = (), *, progress: Progress | None = None, **options: Unpack[Options]) -> Review:
     """Review files, a folder or `Inline` text against a rubric, and save the record.
 
     Bad input raises `InputError` before any call. A model's failure raises nothing: the outcome is `unverified`.
@@ -53,7 +53,7 @@ def review(artifact: Inputs, *, progress: Progress | None = None, **options: Unp
 
 
 @takes(Options)
-async def areview(artifact: Inputs, *, progress: Progress | None = None, **options: Unpack[Options]) -> Review:
+async def areview(artifact: Inputs = (), *, progress: Progress | None = None, **options: Unpack[Options]) -> Review:
     """`review`, for async code. Reviews on one event loop share each provider's limit."""
     under_way = _under_way.setdefault(asyncio.get_running_loop(), set())
     under_way.add(token := object())
