@@ -10,10 +10,14 @@ from typing import Any
 from jurat.artifact.dataset_values import as_text, is_blank, unpacked
 from jurat.common.base import digest, exact
 from jurat.common.errors import InputError
+from jurat.rubric.checks import Check, Patterns
 from jurat.rubric.model import Criterion, Dimension, Rubric, Status, When
 from jurat.rubric.scale import Scale
 
 OWN_RUBRIC = "own-criteria"
+EMPTY_OUTPUT = "(The output is empty.)"
+"""What is reviewed in place of nothing, so that such a row has a record like any other."""
+EMPTY_CHECK = Check(id="has-output", patterns=(Patterns(forbidden=(re.escape(EMPTY_OUTPUT),)),))
 MAX_CRITERIA = 500
 _LONGEST_ID = 48
 _LEVEL = re.compile(r"score_?(\d{1,2})(?:_description)?")

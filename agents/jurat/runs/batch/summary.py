@@ -1,83 +1,31 @@
 """The portfolio: a line for each artifact of a batch, saved as JSON and as a page."""
 
 import os
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from fractions import Fraction
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict
+from functools import cache
 from pathlib import Path
-from statistics import mean
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, TypeAdapter
 
-from jurat.common.base import Model, Number
-from jurat.common.files import write_whole
-from jurat.record.formats import to_json
+from jurat.common.base import Json, Model
+from jurat.common.errors import InputError, check_version
+from jurat.common.files import build, read_data, write_whole
+from jurat.record.formats import load_record, to_json
 from jurat.record.model import Record
 from jurat.report import pages
-from jurat.report.notices import shortfalls
-from jurat.verdict.model import WORST_FIRST, Outcome, worst_exit_code
+from jurat.runs.batch import results, tallies
+from jurat.runs.batch.gates import RunGate, gated_exit_code
+from jurat.runs.batch.line import Line, text_hash
+from jurat.runs.batch.pairing import BatchComparison, compare_lines
+from jurat.runs.batch.tallies import CommonDefect, Gap, Rate
+from jurat.verdict.model import worst_exit_code
 
-
-class Line(Model):
-    name: str
-    exit_code: int
-    outcome: Outcome | Literal["bad_input"]
-    status: str
-    reason: str
-    row: tuple[str, int] | None = None
-    """The manifest and the line, if the artifact has no file of its own."""
-    record: str | None = None
-    """The path from the summary's folder. None if there is no verdict to record."""
-    rubric: str | None = None
-    rubric_hash: str | None = None
-    overall: Number | None = None
-    coverage: Number | None = None
-    person_required: bool = False
-    scores: dict[str, float] = Field(default_factory=dict)
-    shortfalls: tuple[str, ...] = ()
-    usd: float | None = 0
-    """What the review cost, in whichever run. None where a price is unknown."""
-
-    @classmethod
-    def of(cls, name: str, record: Record, path: Path, summaries: Path) -> Self:
-        waits = record.human_review.reasons if record.outcome in ("pass", "scored") else ()
-        return cls(
-            name=name,
-            exit_code=record.exit_code,
-            outcome=record.outcome,
-            status=record.status,
-            reason=next(iter((*waits, *record.reasons)), "")[:300],
-            record=Path(os.path.relpath(path, summaries)).as_posix(),
-            rubric=record.rubric.id,
-            rubric_hash=record.stamp.rubric.hash,
-            overall=record.overall,
-            coverage=record.coverage,
-            person_required=record.human_review.required,
-            scores={c.id: float(c.score) for c in record.criteria if c.score is not None},
-            shortfalls=tuple(c.id for c in shortfalls(record) if c.score is not None),
-            usd=record.cost.usd,
-        )
-
-    @classmethod
-    def bad(cls, name: str, reason: str) -> Self:
-        return cls(name=name, exit_code=2, outcome="bad_input", status="BAD INPUT", reason=reason)
-
-    @classmethod
-    def unreached(cls, name: str, reason: str) -> Self:
-        return cls(name=name, exit_code=3, outcome="unverified", status="UNVERIFIED", reason=reason)
-
-
-@dataclass(frozen=True)
-class Gap:
-    """One criterion across the artifacts that have a score on it."""
-
-    rubric: str
-    criterion: str
-    scored: int
-    short: int
-    mean: float
+_DERIVED = ("exit_code", "outcomes", "pass_rate", "mean_score", "criteria", "groups", "common_defects")
+"""Keys that the JSON has for its readers. They are computed again on loading."""
 
 
 class Batch(Model):
@@ -96,42 +44,140 @@ class Batch(Model):
     """Artifacts whose records an earlier run had finished."""
     pending_jobs: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-    items: tuple[Line, ...]
+    gates: tuple[RunGate, ...] = ()
+    by: tuple[str, ...] = ()
+    """The columns by which the pass rate is broken down."""
+    folder: str | None = None
+    """Where the summary was first saved, so that a copy of it still finds the records."""
+    items: tuple[Line, ...] = Field(repr=False)
     saved: Path | None = Field(None, exclude=True)
 
     @property
     def exit_code(self) -> int:
+        if self.gates:
+            return gated_exit_code(self.gates, self.items)
         return worst_exit_code(line.exit_code for line in self.items) if self.items else 0
 
     @property
     def worst_first(self) -> list[Line]:
-        return sorted(self.items, key=lambda line: (WORST_FIRST.index(line.exit_code), line.name))
+        return sorted(self.items, key=lambda line: line.gravity)
 
     @property
     def outcomes(self) -> dict[str, int]:
         return dict(Counter(line.outcome for line in self.worst_first))
 
     @property
+    def pass_rate(self) -> Rate:
+        return Rate.of(line.exit_code for line in self.items)
+
+    @property
+    def floor(self) -> float | None:
+        return next((gate.floor for gate in self.gates if gate.name == "pass rate"), None)
+
+    @property
+    def mean_score(self) -> float | None:
+        return tallies.mean_score(self.items)
+
+    @property
     def gaps(self) -> list[Gap]:
-        """The criteria on which most artifacts fall short come first."""
-        return sorted(_gaps(self.items), key=lambda gap: -Fraction(gap.short, gap.scored))
+        """Each criterion. Those on which most artifacts fall short come first."""
+        return tallies.gaps(self.items)
+
+    @property
+    def groups(self) -> dict[str, dict[str, Rate]]:
+        """For each column in `by`, the pass rate for each of its values."""
+        return {column: tallies.rates_by(column, self.items) for column in self.by}
+
+    @property
+    def common_defects(self) -> list[CommonDefect]:
+        return tallies.common_defects(self.items)
+
+    def compare(self, later: "Batch") -> BatchComparison:
+        """With this batch as A, and `later` as B."""
+        return compare_lines(self.items, later.items, (", ".join(self.inputs), ", ".join(later.inputs)))
+
+    def record_path(self, line: Line) -> Path | None:
+        """Where the line's latest record is, which may be of a later run."""
+        folders = [*([self.saved.parent] if self.saved else []), *([Path(self.folder)] if self.folder else [])]
+        paths = (Path(os.path.normpath(folder / line.record)) for folder in folders if line.record)
+        return next((path for path in paths if path.is_file()), None)
+
+    def record_of(self, line: Line) -> Record | None:
+        """From the history, if a later run has replaced it. None if it has none, or if that is gone or altered."""
+        if not (path := self.record_path(line)):
+            return None
+        for file in _with_history(path, line):
+            with suppress(InputError):
+                record = load_record(file)
+                if line.record_id is None or (record.id, text_hash(record)) == (line.record_id, line.text):
+                    return record
+        return None
+
+    def to_dicts(self) -> list[dict[str, Any]]:
+        """A row for each artifact, in the order given, with its other columns, the rationales and the defects."""
+        return list(results.rows(self.items, self.record_of))
+
+    def to_pandas(self) -> Any:
+        return results.frame(self.to_dicts())
+
+    def to_csv(self, path: str | os.PathLike[str]) -> None:
+        write_whole(Path(path), results.as_csv(results.rows(self.items, self.record_of)))
 
     def to_json(self) -> str:
-        return to_json(self.model_dump(mode="json") | {"exit_code": self.exit_code, "outcomes": self.outcomes})
+        return "".join(self._json_parts())
+
+    def _json_parts(self) -> Iterator[str]:
+        """A line of text for each artifact: as one tree of dicts, a large batch would take several times the memory."""
+        head = to_json(self.model_dump(mode="json", exclude={"items"}) | self._derived())
+        yield head.rstrip().removesuffix("}").rstrip() + ',\n  "items": ['
+        for index, line in enumerate(self.items):
+            yield ("," if index else "") + "\n" + "    " + _lines().dump_json(line).decode()
+        yield "\n  ]\n}\n"
+
+    def _derived(self) -> Json:
+        return {
+            "exit_code": self.exit_code,
+            "outcomes": self.outcomes,
+            "pass_rate": asdict(self.pass_rate),
+            "mean_score": self.mean_score,
+            "criteria": [asdict(gap) for gap in self.gaps],
+            "groups": {name: {value: asdict(it) for value, it in rates.items()} for name, rates in self.groups.items()},
+            "common_defects": [asdict(defect) for defect in self.common_defects],
+        }
 
     def html(self) -> str:
         return pages.render("portfolio.html.j2", "jurat.runs.batch", batch=self)
 
     def save(self, path: Path) -> Self:
-        write_whole(path.with_suffix(".html"), self.html().encode())
-        write_whole(path, self.to_json().encode())
-        return self.model_copy(update={"saved": path})
+        placed = self.model_copy(update={"saved": path, "folder": path.parent.as_posix()})
+        text = bytearray()
+        for part in placed._json_parts():
+            text += part.encode()
+        write_whole(path, bytes(text))
+        del text
+        write_whole(path.with_suffix(".html"), placed.html().encode())
+        return placed
 
 
-def _gaps(lines: Sequence[Line]) -> Iterator[Gap]:
-    scores: dict[tuple[str, str], list[float]] = defaultdict(list)
-    for line in lines:
-        for criterion, score in line.scores.items():
-            scores[line.rubric or "", criterion].append(score)
-    short = Counter((line.rubric or "", criterion) for line in lines for criterion in line.shortfalls)
-    return (Gap(*key, len(found), short[key], mean(found)) for key, found in scores.items())
+@cache
+def _lines() -> TypeAdapter[Line]:
+    return TypeAdapter(Line)
+
+
+def _with_history(path: Path, line: Line) -> Iterator[Path]:
+    yield path
+    yield from sorted((path.parent / "history" / path.stem).glob(f"*-{line.record_id}-*.json"), reverse=True)
+
+
+def is_summary(data: object) -> bool:
+    return isinstance(data, dict) and "selection" in data
+
+
+def load_batch(path: str | os.PathLike[str]) -> Batch:
+    """Open a batch's saved summary."""
+    data = read_data(Path(path))
+    check_version(data, path)
+    if not is_summary(data):
+        raise InputError(f"{path}: not the summary of a batch. `jurat batch --json` prints one.")
+    stored = {key: value for key, value in data.items() if key not in _DERIVED}
+    return build(Batch, stored | {"saved": Path(path)}, path)

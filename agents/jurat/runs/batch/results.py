@@ -1,0 +1,111 @@
+"""A batch's results as a table: the user's own columns, then each row's verdict, defects and rationales."""
+
+import csv
+import io
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from tempfile import TemporaryFile
+from typing import Any
+
+from jurat.artifact.dataset_criteria import EMPTY_OUTPUT, OWN_RUBRIC
+from jurat.artifact.dataset_values import as_text
+from jurat.common.errors import InputError
+from jurat.record.model import Record
+from jurat.runs.batch.line import Line
+from jurat.verdict.model import Defect
+
+Row = dict[str, Any]
+
+_STARTS_A_FORMULA = ("=", "+", "-", "@", "\N{FULLWIDTH EQUALS SIGN}")
+
+
+def rows(lines: Sequence[Line], record_of: Callable[[Line], Record | None]) -> Iterator[Row]:
+    """Where one of the user's columns has a name of ours, ours starts with `jurat_`."""
+    theirs = dict.fromkeys(name for line in lines for name in line.columns)
+    for line in lines:
+        record = record_of(line)
+        ours = _verdict(line, record) | (_scores(record) if record else {f"{c}_score": s for c, s in line.scores.items()})
+        named = {f"jurat_{name}" if name in theirs else name: value for name, value in ours.items()}
+        yield {"jurat_id" if "id" in theirs else "id": line.name} | theirs | line.columns | named
+
+
+def _verdict(line: Line, record: Record | None) -> Row:
+    defects = [_defect(each) for each in record.defects if each.state != "dismissed"] if record else []
+    return {
+        **(_texts(record) if record and line.row else {}),
+        "passed": line.passed,
+        "outcome": line.outcome,
+        "status": line.status,
+        "overall": None if line.overall is None else round(float(line.overall), 12),
+        "person_required": line.person_required,
+        "reason": "" if line.passed else line.reason,
+        "defects": "\n".join(defects if record else (fault.what for fault in line.defects)),
+    }
+
+
+def _texts(record: Record) -> Row:
+    output = "\n\n".join(file.text for file in record.document)
+    task = {part: [file.text for file in record.context if file.part == part] for part in ("input", "reference")}
+    given = {part: "\n\n".join(texts) for part, texts in task.items() if texts}
+    return given | {"output": "" if output == EMPTY_OUTPUT else output}
+
+
+def _defect(defect: Defect) -> str:
+    quotes = "".join(f' "{" ".join(place.text.split())}"' for place in defect.places[:1])
+    fix = f" Fix: {defect.fix}" if defect.fix else ""
+    return f"{defect.criterion} ({defect.severity}, {defect.state}){quotes}: {defect.what}{fix}"
+
+
+def _scores(record: Record) -> Row:
+    """A row's own criteria share one column, since each row has others."""
+    own = {c.id for dimension in record.rubric.dimensions if dimension.id.endswith(OWN_RUBRIC) for c in dimension.criteria}
+    cells: Row = {}
+    listed = []
+    for result in record.criteria:
+        rationale = result.rationale or result.note
+        if result.id in own:
+            scale = record.rubric.scale_of(record.rubric.criteria[result.id])
+            verdict = result.state if result.score is None else scale.label(result.score)
+            listed.append(f"{verdict}: {result.question} ({rationale})")
+        else:
+            cells[f"{result.id}_score"] = None if result.score is None else float(result.score)
+            cells[f"{result.id}_rationale"] = rationale
+    return cells | ({"own_criteria_rationale": "\n".join(listed)} if listed else {})
+
+
+def frame(table: list[Row]) -> Any:
+    try:
+        import pandas as pd
+    except ImportError:
+        raise InputError("A DataFrame needs pandas: pip install pandas. `to_dicts()` needs nothing.") from None
+    return pd.DataFrame(table)
+
+
+def as_csv(table: Iterable[Row]) -> bytes:
+    """With a byte order mark, by which Excel knows UTF-8. Rows wait in a file until every column is known."""
+    columns: dict[str, None] = {}
+    data = io.BytesIO()
+    with TemporaryFile() as waiting, io.TextIOWrapper(data, "utf-8-sig", "replace", newline="") as text:
+        count = 0
+        for count, row in enumerate(table, 1):  # noqa: B007
+            columns |= dict.fromkeys(row)
+            pickle.dump(row, waiting)
+        waiting.seek(0)
+        writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerow(map(_cell, columns))
+        for row in (pickle.load(waiting) for _ in range(count)):
+            writer.writerow(_cell(row.get(column)) for column in columns)
+        text.flush()
+        return data.getvalue()
+
+
+def _cell(value: object) -> object:
+    """A spreadsheet would run text that starts like a formula. An apostrophe before it makes it text."""
+    if isinstance(value, int | float):
+        return value
+    text = as_text(value)
+    return f"'{text}" if text.lstrip().startswith(_STARTS_A_FORMULA) and not _is_number(text) else text
+
+
+def _is_number(text: str) -> bool:
+    return text.startswith("-") and text[1:].replace(".", "", 1).isdecimal()
