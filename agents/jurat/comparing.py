@@ -1,9 +1,10 @@
-"""`jurat compare`: ranks the subjects of saved records on one rubric. No model is called."""
+"""`jurat compare`: two batches, or the subjects of saved records on one rubric. No model is called."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from pathlib import Path
 from statistics import mean, pstdev
 from typing import Literal, get_args
 
@@ -12,6 +13,8 @@ from jurat.common.errors import InputError
 from jurat.record.collect import Kept, collect, names
 from jurat.record.model import Record
 from jurat.rubric.model import Rubric
+from jurat.runs.batch.pairing import BatchComparison
+from jurat.runs.batch.summary import Batch, is_summary, load_batch
 
 Standing = Literal["sound", "diverged", "unverified", "stale", "vetoed"]
 """In the order in which they are listed. Only a sound record is ranked."""
@@ -54,6 +57,21 @@ class Comparison:
     entries: tuple[Entry, ...]
     """Best first."""
     notes: tuple[str, ...]
+
+
+def compare_batches(a: Batch | str | os.PathLike[str], b: Batch | str | os.PathLike[str]) -> BatchComparison:
+    """Whether B beats A on the rows that they share. Each is a `Batch`, or its saved summary."""
+    first, second = (each if isinstance(each, Batch) else load_batch(each) for each in (a, b))
+    return first.compare(second)
+
+
+def two_batches(paths: Sequence[str]) -> tuple[Batch, Batch] | None:
+    """None unless they are batches' summaries."""
+    if not any(is_summary(Path(path)) for path in paths):
+        return None
+    if len(paths) != 2:
+        raise InputError("Give two batches to compare: jurat compare A.json B.json")
+    return load_batch(paths[0]), load_batch(paths[1])
 
 
 def compare(

@@ -50,7 +50,7 @@ def test_a_baseline_excuses_noise_and_nothing_else(live, cli):
     noise = live([4, 4, 4, 4, 0], "--baseline", "base.json", "--junit", "out.xml")
     assert (
         noise.exit_code == 0
-        and "within noise: fixtures/one.yaml, 100% to 80% (-20 points, interval -62 to +26)" in noise.output
+        and "may be chance: fixtures/one.yaml, as expected in 5 of 5 runs before, and 4 of 5 now" in noise.output
     )
     assert ElementTree.parse("out.xml").getroot().get("failures") == "0"
     saved = Path("base.json").read_bytes()
@@ -68,10 +68,14 @@ def test_one_run_against_one_is_too_few_to_excuse_a_failure(live):
     assert run.exit_code == 1 and "too few runs" in run.output
 
 
-def test_the_interval_is_newcombes():
-    """His first worked example (Statistics in Medicine, 1998): 56/70 against 48/80."""
-    change, _ = changes_in({"a": (Tally(met=48, runs=80), Tally(met=56, runs=70))})
-    assert (round(change.low, 4), round(change.high, 4)) == (0.0524, 0.3339)
+def test_ten_broken_fixtures_in_two_hundred_are_a_regression():
+    overall, _ = changes_in({n: (Tally(met=1, runs=1), Tally(met=int(n >= 10), runs=1)) for n in range(200)})
+    assert (overall.is_regression, overall.p_value) == (True, pytest.approx(2 / 1024))
+
+
+def test_steady_fixtures_do_not_hide_one_that_always_fails_now():
+    _, each = changes_in({n: (Tally(met=4, runs=4), Tally(met=4 * bool(n), runs=4)) for n in range(200)})
+    assert [name for name, change in each.items() if change.is_regression] == [0]
 
 
 @pytest.mark.parametrize(("fixtures", "runs"), [(1, 3), (1, 10), (20, 1), (20, 5)])

@@ -13,7 +13,7 @@ from pydantic import Field, TypeAdapter
 
 from jurat.common.base import Json, Model
 from jurat.common.errors import InputError, check_version
-from jurat.common.files import build, read_data, write_whole
+from jurat.common.files import build, decode, parse_data, write_whole
 from jurat.record.formats import load_record, to_json
 from jurat.record.model import Record
 from jurat.report import pages
@@ -169,15 +169,26 @@ def _with_history(path: Path, line: Line) -> Iterator[Path]:
     yield from sorted((path.parent / "history" / path.stem).glob(f"*-{line.record_id}-*.json"), reverse=True)
 
 
-def is_summary(data: object) -> bool:
-    return isinstance(data, dict) and "selection" in data
+def is_summary(path: Path) -> bool:
+    with suppress(InputError):
+        return path.is_file() and path.suffix.lower() not in (".yaml", ".yml") and "selection" in _read(path)
+    return False
+
+
+def _read(path: Path) -> Json:
+    """Past the limit on users' files, since a large batch writes more than that itself."""
+    try:
+        data = parse_data(decode(path.read_bytes(), path), path.with_suffix(".json"))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    return data if isinstance(data, dict) else {}
 
 
 def load_batch(path: str | os.PathLike[str]) -> Batch:
     """Open a batch's saved summary."""
-    data = read_data(Path(path))
+    data = _read(Path(path))
     check_version(data, path)
-    if not is_summary(data):
+    if "selection" not in data:
         raise InputError(f"{path}: not the summary of a batch. `jurat batch --json` prints one.")
     stored = {key: value for key, value in data.items() if key not in _DERIVED}
     return build(Batch, stored | {"saved": Path(path)}, path)

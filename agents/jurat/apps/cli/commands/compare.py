@@ -7,15 +7,16 @@ from jurat.apps.cli.printing import print_json
 
 
 @click.command()
-@click.argument("records", nargs=-1, required=True, metavar="RECORD|FOLDER...")
+@click.argument("records", nargs=-1, required=True, metavar="BATCH_A BATCH_B | RECORD|FOLDER...")
 @click.option("--rubric", metavar="ID", help="Take only the records of this rubric.")
 @click.option("--criteria", is_flag=True, help="Show every criterion in place of the dimensions.")
 @options.page
 @options.as_json
 def compare(records: tuple[str, ...], rubric: str | None, criteria: bool, html: str | None, as_json: bool) -> None:
-    """Rank the subjects of saved records on one rubric.
+    """Say whether batch B beats batch A, or rank the subjects of saved records.
 
-    A vetoed, stale, unverified or diverged record is listed last, with no rank.
+    Given two batches' summaries, it pairs their rows by id, and shows the difference and the rows that flipped.
+    Among records, one that is vetoed, stale, unverified or diverged is listed last, with no rank.
     """
     from dataclasses import asdict
 
@@ -23,6 +24,11 @@ def compare(records: tuple[str, ...], rubric: str | None, criteria: bool, html: 
     from jurat.apps.cli.scorecard_pages import save_comparison
     from jurat.apps.cli.scorecards import show_comparison
 
+    if batches := comparing.two_batches(records):
+        from jurat.apps.cli.batch_comparison import show_batch_comparison
+
+        show_batch_comparison(comparing.compare_batches(*batches), as_json=as_json)
+        return
     comparison = comparing.compare(records, rubric=rubric)
     if html:
         save_comparison(comparison, html)
