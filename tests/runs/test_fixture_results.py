@@ -133,7 +133,7 @@ def run_pytest(*arguments):
 
 
 def test_pytest_records_and_replays_fixtures_and_assertions_under_xdist(models):
-    write()
+    write("one.fixture.yaml")
     Path("test_own.py").write_text(OWN_TESTS)
     models.when("judge", lambda asked: sound(asked, 0 if asked.find("weak") else 4))
     run_pytest("--jurat-record", f"--jurat-base-url={models.url}")
@@ -147,6 +147,8 @@ def test_pytest_records_and_replays_fixtures_and_assertions_under_xdist(models):
 def test_the_plugin_leaves_other_projects_alone(project):
     Path("fixtures").mkdir()
     Path("fixtures/user.fixture.yaml").write_text("input: 1\nexpect: 2\nauthor: me\nsubject: sums\n")
+    Path("evals.yaml").write_text("rubric: Be kind.\nexpected: Hello\nauthor: me\n")
+    Path("cases.yaml").write_text("rubric: Be kind.\nexpect: Hello\n")
     Path("test_own.py").write_text(
         "import sys\ndef test_it():\n    assert not {'pydantic', 'yaml', 'jurat.engine.job'} & set(sys.modules)\n"
     )

@@ -2,18 +2,20 @@
 
 import json
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
+from pathlib import PurePath
 from typing import Any
 
 from jurat.artifact import dataset_values as values
 from jurat.artifact.dataset_cells import Cells, Data, read_cells
 from jurat.artifact.dataset_columns import DETAILS, ROLES, Columns, UnclearColumns, plain_name
-from jurat.artifact.dataset_criteria import OwnCriterion, read_criteria
+from jurat.artifact.dataset_criteria import EMPTY_OUTPUT, OwnCriterion, read_criteria
 from jurat.artifact.dataset_values import Message, as_messages, as_text, is_blank
 from jurat.artifact.model import Inline
+from jurat.common.base import digest
 from jurat.common.errors import InputError
 from jurat.common.tables import listed
 
@@ -53,14 +55,29 @@ class DataRow:
     columns: dict[str, Any] = field(default_factory=dict)
     """What comes back with the results: `others`, with the author's and the details' columns."""
 
+    def name_in(self, dataset: str) -> str:
+        return self.id or f"{PurePath(dataset).stem}-{self.line}"
+
+    def key(self, seen: Counter[str]) -> str:
+        """In place of an id: the same in another file that has this task, wherever it stands there."""
+        opening = takewhile(lambda message: not values.has_reply([message]), self.conversation or ())
+        task = digest(self.input or [*opening] or self.sources)[:16]
+        seen[task] += 1
+        return f"{task}-{seen[task]}"
+
+    @property
+    def is_empty(self) -> bool:
+        """The model wrote nothing, which is a failure and no bad input."""
+        return self.output is not None and not self.output.strip() and not self.conversation
+
     @property
     def artifact(self) -> tuple[Inline, ...]:
         """Under names that are the same for every row, so that what a model is sent depends on the text alone."""
         parts = []
         if self.conversation:
             parts.append(Inline(json.dumps(self.conversation, ensure_ascii=False, indent=1), "conversation.json"))
-        if self.output and self.output.strip():
-            parts.append(Inline(self.output, "output.md"))
+        if self.output is not None:
+            parts.append(Inline(EMPTY_OUTPUT if self.is_empty else self.output, "output.md"))
         return tuple(parts)
 
     @property
@@ -73,13 +90,13 @@ class DataRow:
 def read_dataset(
     data: Data, columns: Mapping[str, str] | None = None, *, needs_output: bool = True
 ) -> Iterator[DataRow]:
-    """A bad row has a `problem`, and stops no other. What is wrong with the whole raises `InputError`, maybe at the end.
+    """A bad row has a `problem`, and stops no other. A fault in the whole raises `InputError`, maybe at the end.
 
     `columns` gives the user's own column for a role, as in `{"input": "goal"}`.
     """
     meanings = Columns(columns or {})
-    name, unit = (os.fspath(data), "line") if isinstance(data, str | os.PathLike) else ("the data set", "row")
-    unit = "row" if name.lower().endswith(".json") else unit
+    file = os.fspath(data) if isinstance(data, str | os.PathLike) else None
+    name = file or "The data set"
     lines = (
         (n, cells if isinstance(cells, InputError) else _nested(cells)) for n, cells in read_cells(data, meanings.rate)
     )
@@ -100,7 +117,7 @@ def read_dataset(
             any_output |= has_output or bool(row.problem)
             if needs_output and not has_output and not row.problem:
                 row = DataRow(number, row.id, "it has no output", columns=row.columns)
-            yield replace(row, problem=f"{name}, {unit} {number}: {row.problem}") if row.problem else row
+            yield replace(row, problem=f"{place_in(file, number)}: {row.problem}") if row.problem else row
     except UnclearColumns as error:
         raise InputError(f"{name}: {error}") from None
     if seen and (absent := meanings.chosen.keys() - set(map(plain_name, seen))):
@@ -110,6 +127,10 @@ def read_dataset(
             f"{name} has no column of outputs, such as `output`, `response` or `messages`. It has {listed(seen)}. "
             "Name yours, as in --column output=summary."
         )
+
+
+def place_in(file: str | None, line: int) -> str:
+    return f"row {line}" if file is None else f"{file}, {'row' if file.lower().endswith('.json') else 'line'} {line}"
 
 
 def _nested(cells: Cells) -> Cells:
@@ -175,8 +196,10 @@ def _with_artifact(row: DataRow, filled: Filled, roles: set[str | None]) -> Data
     before = [_one(filled, "history"), asked]
     if conversation and text is not None and values.awaits_reply(conversation):
         before, conversation = [*before, conversation], None
-    if conversation and (not text or text.strip() == values.said(conversation[-1]).strip()):
+    if conversation and (text or "").strip() in ("", values.said(conversation[-1]).strip()):
         text = None
+    if conversation and not values.has_reply(conversation):
+        before, conversation = [*before, conversation], None
     if "conversation" in roles and not conversation and not paths and text is None:
         text = ""
     task = "\n\n".join(filter(None, map(_task, before)))

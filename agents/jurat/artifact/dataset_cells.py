@@ -4,6 +4,7 @@ import io
 import json
 import math
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -113,7 +114,7 @@ def _json_list(path: Path) -> Lines:
     try:
         rows = _parse(text)
     except InputError as error:
-        if text.lstrip().startswith("{"):  # JSON lines, as `datasets` and pandas save them under this name
+        if re.match(r"\s*\{.*\}[ \t]*\n\s*\{", text):  # JSON lines, as `datasets` and pandas save them under this name
             return _json_lines(path)
         raise InputError(f"{path}: {error}") from None
     if not isinstance(rows, list):

@@ -11,7 +11,8 @@ from jurat.artifact.dataset_values import as_text, is_blank, unpacked
 from jurat.common.base import digest, exact
 from jurat.common.errors import InputError
 from jurat.rubric.checks import Check, Patterns
-from jurat.rubric.model import Criterion, Dimension, Rubric, Status, When
+from jurat.rubric.model import Criterion, Dimension, Gate, Rubric, Status, When
+from jurat.rubric.rules import faults
 from jurat.rubric.scale import Scale
 
 OWN_RUBRIC = "own-criteria"
@@ -106,6 +107,35 @@ def own_rubric(own: Sequence[OwnCriterion]) -> Rubric:
         ),
         dimensions=(Dimension(id=OWN_RUBRIC, name="The row's own criteria", criteria=tuple(criteria.values())),),
     )
+
+
+def with_own(rubric: Rubric, own: Sequence[OwnCriterion]) -> Rubric:
+    """The rubric's score and statuses stand, and missing any of the row's own criteria fails the row too."""
+    statuses = rubric.statuses or (Status(name="PASS", outcome="pass"),)
+    if statuses[0].outcome != "fail":
+        statuses = (Status(name="FAIL", outcome="fail"), *statuses)
+    failing = [status.name for status in statuses if status.outcome == "fail"][-1]
+    added = own_rubric(own)
+    criteria = tuple(
+        criterion.model_copy(
+            update={
+                "id": f"own-{name}" if name in map(str.casefold, rubric.criteria) else name,
+                "gate": Gate(severity="major", threshold=added.scale_of(criterion).best, status=failing),
+            }
+        )
+        for name, criterion in added.criteria.items()
+    )
+    dimension = added.dimensions[0].model_copy(update={"criteria": criteria, "weight": Fraction(0)})
+    joined = rubric.changed(statuses=statuses, dimensions=(*rubric.dimensions, dimension))
+    if fault := next(faults(joined), None):
+        raise InputError(f"its own criteria can't be added to {rubric.id}: {fault}")
+    return joined
+
+
+def own_criteria_in(rubric: Rubric) -> list[Criterion]:
+    return [
+        criterion for dimension in rubric.dimensions if dimension.id == OWN_RUBRIC for criterion in dimension.criteria
+    ]
 
 
 def _storable(value: Fraction) -> Fraction:

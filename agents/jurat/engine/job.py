@@ -21,7 +21,7 @@ from jurat.engine.panel import Panel, choose_panel
 from jurat.engine.passes.reviewer import Case
 from jurat.engine.precedents.attaching import Attached, Library
 from jurat.engine.subject import describe
-from jurat.record.model import FileStamp, Given, RubricStamp, Subject
+from jurat.record.model import FileStamp, Given, RowStamp, RubricStamp, Subject
 from jurat.rubric.compose import select
 from jurat.rubric.load import load_rubric
 from jurat.rubric.locate import built_ins, suggest
@@ -44,6 +44,7 @@ class Job:
     rubric_was_suggested: bool
     given: Given = field(default_factory=Given)
     fit: Fit | None = None
+    row: RowStamp | None = None
     precedents: Attached | None = None
 
 

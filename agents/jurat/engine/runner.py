@@ -131,6 +131,7 @@ def _record(job: Job, findings: Findings, calls: list[Call]) -> Record:
             models=tuple(model_stamps(rubric, job.panel, calls)),
             reassess=rubric.cache == "never",
             given=job.given,
+            row=job.row,
             calibration=fit.stamp if fit else None,
         ),
     )

@@ -25,6 +25,8 @@ class Glance:
     """The file's name, without `.json`."""
     written: int
     id: str
+    subject: str
+    """The artifact's own id, such as a row's."""
     title: str
     uri: str
     risk: str
@@ -63,6 +65,7 @@ def _glance(path: str, written: int, *_identity: int) -> Glance | None:
         name=os.path.basename(path).removesuffix(".json"),  # noqa: PTH119 (Path is slow, by the ten thousand)
         written=written,
         id=str(data["id"]),
+        subject=str(about["id"]),
         title=str(about["title"]),
         uri=str(about["uri"]),
         risk=str(about["risk"]),
@@ -84,7 +87,7 @@ def _head(path: str) -> Any:
 
 
 def find(reference: str | os.PathLike[str], folder: Path) -> Path:
-    """The record that a person means by its file, its report, its id or the path of its artifact."""
+    """The record that a person means by its file, its report, its id, or its artifact's path or id."""
     path, name = Path(reference), os.fspath(reference).strip()
     if path.suffix.lower() in (".json", ".yaml", ".yml", ".md"):
         for file in (path, path.with_suffix(".json")) if path.suffix != ".md" else (path.with_suffix(".json"),):
@@ -92,6 +95,7 @@ def find(reference: str | os.PathLike[str], folder: Path) -> Path:
                 return file
     glances = glance_at(folder)[0] if folder.is_dir() else []
     names = sorted(g.name for g in glances if g.id.casefold() == name.casefold() or g.uri == path.as_posix())
+    names = names or sorted(g.name for g in glances if g.subject == name)
     if len(names) > 1:
         raise InputError(f"{name} could be {' or '.join(str(folder / f'{each}.json') for each in names[:5])}")
     if not names:

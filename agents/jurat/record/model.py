@@ -161,6 +161,8 @@ class RowStamp(Model):
     columns: tuple[tuple[str, str], ...] = ()
     """Each role for which the user named a column, with that column."""
     in_memory: bool = False
+    rubric: RubricStamp | None = None
+    """The batch's own, as it was before the row added to it."""
 
 
 class Stamp(Model):

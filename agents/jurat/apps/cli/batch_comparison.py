@@ -24,7 +24,10 @@ def show_batch_comparison(it: BatchComparison, *, as_json: bool) -> None:
         ("A", f"{it.rate_a:.1%} pass: {it.a}"),
         ("B", f"{it.rate_b:.1%} pass: {it.b}"),
         ("Difference", f"{_points(it.difference, it.interval)}, p = {it.p_value:.2g}"),
-        ("Rows", f"{it.pairs:,} paired: {it.improved:,} improved, {it.regressed:,} regressed, {it.identical:,} identical"),
+        (
+            "Rows",
+            f"{it.pairs:,} paired: {it.improved:,} improved, {it.regressed:,} regressed, {it.identical:,} identical",
+        ),
         ("To settle it", f"about {count(it.more_rows, 'more row')} like these" if it.more_rows else ""),
         ("Left out", ", ".join(f"{len(names):,} {where}" for where, names in left_out.items() if names)),
         *(("Note", note) for note in it.notes),

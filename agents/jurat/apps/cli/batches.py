@@ -1,10 +1,14 @@
 """A batch at the terminal: the estimate and a progress bar on standard error, the portfolio on standard output."""
 
+import math
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Self
 
 import click
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.text import Text
 
 from jurat.apps.cli.outputs import Outputs
 from jurat.apps.cli.terminal import COLOURS, console, grid, text
@@ -13,8 +17,9 @@ from jurat.report.words import count, dollars, roughly
 from jurat.runs.batch.running import Finished, Waiting
 from jurat.runs.batch.summary import Batch
 from jurat.runs.batch.survey import Estimate
+from jurat.runs.batch.tallies import Rate
 
-LISTED = 40
+LISTED = 20
 """Artifacts. The rest are on the page."""
 
 
@@ -70,32 +75,77 @@ class BatchWatcher:
             self._console.print(f"{self._done:,} of {self._total:,}")
 
 
-def show_batch(batch: Batch, *, as_json: bool, failures_only: bool) -> None:
+def finish(batch: Batch, outputs: Outputs, csv: Path | None, *, as_json: bool) -> None:
+    """Show a batch, and write its results."""
+    for gate in batch.gates:
+        if gate.exit_code:
+            outputs.add_error(f"gate: {gate.name}", gate.detail, gate.exit_code)
     if as_json:
         click.echo(batch.to_json(), nl=False)
-        return
-    out, lines = console(), [line for line in batch.worst_first if line.exit_code or not failures_only]
+    else:
+        _show_batch(batch, failures_only=outputs.failures_only)
+    if csv:
+        batch.to_csv(csv)
+
+
+def _show_batch(batch: Batch, *, failures_only: bool) -> None:
+    out, is_long = console(), len(batch.items) > LISTED
+    lines = [line for line in batch.worst_first if line.exit_code or not (failures_only or is_long)]
     rows = [
         (
             text(line.status, f"bold {COLOURS.get(line.outcome, 'magenta')}"),
             "" if line.overall is None else show(line.overall),
             line.name,
-            " ".join(f"{'Needs a person. ' * line.person_required}{line.reason if line.exit_code else ''}".split()),
+            " ".join(f"{'Needs a person. ' * line.person_required}{line.why if line.exit_code else ''}".split()),
         )
         for line in lines[:LISTED]
     ]
     grid(out, [[text(title, "dim") for title in ("Status", "Overall", "Artifact", "Why")], *rows] if rows else [])
     if len(lines) > LISTED:
-        out.print(f"and {len(lines) - LISTED:,} more")
+        out.print(f"and {len(lines) - LISTED:,} more that did not pass")
+    gaps = batch.gaps
+    if len(gaps) > 1 and gaps[0].met.failed:
+        _rates(out, "Criteria met, weakest first", [(gap.criterion, gap.met) for gap in gaps])
+    for column, rates in batch.groups.items():
+        _rates(out, f"Pass rate by {column}", list(rates.items()))
+    if defects := batch.common_defects[:5]:
+        out.print(text("\nCommonest defects", "bold"))
+        grid(out, [(f"  {count(d.rows, 'row')}", d.criterion, " ".join(d.what.split())) for d in defects])
+    out.print(end="\n" * bool(rows or batch.by))
+    grid(out, [(text(label, "dim"), value) for label, value in _totals(batch) if value])
+
+
+def _rates(out: Console, title: str, rates: list[tuple[str, Rate]]) -> None:
+    out.print(text(f"\n{title}", "bold"))
+    grid(out, [(f"  {name[:60]}", _rate(rate)) for name, rate in rates[:LISTED]])
+    if len(rates) > LISTED:
+        out.print(f"  and {len(rates) - LISTED:,} more")
+
+
+def _rate(rate: Rate) -> str:
+    shown, (low, high) = math.floor(1000 * rate.passed / rate.total) / 10, rate.interval
+    return f"{shown:g}%: {rate.passed:,} of {rate.total:,} (95% interval {low:.0%} to {high:.0%})"
+
+
+def _totals(batch: Batch) -> Iterator[tuple[str, str | Text]]:
     outcomes = ", ".join(f"{number:,} {outcome.replace('_', ' ')}" for outcome, number in batch.outcomes.items())
-    gaps = ", ".join(f"{gap.criterion} ({gap.short:,} of {gap.scored:,})" for gap in batch.gaps[:3] if gap.short)
-    spent = f"{dollars(batch.usd)}, {count(batch.requests, 'request')}"
-    totals = [
-        ("Outcomes", outcomes or "nothing to review"),
-        ("Most often short", gaps),
-        ("Pending", batch.pending_jobs and f"{', '.join(batch.pending_jobs)}: run the same command again later"),
-        ("Cost", spent if batch.requests else ""),
-        ("Portfolio", batch.saved and batch.items and batch.saved.with_suffix(".html").as_posix()),
-    ]
-    out.print(end="\n" * bool(rows))
-    grid(out, [(text(label, "dim"), str(value)) for label, value in totals if value])
+    yield "Outcomes", outcomes or "nothing to review"
+    if len(batch.items) > 1 and "scored" not in batch.outcomes:
+        yield "Pass rate", _rate(batch.pass_rate)
+    if len(batch.items) > 1 and (mean := batch.mean_score) is not None:
+        yield "Mean score", f"{mean:.3g}"
+    if batch.pending_jobs:
+        yield "Pending", f"{', '.join(batch.pending_jobs)}: run the same command again later"
+    yield "Cost", f"{dollars(batch.usd)}, {count(batch.requests, 'request')}" if batch.requests else ""
+    if batch.saved and batch.items:
+        yield "Portfolio", batch.saved.with_suffix(".html").as_posix()
+        yield "Summary", batch.saved.as_posix()
+    for gate in batch.gates:
+        word, colour = {0: ("PASS", "green"), 1: ("FAIL", "red")}.get(gate.exit_code, ("UNDECIDED", "yellow"))
+        yield "Gate", text(f"{word} {gate.name}: {gate.detail}", f"bold {colour}")
+    for what, number in (
+        ("tripped a veto", sum(line.tripped == "veto" for line in batch.items)),
+        ("could not be read", batch.outcomes.get("bad_input", 0)),
+    ):
+        if batch.gates and number:
+            yield "Gate", text(f"FAIL {count(number, 'artifact')} {what}, which no gate allows for", "bold red")

@@ -89,11 +89,11 @@ class Outputs:
         self._codes.add(entry.exit_code)
         self._spool.write(entry.model_dump_json().encode() + b"\n")
 
-    def exit_code(self, code: int = 0) -> int:
-        """The worst of this code and all that was added, or 0 if that is only to be reported."""
+    def exit_code(self, code: int = 0, *, gated: bool = False) -> int:
+        """The worst of this code and all that was added, or 0 if that is only to be reported. A gate's stands alone."""
         from jurat.verdict.model import worst_exit_code
 
-        worst = worst_exit_code([code, *self._codes])
+        worst = code if gated else worst_exit_code([code, *self._codes])
         if self.report_only and worst not in (0, 2):
             click.echo(f"Report only: exit code {worst} is turned into 0.", err=True)
             return 0

@@ -1,23 +1,25 @@
-"""What a batch reviews: a file at a time from folders and globs, or a row at a time from a manifest."""
+"""What a batch reviews: a file at a time from folders and globs, or a row at a time from a data set."""
 
 import os
 import re
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from jurat.artifact.changed import changed_files, deleted_files
+from jurat.artifact.dataset_cells import Data, is_frame
 from jurat.artifact.formats import is_image
-from jurat.artifact.inputs import File, LeftOut, files_in
+from jurat.artifact.inputs import File, LeftOut, files_in, name_of
 from jurat.artifact.model import Inline, Input
-from jurat.common.base import digest
+from jurat.common.base import digest, several
 from jurat.common.config import SUMMARIES
 from jurat.common.errors import InputError
 from jurat.common.files import blob_hash, read_bytes
 from jurat.common.tables import listed
-from jurat.runs.batch.item import Item, check_count
-from jurat.runs.batch.manifests import is_manifest, read_manifest
+from jurat.runs.batch.item import Item, Spool, check_count, is_dataset
+
+Inputs = Data | Sequence[str | os.PathLike[str]]
+"""Folders, globs and files, or rows in memory."""
 
 _SAVED = re.compile(
     r"\.[0-9a-f]{12}\.(json|yaml|md)$|/(events|scoring)\.jsonl$"
@@ -44,20 +46,34 @@ class Shard:
 
 
 def find_items(
+    given: Inputs, since: str | None, columns: Mapping[str, str], apart: Sequence[Path], notes: list[str]
+) -> tuple[tuple[str, ...], list[Item]]:
+    """The inputs' names, and their items. `apart` are the files that serve the review, and are no artifacts."""
+    inputs = [given] if isinstance(given, Mapping) else [] if is_frame(given) else several(given)
+    if is_frame(given) or any(isinstance(each, Mapping) for each in inputs):
+        spool = Spool(inputs or given, columns, notes)  # type: ignore[arg-type]
+        names, items = (spool.stamp.dataset,), spool.items
+    elif wrong := [each for each in inputs if not isinstance(each, str | os.PathLike)]:
+        raise InputError(f"A batch takes paths, dicts or a DataFrame, and not {type(wrong[0]).__name__}")
+    else:
+        names = tuple(map(os.fspath, inputs))  # type: ignore[assignment]
+        items = _on_disk(names, since, columns, apart, notes)
+    _refuse_repeats((item.name, item) for item in items)
+    _refuse_repeats((key, item) for item in items if (key := _record_key(item)))
+    return names, items
+
+
+def _on_disk(
     inputs: Sequence[str], since: str | None, columns: Mapping[str, str], apart: Sequence[Path], notes: list[str]
 ) -> list[Item]:
-    """`apart` are the files that serve the review, and are no artifacts."""
     if not inputs:
-        raise InputError("Nothing to review: no folder, file or manifest was given.")
-    manifests = [
-        Path(name)
-        for name in dict.fromkeys(inputs)
-        if is_manifest(Path(name), alone=len(inputs) == 1 and since is None)
-    ]
-    others = [name for name in inputs if Path(name) not in manifests]
-    if since is not None and manifests:
-        raise InputError("--changed-since chooses among files, so it can't be used with a manifest")
-    items = [item for manifest in manifests for item in read_manifest(manifest, columns, notes)]
+        raise InputError("Nothing to review: no folder, file or row was given.")
+    alone = len(inputs) == 1 and since is None
+    datasets = [Path(name) for name in dict.fromkeys(inputs) if is_dataset(Path(name), alone=alone)]
+    others = [name for name in inputs if Path(name) not in datasets]
+    if since is not None and datasets:
+        raise InputError("--changed-since chooses among files, so it can't be used with a data set")
+    items = [item for dataset in datasets for item in Spool(dataset, columns, notes).items]
     unsent: LeftOut = {}
     if since is None:
         files = [file for name in others for file in files_in(name, unsent)]
@@ -79,10 +95,15 @@ def find_items(
     check_count(len(items))
     if not items and since is None:
         raise InputError("\n".join(["Nothing to review.", *notes]))
-    for keys in ([item.name for item in items], filter(None, map(_record_key, items))):
-        if repeated := [key for key, times in Counter(keys).items() if times > 1]:
-            raise InputError(f"{repeated[0]} is in the batch twice, and one record would replace the other")
     return items
+
+
+def _refuse_repeats(keyed: Iterable[tuple[str, Item]]) -> None:
+    first: dict[str, Item] = {}
+    for key, item in keyed:
+        if (earlier := first.setdefault(key, item)) is not item:
+            places = " and ".join(each.where for each in (earlier, item))
+            raise InputError(f"{key} is in the batch twice ({places}), and one record would replace the other")
 
 
 def content_of(given: Input) -> object:
@@ -97,8 +118,14 @@ def content_of(given: Input) -> object:
 
 def _record_key(item: Item) -> str:
     """Records of files are named after the files, the rubric and the context, whatever the row's id."""
-    parts = (*item.artifact, item.options.get("rubric"), *item.options.get("context", ()))
-    return "" if any(isinstance(part, Inline) for part in parts) else " with ".join(str(p) for p in parts if p)
+    if not (item.dataset and (row := item.row)):
+        return item.name
+    if not row.paths or row.input or row.sources or row.reference:
+        return ""
+    paths, context = (
+        [name_of(item.dataset.folder / name) for name in names] for names in (row.paths, row.context_files)
+    )
+    return " with ".join(filter(None, [*paths, row.details.get("rubric"), *context]))
 
 
 def _is_output(path: Path) -> bool:
@@ -116,7 +143,7 @@ def _files(files: list[File], apart: list[Path], notes: list[str]) -> Iterator[I
         elif file.folder and not path.is_file():
             yield Item(file.name, problem="not a regular file")
         else:
-            yield Item(file.name, (file.name,))
+            yield Item(file.name)
     if left_out:
         more = f" and {len(left_out) - 5:,} more" if len(left_out) > 5 else ""
         notes.append(f"Left out as images, or as files that serve the review: {', '.join(left_out[:5])}{more}")

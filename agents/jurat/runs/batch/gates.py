@@ -70,7 +70,9 @@ def baseline_gate(before: Sequence[Line], after: Sequence[Line]) -> RunGate:
     if decided.is_regression or not at_worst.is_regression:
         return RunGate("baseline", int(decided.is_regression), detail)
     waiting = [now.exit_code for was, now in pairs if was.passed and now.exit_code > 1]
-    return RunGate("baseline", _waiting_code(waiting), f"{detail}. It depends on {len(waiting):,} with no final verdict")
+    return RunGate(
+        "baseline", _waiting_code(waiting), f"{detail}. It depends on {len(waiting):,} with no final verdict"
+    )
 
 
 @dataclass(frozen=True)
@@ -90,11 +92,15 @@ class Gates:
         return self.min_pass_rate is not None or bool(self.floors) or self.baseline is not None
 
     def check(self, criteria: Collection[str], keys: Collection[str], *, scores_only: bool) -> None:
-        """Before anything is spent. `keys` pair the batch's artifacts, and `scores_only` is a rubric with no verdict."""
+        """Before anything is spent. `keys` pair the artifacts, and `scores_only` is a rubric with no verdict."""
         if criteria and (unknown := [name for name in self.floors if name not in criteria]):
-            raise InputError(f"There is no criterion {unknown[0]!r} to put a floor under: {', '.join([*criteria][:20])}")
+            raise InputError(
+                f"There is no criterion {unknown[0]!r} to put a floor under: {', '.join([*criteria][:20])}"
+            )
         if scores_only and (self.min_pass_rate is not None or self.baseline is not None):
-            raise InputError("The rubric gives scores and no verdict, so no row could fail. Put a floor under a criterion.")
+            raise InputError(
+                "The rubric gives scores and no verdict, so no row could fail. Put a floor under a criterion."
+            )
         if keys and self.baseline is not None and not any(key_of(line) in keys for line in self.baseline):
             raise InputError("No row is in the baseline too. Rows are paired by id, or else by their input.")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from sys import intern
 from typing import Any, Literal, Self
 
-from jurat.artifact.dataset_criteria import EMPTY_CHECK, OWN_RUBRIC
+from jurat.artifact.dataset_criteria import EMPTY_CHECK, own_criteria_in
 from jurat.common.base import Number
 from jurat.record.model import Record
 from jurat.report.notices import shortfalls
@@ -78,7 +78,7 @@ class Line:
         failed = {gate.severity for gate in record.gates if gate.result == "fail"}
         confirmed = [defect for defect in record.defects if defect.state == "confirmed"]
         is_empty = any(check.id == EMPTY_CHECK.id for check in record.rubric.checks)
-        has_own = any(dimension.id.endswith(OWN_RUBRIC) for dimension in record.rubric.dimensions)
+        has_own = own_criteria_in(record.rubric)
         reason = "the output is empty" if is_empty else next(iter((*waits, *record.reasons)), "")
         return cls(
             name=name,

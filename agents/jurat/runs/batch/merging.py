@@ -1,47 +1,52 @@
 """Joins the shards of a batch, and refuses a set that is not the whole of one."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Unpack
 
 from jurat.common.base import digest, several
 from jurat.common.config import REVIEWS, SUMMARIES
-from jurat.common.errors import InputError, check_version
-from jurat.common.files import build, read_data
+from jurat.common.errors import InputError
+from jurat.engine.options import takes
 from jurat.providers.ledger import total_usd
 from jurat.record.collect import open_record
+from jurat.runs.batch.gate_options import GateOptions, check_by, gates_of
+from jurat.runs.batch.line import Line
+from jurat.runs.batch.pairing import key_of
 from jurat.runs.batch.running import Finished
-from jurat.runs.batch.summary import Batch, Line
+from jurat.runs.batch.summary import Batch, load_batch
 
 
-def load_batch(path: str | Path) -> Batch:
-    """Open a batch's saved summary."""
-    data = read_data(Path(path))
-    check_version(data, path)
-    if not isinstance(data, dict) or "selection" not in data:
-        raise InputError(f"{path}: not the summary of a batch")
-    stored = {key: value for key, value in data.items() if key not in ("exit_code", "outcomes")}
-    return build(Batch, stored | {"saved": Path(path)}, path)
-
-
+@takes(GateOptions)
 def merge(
     shards: str | PathLike[str] | Sequence[str | PathLike[str]],
     *,
     out: str | Path | None = None,
     progress: Callable[[Finished], None] | None = None,
+    **options: Unpack[GateOptions],
 ) -> Batch:
     """One summary from the shards' own, or from folders that hold them. Each verdict is read again from its record."""
     found = {path.resolve(): path for given in several(shards) for path in _summaries(Path(given))}
     parts = sorted(((load_batch(path), path) for path in found.values()), key=lambda part: part[0].shard)
     _check_whole([part for part, _ in parts])
+    gates, by = gates_of(options), tuple(several(options.get("by"))) or parts[0][0].by
+    stated = [line for part, _ in parts for line in part.items]
+    check_by(by, {name for line in stated for name in line.columns})
+    criteria, keys = {name for line in stated for name in line.criteria}, set(map(key_of, stated))
+    gates.check(criteria, keys, scores_only=any(line.outcome == "scored" for line in stated))
     folder, lines = Path(out or REVIEWS, SUMMARIES), list[Line]()
     for part, path in parts:
         for line in part.items:
-            finished = _read_again(line, path.parent, folder).at(line.row)
+            finished = _read_again(line, path.parent, folder)
+            finished = replace(finished, line=replace(finished.line, key=line.key, row=line.row, columns=line.columns))
             lines.append(finished.line)
             if progress:
                 progress(finished)
-    if len(versions := {(line.rubric, line.rubric_hash) for line in lines}) > len({name for name, _ in versions}):
+    if len(versions := {(line.rubric, line.rubric_hash) for line in lines if line.rubric_hash}) > len(
+        {name for name, _ in versions}
+    ):
         raise InputError("The shards were reviewed against different versions of a rubric")
     first, usd = parts[0][0], total_usd([part.usd for part, _ in parts])
     return Batch(
@@ -53,6 +58,8 @@ def merge(
         resumed=sum(part.resumed for part, _ in parts),
         pending_jobs=tuple(job for part, _ in parts for job in part.pending_jobs),
         notes=tuple(dict.fromkeys(note for part, _ in parts for note in part.notes)),
+        gates=gates.apply(lines),
+        by=by,
         items=tuple(sorted(lines, key=lambda line: line.name)),
     ).save(folder / f"{parts[0][1].stem.partition('.shard-')[0]}.json")
 

@@ -119,7 +119,9 @@ def _on_criteria(before: Line, after: Line) -> dict[str, tuple[bool, bool]]:
 
 
 def _flip(before: Line, after: Line) -> Flip:
-    criteria = tuple(name for name, pair in _on_criteria(before, after).items() if pair == (before.passed, after.passed))
+    criteria = tuple(
+        name for name, pair in _on_criteria(before, after).items() if pair == (before.passed, after.passed)
+    )
     if after.passed:
         return Flip(after.name, "improved", before.why, criteria, before, after)
     return Flip(after.name, "regressed", after.why, criteria, before, after)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from tempfile import TemporaryFile
 from typing import Any
 
-from jurat.artifact.dataset_criteria import EMPTY_OUTPUT, OWN_RUBRIC
+from jurat.artifact.dataset_criteria import EMPTY_OUTPUT, own_criteria_in
 from jurat.artifact.dataset_values import as_text
 from jurat.common.errors import InputError
 from jurat.record.model import Record
@@ -24,7 +24,9 @@ def rows(lines: Sequence[Line], record_of: Callable[[Line], Record | None]) -> I
     theirs = dict.fromkeys(name for line in lines for name in line.columns)
     for line in lines:
         record = record_of(line)
-        ours = _verdict(line, record) | (_scores(record) if record else {f"{c}_score": s for c, s in line.scores.items()})
+        ours = _verdict(line, record) | (
+            _scores(record) if record else {f"{c}_score": s for c, s in line.scores.items()}
+        )
         named = {f"jurat_{name}" if name in theirs else name: value for name, value in ours.items()}
         yield {"jurat_id" if "id" in theirs else "id": line.name} | theirs | line.columns | named
 
@@ -58,7 +60,7 @@ def _defect(defect: Defect) -> str:
 
 def _scores(record: Record) -> Row:
     """A row's own criteria share one column, since each row has others."""
-    own = {c.id for dimension in record.rubric.dimensions if dimension.id.endswith(OWN_RUBRIC) for c in dimension.criteria}
+    own = {criterion.id for criterion in own_criteria_in(record.rubric)}
     cells: Row = {}
     listed = []
     for result in record.criteria:

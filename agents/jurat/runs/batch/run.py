@@ -3,10 +3,13 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from sys import intern
 from typing import Unpack
 
+from jurat.common.base import several
 from jurat.common.config import STATE_FOLDER
 from jurat.common.loops import run_to_end
 from jurat.engine.options import takes
@@ -14,18 +17,22 @@ from jurat.engine.runner import Runner
 from jurat.providers.store import Store
 from jurat.record.model import now
 from jurat.record.save import prepare_folder
+from jurat.runs.batch.finding import Inputs
+from jurat.runs.batch.item import Item
+from jurat.runs.batch.line import Line
 from jurat.runs.batch.running import Finished, Reviewing, Waiting
-from jurat.runs.batch.summary import Batch, Line
-from jurat.runs.batch.survey import BatchOptions, Estimate, Paths, Survey
+from jurat.runs.batch.summary import Batch
+from jurat.runs.batch.survey import BatchOptions, Estimate, Survey
 
 BatchProgress = Callable[[Estimate | Finished | Waiting], None]
-
+_AT_A_TIME = 20
+"""Artifacts that are read between two chances to stop."""
 
 _takes_options = takes(BatchOptions, without=("id", "title"))
 
 
 @_takes_options
-def estimate_batch(inputs: Paths, **options: Unpack[BatchOptions]) -> Estimate:
+def estimate_batch(inputs: Inputs, **options: Unpack[BatchOptions]) -> Estimate:
     """What `batch` would do with the same arguments, and roughly what it would cost. Calls no model."""
     with closing(Store(Path(STATE_FOLDER), refresh=options.get("refresh", False))) as store:
         survey = Survey(inputs, options, store)
@@ -35,8 +42,8 @@ def estimate_batch(inputs: Paths, **options: Unpack[BatchOptions]) -> Estimate:
 
 
 @_takes_options
-def batch(inputs: Paths, *, progress: BatchProgress | None = None, **options: Unpack[BatchOptions]) -> Batch:
-    """Review each file of some folders and globs, or each row of a manifest, and save the records and a summary.
+def batch(inputs: Inputs, *, progress: BatchProgress | None = None, **options: Unpack[BatchOptions]) -> Batch:
+    """Review each file of some folders and globs, or each row of a data set, and save the records and a summary.
 
     An artifact that is bad input gets a line that says so. What is wrong with the batch itself raises `InputError`.
     """
@@ -44,13 +51,13 @@ def batch(inputs: Paths, *, progress: BatchProgress | None = None, **options: Un
 
 
 @_takes_options
-async def abatch(inputs: Paths, *, progress: BatchProgress | None = None, **options: Unpack[BatchOptions]) -> Batch:
+async def abatch(inputs: Inputs, *, progress: BatchProgress | None = None, **options: Unpack[BatchOptions]) -> Batch:
     """`batch`, for async code."""
     lines: dict[str, Line] = {}
 
     def tell(event: Estimate | Finished | Waiting) -> None:
         if isinstance(event, Finished):
-            event = event.at(rows[event.line.name])
+            event = replace(event, line=_placed(event.line, items[event.line.name]))
             lines[event.line.name] = event.line
         if progress:
             progress(event)
@@ -60,11 +67,11 @@ async def abatch(inputs: Paths, *, progress: BatchProgress | None = None, **opti
     ) as runner:
         store = await runner.store()
         survey = await asyncio.to_thread(Survey, inputs, options, store)
-        rows = {item.name: item.row for item in survey.items}
-        for item in survey.items:
-            panel = await asyncio.to_thread(survey.look_at, item)
-            if panel and not options.get("ray"):  # Ray's workers have keys of their own
-                panel.check_reachable()
+        items = {item.name: item for item in survey.items}
+        for start in range(0, len(survey.items), _AT_A_TIME):
+            await asyncio.to_thread(
+                _look_at, survey, survey.items[start : start + _AT_A_TIME], bool(options.get("ray"))
+            )
         tell(survey.conclude())
         prepare_folder(survey.folder)
         for name, problem in survey.estimate.bad.items():
@@ -78,6 +85,7 @@ async def abatch(inputs: Paths, *, progress: BatchProgress | None = None, **opti
         run = Reviewing(survey, runner, tell)
         await run.through(survey.to_do, options)
         stopped = [f"Stopped by {runner.session.halted}"] if runner.session.halted else []
+    ordered = tuple(lines[item.name] for item in survey.items)
     return Batch(
         date=now(),
         inputs=survey.inputs,
@@ -89,5 +97,21 @@ async def abatch(inputs: Paths, *, progress: BatchProgress | None = None, **opti
         resumed=survey.estimate.resumed,
         pending_jobs=run.pending_jobs,
         notes=(*stopped, *survey.estimate.notes),
-        items=tuple(lines[item.name] for item in survey.items),
+        gates=survey.gates.apply(ordered),
+        by=tuple(several(options.get("by"))),
+        items=ordered,
     ).save(survey.summary_path)
+
+
+def _look_at(survey: Survey, items: list[Item], on_ray: bool) -> None:
+    for item in items:
+        if (panel := survey.look_at(item)) and not on_ray:  # Ray's workers have keys of their own
+            panel.check_reachable()
+
+
+def _placed(line: Line, item: Item) -> Line:
+    """With what its data set says about it."""
+    if not (item.dataset and (row := item.row)):
+        return line
+    place = None if row.paths else (item.dataset.stamp.dataset, row.line)
+    return replace(line, key=item.key, row=place, columns={intern(name): cell for name, cell in row.columns.items()})

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from os import PathLike, fspath
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -16,26 +16,25 @@ from jurat.engine.job import Job, JobBuilder
 from jurat.engine.options import Options
 from jurat.engine.panel import EMBEDDED, Panel
 from jurat.engine.plan import make_plan
-from jurat.providers.identity import is_author
 from jurat.providers.jobs import DISCOUNT
 from jurat.providers.store import Store
 from jurat.providers.targets import Target
 from jurat.record.labelled.rows import RowsOf
 from jurat.record.model import Record
-from jurat.runs.batch.finding import Shard, content_of, find_items
+from jurat.runs.batch.finding import Inputs, Shard, content_of, find_items
+from jurat.runs.batch.gate_options import GateOptions, check_by, gates_of
 from jurat.runs.batch.item import Item
+from jurat.runs.batch.line import Line
 from jurat.runs.batch.marks import Marks
-from jurat.runs.batch.summary import Line
-
-Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
-
+from jurat.runs.batch.summary import Batch
+from jurat.runs.row_jobs import row_job
 
 KEPT_BYTES = 40_000_000
 _HOW = ("out", "cache", "refresh", "base_url")
 """Options that may differ between the shards of one batch."""
 
 
-class BatchOptions(Options, total=False):
+class BatchOptions(Options, GateOptions, total=False):
     """Those of `review`, which apply to every artifact, and these."""
 
     changed_since: str | None
@@ -65,19 +64,27 @@ class Estimate:
 class Survey:
     """Reads every artifact once before anything is spent, and keeps as many as `KEPT_BYTES` allows."""
 
-    def __init__(self, inputs: Paths, options: BatchOptions, store: Store) -> None:
+    def __init__(self, inputs: Inputs, options: BatchOptions, store: Store) -> None:
         _check(options)
         self._options, self._builder, self.estimate = options, JobBuilder(), Estimate()
         self._shared: Any = {name: value for name, value in options.items() if name in Options.__annotations__}
-        self.inputs, self.shard = tuple(map(fspath, several(inputs))), Shard.parse(options.get("shard") or "1/1")
+        self.shard, self.gates = Shard.parse(options.get("shard") or "1/1"), gates_of(options)
+        if self.gates and self.shard.count > 1:
+            raise InputError(
+                "A floor or a baseline is for the whole run. Give it to `jurat merge`, and not to a shard."
+            )
         self.folder = Path(options.get("out") or REVIEWS)
         self.marks = Marks(store if options.get("cache", True) else None, self.folder)
         since, columns = options.get("changed_since"), options.get("columns") or {}
-        everything = find_items(self.inputs, since, columns, self._apart(), self.estimate.notes)
+        self.inputs, everything = find_items(inputs, since, columns, self._apart(), self.estimate.notes)
         self.basis = self._basis(everything) if self.shard.count > 1 else None
         self._shared["precedents"] = [*several(options.get("precedents")), _data_sets(self.inputs, columns)]
         self.selection = digest(sorted(item.name for item in everything))
         self.items = list(filter(self.shard.holds, everything))
+        datasets = {item.dataset for item in everything if item.dataset}
+        check_by(several(options.get("by")), {name for dataset in datasets for name in dataset.columns})
+        self._criteria: dict[str, None] = {}
+        self._scores_only = False
         self.finished: list[tuple[Item, str]] = []
         self.to_do: list[Item] = []
         self.costs: dict[str, float] = {}
@@ -97,6 +104,10 @@ class Survey:
     def conclude(self) -> Estimate:
         if len(self.estimate.bad) == len(self.items) > 1 and len(causes := set(self.estimate.bad.values())) == 1:
             raise InputError(causes.pop())
+        for item in self.items:
+            if item.dataset and not item.problem and item.name in self.estimate.bad:
+                self.estimate.bad[item.name] = f"{item.where}: {self.estimate.bad[item.name]}"
+        self.gates.check(self._criteria, {item.key or item.name for item in self.items}, scores_only=self._scores_only)
         if self._options.get("max_usd") is not None and self.estimate.usd is None:
             raise InputError("A spend cap needs every model's price. Give `price` under [models] in jurat.toml.")
         return self.estimate
@@ -104,7 +115,12 @@ class Survey:
     @property
     def summary_path(self) -> Path:
         label = re.sub(r"\W+", "-", Path(self.inputs[0]).stem).strip("-")[:30] or "batch"
-        which = digest([self.inputs, *(str(self._options.get(name)) for name in ("rubric", "overlays"))])[:8]
+        asked = [self.inputs, *(str(self._options.get(name)) for name in ("rubric", "overlays"))]
+        if columns := self._options.get("columns"):
+            asked.append(str(sorted(columns.items())))
+        if baseline := self._options.get("baseline"):  # or a run that regressed would replace its own baseline
+            asked.append(str(baseline.saved if isinstance(baseline, Batch) else baseline))
+        which = digest(asked)[:8]
         shard = f".shard-{self.shard.index}-of-{self.shard.count}" if self.shard.count > 1 else ""
         return self.folder / SUMMARIES / f"{label}.{which}{shard}.json"
 
@@ -117,13 +133,11 @@ class Survey:
 
         if item.problem:
             raise InputError(item.problem)
-        job = self._builder.build(item.artifact, item.with_options(self._shared))
-        for column, value in item.others.items():
-            if member := next((m for m in job.panel.members if is_author(m.name, (value,))), None):
-                raise InputError(
-                    f"its column {column!r} names {member.name}, which would review it. "
-                    f"If that is its author, give --column author={column}. If not, remove the column."
-                )
+        if item.dataset and (row := item.row):
+            options = self._shared | ({} if row.paths and not row.id else {"id": item.name})
+            job = row_job(row, item.dataset.folder, item.dataset.stamp, options, self._builder.build)
+        else:
+            job = self._builder.build(item.name, self._shared)
         if self._options.get("batch_api"):
             if other := next((member for member in job.panel.members if not member.api.batches), None):
                 raise InputError(f"{other.name} has no batch API: only anthropic/… and openai/… models do")
@@ -137,6 +151,8 @@ class Survey:
     def _add(self, item: Item, job: Job) -> None:
         estimate, plan = self.estimate, make_plan(job)
         self.costs[item.name] = (plan.usd or 0) * (DISCOUNT if self._options.get("batch_api") else 1)
+        self._criteria |= dict.fromkeys(job.case.rubric.criteria if self.gates.floors else ())
+        self._scores_only |= not job.case.rubric.statuses
         limits = (1 if member == EMBEDDED else member.endpoint.concurrency for member in job.panel.members)
         self.concurrency = max(self.concurrency, *limits)
         estimate.judges += [judge for judge in dict.fromkeys(plan.judges) if judge not in estimate.judges]
@@ -157,12 +173,7 @@ class Survey:
         asked = {name: several(value) for name, value in sorted(self._shared.items()) if name not in _HOW and value}
         files = [item for name in ("context", "sources", "calibration") for item in asked.get(name, ())]
         files += [item for name in ("input", "reference") for item in asked.get(name, ()) if isinstance(item, Path)]
-        texts = sorted(
-            digest(
-                [item.name, repr(item.options), *map(content_of, (*item.artifact, *item.options.get("context", ())))]
-            )
-            for item in everything
-        )
+        texts = sorted(digest([item.name, *_contents(item)]) for item in everything)
         return digest([repr((asked, config.panel, config.author)), [*map(content_of, files)], texts])
 
     def _apart(self) -> list[Path]:
@@ -178,6 +189,12 @@ def _data_sets(inputs: Sequence[str], columns: Mapping[str, str]) -> RowsOf:
     """A sheet of people's verdicts may name their rows."""
     files = (name for name in inputs if name.lower().endswith((*SUFFIXES, ".json")) and Path(name).is_file())
     return RowsOf(tuple(map(Path, files)), tuple(columns.items()))
+
+
+def _contents(item: Item) -> list[object]:
+    if not (item.dataset and (row := item.row)):
+        return [content_of(item.name)]
+    return [repr(row), *(content_of(item.dataset.folder / name) for name in (*row.paths, *row.context_files))]
 
 
 def _size(job: Job) -> int:

@@ -1,20 +1,22 @@
 """`jurat batch`."""
 
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
 
-from jurat.apps.cli import options, outputs
+from jurat.apps.cli import gate_options, options, outputs
 from jurat.apps.cli.outputs import Outputs
 from jurat.apps.cli.printing import print_json, say
 
 
 @click.command()
-@click.argument("inputs", nargs=-1, required=True, metavar="FOLDER|GLOB|MANIFEST...")
+@click.argument("inputs", nargs=-1, required=True, metavar="DATA|FOLDER|GLOB...")
 @options.rubric
 @options.panel
-@click.option("--column", "columns", multiple=True, metavar="NAME=YOURS", help="Read a manifest's column as this one.")
+@click.option("--column", "columns", multiple=True, metavar="NAME=YOURS", help="Say what a column is: output=summary.")
+@gate_options.options
 @click.option("--changed-since", metavar="REF", help="Review only the files that differ from this git ref.")
 @click.option("--max-usd", type=float, metavar="USD", help="Stop spending here. What is left is unverified.")
 @click.option("--concurrency", type=int, metavar="N", help="The most calls at a time to each provider. [default: 16]")
@@ -26,20 +28,24 @@ from jurat.apps.cli.printing import print_json, say
 @options.saving
 @outputs.options
 @options.as_json
-def batch(inputs: tuple[str, ...], dry_run: bool, as_json: bool, outputs: Outputs, **given: Any) -> None:
-    """Review each file, or each row of a manifest, as its own artifact.
+def batch(
+    inputs: tuple[str, ...], csv: Path | None, dry_run: bool, as_json: bool, outputs: Outputs, **given: Any
+) -> None:
+    """Review each row of a data set, or each file, as its own artifact.
 
-    A manifest is a JSON, JSONL, CSV or xlsx file with `path` or `text` in each row, and optionally `id`, `context` and
-    `author`. If a batch is stopped, the same command pays only for what is left. It exits with its worst code.
+    A data set is a JSONL, JSON, CSV or xlsx file with columns such as `question`, `contexts` and `answer`. With no
+    floor or baseline, it exits with its worst row's code. Run again, it pays only for what is left.
     """
     from dataclasses import asdict
 
     import jurat
-    from jurat.apps.cli.batches import BatchWatcher, show_batch, show_estimate
+    from jurat.apps.cli.batches import BatchWatcher, finish, show_estimate
 
     if not all("=" in pair for pair in given["columns"]):
-        raise click.UsageError("Write --column as NAME=YOURS, such as text=response.")
+        raise click.UsageError("Write --column as NAME=YOURS, such as output=summary.")
     given["columns"] = dict(pair.split("=", 1) for pair in given["columns"])
+    given |= gate_options.floors(given["min_pass_rate"])
+    gate_options.check_csv(csv, inputs)
     if dry_run:
         estimate = jurat.estimate_batch(inputs, **given)
         show_estimate(estimate)
@@ -52,5 +58,5 @@ def batch(inputs: tuple[str, ...], dry_run: bool, as_json: bool, outputs: Output
     with outputs:
         with BatchWatcher(outputs) as watcher:
             result = jurat.batch(inputs, progress=watcher, **given)
-        show_batch(result, as_json=as_json, failures_only=outputs.failures_only)
-    sys.exit(outputs.exit_code())
+        finish(result, outputs, csv, as_json=as_json)
+    sys.exit(outputs.exit_code(result.exit_code, gated=bool(result.gates)))
