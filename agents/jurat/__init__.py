@@ -21,9 +21,9 @@ if TYPE_CHECKING:
     from jurat.report.markdown import markdown
     from jurat.rubric.load import load_rubric
     from jurat.rubric.model import Rubric
-    from jurat.runs.batch.merging import load_batch, merge
+    from jurat.runs.batch.merging import merge
     from jurat.runs.batch.run import abatch, batch, estimate_batch
-    from jurat.runs.batch.summary import Batch
+    from jurat.runs.batch.summary import Batch, load_batch
     from jurat.runs.fixtures.run import run_fixtures
     from jurat.runs.probe.run import probe
     from jurat.verdict.model import Verdict
@@ -65,9 +65,9 @@ __all__ = [
 # Each name is imported on first use, so that `jurat --help` and `import jurat` are instant.
 _HOMES = {
     "artifact.model": ["Inline"],
-    "runs.batch.merging": ["load_batch", "merge"],
+    "runs.batch.merging": ["merge"],
     "runs.batch.run": ["abatch", "batch", "estimate_batch"],
-    "runs.batch.summary": ["Batch"],
+    "runs.batch.summary": ["Batch", "load_batch"],
     "record.calibration_file": ["load_calibration"],
     "calibration.applying": ["apply_calibration"],
     "calibration.calibrating": ["calibrate"],

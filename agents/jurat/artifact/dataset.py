@@ -189,11 +189,14 @@ def _with_artifact(row: DataRow, filled: Filled, roles: set[str | None]) -> Data
         text = None
 
     asked = _without_sources(filled)
+    history = _one(filled, "history")
+    if (messages := as_messages(history)) and asked is None and text is None and not conversation:
+        conversation, history = messages, None
     if (messages := as_messages(asked)) and text is None and not conversation and not paths:
         is_ragas = filled["input"][0][0] == "user_input"
         if values.has_reply(messages) and (is_ragas or not values.awaits_reply(messages)):
             conversation, asked = messages, None
-    before = [_one(filled, "history"), asked]
+    before = [history, asked]
     if conversation and text is not None and values.awaits_reply(conversation):
         before, conversation = [*before, conversation], None
     if conversation and (text or "").strip() in ("", values.said(conversation[-1]).strip()):
