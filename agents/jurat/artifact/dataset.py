@@ -153,6 +153,12 @@ def _row(number: int, cells: Cells, meanings: Columns) -> DataRow:
             role = None  # the file that the row is about
         if role == "rubric" and isinstance(values.unpacked(value), list | dict):
             role = "criteria"
+        if (
+            role == "input"
+            and isinstance(spelled := values.unpacked(value), dict)
+            and any(map(_holds_sources, spelled))
+        ):
+            value = spelled
         if role is None and column:
             others[column] = returned[column] = value
         elif role in ("author", *DETAILS):
