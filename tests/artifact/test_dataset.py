@@ -35,7 +35,7 @@ SHAPES = {
     "braintrust": {"input": {"question": "Q", "context": SOURCES}, "output": "A", "expected": "R"},
     "azure": {"query": "Q", "response": "A", "ground_truth": "R", "context": SOURCES},
     "vertex": {"prompt": "Q", "response": "A", "reference": "R", "context": SOURCES},
-    "inspect": {"input": ASKED, "output": "A", "target": ["R"], "context": SOURCES},
+    "inspect": {"input": ASKED, "output": "A", "target": "R", "context": SOURCES},
     "langsmith": {"inputs": {"q": "Q"}, "outputs": {"answer": "R"}, "output": "A", "context": SOURCES},
     "langsmith run": {"inputs.q": "Q", "outputs.answer": "A", "reference_outputs.answer": "R", "context": SOURCES},
     "typed": {"Question": "Q", "Actual Output": "A", "Ground-Truth": "R", "Contexts ": SOURCES},

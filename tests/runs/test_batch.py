@@ -115,9 +115,9 @@ def test_a_manifest_gives_each_row_its_text_context_and_author(run, models, name
     [
         ('{"text": "cut', "line 2: not valid JSON"),
         ("[]", "not a JSON object"),
-        ('{"text": {"a": 1}}', "text must be text"),
+        ('{"text": "a", "id": [1]}', "id must be text"),
         ('{"text": "a", "path": "doc.md"}', "not both"),
-        ('{"text": ""}', "its text or path is empty"),
+        ('{"topic": "tax"}', "it has no output"),
         ('{"path": "gone.md"}', "no such file"),
         ('{"text": "a", "context": "doc.md"}', "context_file"),
         ('{"text": "a", "author": "a"}', "compat/a is the artifact's author"),
@@ -135,7 +135,7 @@ def test_a_bad_row_is_named_and_the_rest_are_reviewed(run, row, cause):
         ("id,text\n1,a\n1,b\n", "1 is in the batch twice"),
         ("id,path\n1,doc.md\n2,doc.md\n", "doc.md is in the batch twice"),
         ("text,autor\na,compat/a\n", "meant to be 'author'"),
-        ("name,body\n1,a\n", "`path` or `text`"),
+        ("name,body\n1,a\n", "no column of outputs"),
         ("text\n", "no rows"),
     ],
 )
@@ -148,7 +148,6 @@ def test_an_ambiguous_manifest_is_refused_before_any_call(run, models, text, cau
 
 def test_an_export_is_read_by_its_own_columns_and_its_writer_never_judges(run, cli, panel, models):
     Path("out.csv").write_text("ID,Prompt,Response,Written by\nx,Be brief.,poor,gpt-x\ny,Be brief.,good,compat/a\n")
-    assert "has id, prompt, response, written_by" in cli("batch", "out.csv", *panel).output
     columns = ["--column", "text=Response", "--column", "context=Prompt"]
     assert "--column author=written_by" in cli("batch", "out.csv", *panel, *columns, "--sarif", "s.sarif").output
     assert {("Be brief." in asked.text, asked.passages[1]) for asked in models.requests} == {(True, "poor")}

@@ -95,7 +95,7 @@ class Columns:
         for role, columns in holders.items():
             if len(columns) > 1 and role not in _ADD_UP:
                 raise UnclearColumns(
-                    f"each of {listed(columns)} could be the {role}. Choose one, as in --column {role}={columns[0]}."
+                    f"each of {listed(columns)} could be the {role}. Choose one, as in --column {role}={plain_name(columns[0])}."
                 )
         return roles
 

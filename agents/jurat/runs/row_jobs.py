@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from jurat.artifact.dataset import DataRow
+from jurat.artifact.dataset_columns import plain_name
 from jurat.artifact.dataset_criteria import EMPTY_CHECK, own_rubric, with_own
 from jurat.artifact.inputs import name_of
 from jurat.artifact.model import Inline, Inputs
@@ -83,5 +84,5 @@ def refuse_authors_in_columns(row: DataRow, job: Job) -> None:
         if names and (member := next((m for m in job.panel.members if is_author(m.name, names)), None)):
             raise InputError(
                 f"its column {column!r} names {member.name}, which would review it. "
-                f"If that is its author, give --column author={column}. If not, remove the column."
+                f"If that is its author, give --column author={plain_name(column)}. If not, remove the column."
             )

@@ -14,8 +14,8 @@ from jurat.providers.jobs import Deferring, Jobs, Pending
 from jurat.providers.ledger import Call, total_usd
 from jurat.record.model import Record
 from jurat.runs.batch.item import Item
+from jurat.runs.batch.line import Line
 from jurat.runs.batch.ray_cluster import Cluster, cluster
-from jurat.runs.batch.summary import Line
 from jurat.runs.batch.survey import BatchOptions, Survey
 
 POLL_SECONDS = (1, 60)
@@ -28,9 +28,6 @@ FAILED_POLLS = 8
 class Finished:
     line: Line
     record: Record | None = None
-
-    def at(self, row: tuple[str, int] | None) -> "Finished":
-        return Finished(self.line.model_copy(update={"row": row}), self.record)
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,6 @@ class Survey:
         self._scores_only = False
         self.finished: list[tuple[Item, str]] = []
         self.to_do: list[Item] = []
-        self.costs: dict[str, float] = {}
         self.concurrency = 1
         self.kept: dict[str, Job] = {}
         self._room = KEPT_BYTES
@@ -150,7 +149,7 @@ class Survey:
 
     def _add(self, item: Item, job: Job) -> None:
         estimate, plan = self.estimate, make_plan(job)
-        self.costs[item.name] = (plan.usd or 0) * (DISCOUNT if self._options.get("batch_api") else 1)
+        usd = (plan.usd or 0) * (DISCOUNT if self._options.get("batch_api") else 1)
         self._criteria |= dict.fromkeys(job.case.rubric.criteria if self.gates.floors else ())
         self._scores_only |= not job.case.rubric.statuses
         limits = (1 if member == EMBEDDED else member.endpoint.concurrency for member in job.panel.members)
@@ -166,7 +165,7 @@ class Survey:
             self.kept[item.name], self._room = job, self._room - size
         estimate.artifacts += 1
         estimate.calls += plan.calls
-        estimate.usd = None if plan.usd is None or estimate.usd is None else estimate.usd + self.costs[item.name]
+        estimate.usd = None if plan.usd is None or estimate.usd is None else estimate.usd + usd
 
     def _basis(self, everything: list[Item]) -> str:
         config = self._builder.config
