@@ -43,6 +43,10 @@ class Asked:
         self.whole_passages = _passages(self.fenced.get("artifact", ""))
         self.passages = {number: text.partition("\n")[0] for number, text in self.whole_passages.items()}
         """The first line of each."""
+        marked = re.findall(r"^\[(\d+), (\w+)\] ", self.fenced.get("artifact", ""), re.MULTILINE)
+        self.marks = {int(number): mark for number, mark in marked}
+        """Of the passages that are context or hidden."""
+        self.quick = self.role == "judge" and not re.search("The extractor found|It lists no candidate", self.unfenced)
         self.sources = _passages(self.fenced.get("sources", ""))
 
     @property
