@@ -51,7 +51,8 @@ def test_only_a_pass_is_green_in_any_output(cli, panel, models, score, code, jun
     assert cli("review", "doc.md", *panel, *FILES).exit_code == code
     assert counts() == junit
     assert next(((r["ruleId"], r["level"]) for r in run_of()["results"]), None) == first
-    assert run_of()["invocations"][0]["executionSuccessful"] is (code != 3)
+    assert run_of()["invocations"][0]["executionSuccessful"] is True  # or GitHub refuses every result
+    assert bool(run_of()["invocations"][0]["toolExecutionNotifications"]) is (code == 3)
     assert cli("review", "doc.md", *panel, *FILES, "--report-only").exit_code == 0
     assert counts() == junit
 

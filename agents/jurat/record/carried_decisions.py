@@ -7,6 +7,7 @@ on changed evidence. A score in its favour, and a sign-off, answer what the judg
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 from jurat.record.build import amend
 from jurat.record.history import basis, inputs_of, panel_of
@@ -42,10 +43,15 @@ class Decided:
         return self.own and inputs_of(then) != inputs_of(now) and asked_alike and same_question(then, now)
 
 
+class _Scored(NamedTuple):
+    decision: Decision
+    earlier: Decided
+
+
 def with_decisions(record: Record, found: list[Decided], previous: Record | None) -> Record:
     """`found` is oldest first. A person's latest word on a criterion or a defect is the one that counts."""
     decisions, holds = list[Decision](), list[Hold]()
-    for decision, earlier in _latest_scores(found):
+    for decision, earlier in _latest_scores(found, record):
         if _score_stands(decision, earlier, record):
             decisions.append(decision)
         elif _is_adverse(decision, record) and not _answered(decision, earlier, previous):
@@ -60,21 +66,19 @@ def with_decisions(record: Record, found: list[Decided], previous: Record | None
     return _as_people_left_it(record, found)
 
 
-def _latest_scores(found: list[Decided]) -> Iterator[tuple[Decision, Decided]]:
-    """By criterion: the last score for these very words and, if it is later, the last for any others."""
-    given: dict[str, list[tuple[Decision, Decided]]] = {}
+def _latest_scores(found: list[Decided], record: Record) -> Iterator[_Scored]:
+    """For each criterion, the one score that bears on the new review."""
+    given: dict[str, list[_Scored]] = {}
     for earlier in found:
-        if earlier.own and not is_revision(earlier.record, earlier.edit.after.record):
-            continue
-        for decision in _scores_of(earlier.record):
-            given.setdefault(decision.criterion or "", []).append((decision, earlier))
+        if not earlier.own or is_revision(earlier.record, record):
+            for decision in _scores_of(earlier.record):
+                given.setdefault(decision.criterion or "", []).append(_Scored(decision, earlier))
     for name, scores in given.items():
-        scores.sort(key=lambda each: each[0].date)
-        record = scores[0][1].edit.after.record
-        same = [each for each in scores if same_question(each[1].record, record)]
-        last, last_here = scores[-1], same[-1] if same else None
-        still_objects = _is_adverse(last[0], record) and not last[1].edit.changed_evidence(name)
-        yield last_here if last_here and (_is_adverse(last_here[0], record) or not still_objects) else last
+        scores.sort(key=lambda each: each.decision.date)
+        on_these_words = [each for each in scores if same_question(each.earlier.record, record)][-1:]
+        on_this_evidence = [each for each in scores if not each.earlier.edit.changed_evidence(name)][-1:]
+        closest_first = [*on_these_words, *on_this_evidence] or scores[-1:]
+        yield next((each for each in closest_first if _is_adverse(each.decision, record)), closest_first[0])
 
 
 def _scores_of(record: Record) -> Iterator[Decision]:

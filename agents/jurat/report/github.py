@@ -11,7 +11,7 @@ from jurat.verdict.model import WORST_FIRST
 
 PER_LEVEL = 10
 """GitHub shows no more annotations of one level from a step."""
-SUMMARY_ROWS, CELL_LENGTH = 200, 400
+SUMMARY_ROWS, SUMMARY_DEFECTS, CELL_LENGTH = 200, 50, 400
 """These keep a summary under GitHub's 1 MiB, past which it shows none of it."""
 
 _CODES = {
@@ -51,26 +51,38 @@ def _data(text: str) -> str:
 
 
 def summary(entries: Iterable[Entry], *, failures_only: bool = False, report_only: bool = False) -> str:
-    """Markdown: the counts, then a row for each artifact, the worst first."""
+    """Markdown: the counts, the defects, then a row for each artifact, the worst first."""
     counts = Counter[int]()
     rows: dict[int, list[str]] = {code: [] for code in WORST_FIRST}
+    defects: dict[int, list[str]] = {code: [] for code in WORST_FIRST}
     for entry in entries:
         counts[entry.exit_code] += 1
+        if len(defects[entry.exit_code]) < SUMMARY_DEFECTS and (entry.exit_code or not failures_only):
+            defects[entry.exit_code] += (_defect_line(notice) for notice in entry.notices if notice.defect)
         if len(rows[entry.exit_code]) < SUMMARY_ROWS and (entry.exit_code or not failures_only):
             criteria = dict.fromkeys(
                 n.rule.removeprefix(f"{entry.group}/") for n in entry.notices if "/@" not in n.rule
             )
-            cells = (entry.name, entry.status, entry.overall, entry.reason * bool(entry.exit_code), ", ".join(criteria))
+            why = ". ".join(filter(None, [entry.reason * bool(entry.exit_code), entry.since]))
+            cells = (entry.name, entry.status, entry.overall, why, ", ".join(criteria))
             rows[entry.exit_code].append(f"| {_CODES[entry.exit_code][0]} | {' | '.join(map(_cell, cells))} |")
     figures = ", ".join(f"{counts[code]:,} {words}" for code, (_, words) in _CODES.items() if counts[code])
     lines = [f"## Jurat: {figures or 'nothing was reviewed'}", ""]
     if report_only:
         lines += ["Report only: no verdict fails this job.", ""]
+    if listed := [line for kept in defects.values() for line in kept]:
+        lines += [*listed[:SUMMARY_DEFECTS], *["- More are in the records."] * (len(listed) > SUMMARY_DEFECTS), ""]
     if shown := [row for kept in rows.values() for row in kept][:SUMMARY_ROWS]:
         lines += ["| | Artifact | Status | Overall | Why | Weak criteria |", "|---|---|---|---|---|---|", *shown, ""]
     if left := counts.total() - (counts[0] if failures_only else 0) - len(shown):
         lines += [f"{left:,} more, none of them worse, are not listed.", ""]
     return "\n".join(lines) + "\n"
+
+
+def _defect_line(notice: Notice) -> str:
+    first, *rest = notice.message.split("\n")
+    fix = next((line for line in rest if line.startswith("Fix: ")), "")
+    return f"- **{_cell(notice.file)}{f':{notice.lines[0]}' if notice.lines else ''}** {_cell(first)} {_cell(fix)}"
 
 
 def _cell(text: str) -> str:

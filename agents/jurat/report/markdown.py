@@ -12,8 +12,9 @@ from jurat.common.base import plain
 from jurat.record.model import Record
 from jurat.record.rounds import as_round
 from jurat.record.summary import calibrated_text, overall_text, score_text
+from jurat.report import defects
 from jurat.report.tones import tone_of
-from jurat.report.words import cost_text, coverage_text, label_of, place, printable
+from jurat.report.words import cost_text, figures_text, label_of, person_text, place, printable
 from jurat.verdict.findings import Judgement
 
 QUOTE_LINES, QUOTE_WIDTH = 10, 110
@@ -64,6 +65,7 @@ def _quoted(text: str) -> _Markup:
 def _template() -> Template:
     environment = Environment(undefined=StrictUndefined, finalize=escape, trim_blocks=True, lstrip_blocks=True)
     environment.filters["quoted"] = _quoted
+    environment.filters["verbatim"] = _Markup
     environment.tests["judgement"] = lambda answer: isinstance(answer, Judgement)
     return environment.from_string(files("jurat.report").joinpath("report.md.j2").read_text("utf-8"))
 
@@ -83,7 +85,9 @@ def markdown(record: Record) -> str:
         label=partial(label_of, record.rubric),
         questions={question.id: question.question for question in record.rubric.row_questions},
         rounds=(*record.findings.earlier_rounds, as_round(record)),
-        coverage=coverage_text(record),
+        defects=defects,
+        figures=figures_text(record),
+        person=person_text(record),
         cost=cost_text(record.cost),
     )
     return text.strip() + "\n"

@@ -8,17 +8,28 @@ from textwrap import indent
 from typing import Literal
 
 from jurat.artifact.document import clean
-from jurat.common.base import Model
+from jurat.common.base import Model, digest
+from jurat.record.matching import squeezed
 from jurat.record.model import CriterionResult, Record
 from jurat.record.naming import subject_of
 from jurat.record.summary import overall_text, score_text
+from jurat.report import defects
 from jurat.report.junit import Case
-from jurat.report.words import place
-from jurat.verdict.findings import CheckResult
+from jurat.report.words import count, place
+from jurat.verdict.findings import CheckResult, Place
+from jurat.verdict.model import Defect
 
 Level = Literal["error", "warning", "note"]
 LEVELS: tuple[Level, ...] = ("error", "warning", "note")
 QUOTE_LENGTH = 300
+
+
+class Related(Model):
+    """Another place that a notice is about."""
+
+    file: str
+    lines: tuple[int, int] | None
+    message: str
 
 
 class Notice(Model):
@@ -33,7 +44,10 @@ class Notice(Model):
     """None where it is about the whole file, about something absent, or about a file that has no lines."""
     quote: str = ""
     about: str = ""
-    """Which row, where one rule may be broken by several."""
+    """Tells apart the notices of one rule, by what no edit elsewhere changes."""
+    related: tuple[Related, ...] = ()
+    defect: str | None = None
+    age: Literal["new", "remains"] | None = None
 
 
 class Entry(Model):
@@ -45,22 +59,25 @@ class Entry(Model):
     exit_code: int
     overall: str = ""
     reason: str = ""
+    since: str = ""
     notices: tuple[Notice, ...] = ()
     case: Case | None = None
     """A fixture's own account of itself, for JUnit."""
 
     def at(self, row: tuple[str, int] | None) -> "Entry":
         """With every notice on this line of this file."""
-        place = {"file": row[0], "lines": (row[1], row[1])} if row else {}
+        place = {"file": row[0], "lines": (row[1], row[1]), "related": ()} if row else {}
         return self.model_copy(update={"notices": tuple(notice.model_copy(update=place) for notice in self.notices)})
 
     def rooted(self, here: Path, root: Path) -> "Entry":
         """With its files, which are named from `here`, named from `root` where they lie under it."""
 
+        def from_root(file: str) -> str:
+            return (here / file).relative_to(root).as_posix() if (here / file).is_relative_to(root) else file
+
         def moved(notice: Notice) -> Notice:
-            path = here / notice.file
-            name = path.relative_to(root).as_posix() if path.is_relative_to(root) else notice.file
-            return notice.model_copy(update={"file": name})
+            related = tuple(other.model_copy(update={"file": from_root(other.file)}) for other in notice.related)
+            return notice.model_copy(update={"file": from_root(notice.file), "related": related})
 
         return self.model_copy(update={"notices": tuple(map(moved, self.notices))})
 
@@ -90,7 +107,8 @@ def entry_of(record: Record) -> Entry:
         exit_code=record.exit_code,
         overall=overall_text(record.rubric, record.overall),
         reason=reason,
-        notices=tuple(notices),
+        since=defects.since_text(record),
+        notices=(*(_defect(record, defect) for defect in defects.standing(record)), *notices),
     )
 
 
@@ -130,10 +148,51 @@ def _merit(record: Record, result: CriterionResult) -> Fraction:
 
 
 def _findings(record: Record) -> Iterator[Notice]:
-    yield from (_check(record, check) for check in record.findings.checks if check.result != "pass")
+    """What is amiss, and is not among the defects."""
+    explained = {defect.criterion for defect in defects.standing(record)}
+    checks = (check for check in record.findings.checks if check.result != "pass" and check.id not in explained)
+    yield from (_check(record, check) for check in checks)
     # The verdict's notice says once why answers are missing.
-    yield from (_criterion(record, result) for result in shortfalls(record) if result.state != "error")
-    yield from _rows(record)
+    short = (result for result in shortfalls(record) if result.state != "error" and result.id not in explained)
+    yield from (_criterion(record, result) for result in short)
+    if not any("row" in defect.raised_by for defect in record.defects):
+        yield from _rows(record)
+
+
+def _defect(record: Record, defect: Defect) -> Notice:
+    criterion, first = record.rubric.criteria.get(defect.criterion), next(iter(defect.places), None)
+    is_check = "check" in defect.raised_by or criterion is None
+    in_memory = {file.name for file in record.stamp.context_files if file.inline}
+    others = [(other, "It is here too") for other in defect.places[1:]]
+    others += [(other, "It conflicts with this") for other in defect.conflicts_with]
+    lines = [
+        f"{defects.grade(defect).capitalize()}: {defect.what} ({defects.tags(record, defect)})",
+        *([f"See {defects.where(first)}."] if first and not first.lines else []),
+        *(f"{label[0].upper()}{label[1:]}: {value}" for label, value in defects.details(defect)),
+    ]
+    return Notice(
+        level=_level(record, grave=(defect.state, defect.severity) == ("confirmed", "major")),
+        rule=f"{record.rubric.id}/{'@check/' * is_check}{defect.criterion}",
+        title=criterion.question if criterion and not is_check else f"The mechanical check {defect.criterion} passes",
+        message="\n".join(lines),
+        file=first.file if first else record.artifact.uri,
+        lines=first.lines if first else None,
+        about=_first_line(record, first) if first else "absent",
+        related=tuple(
+            Related(file=other.file, lines=other.lines, message=f'{how}: "{defects.quoted(other)}"')
+            for other, how in others
+            if other.file not in in_memory
+        ),
+        defect=defect.id,
+        age=defects.age(record, defect),
+    )
+
+
+def _first_line(record: Record, place: Place) -> str:
+    """A hash of the line on which it starts, which stays when a model quotes a word more or less."""
+    text = next((file.text for file in record.document if file.name == place.file), "")
+    start, end = text.rfind("\n", 0, place.start) + 1, text.find("\n", place.start)
+    return digest(squeezed(text[start : end if end >= 0 else None]))[:16]
 
 
 def _level(record: Record, *, grave: bool) -> Level:
@@ -207,5 +266,8 @@ def as_case(entry: Entry) -> Case:
         f"{notice.file}{f':{notice.lines[0]}' if notice.lines else ''}: {notice.message}\n" + indent(notice.quote, "> ")
         for notice in entry.notices
     )
+    detail += f"\n{entry.since}" if entry.since else ""
+    listed = sum(notice.defect is not None for notice in entry.notices)
+    message = f"{entry.status}: {count(listed, 'defect') + '; ' if listed else ''}{entry.reason}"
     result: Literal["failure", "error"] = "error" if entry.exit_code in (2, 3) else "failure"
-    return Case(entry.name, entry.group, result, f"{entry.status}: {entry.reason}", detail, entry.status)
+    return Case(entry.name, entry.group, result, message, detail, entry.status)

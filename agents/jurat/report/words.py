@@ -6,10 +6,11 @@ from fractions import Fraction
 from jurat.artifact.model import Quote
 from jurat.providers.ledger import Cost
 from jurat.record.model import Record
-from jurat.record.summary import STATE_WORDS
+from jurat.record.summary import STATE_WORDS, overall_text
 from jurat.rubric.model import Rubric
 from jurat.verdict.consensus import EXCLUDED
 
+DOING = {"extractor": "Finding evidence", "judge": "Judging", "challenger": "Challenging"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -47,6 +48,31 @@ def cost_text(cost: Cost) -> str:
 def coverage_text(record: Record) -> str:
     left_out = [f"{number} {STATE_WORDS[state]}" for state in EXCLUDED if (number := record.summary.counts.get(state))]
     return f"{int(record.coverage * 100)}%" + (f" ({', '.join(left_out)})" if left_out else "")
+
+
+def person_text(record: Record) -> str:
+    """What a person is wanted for. The reasons follow it."""
+    task = {
+        "fail": "confirm this rejection, which stands until then",
+        "diverged": "settle what the reviewers disagree on",
+        "unverified": "look at it once the review is complete",
+        "conditional": "accept or change this result",
+    }.get(record.outcome, "sign off before this counts as a pass")
+    return f"A person is required to {task}"
+
+
+def figures_text(record: Record) -> str:
+    """What stands beside the status. It leaves out whatever would only repeat that."""
+    rubric, parts = record.rubric, []
+    if record.overall is not None and rubric.aggregation == "all_pass":
+        scored = [result for result in record.criteria if result.possible_scores]
+        met = sum(result.score == rubric.scale_of(rubric.criteria[result.id]).best for result in scored)
+        parts.append(f"{met} of {count(len(scored), 'criterion', 'criteria')} met")
+    elif record.overall is not None:
+        parts.append(f"overall {overall_text(rubric, record.overall)}")
+    if parts and record.coverage < 1:
+        parts.append(f"coverage {coverage_text(record)}")
+    return ", ".join(parts)
 
 
 def label_of(rubric: Rubric, criterion: str, score: Fraction | str) -> str:

@@ -29,14 +29,14 @@ NEGATIVE_SCORES = {"ignore_unknown_options": True}
 
 
 def verdict_lines(record: "Record") -> str:
-    from jurat.record.summary import overall_text
-    from jurat.report.words import printable
+    from jurat.report.defects import tally
+    from jurat.report.words import figures_text, person_text, printable
 
     lines = [f"{record.id}  {record.artifact.title}"]
-    lines.append(f"{record.status}, overall {overall_text(record.rubric, record.overall)}")
+    lines.append(", ".join(filter(None, [record.status, figures_text(record), tally(record)])))
     lines += (f"  - {reason}" for reason in record.reasons)
     if record.human_review.required:
-        lines += ["A person is required", *(f"  - {reason}" for reason in record.human_review.reasons)]
+        lines += [person_text(record), *(f"  - {reason}" for reason in record.human_review.reasons)]
     return printable("\n".join(lines))
 
 

@@ -12,11 +12,14 @@ from rich.text import Text
 
 from jurat.engine.progress import Event, PassStarted, Plan
 from jurat.engine.review import Review
+from jurat.record.model import Record
 from jurat.record.summary import calibrated_text, overall_text, score_text
-from jurat.report.words import cost_text, count, coverage_text, printable, roughly
+from jurat.report import defects
+from jurat.report.words import DOING, cost_text, count, figures_text, person_text, printable, roughly
 
 COLOURS = {"pass": "green", "scored": "green", "conditional": "yellow", "diverged": "yellow", "fail": "red"}
-_DOING = {"extractor": "Finding evidence", "judge": "Judging", "challenger": "Challenging"}
+SEVERITIES = {"major": "bold red", "minor": "bold yellow", "doubtful": "bold"}
+LISTED = 50
 FIX_FIRST = 3
 QUESTION_WIDTH = 60
 
@@ -100,7 +103,7 @@ class Watcher:
             if self._announce:
                 show_plan(event)
         elif isinstance(event, PassStarted):
-            self._out.print(text(self._steps.get(event.role, "") + _DOING[event.role], "bold"))
+            self._out.print(text(self._steps.get(event.role, "") + DOING[event.role], "bold"))
             self._live.reset(self._task, description="working")
             self._live.start()
         elif event.error:
@@ -114,9 +117,33 @@ class Watcher:
             self._out.print(text(f"    {event.model}: {took}", "dim"))
 
 
+def show_defects(out: Console, record: Record) -> None:
+    """As a compiler would: a line that starts with the place, then what explains it."""
+    listed = defects.standing(record)
+    for defect in listed[:LISTED]:
+        first_line = Text.assemble(
+            "\n",
+            text(f"{defects.home(record, defect)}: ", "bold"),
+            text(f"{defects.grade(defect)}: ", SEVERITIES[defect.severity]),
+            text(" ".join(defect.what.split())),
+            text(f" [{defects.tags(record, defect)}]", "dim"),
+        )
+        out.print(first_line, soft_wrap=True)
+        for label, value in defects.details(defect):
+            out.print(Text.assemble(text(f"    {label}: ", "dim"), text(" ".join(value.split()))), soft_wrap=True)
+    if len(listed) > LISTED:
+        out.print(f"\n{len(listed) - LISTED:,} more, none of them worse, are in the report.")
+    if record.since and (summary := defects.since_text(record)):
+        out.print(text(f"\n{summary}", "bold"))
+        gone = [("fixed:", defect) for defect in record.since.fixed]
+        gone += [("not raised:", defect) for defect in record.since.not_raised]
+        grid(out, [(f"  {label}", defect.what) for label, defect in gone[:LISTED]])
+
+
 def show_review(review: Review) -> None:
     out, rubric = console(), review.rubric
-    figures = f"  overall {overall_text(rubric, review.overall)}, coverage {coverage_text(review)}"
+    show_defects(out, review)
+    figures = "  " + "; ".join(filter(None, [defects.tally(review), figures_text(review)]))
     if review.raw:
         figures += f" (raw: {review.raw.status}, overall {overall_text(rubric, review.raw.overall)})"
     out.print(
@@ -141,13 +168,15 @@ def show_review(review: Review) -> None:
         _section(
             out, "Failures by category", [f"{d.name}: {', '.join(d.failed)}" for d in review.dimensions if d.failed]
         )
-    _section(out, "Seats", [f"{seat.id}: {seat.vote}, {seat.basis}" for seat in review.row_seats])
+    _section(out, "Votes on the rows", [f"{seat.id}: {seat.vote}, {seat.basis}" for seat in review.row_seats])
     _section(out, "Uncertain rows", [f"{r.row}: {r.question}, {r.probability}" for r in review.rows if r.uncertain])
-    first = {action.criterion: action.text for action in reversed(review.summary.next_actions)}
-    order = dict.fromkeys(action.criterion for action in review.summary.next_actions)
-    title = "Could be better" if review.outcome in ("pass", "scored") else "Fix first"
+    actions = defects.other_actions(review)
+    first = {action.criterion: action.text for action in reversed(actions)}
+    order = dict.fromkeys(action.criterion for action in actions)
+    passed = review.outcome in ("pass", "scored")
+    title = "Could be better" if passed else "Also fix" if defects.standing(review) else "Fix first"
     _section(out, title, [f"{name}: {first[name]}" for name in order][:FIX_FIRST], numbered=True)
-    _section(out, "A person is required", review.human_review.reasons)
+    _section(out, person_text(review), review.human_review.reasons)
     _section(out, "Not read", [f"{unread.file}: {unread.what}" for unread in review.findings.unread])
     _section(out, "Caveats", [*review.summary.caveats, *rubric.notes])
     _section(out, "Next", _next_steps(review))
@@ -157,20 +186,23 @@ def show_review(review: Review) -> None:
         ("Report", review.saved.report),
         ("Record", review.saved.json),
     ):
-        out.print(Text.assemble((f"{label:7}", "dim"), text(str(value))), soft_wrap=True)
+        if value:
+            out.print(Text.assemble((f"{label:7}", "dim"), text(str(value))), soft_wrap=True)
 
 
 def _next_steps(review: Review) -> Iterable[str]:
     if review.outcome == "unverified":
-        yield "Mend the cause and run the same command: finished calls are not paid for again."
+        yield "Fix the cause and run the same command: finished calls are not paid for again."
         if not any(call.error for call in review.calls) and review.calls:
             yield "To have the same models answer afresh, add --refresh."
         return
     if review.human_review.required:
-        yield "A person can settle or sign off the review in `jurat serve`."
-    if review.summary.next_actions and review.outcome not in ("pass", "scored"):
-        yield "Revise the artifact and run the same command again. This record stays in the history."
+        yield "To decide on it, run `jurat serve --open`."
+    if (review.summary.next_actions or defects.standing(review)) and review.outcome not in ("pass", "scored"):
+        yield "Edit it and run the same command again, to see what is fixed and what remains."
+    if any({"check", "row"}.isdisjoint(defect.raised_by) for defect in defects.standing(review)):
+        yield f'If a defect is none: jurat dismiss {review.id} ID --by NAME --reason "..."'
     if any(status.when.gate_failed == "critical" for status in review.rubric.statuses) and not review.rubric.overlays:
-        yield "If they apply, add cross-cutting concerns with --overlay security, data or regulatory."
+        yield "To review it for security, data or regulation too, add --overlay security, data or regulatory."
     record = shlex.quote(review.saved.json.as_posix())
     yield f"Read it beside the document: jurat report {record} --format html > review.html"

@@ -4,19 +4,20 @@ import asyncio
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
-from pathlib import Path
 from typing import Annotated
 
-from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from jurat.apps.mcp import fence
 from jurat.apps.mcp.answers import Listed, Reviewed, Validated, reviewed
+from jurat.apps.mcp.reviews import Reviews
 from jurat.common.config import load_config
 from jurat.common.errors import InputError
-from jurat.engine.review import areview
+from jurat.engine.progress import Progress
+from jurat.engine.review import Review, areview
 from jurat.record import validation
 from jurat.rubric import authoring
 
@@ -41,9 +42,11 @@ def create_server(
 ) -> MCPServer:
     """A server for the working folder. Whoever starts it chooses the panel, here or in `jurat.toml`."""
     server, config = MCPServer("jurat", version=version("jurat"), log_level="WARNING"), load_config()
+    reviews = Reviews()
 
     @server.tool(annotations=ToolAnnotations(destructive_hint=False))
     async def review(
+        call: Context,
         paths: Annotated[list[str], Field(min_length=1, description="Files, folders or globs: one artifact.")],
         author: Annotated[
             str,
@@ -56,7 +59,10 @@ def create_server(
         overlays: Annotated[tuple[str, ...], Field(description="Overlays to add, by name or file.")] = (),
         context: Annotated[tuple[str, ...], Field(description="Files with the task or other background.")] = (),
     ) -> Reviewed:
-        """Have independent judges review files against a rubric. Follow `next` in the result."""
+        """Have independent judges review files against a rubric. Follow `next` in the result.
+
+        If the call times out, the review goes on. Make the same call again to pick it up, at no further cost.
+        """
 
         def check() -> None:
             # An agent that can write files could otherwise name an address of its own there.
@@ -66,19 +72,24 @@ def create_server(
             fence.check_rubrics([*filter(None, [rubric or config.rubric]), *overlays])
             fence.check_rubrics(() if rubric else config.overlays)
 
-        with _told():
-            await asyncio.to_thread(check)
-            result = await areview(
+        async def start(progress: Progress) -> Review:
+            return await areview(
                 paths,
                 author=author,
                 rubric=rubric,
                 overlays=overlays,
-                context=[*map(Path, context)] or None,
+                context=context,
                 judges=judges,
                 extractor=extractor,
                 challenger=challenger,
                 base_url=base_url,
+                progress=progress,
             )
+
+        with _told():
+            await asyncio.to_thread(check)
+            request = (tuple(paths), author, rubric, overlays, context)
+            result = await reviews.result(request, start, lambda step, doing: call.report_progress(step, None, doing))
         return reviewed(result)
 
     @server.tool(annotations=_READS)
