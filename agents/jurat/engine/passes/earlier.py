@@ -53,7 +53,9 @@ class SeatHistory:
 
     def __post_init__(self) -> None:
         self._caller, self._reported = self.asker.caller, set[str]()
-        worth_keeping = not (self.case.quick or self.case.afresh) and tokens_in(self.case.artifact.passages) >= SHORT_TOKENS
+        worth_keeping = (
+            not (self.case.quick or self.case.afresh) and tokens_in(self.case.artifact.passages) >= SHORT_TOKENS
+        )
         self._store = self.asker.store if worth_keeping else None
         self.asker = replace(self.asker, caller=replace(self._caller, on_call=self._note))
         if self._store:

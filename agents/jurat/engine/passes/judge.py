@@ -57,7 +57,9 @@ async def _score(asker: Asker, scope: Scope, evidence: Found) -> Answers:
         if smaller := _smaller(scope, evidence, error):
             return await score(asker, smaller, evidence)
         what = (
-            "it can't be read in one call, as --quick needs" if scope.case.quick else "its evidence alone is past the model's context"
+            "it can't be read in one call, as --quick needs"
+            if scope.case.quick
+            else "its evidence alone is past the model's context"
         )
         return {name: Failure(error=str(error) if error.reply_too_long else f"{what}: {error}") for name in scope.ids}
     except CallError as error:

@@ -14,8 +14,14 @@ from jurat.report.typeset.tree import Cursor, Element, Extent, Words, heading, t
 _SETTINGS = {"file_insertion_enabled": False, "raw_enabled": False, "syntax_highlight": "none"}
 _QUIET = {"report_level": 5, "halt_level": 5, "warning_stream": False}
 _CONTAINERS = {
-    "bullet_list": "ul", "enumerated_list": "ol", "list_item": "li", "block_quote": "blockquote",
-    "definition": "blockquote", "field_body": "blockquote", "thead": "thead", "tbody": "tbody",
+    "bullet_list": "ul",
+    "enumerated_list": "ol",
+    "list_item": "li",
+    "block_quote": "blockquote",
+    "definition": "blockquote",
+    "field_body": "blockquote",
+    "thead": "thead",
+    "tbody": "tbody",
 }
 _INLINE = {"emphasis": "em", "strong": "strong", "literal": "code", "title_reference": "em", "math": "code"}
 _INLINE |= {"subscript": "sub", "superscript": "sup", "footnote_reference": "sup", "citation_reference": "sup"}
