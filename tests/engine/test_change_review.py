@@ -7,6 +7,7 @@ import pytest
 
 import jurat
 from jurat.common.errors import InputError
+from jurat.rescoring import rescore
 from tests.support.checkouts import branch_from, commit, git, write
 
 CODE = "".join(f"line {number}\n" for number in range(1, 31))
@@ -40,7 +41,7 @@ def test_its_record_goes_stale_and_is_reviewed_again(review, options):
     assert jurat.validate(saved).state == "valid"
     write({"new.py": "y\n", "more.py": "z\n"})
     assert jurat.validate(saved).details == tuple(f"{n}.py has changed since the review" for n in ("new", "more"))
-    assert [each.action for each in jurat.rescore([saved], base_url=options["base_url"])] == ["rescored"]
+    assert [each.action for each in rescore([saved], base_url=options["base_url"])] == ["rescored"]
     assert jurat.validate(saved).state == "valid"
 
 

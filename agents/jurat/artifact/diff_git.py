@@ -118,7 +118,7 @@ def _start_of(file: Path) -> bytes:
 
 
 def _is_report(file: Path) -> bool:
-    """A record or a report, or the empty file that the shell has made for one. Judges must not read earlier verdicts."""
+    """A record, a report, or the empty file that the shell made for one. Judges must not read earlier verdicts."""
     if _SAVED.search(file.as_posix()) or (file.name in _BESIDE_HISTORY and (file.parent / "history").is_dir()):
         return True
     with suppress(OSError):
