@@ -77,6 +77,7 @@ def check_links(source: Source) -> Iterator[Fault]:
         yield Fault(f"{source.name}: links are read from Markdown and HTML only", unverified=True)
         return
     pages = {path: _read_page(text, source.name)}
+    starts = [0, *(found.end() for found in re.finditer("\n", text))]
     for line, link in pages[path].links:
         if _ELSEWHERE.match(link):
             continue
@@ -84,12 +85,13 @@ def check_links(source: Source) -> Iterator[Fault]:
         name = unquote(address.partition("?")[0]).replace("\0", "\ufffd")
         target = Path(name.lstrip("/")) if name.startswith("/") else path.parent / name if name else path
         said = f"{source.name}, line {line}: the link {quoted(link)}"
+        start = starts[line - 1] if markup == "markdown" else None
         if name and not within_reach(target, path.parent):
             yield Fault(f"{said} leads out of the working folder, so it was not followed", unverified=True)
         elif name and not os.path.exists(target):  # noqa: PTH110 (Path's can raise)
-            yield Fault(f"{said} leads to no file")
+            yield Fault(f"{said} leads to no file", file=source.name, start=start)
         elif anchor and (not name or (markup_of(name) in ("markdown", "html") and target.is_file())):
             if target not in pages:
                 pages[target] = _read_page(read_text(target), name)
             if unquote(anchor).lower() not in pages[target].anchors:
-                yield Fault(f"{said} leads to no heading or anchor")
+                yield Fault(f"{said} leads to no heading or anchor", file=source.name, start=start)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Generator, Iterable, Iterator
 
 from jurat.artifact.checking import Fault, Matcher, quoted
-from jurat.artifact.grids import without_comments
 from jurat.artifact.rows import Entry, File, read_tables
 from jurat.rubric.checks import Ids, References, TableRule
 from jurat.rubric.rows import fold, matches
@@ -28,6 +27,10 @@ def _entries(files: list[File], heading: str, columns: Iterable[str]) -> Generat
     return None if faults else [entry for table in tables for entry in table.entries]
 
 
+def _in(entry: Entry, text: str) -> Fault:
+    return Fault(text, file=entry.file, start=entry.start)
+
+
 def _cell(entry: Entry, column: str) -> str:
     return next(value for name, value in entry.cells.items() if fold(name) == fold(column))
 
@@ -46,10 +49,12 @@ def check_table(rule: TableRule, files: list[File]) -> Iterator[Fault]:
         yield Fault(f"the rows under {rule.under!r}{kind} number {len(entries)}, and {rule.min_rows} is the least")
     for entry in entries:
         row = f"{entry.place}: row {quoted(entry.name)}"
-        yield from (Fault(f"{row} has no {column}") for column in rule.filled if _is_blank(_cell(entry, column)))
+        yield from (_in(entry, f"{row} has no {column}") for column in rule.filled if _is_blank(_cell(entry, column)))
         for column, values in rule.values.items():
             if not matches(entry.cells, {column: values}):
-                yield Fault(f"{row} has the {column} {quoted(_cell(entry, column))}, not one of {', '.join(values)}")
+                yield _in(
+                    entry, f"{row} has the {column} {quoted(_cell(entry, column))}, not one of {', '.join(values)}"
+                )
 
 
 def check_ids(rule: Ids, files: list[File], matcher: Matcher) -> Iterator[Fault]:
@@ -61,18 +66,19 @@ def check_ids(rule: Ids, files: list[File], matcher: Matcher) -> Iterator[Fault]
     for entry in entries:
         name = _cell(entry, rule.column)
         if _is_blank(name):
-            yield Fault(f"{entry.place}: the row has no {rule.column}")
+            yield _in(entry, f"{entry.place}: the row has no {rule.column}")
         elif rule.format and not matcher.fits(rule.format, name):
-            yield Fault(f"{entry.place}: the id {quoted(name)} does not have the form `{rule.format}`")
+            yield _in(entry, f"{entry.place}: the id {quoted(name)} does not have the form `{rule.format}`")
         if (first := defined.setdefault(name.casefold(), entry)) is not entry and not _is_blank(name):
-            yield Fault(f"{entry.place}: the id {quoted(name)} is already used ({first.place})")
+            yield _in(entry, f"{entry.place}: the id {quoted(name)} is already used ({first.place})")
     for references in rule.references:
         yield from _references(rule, references, defined, files)
     for file in files if rule.mentions and rule.format else ():
         seen = set(defined)
-        for word in _WORD.finditer(without_comments(file.source)):
+        for word in _WORD.finditer(file.standing):
             if word[0] not in seen and word[0].casefold() not in defined and matcher.fits(rule.format or "", word[0]):
-                yield Fault(f"{file.locate(word.start())}: {quoted(word[0])} is no id under {rule.under!r}")
+                said = f"{file.locate(word.start())}: {quoted(word[0])} is no id under {rule.under!r}"
+                yield Fault(said, file=file.source.name, start=word.start(), end=word.end())
             seen.add(word[0])
 
 
@@ -89,9 +95,9 @@ def _references(rule: Ids, references: References, defined: dict[str, Entry], fi
                 used.add(name.casefold())
                 if name.casefold() not in defined:
                     row = f"{entry.place}: row {quoted(entry.name)}"
-                    yield Fault(f"{row} refers to {quoted(name)}, which is no id under {rule.under!r}")
+                    yield _in(entry, f"{row} refers to {quoted(name)}, which is no id under {rule.under!r}")
     kind = "".join(f" with {column} {' or '.join(values)}" for column, values in references.where.items())
     for name, entry in defined.items():
         if references.required_for is not None and name not in used and matches(entry.cells, references.required_for):
             shown = quoted(_cell(entry, rule.column))
-            yield Fault(f"{entry.place}: no row under {references.under!r}{kind} refers to {shown}")
+            yield _in(entry, f"{entry.place}: no row under {references.under!r}{kind} refers to {shown}")

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from jurat.artifact.checking import Fault, Matcher
 from jurat.artifact.formats import markup_of
-from jurat.artifact.grids import without_comments
+from jurat.artifact.looks import without_struck
 from jurat.artifact.rows import File, Sections, heading_key
 from jurat.rubric.checks import Patterns
 
@@ -16,22 +16,21 @@ def check_headings(headings: Iterable[str], files: list[File]) -> Iterator[Fault
     present = set()
     for file in files:
         has_keys = markup_of(file.source.name) in ("yaml", "json")
-        paths = {passage.heading for passage in file.passages if passage.is_heading or has_keys}
-        present |= {heading_key(heading) for path in paths for heading in path.split(" > ")}
+        paths = {p.heading for p in file.passages if (p.is_heading or has_keys) and p.kind != "hidden"}
+        present |= {heading_key(without_struck(heading)) for path in paths for heading in path.split(" > ")}
     if absent := [heading for heading in headings if heading_key(heading) not in present]:
         yield Fault(f"no heading {', '.join(map(repr, absent))}")
 
 
 def check_patterns(rule: Patterns, files: list[File], matcher: Matcher) -> Iterator[Fault]:
-    """A comment can't supply what is required, and can't hide what is forbidden."""
-    shown = {file: without_comments(file.source) for file in files if rule.required}
+    """Hidden or struck text can't supply what is required, and can't hide what is forbidden."""
     for heading in rule.under or (None,):
         if heading and (absent := list(check_headings([heading], files))):
             yield from absent
             continue
         parts = [(file, *span) for file in files for span in _spans(file, heading)]
         for pattern in rule.required:
-            if not any(matcher.search(pattern, shown[file][start:end]) for file, start, end in parts):
+            if not any(matcher.search(pattern, file.standing[start:end]) for file, start, end in parts):
                 yield Fault(f"nothing {f'under {heading!r} ' if heading else ''}matches `{pattern}`")
         for pattern in rule.forbidden:
             for file, start, end in parts:
@@ -40,7 +39,9 @@ def check_patterns(rule: Patterns, files: list[File], matcher: Matcher) -> Itera
                     if at > len(text) or not (found := matcher.search(pattern, text, at)):
                         break
                     # The match is not quoted: what is forbidden may be a secret.
-                    yield Fault(f"{file.locate(start + found.start())}: matches the forbidden `{pattern}`")
+                    place = start + found.start()
+                    said = f"{file.locate(place)}: matches the forbidden `{pattern}`"
+                    yield Fault(said, file=file.source.name, start=place, end=place)
                     at = text.find("\n", found.start()) + 1 or len(text) + 1
 
 

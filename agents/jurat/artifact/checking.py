@@ -17,6 +17,11 @@ class Fault(NamedTuple):
     text: str
     unverified: bool = False
     """The check could not look here, so it found the artifact neither right nor wrong."""
+    file: str = ""
+    start: int | None = None
+    """Where in that file's text it is, unless it is that something is absent."""
+    end: int | None = None
+    """By default, the end of the line."""
 
 
 class TooSlow(Exception):

@@ -13,9 +13,10 @@ from jurat.artifact.model import Artifact
 from jurat.artifact.rows import File, files_of
 from jurat.common.errors import InputError
 from jurat.rubric.checks import Check
-from jurat.verdict.findings import CheckResult
+from jurat.verdict.findings import Candidate, CheckResult, Place
 
 MAX_NAMED = 10
+MAX_DEFECTS = 50
 
 
 def run_checks(checks: Iterable[Check], artifact: Artifact) -> tuple[CheckResult, ...]:
@@ -40,7 +41,30 @@ def _result(check: Check, artifact: Artifact, files: list[File]) -> CheckResult:
     faults = sorted(dict.fromkeys(faults), key=lambda fault: not fault.unverified)
     more = [f"and {len(faults) - MAX_NAMED} more"] if len(faults) > MAX_NAMED else []
     detail = "; ".join([*(fault.text for fault in faults[:MAX_NAMED]), *more])
-    return CheckResult(id=check.id, result="unverified" if faults[0].unverified else "fail", detail=detail)
+    by_name = {file.source.name: file for file in files}
+    wrong = [fault for fault in faults if not fault.unverified][:MAX_DEFECTS]
+    return CheckResult(
+        id=check.id,
+        result="unverified" if faults[0].unverified else "fail",
+        detail=detail,
+        faults=tuple(_candidate(check, fault, by_name.get(fault.file)) for fault in wrong),
+    )
+
+
+def _candidate(check: Check, fault: Fault, file: File | None) -> Candidate:
+    places: tuple[Place, ...] = ()
+    what = fault.text
+    if file and fault.start is not None:
+        places = (file.cut(fault.start, fault.end),)
+        what = what.removeprefix(f"{file.locate(fault.start)}: ")  # so that it stays the same when lines move
+    return Candidate(
+        criterion=check.id,
+        what=what,
+        fix=f"Meet the check {check.id}" + (f": {check.description}" if check.description else "."),
+        places=places,
+        raised_by="check",
+        severity="major" if check.blocking else "minor",
+    )
 
 
 def _faults(check: Check, files: list[File]) -> Iterator[Fault]:

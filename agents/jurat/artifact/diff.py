@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from jurat.artifact import formats, metadata
+from jurat.artifact import formats, markdown, metadata, safety_marks
 from jurat.artifact.diff_git import Checkout
 from jurat.artifact.diff_patch import Edit, applied, parse_patch
 from jurat.artifact.diff_text import Run, runs
@@ -77,7 +77,7 @@ class _Reading:
         self._runs: dict[str, list[Run]] = {}
         self._blobs: dict[str, str] = {}
         self._whole: dict[str, str] = {}
-        self._fields: dict[str, metadata.Fields] = {}
+        self._fields: dict[str, safety_marks.Fields] = {}
         self._characters = 0
 
     def add(self, edits: Sequence[Edit]) -> None:
@@ -127,7 +127,7 @@ class _Reading:
             return
         text = one_line_end(clean(text))
         if formats.markup_of(name) == "markdown":
-            self._fields[name] = metadata.front_matter(text, name)[0].fields
+            self._fields[name] = safety_marks.with_marks(markdown.read(text, name)).fields
         if edit.old and len(text) > MAX_WHOLE_FILE:
             self.unread.append(Unread(file=name, what="the parts that did not change, as it is long", text=False))
         elif edit.old and text.strip():
@@ -138,7 +138,7 @@ class _Reading:
         risk = {key: value for key, value in metadata.describe(fields).items() if key == "risk"}
         described = {"id": title, "title": title, "type": "pull-request", **risk}
         text = "\n".join(run.text for run in shown)
-        return Source(name, text, self._blobs[name], described, metadata.authors(fields, name), in_change=True)
+        return Source(name, text, self._blobs[name], described, safety_marks.authors(fields, name), in_change=True)
 
 
 def _is_key_file(edit: Edit) -> bool:

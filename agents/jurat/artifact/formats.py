@@ -8,6 +8,7 @@ from pathlib import PurePath
 from typing import Any
 
 from jurat.artifact.document import Block, Document, Picture, check_length, hide
+from jurat.artifact.safety_marks import authors, stated_risk, with_marks
 from jurat.common.errors import InputError
 from jurat.common.files import decode
 
@@ -25,9 +26,11 @@ class Format:
     def read(self, content: str | bytes, name: str) -> Document | None:
         read = pkgutil.resolve_name(self.reader) if isinstance(self.reader, str) else self.reader
         document: Document | None = read(content, name)
-        return document
+        # In data, a `risk` below the top level is about something else.
+        return with_marks(document) if document and self.markup not in _DATA else document
 
 
+_DATA = ("conversation", "json", "yaml")
 _PDF = Format("pdf", (".pdf",), "jurat.artifact.pdf:read", binary=True)
 FORMATS = [
     Format("conversation", (".json", ".jsonl", ".ndjson"), "jurat.artifact.conversation:read"),
@@ -122,5 +125,8 @@ def read_text(text: str, name: str) -> Document:
     document = next(filter(None, readings))
     if document.blank:
         cause = "the file has only front matter" if document.has_lines else "the file has no text"
-        raise NothingToRead(name, cause, text=any(may_hold_text for _, may_hold_text in document.unread))
+        if stated_risk(document.fields) or authors(document.fields, name):
+            raise InputError(f"{name}: {cause}, yet states a risk or an author. State that in a file with text.")
+        has_more = any(may_hold_text for _, may_hold_text in document.unread)
+        raise NothingToRead(name, cause, text=has_more, image=bool(document.pictures or document.unseen))
     return hide(document, [found.span() for found in _INVISIBLE.finditer(document.text)])

@@ -12,6 +12,7 @@ from markdown_it.rules_block import StateBlock, table
 from markdown_it.token import Token
 
 from jurat.artifact.formats import markup_of
+from jurat.artifact.looks import without_struck
 from jurat.artifact.markdown import Parser
 from jurat.artifact.metadata import front_matter
 from jurat.artifact.model import Source
@@ -44,14 +45,15 @@ def has_grids(source: Source) -> bool:
     return markup_of(source.name) in ("markdown", "html", "word")
 
 
-def grids(source: Source) -> Iterator[Grid]:
-    return _markdown(source) if markup_of(source.name) == "markdown" else _extracted(source)
+def grids(source: Source, shown: str) -> Iterator[Grid]:
+    """`shown` is the source's text with what is hidden blanked."""
+    return _markdown(shown, source.name) if markup_of(source.name) == "markdown" else _extracted(source)
 
 
 def _split(line: str) -> list[str]:
     cells = _PIPE.split(line.strip())
     cells = cells[0 if cells[0] else 1 : None if cells[-1] else -1]
-    return [cell.replace("\\|", "|").strip() for cell in cells]
+    return [without_struck(cell).replace("\\|", "|").strip() for cell in cells]
 
 
 def _extracted(source: Source) -> Iterator[Grid]:
@@ -105,24 +107,8 @@ class Markdown:
         return " ".join(markup.split())
 
 
-def without_comments(source: Source) -> str:
-    """The text with Markdown's comments blanked, so that every place in it stays where it was."""
-    text = source.text
-    if markup_of(source.name) != "markdown" or "<!--" not in text:
-        return text
-    parsed, parts, done = Markdown(text, source.name), [], 0
-    for token in parsed.tokens:
-        if token.type in ("html_block", "inline") and token.map and "<!--" in token.content:
-            start, end = max(parsed.starts[token.map[0]], done), parsed.starts[token.map[1]]
-            for found in _CODE_OR_COMMENT.finditer(text, start, end):
-                if found[0][0] == "<" and (found[0].endswith("-->") or token.type == "html_block"):
-                    parts += [text[done : found.start()], re.sub(".", " ", found[0])]
-                    done = found.end()
-    return "".join([*parts, text[done:]])
-
-
-def _markdown(source: Source) -> Iterator[Grid]:
-    parsed = Markdown(source.text, source.name)
+def _markdown(text: str, name: str) -> Iterator[Grid]:
+    parsed = Markdown(text, name)
     starts, grid, width = parsed.starts, Grid(0), 0
     previous = Token("", "", 0)
     for token in parsed.tokens:

@@ -12,7 +12,8 @@ from jurat.artifact.css import USUAL_CLASSES, Cascade, Style
 from jurat.artifact.document import Document, Writer, label
 from jurat.artifact.images import SIZEABLE, Gallery, NotShown
 from jurat.artifact.looks import Look, render, wrap
-from jurat.artifact.metadata import Fields, front_matter
+from jurat.artifact.metadata import front_matter
+from jurat.artifact.safety_marks import Fields
 from jurat.common.errors import InputError
 from jurat.common.files import decode
 

@@ -15,6 +15,7 @@ TINY_POINTS = 2
 _FAINT = 0.06
 _STRUCK, _RAISED, _LOWERED, _HIDDEN = "\x01\x02", "\x03\x04", "\x05\x06", "\x0e\x0f"
 _OWN = re.compile("[\x01-\x06\x0e\x0f]")
+_STRUCK_WORDS = re.compile(r"(?<!~)~~(?=[^\s~])(?:[^~\n]|~(?!~)|\n(?!\n))++~~(?!~)|<(del|s|strike)>[^<]*+</\1>", re.I)
 
 
 class Look(NamedTuple):
@@ -47,6 +48,11 @@ def render(wrapped: str) -> tuple[str, str]:
     text = re.sub("\x02( *)\x01", r"\1", "".join(parts[::2])).replace("\x04\x03", "").replace("\x06\x05", "")
     text = re.sub("([\x03\x05])([^\x03-\x06]*)[\x04\x06](?=(\\d?))", _script, text)
     return _OWN.sub("", re.sub(f"[{_STRUCK}]", "~~", text)), " ".join(" ".join(parts[1::2]).split())
+
+
+def without_struck(text: str) -> str:
+    """With spaces for the words that are struck out, so that every place in the text stays where it was."""
+    return _STRUCK_WORDS.sub(lambda found: re.sub(".", " ", found[0]), text)
 
 
 def _script(match: re.Match[str]) -> str:

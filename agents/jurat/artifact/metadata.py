@@ -2,18 +2,15 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
 
 import yaml
 
 from jurat.artifact.document import Block, Document, clean
+from jurat.artifact.safety_marks import AUTHOR_KEY, Fields, salvage, stated_risk
 from jurat.common.errors import InputError
 from jurat.common.files import parse_yaml
 
-Fields = list[tuple[str, object]]
-
-AUTHOR_KEY = r"author[-_ ]?models?"
-_KEYS = ("id", "title", "owner", "type", "version", "risk", "tier", "subject")
+_KEYS = ("id", "title", "owner", "type", "version", "tier", "subject")
 _SYNONYMS = {"artifacttype": "type", "artifactid": "id"}
 _OPENING = re.compile(r"\s*(---+|\+\+\+)[ \t]*\n")
 _CLOSING = {"-": re.compile(r"^(?:---+|\.\.\.)[ \t]*$", re.M), "+": re.compile(r"^\+\+\+[ \t]*$", re.M)}
@@ -24,9 +21,9 @@ def _key(key: str) -> str:
     return re.sub(r"[-_\s]", "", key).lower()
 
 
-def describe(fields: Iterable[tuple[str, object]]) -> dict[str, str]:
+def describe(fields: Fields) -> dict[str, str]:
     """The fields that records show. `artifact_type` says more than `type` does, so it wins."""
-    found: dict[str, str] = {}
+    found = {"risk": risk} if (risk := stated_risk(fields)) else {}
     for key, value in sorted(((_key(key), value) for key, value in fields), key=lambda f: f[0] not in _SYNONYMS):
         key = _SYNONYMS.get(key, key)
         if key in _KEYS:
@@ -35,17 +32,6 @@ def describe(fields: Iterable[tuple[str, object]]) -> dict[str, str]:
             if words:
                 found.setdefault(key, clean(" ".join(words)))
     return found
-
-
-def authors(fields: Iterable[tuple[str, object]], name: str) -> tuple[str, ...]:
-    found: list[str] = []
-    for key, value in fields:
-        if re.fullmatch(AUTHOR_KEY, _key(key)) and value is not None:
-            for item in value if isinstance(value, list) else [value]:
-                if not isinstance(item, str):
-                    raise InputError(f"{name}: {key} must be a model's name or a list of names")
-                found += (clean(part).strip() for part in re.split(r"[,;\n]", item))
-    return tuple(dict.fromkeys(filter(None, found)))
 
 
 def fields_of(data: object) -> Fields:
@@ -92,7 +78,9 @@ def front_matter(text: str, name: str) -> tuple[Document, int]:
         problem = f"{name}: not valid TOML: {error}"
     if not document.fields and re.search(AUTHOR_KEY, inside, re.I):
         raise unknown_author(problem)
-    if not closing or not (document.fields or _FIELD.match(inside) or not inside.strip()):
+    has_fields = bool(document.fields or _FIELD.match(inside))
+    document.fields = document.fields or salvage(inside, every_risk=has_fields)
+    if not closing or not (has_fields or not inside.strip()):
         return document, 0  # a rule across the page, not front matter
     body = min(closing.end() + 1, len(text))
     document.blocks = [Block(0, "Front matter"), Block(body)]

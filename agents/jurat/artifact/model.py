@@ -124,8 +124,6 @@ class Artifact:
     unread: tuple[Unread, ...] = ()
     attachments: Mapping[str, str] = field(default_factory=dict)
     """The name and git blob hash of each image file that the sources link to and that was read."""
-    blank: Mapping[str, str] = field(default_factory=dict)
-    """The same for each file in a folder that had nothing to read. Writing in it changes the artifact."""
     change: GitChange | None = None
     whole_files: "Artifact | None" = None
     """For a change: the files that it edits, as it leaves them, for judges to cite."""

@@ -4,7 +4,8 @@ import re
 
 from jurat.artifact.document import Block, Document, Headings, Picture, hide
 from jurat.artifact.images import without_image_data
-from jurat.artifact.metadata import AUTHOR_KEY, Fields, front_matter
+from jurat.artifact.metadata import front_matter
+from jurat.artifact.safety_marks import AUTHOR_KEY, RISK_KEY, Fields, is_level
 
 _PARAGRAPH = re.compile(r"(?:^[^\S\n]*\S.*\n?)+", re.M)
 _TITLE = re.compile(
@@ -62,4 +63,6 @@ def _header(key: str, value: str) -> tuple[str, object]:
         return "id", f"PEP {value}"
     if re.fullmatch(AUTHOR_KEY, key, re.I):  # people write a list here as they would in YAML
         return key, [part.strip("-[]\"' \t") for part in re.split(r"[,\n]", value)]
+    if re.fullmatch(RISK_KEY, key, re.I) and not is_level(value):
+        return f"{key}, in words", value
     return key, value

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from jurat.artifact import formats, metadata
+from jurat.artifact import formats, metadata, safety_marks
 from jurat.artifact.document import Block, Document, check_length, clean, label
 from jurat.artifact.formats import NothingToRead
 from jurat.artifact.images import Drawing, Gallery, NotShown
@@ -39,7 +39,7 @@ def read_artifact(inputs: Sequence[str | os.PathLike[str] | Inline]) -> Artifact
         if image.name not in reading.gallery.attachments:
             reading.add(image)
     unread = tuple(dict.fromkeys(reading.unread))
-    return Artifact(tuple(reading.sources), tuple(reading.passages), unread, reading.gallery.attachments, reading.blank)
+    return Artifact(tuple(reading.sources), tuple(reading.passages), unread, reading.gallery.attachments)
 
 
 def _content(item: File | Inline) -> bytes:
@@ -62,12 +62,10 @@ class _Reading:
         self.passages: list[Passage] = []
         self.unread: list[Unread] = []
         self.gallery = gallery
-        self.blank: dict[str, str] = {}
         self._characters = 0
 
     def add(self, item: File | Inline) -> None:
         name = clean(item.name)
-        data = None
         try:
             data = _content(item)
             document = _open(item, data)
@@ -75,8 +73,6 @@ class _Reading:
             if isinstance(item, Inline) or not item.folder:
                 raise InputError(str(error)) from None
             self.unread.append(Unread(file=name, what=error.cause, text=error.text, unseen_image=error.image))
-            if data is not None:
-                self.blank[name] = blob_hash(data)
             return
         images = self._images(document, item)
         text = document.text
@@ -87,7 +83,7 @@ class _Reading:
         self.gallery.attachments |= document.attachments
         first_heading = next((block.heading for block in document.blocks if block.is_heading), "")
         described = metadata.describe([*document.fields, ("title", first_heading)])
-        authors = metadata.authors(document.fields, name)
+        authors = safety_marks.authors(document.fields, name)
         source = Source(
             name,
             text,

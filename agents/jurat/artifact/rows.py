@@ -8,12 +8,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 
-from jurat.artifact.document import label
+from jurat.artifact.document import blanked, label
+from jurat.artifact.formats import markup_of
 from jurat.artifact.grids import Grid, grids, has_grids
+from jurat.artifact.looks import without_struck
 from jurat.artifact.model import Artifact, Passage
 from jurat.rubric.rows import fold
-from jurat.verdict.findings import Row, Span, Unread
+from jurat.verdict.findings import Place, Row, Span, Unread
 
+_CAN_STRIKE = ("markdown", "html", "word", "pdf")
 _DELIMITER = re.compile(r":?-{3,}:?")
 
 
@@ -32,7 +35,33 @@ class File:
 
     @cached_property
     def grids(self) -> list[Grid]:
-        return list(grids(self.source))
+        return list(grids(self.source, self.shown))
+
+    @cached_property
+    def shown(self) -> str:
+        """The text with spaces for what no reader sees."""
+        return blanked(self.source.text, [(p.start, p.end) for p in self.passages if p.kind == "hidden"])
+
+    @cached_property
+    def standing(self) -> str:
+        """The same, with spaces for what is struck out too. Only this can satisfy a check."""
+        return without_struck(self.shown) if markup_of(self.source.name) in _CAN_STRIKE else self.shown
+
+    def cut(self, start: int, end: int | None = None) -> Place:
+        """A stretch of the text, by default to the end of its line."""
+        text, passage = self.source.text, self.passage(start)
+        end = start + len(text[start : passage.end].partition("\n")[0]) if end is None else end
+        line = passage.lines and passage.lines[0] + text.count("\n", passage.start, start)
+        return Place(
+            file=self.source.name,
+            text=text[start:end],
+            lines=(line, line + text.count("\n", start, end)) if line else None,
+            page=passage.page,
+            turn=passage.turn,
+            passage=passage.number,
+            start=start,
+            end=end,
+        )
 
     def passage(self, at: int) -> Passage:
         return self.passages[max(bisect_right(self._starts, at) - 1, 0)]
@@ -70,6 +99,8 @@ class Entry:
     cells: dict[str, str]
     span: Span
     place: str
+    start: int
+    file: str
 
     @property
     def name(self) -> str:
@@ -125,7 +156,13 @@ def _table(file: File, heading: str, grid: Grid) -> Table:
         if len(line.cells) == len(table.columns):
             span = (file.passage(line.start).number, file.passage(line.end - 1).number)
             table.entries.append(
-                Entry(dict(zip(table.columns, line.cells, strict=True)), span, f"{table.file}, {place}")
+                Entry(
+                    dict(zip(table.columns, line.cells, strict=True)),
+                    span,
+                    f"{table.file}, {place}",
+                    line.start,
+                    table.file,
+                )
             )
         else:
             hint = " (write a `|` inside a cell as `\\|`)" if len(line.cells) > len(table.columns) else ""

@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import yaml
 
 from jurat.artifact.document import Block, Document, label
-from jurat.artifact.metadata import AUTHOR_KEY, fields_of, unknown_author, yaml_fields
+from jurat.artifact.metadata import fields_of, unknown_author, yaml_fields
 from jurat.artifact.plain import read_code
+from jurat.artifact.safety_marks import AUTHOR_KEY, MARK_KEY, salvage
 from jurat.common.errors import InputError
 from jurat.common.files import MAX_YAML_DEPTH
 
@@ -72,13 +73,14 @@ def read_yaml(text: str, name: str) -> Document:
     except InputError as error:
         if _DECLARES_AUTHOR.search(text):
             raise unknown_author(error) from None
+        document.fields = salvage(text)
     return document
 
 
 def read_json(text: str, name: str) -> Document:
     tree = _Tree()
     try:
-        data = json.loads(text, parse_float=str, parse_int=str, object_pairs_hook=_keep_authors)
+        data = json.loads(text, parse_float=str, parse_int=str, object_pairs_hook=_keep_marks)
         for token in _JSON_TOKEN.finditer(text):
             if token[0] in "]}":
                 tree.close()
@@ -87,17 +89,17 @@ def read_json(text: str, name: str) -> Document:
     except (ValueError, RecursionError) as error:
         if _DECLARES_AUTHOR.search(text):
             raise unknown_author(f"{name}: not valid JSON: {error}") from None
-        return read_code(text, name)
+        return replace(read_code(text, name), fields=salvage(text))
     document = _document(text, tree)
     document.fields = fields_of(data)
     return document
 
 
-def _keep_authors(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    """JSON lets a later key replace an earlier one, which could hide an author."""
+def _keep_marks(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """JSON lets a later key replace an earlier one, which could hide an author or a risk."""
     mapping: dict[str, object] = {}
     for key, value in pairs:
-        if key in mapping and re.fullmatch(AUTHOR_KEY + "|metadata", key, re.I):
+        if key in mapping and re.fullmatch(MARK_KEY + "|metadata", key, re.I):
             raise ValueError(f"the key {key!r} is repeated")
         mapping[key] = value
     return mapping

@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 from typing import get_args
 
 from jurat.artifact.model import Artifact
+from jurat.artifact.safety_marks import risk_of
 from jurat.common.errors import InputError
 from jurat.engine.options import Options
 from jurat.record.model import Subject
@@ -19,7 +20,7 @@ def describe(artifact: Artifact, options: Options) -> Subject:
     first = artifact.sources[0]
     stated = {key: value for source in reversed(artifact.sources) for key, value in source.metadata.items()}
     stem = PurePosixPath(first.name).stem
-    risk = options.get("risk") or _risk(" ".join(source.metadata.get("risk", "") for source in artifact.sources))
+    risk = options.get("risk") or risk_of({source.name: source.metadata.get("risk", "") for source in artifact.sources})
     if risk not in get_args(Risk):
         raise InputError(f"risk must be one of {', '.join(get_args(Risk))}")
     return Subject(
@@ -32,12 +33,6 @@ def describe(artifact: Artifact, options: Options) -> Subject:
         uri=first.name,
         authors=(),
     )
-
-
-def _risk(stated: str) -> Risk:
-    if re.search(r"high|critical|severe", stated, re.IGNORECASE):
-        return "high"
-    return "customer-facing" if "customer" in stated.lower() else "normal"
 
 
 def _evident_type(artifact: Artifact) -> str | None:

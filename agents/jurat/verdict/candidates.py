@@ -25,6 +25,7 @@ def candidates_of(findings: Findings) -> Iterator[Candidate]:
             for candidate in answer.added if isinstance(answer, Judgement) else ():
                 yield candidate.model_copy(update={"votes": {seat.name: candidate.severity or "major"}})
     yield from findings.candidates
+    yield from (fault for check in findings.checks for fault in check.faults)
 
 
 def join(candidates: Iterable[Candidate]) -> dict[str, Group]:

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
+from jurat.artifact.looks import without_struck
 from jurat.artifact.model import Artifact, Passage
 
 MAX_CHARACTERS = 400
 """A longer sentence becomes several statements, so that all of it is read."""
 _MAX_LABEL = 80
 
-_COMMENT = re.compile(r"<!--.*?-->", re.S)
 _BULLET = re.compile(r"\s*(?:[-*+\u2022]|\d{1,2}[.)])\s+")
 _FIELD = re.compile(r"[*_\s]*\w[\w /()'-]{0,40}[*_]*:(?:[*_]|\s|$)")
 _RULE = re.compile(r"[\s|:=*_+-]*|\s*(?:```|~~~).*")
@@ -39,12 +39,14 @@ class Statement:
 def statements(artifact: Artifact) -> list[Statement]:
     """Everything that the artifact says, in order. A bare heading says nothing."""
     found: list[Statement] = []
-    for _, group in groupby(artifact.passages, lambda p: (p.source.name, p.heading, p.is_heading)):
+    # These judges only ever give credit, and only the artifact's own visible words earn it.
+    own = (passage for passage in artifact.passages if passage.kind == "own")
+    for _, group in groupby(own, lambda p: (p.source.name, p.heading, p.is_heading)):
         section = list(group)
         if not section[0].is_heading:
             found += _section(section)
         elif ":" in section[0].text or len(section[0].text) > _MAX_LABEL:
-            found += _sentences(section[0].number, "", section[0].text)
+            found += _sentences(section[0].number, "", without_struck(section[0].text))
     return found
 
 
@@ -79,7 +81,7 @@ def _blocks(passages: list[Passage]) -> list[tuple[int, str, bool]]:
     columns: list[str] = []
     for passage in passages:
         is_open = False
-        for line in _COMMENT.sub("", passage.text).split("\n"):
+        for line in without_struck(passage.text).split("\n"):
             if _RULE.fullmatch(line):
                 is_open = False
             elif line.lstrip().startswith("|"):
