@@ -215,3 +215,13 @@ def test_links_of_an_html_file(project):
 def test_an_unsound_check_is_refused(asks):
     with pytest.raises(ValidationError):
         Check(id="c", **asks)
+
+
+def test_each_fault_has_its_place_and_a_forbidden_match_is_not_quoted():
+    asks = {"tables": [{"under": "Risks", "filled": ["Text"]}], "patterns": [{"forbidden": ["hunter2"]}]}
+    faults = check(f"{TABLE}| K-2 | |\n\nIt is hunter2.", headings=["Costs"], **asks).faults
+    assert [(fault.what, [(place.lines, place.text) for place in fault.places]) for fault in faults] == [
+        ("no heading 'Costs'", []),
+        ("row 'K-2' has no Text", [((8, 8), "| K-2 | |")]),
+        ("matches the forbidden `hunter2`", [((10, 10), "")]),
+    ]
