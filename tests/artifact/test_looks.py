@@ -288,7 +288,7 @@ def test_unclosed_images_are_not_parsed_against_each_other(monkeypatch):
 
 
 def test_a_no_break_space_after_the_hash_makes_a_heading():
-    assert [(p.heading, p.is_heading) for p in read("a.md", "#\xa0Plan\n\nText").passages][0] == ("Plan", True)
+    assert [p.heading for p in read("a.md", "#\xa0Plan\n\nText").passages if p.is_heading] == ["Plan"]
 
 
 @pytest.mark.parametrize(

@@ -26,11 +26,11 @@ class Format:
     def read(self, content: str | bytes, name: str) -> Document | None:
         read = pkgutil.resolve_name(self.reader) if isinstance(self.reader, str) else self.reader
         document: Document | None = read(content, name)
-        # In data, a `risk` below the top level is about something else.
+        # In code, and below the top level of data, a `risk` is about something else.
         return with_marks(document) if document and self.markup not in _DATA else document
 
 
-_DATA = ("conversation", "json", "yaml")
+_DATA = ("code", "conversation", "json", "yaml")
 _PDF = Format("pdf", (".pdf",), "jurat.artifact.pdf:read", binary=True)
 FORMATS = [
     Format("conversation", (".json", ".jsonl", ".ndjson"), "jurat.artifact.conversation:read"),

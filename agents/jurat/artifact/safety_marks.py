@@ -17,14 +17,16 @@ RISK_KEY = r"risk(?:[-_ ]?(?:level|rating|class|classification|tier|category))?"
 _WRITER_KEY = r"authors?|author\(s\)|creator|generator|(?:written|drafted|generated|created|(?:co-?)?authored)[-_ ]?by"
 _FLAG_KEY = r"high[-_ ]?risk|customer[-_ ]?facing"
 MARK_KEY = f"{AUTHOR_KEY}|{RISK_KEY}|{_FLAG_KEY}|{_WRITER_KEY}"
-_FOUND_RISK, _FOUND_WRITER = "risk in the text", "author in the text"
-"""Keys of their own, so that a passing mention satisfies no check of the front matter."""
+_FOUND = " in the text"
+"""Makes a key of its own, so that a passing mention satisfies no check of the front matter."""
+_FOUND_RISK = "risk" + _FOUND
 
 _LINE = re.compile(
     rf"""(?<![^\W_])(?P<key>{MARK_KEY})["'*_`]*+[^\S\n]*+(?:[:=|\uff1a]|[-\u2013\u2014] |(?<=\t))"""
     r"""(?=(?P<value>[^\n]{0,200}(?:\n(?:[ \t]+|- )[^\n]{0,200}){0,20}))""",
     re.I,
 )
+_STARTS_AN_ENTRY = re.compile(r"(?:^|[|\u00b7\u2022{,;])(?:[^\w`\n]|_)*\Z", re.M)
 _HIGH = r"high|critical|severe|extreme|elevated"
 _RAISED = re.compile(rf"[\W_]*(?:level\W+|very\W+|medium\W+(?:to )?)?(?:(?:{_HIGH})(?![a-z])|customer\W?facing)", re.I)
 _NORMAL = re.compile(
@@ -56,11 +58,11 @@ def salvage(text: str, *, every_risk: bool = False) -> Fields:
             fields += [(_FOUND_RISK, first_line)] if every_risk or _RAISED.match(first_line) else []
         elif re.fullmatch(_FLAG_KEY, key, re.I):
             fields += [(_FOUND_RISK, key)] if re.match(r"\W*(true|yes)\b", value, re.I) else []
-        else:
-            names = re.match(r"[^\n|]*(?:\n\s*- .*)*" if found["value"].startswith("\n") else r"[^\n|]*", value)
-            names_a_model = re.fullmatch(AUTHOR_KEY, key, re.I)
+        elif _STARTS_AN_ENTRY.search(text, max(found.start() - 40, 0), found.start()):
+            names = re.match(r"[^\n|]*(?:\n\s*- .*)*", value.lstrip("| "))
             listed = re.split(r"[,\n]", names[0].partition("-->")[0] if names else "")
-            fields.append((key if names_a_model else _FOUND_WRITER, [name.strip("-[]{}\"'`* \t") for name in listed]))
+            listed = [re.sub(r"^name: +", "", name.strip("-[]{}\"'`* \t")) for name in listed]
+            fields.append((key if re.fullmatch(AUTHOR_KEY, key, re.I) else key + _FOUND, listed))
     return fields
 
 
@@ -120,7 +122,7 @@ def authors(fields: Iterable[tuple[str, object]], name: str) -> tuple[str, ...]:
             if not all(isinstance(item, str) for item in (value if isinstance(value, list) else [value])):
                 raise InputError(f"{name}: {key} must be a model's name or a list of names")
             found += _names(value)
-        elif key == _FOUND_WRITER or re.fullmatch(_WRITER_KEY, key, re.I):
+        elif re.fullmatch(_WRITER_KEY, key.removesuffix(_FOUND), re.I):
             found += (each for each in _names(value) if _could_be_a_model(each, key))
     return tuple(dict.fromkeys(filter(None, found)))
 

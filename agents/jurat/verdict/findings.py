@@ -152,6 +152,8 @@ class CheckResult(Model):
     id: str
     result: Literal["pass", "fail", "unverified"]
     detail: str = ""
+    faults: tuple[Candidate, ...] = ()
+    """What it found wrong, each with its place."""
 
 
 class Unread(Model):
