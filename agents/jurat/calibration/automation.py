@@ -120,23 +120,36 @@ class Evidence:
         )
 
 
-def automate(evidence: Evidence, passes: Array) -> tuple[AutomationResult, Automation, Array]:
+def automate(evidence: Evidence, passes: Array, *, unfit: bool = False) -> tuple[AutomationResult, Automation, Array]:
     """`passes` marks the items that the panel passed with no person required. Also returns each item's signal."""
     signal, values = evidence.signal(evidence.scores.judges)
     threshold = evidence.threshold(values, passes, evidence.truth)
+    fail_rate = 1 - mean_of(evidence.truth[evidence.certifying])
+    # Where any judge at all would meet the tolerance, meeting it says nothing for one that is known to be poor.
+    says_nothing = unfit and threshold is not None and fail_rate <= evidence.tolerated
+    threshold = None if says_nothing else threshold
     stands = passes & (values > (np.inf if threshold is None else threshold))
     labelled, unseen = passes & evidence.certifying & ~np.isnan(values), ~evidence.training
-    share, of_passes = stands[unseen].mean(), stands[unseen].sum() / max(passes[unseen].sum(), 1)
+    of_passes = stands[unseen].sum() / max(passes[unseen].sum(), 1)
+    shown = unseen if threshold else np.ones_like(unseen)  # with no signal in it, the share is that of the whole
+    share = stands[shown].mean()
     promise = f"at most {percent(evidence.tolerated)} false passes, with {percent(evidence.confidence)} confidence"
     if threshold is not None:
         which = f"Passes with a signal above {threshold:.2f}" if threshold else "All of the panel's passes"
         statement = f"{which} can stand without a person, with {promise}. "
         statement += f"That is {share:.0%} of all items, and {of_passes:.0%} of the passes."
-        if (base := 1 - evidence.truth[evidence.certifying].mean()) <= evidence.tolerated:
+        if unfit:
+            statement += " That holds for these passes alone: the panel's other verdicts need a person."
+        if fail_rate <= evidence.tolerated:
             statement += (
-                f" People fail only {base:.0%} of the items, so passing them all unread would do as well: "
+                f" People fail only {fail_rate:.0%} of the items, so passing them all unread would do as well: "
                 "tolerate less than that to put the panel to the test."
             )
+    elif says_nothing:
+        statement = (
+            f"No pass can stand without a person. People fail only {fail_rate:.0%} of the items, so passing them all "
+            "unread would meet the tolerance too: tolerate less than that to put the panel to the test."
+        )
     elif not evidence.random:
         statement = f"No pass can stand without a person: {NOT_RANDOM}"
     else:
@@ -153,7 +166,7 @@ def automate(evidence: Evidence, passes: Array) -> tuple[AutomationResult, Autom
         threshold=threshold,
         share_automated=share,
         share_of_passes=of_passes,
-        share_to_a_person=(passes & ~stands)[unseen].mean(),
+        share_to_a_person=(passes & ~stands)[shown].mean(),
         labelled_passes=int(labelled.sum()),
         statement=statement,
         curve=tuple(
@@ -200,7 +213,7 @@ def cascade(
         f"Asked first, {names} can settle {share:.0%} of items, with at most {percent(evidence.tolerated)} of those "
         f"passes or fails wrong. That saves {saved:.0%} of the judges' {'cost' if prices else 'calls'}."
         if share
-        else f"Ask every judge: {names} alone is not shown to be right often enough on any share of the items."
+        else f"Asking {names} first, and the others only in doubt, is not shown to save anything safely."
     )
     result = CascadeResult(
         first=first, pass_above=above, fail_below=below, share_settled=share, cost_saved=saved, statement=statement
@@ -231,11 +244,11 @@ def pass_rate(evidence: Evidence, panel_pass: Array) -> PassRate:
     return PassRate(estimate=estimate, interval=(low, high), labels_only=plain, panel=panel, statement=statement)
 
 
-def worth_labelling(scores: Scores, signal: Array, most: int) -> list[int]:
+def worth_labelling(scores: Scores, labelled: Array, signal: Array, most: int) -> list[int]:
     """Unlabelled items where the signal is least sure and the judges differ most, taking groups in turn."""
     spread = np.sqrt(mean_of(((scores.judged - scores.panel[:, :, None]) / scores.each("span")[:, None]) ** 2, (1, 2)))
     doubt = 4 * signal * (1 - signal) + spread
-    rows = np.flatnonzero(~scores.labelled & ~np.isnan(doubt))
+    rows = np.flatnonzero(~labelled & ~np.isnan(doubt))
     seen, turns = dict[int, int](), []
     for row in rows[np.argsort(-doubt[rows], kind="stable")]:
         seen[scores.groups[row]] = turn = seen.get(scores.groups[row], 0) + 1

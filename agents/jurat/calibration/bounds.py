@@ -43,6 +43,18 @@ def design_effect(groups: Array, correlation: float) -> float:
     return float(1 + correlation * ((sizes**2).sum() / sizes.sum() - 1)) if len(groups) else 1
 
 
+def effective_passes(panel: Array, people: Array, groups: Array) -> tuple[float, float]:
+    """The false passes and all passes, each counted as so many independent items."""
+    known = ~np.isnan(panel + people)
+    passes = known & (panel == 1)
+    effect = design_effect(groups[passes], likeness((panel != people)[known] * 1.0, groups[known]))
+    return float((people[passes] == 0).sum() / effect), float(passes.sum() / effect)
+
+
+def false_pass_bound(panel: Array, people: Array, groups: Array, risk: float) -> float:
+    return upper_bound(*effective_passes(panel, people, groups), risk)
+
+
 def certify(
     signal: Array, wrong: Array, groups: Array, correlation: float, tolerated: float, confidence: float
 ) -> float | None:

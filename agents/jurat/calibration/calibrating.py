@@ -1,24 +1,30 @@
 """`jurat calibrate`: measure, fit, and decide what to automate."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ContextDecorator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from jurat.calibration import automation, diagnosis, records
+from jurat.calibration.advice import Advice, Comparer, advise
 from jurat.calibration.agreement import Agreement, Bootstrap, agreement, alpha, level, levels_of
 from jurat.calibration.data import Array, Study, mean_of, number
-from jurat.calibration.fitness import Limits, breaches, fitness
+from jurat.calibration.fitness import Fitness, Limits, breaches, fitness
+from jurat.calibration.gain import Gain
 from jurat.calibration.result import Comparison, JudgeBias, NextItem, Result
 from jurat.calibration.selection import Learnt, learn
+from jurat.calibration.setups import Replay
 from jurat.calibration.sheets import parse_scale
 from jurat.calibration.study import load_study
+from jurat.calibration.trials import Trial, TrialPrice, Tried, run_trial
 from jurat.common.base import several
 from jurat.common.errors import InputError
 from jurat.people.score_sheets import Names
 from jurat.providers.identity import identity
+from jurat.report.words import count
 from jurat.verdict.calibration import Calibration, Cascade, PassRule, Target
 
 # The matrices are small, and on a busy machine threads spin as they wait for each other.
@@ -43,15 +49,24 @@ def calibrate(
     min_judges: int = 1,
     suggest: int = 10,
     limits: Limits | None = None,
+    tries: str | Sequence[str] = (),
+    try_rows: int = 100,
+    base_url: str | None = None,
+    approve: Callable[[TrialPrice], bool] | None = None,
 ) -> Result:
-    """Compare judges' scores (sheets, records or folders of records) with people's. Nothing is written."""
+    """Compare judges' scores (sheets, records or folders of records) with people's verdicts or scores.
+
+    Nothing is written and no model is called, unless `tries` names "precedents" or "quick". Up to `try_rows` labelled
+    items are then reviewed again that way, once `approve`, if it is given, has been shown the price and agreed.
+    """
     if not (0 < tolerate < 1 and 0.5 <= confidence < 1):
         raise InputError(
             "--tolerate is a share between 0 and 1, such as 0.05, and --confidence one from 0.5 to under 1"
         )
+    sources = [*map(Path, several(judges))]
     study = load_study(
         Path(human),
-        [*map(Path, several(judges))],
+        sources,
         scale=parse_scale(scale, higher_is_worse=higher_is_worse) if scale else None,
         items=Path(items) if items else None,
         rubric_id=rubric,
@@ -60,7 +75,7 @@ def calibrate(
         keep_off_scale=keep_off_scale,
     )
     scores, limits = study.scores, limits or Limits()
-    labelled = scores.labelled
+    labelled = study.labelled
     measured = study.take(labelled)
     bootstrap = Bootstrap(measured.scores.groups, confidence)
     learnt = learn(scores)
@@ -69,21 +84,32 @@ def calibrate(
     criteria = {name: criteria[name] for name in study.scales if study.ratings[name]}
     one_scale = len({tuple(levels_of(each)) for each in study.scales.values()}) == 1
     verdict = agreement(measured.panel_pass, measured.people_pass, bootstrap, (0, 1), 0.5, 1)
-    fit_to_gate = fitness(
-        verdict, scores.groups, study.panel_pass, study.people_pass, tolerate, confidence, study.mismatch
-    )
+    shown = np.array(records.as_precedents(study.items))
+    fit_to_gate = _fitness(measured, bootstrap, verdict, shown[labelled], tolerate, confidence)
+    unfit = fit_to_gate.status == "unfit"
     broken = list(breaches(limits, verdict, {name: each.panel for name, each in criteria.items()}))
-    if limits.require_fit and fit_to_gate.status == "unfit":
+    if limits.require_fit and unfit:
         broken.append("the panel is not fit to gate")
 
-    truth = np.where([item.picked for item in study.items], np.nan, study.people_pass)
+    certifying = ~shown & ~np.array([item.picked for item in study.items])
+    truth = np.where(certifying, study.people_pass, np.nan)
     evidence = automation.Evidence(scores, truth, tolerate, confidence)
     unattended = np.array([not (item.record and item.record.human_review.required) for item in study.items])
-    automated, rule, signal = automation.automate(evidence, (study.panel_pass == 1) & unattended)
-    cascaded, cascade = _cascade(study, evidence, first, min_judges)
+    automated, rule, signal = automation.automate(evidence, (study.panel_pass == 1) & unattended, unfit=unfit)
+    cascaded, cascade = (None, None) if unfit and not first else _cascade(study, evidence, first, min_judges)
+    tried = Tried()
+    if tries:
+        folder = sources[0] if sources[0].is_dir() else sources[0].parent
+        tried = run_trial(Trial(several(tries), try_rows, base_url, approve), study, Path(human), folder, confidence)
+    comparer = Comparer(study, certifying, tolerate, confidence)
+    kappas = {name: each.panel.qwk for name, each in criteria.items()}
+    advice, doubtful = _advice(comparer, Replay(study, min_judges), tried, fit_to_gate, kappas)
     unlabelled = np.random.default_rng(int(labelled.sum())).permutation(np.flatnonzero(~labelled))
     return Result(
+        advice=advice,
         fitness=fit_to_gate,
+        gain=tried.gain,
+        doubtful=doubtful,
         breaches=tuple(broken),
         exit_code=1 if broken else 3 if limits.require_fit and fit_to_gate.status != "fit" else 0,
         items=len(study.items),
@@ -92,7 +118,7 @@ def calibrate(
         confidence=confidence,
         pass_rule=_pass_rule(study),
         counts=study.counts,
-        notes=tuple(study.notes),
+        notes=(*study.notes, *tried.notes),
         verdict=verdict,
         verdict_majority=max(map(sum, verdict.confusion)) / verdict.n if verdict.n else None,
         fit=learnt.result,
@@ -101,7 +127,7 @@ def calibrate(
         pass_rate=automation.pass_rate(evidence, study.panel_pass),
         next_to_label=tuple(
             NextItem(item=study.items[row].id, pass_confidence=signal[row])
-            for row in automation.worth_labelling(scores, signal, suggest)
+            for row in automation.worth_labelling(scores, labelled, signal, suggest)
         ),
         random_to_label=tuple(study.items[row].id for row in unlabelled[:suggest]),
         length_bias=diagnosis.length_bias(measured, bootstrap, mean_of(measured.recorded, 2)),
@@ -114,7 +140,9 @@ def calibrate(
         },
         challenger=diagnosis.challenger(measured),
         disagreements=tuple(diagnosis.disagreements(measured)),
-        overall=_compare(measured, bootstrap, fitted, list(range(len(scores.criteria)))) if one_scale else None,
+        overall=_compare(measured, bootstrap, fitted, list(range(len(scores.criteria))))
+        if one_scale and criteria
+        else None,
         criteria=criteria,
         calibration=Calibration(
             labelled_items=int(labelled.sum()),
@@ -127,6 +155,41 @@ def calibrate(
             map=learnt.fit.saved(scores),
         ),
     )
+
+
+def _advice(
+    comparer: Comparer, replay: Replay, tried: Tried, current: Fitness, kappas: Mapping[str, float | None]
+) -> tuple[Advice, Gain | None]:
+    """With the gain from the other answer to whether a doubtful defect counts."""
+    measured = {setup.kind for setup in tried.setups}
+    setups = [*(setup for setup in replay.setups() if setup.kind not in measured), *tried.setups]
+    steps, doubtful = [], None
+    if tried.gain and tried.gain.helps:
+        steps.append("Give this sheet to every review with --precedents, or as `precedents` in jurat.toml.")
+    elif replay.could_try_precedents and not tried.gain:
+        steps.append(
+            "See whether these labels would help as precedents: add --try precedents. It shows the price first."
+        )
+    if other_way := replay.doubtful():
+        doubtful = comparer.out_of_fold(other_way)
+        setups.append(replace(other_way, certain=doubtful.helps))
+        steps += [f"{other_way.how} That made fewer errors on held-out items."] * doubtful.helps
+    return advise(comparer.options(setups, current), current, comparer, kappas, steps), doubtful
+
+
+def _fitness(
+    study: Study, bootstrap: Bootstrap, verdict: Agreement, shown: Array, tolerate: float, confidence: float
+) -> Fitness:
+    """Any label may show the panel to be unfit. Only those that were not `shown` as precedents can show it fit."""
+    groups = study.scores.groups
+    found = fitness(verdict, groups, study.panel_pass, study.people_pass, tolerate, confidence, study.mismatch)
+    if found.status == "unfit" or not shown.any():
+        return found
+    people = np.where(shown, np.nan, study.people_pass)
+    held_out = agreement(study.panel_pass, people, bootstrap, (0, 1), 0.5, 1)
+    found = fitness(held_out, groups, study.panel_pass, people, tolerate, confidence, study.mismatch)
+    apart = f"That leaves out {count(shown.sum(), 'label')} that the judges were shown as precedents."
+    return found.model_copy(update={"statement": f"{found.statement} {apart}"})
 
 
 def _compare(study: Study, bootstrap: Bootstrap, fitted: Array | None, columns: list[int]) -> Comparison:

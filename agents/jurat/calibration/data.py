@@ -129,6 +129,11 @@ class Study:
     mismatch: str = ""
     """The names in people's sheet that matched nothing, if labelled items have no verdict because of them."""
 
+    @property
+    def labelled(self) -> Array:
+        """Whether people gave each item a score or a verdict."""
+        return np.asarray(self.scores.labelled | ~np.isnan(self.people_pass))
+
     def take(self, rows: Array) -> "Study":
         return replace(
             self,

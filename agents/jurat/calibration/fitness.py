@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-
 from jurat.calibration import bounds
 from jurat.calibration.agreement import Agreement
 from jurat.calibration.automation import percent
@@ -26,6 +24,11 @@ class Fitness(Model):
     statement: str
     more_labels: int | None = None
     """Roughly how many more items to label, if the rates stay as they are."""
+
+    @property
+    def answer(self) -> str:
+        """The statement's first sentence."""
+        return self.statement.partition(". ")[0].removesuffix(".") + "."
 
 
 @dataclass(frozen=True)
@@ -53,10 +56,7 @@ def fitness(
     n = verdict.n
     (right_fails, false_passes), (false_fails, right_passes) = verdict.confusion or ((0, 0), (0, 0))
     passes, failed, passed = false_passes + right_passes, right_fails + false_passes, false_fails + right_passes
-    known, risk = ~np.isnan(panel + people), 1 - confidence
-    correlation = bounds.likeness((panel != people)[known] * 1.0, groups[known])
-    effect = bounds.design_effect(groups[known & (panel == 1)], correlation)
-    errors, size = false_passes / effect, passes / effect
+    (errors, size), risk = bounds.effective_passes(panel, people, groups), 1 - confidence
     kappa, (low, high) = verdict.qwk, verdict.intervals.get("qwk", (-1, 1))
     facts = (
         f"It agrees with people on {verdict.exact or 0:.0%} of {count(n, 'verdict')}, with kappa "

@@ -10,11 +10,13 @@ from jurat.common.base import exact
 from jurat.common.errors import InputError
 from jurat.common.files import read_data
 from jurat.people.score_sheets import Names
-from jurat.record.build import uncalibrated
+from jurat.record.build import revise
 from jurat.record.collect import open_record
-from jurat.record.formats import is_record, load_record
+from jurat.record.formats import is_record
+from jurat.record.history import History
+from jurat.record.labelled.records import work_of
 from jurat.record.model import Record
-from jurat.record.naming import history_of
+from jurat.record.naming import file_stem, history_of
 from jurat.report.words import count
 from jurat.rubric.model import Rubric
 from jurat.verdict.calibration import Binding, BoundModel
@@ -29,32 +31,47 @@ def are_records(path: Path) -> bool:
 
 def read_records(paths: Sequence[Path]) -> list[Record]:
     """Oldest first. A folder's `history` is left out, and so is any JSON file in it that is no record."""
-    records = []
+    records, rubrics = [], dict[str, Rubric]()
+
+    def add(file: Path, data: object = None) -> None:
+        """Thousands of records would each hold a rubric of their own."""
+        record = open_record(file, data).record
+        records.append(record.model_copy(update={"rubric": rubrics.setdefault(record.rubric.hash, record.rubric)}))
+
     for path in paths:
         if not path.is_dir():
-            records.append(open_record(path).record)
+            add(path)
             continue
         for file in sorted(path.rglob("*.json")):
             if "history" not in file.relative_to(path).parts and is_record(data := read_data(file)):
-                records.append(open_record(file, data).record)
+                add(file, data)
     if not records:
         raise InputError(f"{', '.join(map(str, paths))}: found no records")
     return sorted(records, key=lambda record: record.stamp.date)
 
 
-def one_setup(records: list[Record], labelled: Collection[str], rubric: str | None, notes: list[str]) -> list[Record]:
-    """The records of one rubric, prompts and models: those that cover the most labelled items, and then the newest."""
+def one_setup(
+    records: list[Record], labelled: Mapping[str, Collection[str]], rubric: str | None, notes: list[str]
+) -> list[Record]:
+    """The records of one rubric, prompts and models: those that cover the most labelled items, and then the newest.
+
+    `labelled` has the items that people labelled under each rubric.
+    """
     if rubric and not (records := [record for record in records if record.rubric.id == rubric]):
         raise InputError(f"no record was made with the rubric {rubric!r}")
     setups: dict[object, dict[object, Record]] = defaultdict(dict)
     for record in records:
         stamp = record.stamp
-        key = stamp.rubric.hash, stamp.prompts, frozenset((model.role, model.requested) for model in stamp.models)
+        models = frozenset((model.role, model.requested) for model in stamp.models)
+        key = stamp.rubric.hash, stamp.prompts, models, record.findings.quick, stamp.precedents is not None
         setups[key][record.artifact.id, *(file.name for file in stamp.files if file.role != "image")] = record
-    names = Names(labelled)
+    names = {rubric: Names(items) for rubric, items in labelled.items()}
+
+    def is_labelled(record: Record) -> bool:
+        return any(map(names[record.rubric.id].find, _spellings(record)))
 
     def merit(setup: dict[object, Record]) -> tuple[int, str]:
-        covered = sum(any(map(names.find, _spellings(record))) for record in setup.values())
+        covered = sum(map(is_labelled, setup.values()))
         return covered, max(record.stamp.date for record in setup.values())
 
     chosen = [_of_the_whole_panel(record) for record in max(setups.values(), key=merit).values()]
@@ -65,7 +82,7 @@ def one_setup(records: list[Record], labelled: Collection[str], rubric: str | No
         )
     alike = Counter((record.artifact.id, record.artifact.uri) for record in chosen)
     for record in chosen:
-        if alike[record.artifact.id, record.artifact.uri] > 1 and any(map(names.find, _spellings(record))):
+        if alike[record.artifact.id, record.artifact.uri] > 1 and is_labelled(record):
             raise InputError(
                 f"{record.artifact.uri} was reviewed with different contexts or files, and its labels could mean "
                 "either. Give each review its own --id, or name only the records that were labelled."
@@ -74,15 +91,16 @@ def one_setup(records: list[Record], labelled: Collection[str], rubric: str | No
 
 
 def _of_the_whole_panel(record: Record) -> Record:
-    """A new calibration must rest on the whole raw panel, and not on what an earlier one made of it."""
-    if not (calibrated := record.findings.calibration):
-        return record
-    if calibrated.skipped:
+    """A new calibration must rest on the whole raw panel, and not on what people or an earlier one made of it."""
+    if (calibrated := record.findings.calibration) and calibrated.skipped:
         raise InputError(
             f"{record.artifact.uri}: a calibration left {', '.join(calibrated.skipped)} unasked, so the record can't "
             "measure the panel. Review such artifacts again with --calibration none."
         )
-    return uncalibrated(record)
+    findings = record.findings
+    if not (calibrated or findings.decisions or findings.holds):
+        return record
+    return revise(record, findings.model_copy(update={"calibration": None, "decisions": (), "holds": ()}))
 
 
 def last_revision(record: Record, folders: Sequence[Path]) -> str | None:
@@ -91,12 +109,12 @@ def last_revision(record: Record, folders: Sequence[Path]) -> str | None:
     def content(each: Record) -> set[str]:
         return {file.blob for file in each.stamp.artifact_files}
 
-    files = [file for folder in folders for file in history_of(record, folder).glob("*.json")]
     since = record.stamp.date
-    for earlier in sorted(map(load_record, files if len(files) > 1 else ()), key=lambda r: r.stamp.date, reverse=True):
-        if content(earlier) != content(record):
-            return since
-        since = earlier.stamp.date
+    for folder in (folder for folder in folders if any(history_of(record, folder).glob("*.json"))):
+        for earlier in History(folder, file_stem(record)).reviews():
+            if content(earlier) != content(record):
+                return since
+            since = earlier.stamp.date
     return None
 
 
@@ -139,6 +157,8 @@ def binding_of(records: Sequence[Record]) -> Binding:
         rubric=f"{stamp.rubric.id}@{stamp.rubric.version}",
         rubric_hash=stamp.rubric.hash,
         prompts_hash=stamp.prompts,
+        quick=records[0].findings.quick,
+        precedents=stamp.precedents is not None,
         models=tuple(
             BoundModel(role=role, requested=name, reported=tuple(sorted(names)))
             for (role, name), names in sorted(reported.items())
@@ -164,8 +184,25 @@ def peoples_verdict(rubric: Rubric, ratings: Mapping[str, list[float]], not_appl
 def unchallenged(record: Record, judges: Collection[str] | None = None) -> Verdict:
     """The verdict with no challenger, and with only these judges."""
     seats = tuple(seat for seat in record.findings.seats if judges is None or seat.name in judges)
-    changes = {"seats": seats, "challenges": (), "challenger_failure": None}
+    others = tuple(each for each in record.findings.candidates if each.raised_by != "challenger")
+    changes = {"seats": seats, "challenges": (), "challenger_failure": None, "candidates": others, "objections": {}}
     return decide(record.rubric, record.findings.model_copy(update=changes))
+
+
+def seated(record: Record, judges: Collection[str], *, challenged: bool) -> Verdict:
+    """The verdict with only these judges."""
+    if not challenged:
+        return unchallenged(record, judges)
+    seats = tuple(seat for seat in record.findings.seats if seat.name in judges)
+    return decide(record.rubric, record.findings.model_copy(update={"seats": seats}))
+
+
+def as_precedents(items: Sequence[Item]) -> list[bool]:
+    """Whether each item's label was shown to the judges of another, under its own id or any other."""
+    found = [item.record for item in items if item.record]
+    stamps = (record.stamp.precedents for record in found if record.stamp.precedents)
+    shown = {each.hash.partition(".")[0] for stamp in stamps for each in stamp.shown}
+    return [bool(shown and item.record and work_of(item.record).text_key in shown) for item in items]
 
 
 def prices_of(records: Sequence[Record]) -> dict[str, float]:

@@ -4,10 +4,12 @@ from typing import Literal
 
 from pydantic import Field
 
+from jurat.calibration.advice import Advice
 from jurat.calibration.agreement import Agreement
 from jurat.calibration.automation import AutomationResult, CascadeResult, PassRate
 from jurat.calibration.diagnosis import Challenger, Disagreement, Effect
 from jurat.calibration.fitness import Fitness
+from jurat.calibration.gain import Gain
 from jurat.calibration.selection import FitResult
 from jurat.common.base import Model
 from jurat.verdict.calibration import Calibration
@@ -46,6 +48,7 @@ class NextItem(Model):
 
 class Result(Model):
     format_version: Literal[1] = 1
+    advice: Advice
     fitness: Fitness
     breaches: tuple[str, ...]
     exit_code: int
@@ -63,6 +66,10 @@ class Result(Model):
     fit: FitResult
     automation: AutomationResult
     cascade: CascadeResult | None
+    gain: Gain | None = None
+    """From precedents, if they were tried."""
+    doubtful: Gain | None = None
+    """From the other answer to whether a doubtful defect counts, if any judge found one."""
     pass_rate: PassRate
     next_to_label: tuple[NextItem, ...]
     """These teach the fit most."""

@@ -57,7 +57,7 @@ def learn(scores: Scores) -> Learnt:
     groups = len(set(scores.groups[rows]))
     raw = fit(scores, ("raw",))["raw"]
     if len(rows) < MIN_ITEMS or groups < MIN_GROUPS:
-        why = f"No fit was tried: it takes {MIN_ITEMS} labelled items in at least {MIN_GROUPS} groups."
+        why = f"No fit was tried: it takes scores for {MIN_ITEMS} items in at least {MIN_GROUPS} groups."
         return Learnt(FitResult(accepted=False, method="raw", statement=why, methods={}), raw, scores.panel)
     labelled = scores.take(rows)
     methods: tuple[Method, ...] = ("linear", "shared", "shift")

@@ -19,6 +19,7 @@ from jurat.common.files import problems, read_text
 from jurat.common.tables import Row, column_names, spelling
 from jurat.people.score_sheets import Entry
 from jurat.people.scoring import typed_answer
+from jurat.record.labelled.words import passes
 from jurat.rubric.model import Criterion, Rubric
 from jurat.rubric.scale import MAX_LEVELS, Scale
 from jurat.verdict.findings import NA, Failure
@@ -47,15 +48,23 @@ class Reader:
             Rubric(id="any", version="0.0.0", scale=scale),
             Criterion(id="any", question="?"),
         )
-        yes, no = float(scale.max), float(scale.min)
-        self._words = {"yes": yes, "true": yes, "no": no, "false": no} if scale.two_level else {}
+        self._scale = scale
         self.value = lru_cache(maxsize=None)(self._value)
 
     def _value(self, text: str) -> Value:
         answer = typed_answer(self._rubric, self._criterion, Row(0, {"score": text}), "")
         if isinstance(answer, Failure):
-            return self._words.get(text.lower(), _float(text))
+            return self._of_a_word(text) if (value := _float(text)) is None else value
         return NA if answer.score == NA else float(answer.score)
+
+    def _of_a_word(self, text: str) -> float | None:
+        """A yes is the higher level, whichever way is better."""
+        scale = self._scale
+        if not scale.two_level or (passed := passes(text)) is None:
+            return None
+        if text.lower() in ("yes", "no", "y", "n", "true", "false", "t", "f"):
+            return float(scale.max if passed else scale.min)
+        return float(scale.best if passed else scale.worst)
 
 
 def _float(text: str) -> float | None:

@@ -1,8 +1,8 @@
 """Matching people's scores to the judges'."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +10,11 @@ import numpy as np
 from jurat.calibration import records
 from jurat.calibration.data import Array, Item, Scores, Study
 from jurat.calibration.judged import Judged, all_records, from_records, from_sheets
-from jurat.calibration.sheets import Reader, latest, predates, read_items
+from jurat.calibration.labels import Labels, match_labels
+from jurat.calibration.sheets import read_items
 from jurat.common.errors import InputError
-from jurat.common.tables import listed
-from jurat.people.score_sheets import Entry, Names, did_you_mean, read_entries, strays, unread
-from jurat.people.scoring import no_score
+from jurat.people.score_sheets import Names, under_rubric
+from jurat.people.verdict_sheets import read_labels
 from jurat.report.words import count
 from jurat.rubric.model import Rubric
 from jurat.rubric.scale import Scale
@@ -24,18 +24,6 @@ from jurat.verdict.calibration import PassRule, Target
 MAX_CRITERIA = 500
 MAX_JUDGES = 100
 MAX_CELLS = 20_000_000
-MAX_BAD_CELLS = 10
-MAX_UNMATCHED = 100
-
-
-@dataclass
-class Labels:
-    ratings: dict[str, dict[str, list[float]]] = field(default_factory=lambda: defaultdict(lambda: defaultdict(list)))
-    """By item and criterion."""
-    not_applicable: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
-    off_scale: int = 0
-    unmatched: dict[str, set[str]] = field(default_factory=dict)
-    """Each name that matched no criterion, in a sentence, and the items that lack a score because of it."""
 
 
 def load_study(
@@ -54,7 +42,10 @@ def load_study(
     if all_records(judges):
         found = records.read_records(judges)
         criteria = {name for record in found for name in record.rubric.criteria}
-        found = records.one_setup(found, {e.item for e in read_entries(human, "rater", criteria)}, rubric_id, notes)
+        given = read_labels(human, criteria)
+        rubrics = {record.rubric.id for record in found}
+        labelled = {name: {entry.item for entry in under_rubric(given, name, human)} for name in rubrics}
+        found = records.one_setup(found, labelled, rubric_id, notes)
         judged, rubric, binding = from_records(found), found[0].rubric, records.binding_of(found)
         if scale and (scale.min, scale.max) != (rubric.scale.min, rubric.scale.max):
             raise InputError(f"--scale is {scale}, but the records' rubric has {rubric.scale}. Leave it out.")
@@ -65,20 +56,27 @@ def load_study(
         judged = from_sheets(judges, lambda _: scale)
         aliases = {item.id: {item.id} for item in judged.items}
     _check_size(judged)
-    labels = _read_labels(human, judged, aliases, judges, notes)
+    given = read_labels(human, judged.scales, {word.lower() for each in judged.scales.values() for word in each.labels})
+    sheet = under_rubric(given, rubric.id if rubric else rubric_id, human)
+    if others := len(given) - len(sheet):
+        notes.append(f"Left out {count(others, 'label')} given under another rubric.")
+    labels = match_labels(sheet, human, judged, aliases, rubric, judges, notes)
+    del given, sheet
     described = _describe(judged.items, items, aliases, notes) if items else judged.items
     targets = _targets(judged.scales, rubric, pass_at)
-    if unrated := sorted(targets.keys() - {name for given in labels.ratings.values() for name in given}):
+    unrated = sorted(targets.keys() - {name for ratings in labels.ratings.values() for name in ratings})
+    if unrated and not labels.verdicts:
         notes.append(f"Nobody labelled {', '.join(unrated)}.")
         if not (rubric and rubric.statuses):
             targets |= {name: targets[name].model_copy(update={"weight": 0}) for name in unrated}
     all_pass = rubric.aggregation == "all_pass" if rubric else bool(scale and scale.two_level)
     scores = _scores(judged, labels, described, targets, pass_rule or ("all" if all_pass else "mean"))
-    if not scores.paired.any():
+    overall = np.array([labels.passed(item.id) for item in described])
+    if not scores.paired.any() and np.isnan(overall).all():
         raise InputError(
             f"{human}: {''.join(f'{said} ' for said in [*labels.unmatched][:5])}"
             f"{'So ' if labels.unmatched else ''}no item has both a person's score and a judge's, "
-            "on the scale, for one criterion. "
+            "on the scale, for one criterion, nor a person's verdict. "
             f"The judges' items begin {', '.join(item.id for item in described[:3])}."
         )
     counts = {name: judged.counts[name] for name in ("off_scale", "unreadable", "repeated")}
@@ -95,6 +93,7 @@ def load_study(
         notes=notes + _count_notes(judged.counts, labels.off_scale, keep_off_scale),
     )
     study = _with_verdicts(study, labels, rubric) if rubric else study
+    study = replace(study, people_pass=np.where(np.isnan(overall), study.people_pass, overall))
     if partial := {described[row].id for row in np.flatnonzero(np.isnan(study.people_pass) & scores.labelled)}:
         lacking = f"People's scores give no verdict on {count(len(partial), 'item')}"
         study.notes.append(f"{lacking}: some criteria lack a score.")
@@ -110,80 +109,6 @@ def _check_size(judged: Judged) -> None:
             f"{items:,} items, {criteria:,} criteria and {judges:,} judges are past the limit of {MAX_CRITERIA} "
             f"criteria, {MAX_JUDGES} judges and {MAX_CELLS:,} for the three multiplied"
         )
-
-
-def _read_labels(
-    path: Path, judged: Judged, aliases: Mapping[str, set[str]], folders: Sequence[Path], notes: list[str]
-) -> Labels:
-    items, criteria, entries, strange = Names(aliases), Names(judged.scales), [], list[Entry]()
-    sheet = read_entries(path, "rater", judged.scales, {w.lower() for s in judged.scales.values() for w in s.labels})
-    for entry in sheet:
-        alias = items.find(entry.item)
-        meant = sorted(aliases[alias]) if alias else [entry.item]
-        if len(meant) > 1:
-            raise InputError(
-                f"{path}: line {entry.row.line}: {entry.item!r} is ambiguous. Write one of {', '.join(meant[:5])}."
-            )
-        if (name := criteria.find(entry.criterion)) is None:
-            strange.append(entry._replace(item=meant[0]))
-        elif entry.text:
-            entries.append(entry._replace(item=meant[0], criterion=name))
-    unmatched = _unmatched(sheet, entries, strange, judged.scales, notes)
-    named = {entry.item for entry in entries}
-    revised = {i.id: records.last_revision(i.record, folders) for i in judged.items if i.record and i.id in named}
-    current = [e for e in entries if not (since := revised.get(e.item)) or not predates(e, since, path)]
-    if outdated := len(entries) - len(current):
-        notes.append(f"Left out {count(outdated, 'label')} given before the artifact was revised.")
-    labels, bad = Labels(unmatched=unmatched), []
-    readers = {name: Reader(scale) for name, scale in judged.scales.items()}
-    for entry in latest(current, path):
-        value, scale = readers[entry.criterion].value(entry.text), judged.scales[entry.criterion]
-        if value is None:
-            bad.append(entry)
-        elif isinstance(value, str):
-            labels.not_applicable[entry.item].add(entry.criterion)
-        elif float(scale.min) <= value <= float(scale.max):
-            labels.ratings[entry.item][entry.criterion].append(value)
-        else:
-            labels.off_scale += 1
-    if bad:
-        shown = [no_score(entry.row, entry.column) for entry in sorted(bad, key=lambda e: e.row.line)[:MAX_BAD_CELLS]]
-        more = [f"and {len(bad) - len(shown):,} more"] if len(bad) > len(shown) else []
-        raise InputError("\n  ".join([f"{path}: {count(len(bad), 'cell')} can't be read as a score:", *shown, *more]))
-    if unjudged := sorted(labels.ratings.keys() - {item.id for item in judged.items}):
-        notes.append(
-            f"No judge scored {count(len(unjudged), 'labelled item')}, such as {unjudged[0]}. "
-            "Such items count only towards people's agreement with each other."
-        )
-    return labels
-
-
-def _unmatched(
-    sheet: list[Entry], matched: list[Entry], strange: list[Entry], criteria: Collection[str], notes: list[str]
-) -> dict[str, set[str]]:
-    """Notes every column and criterion that matched nothing, and returns those that may have been meant to."""
-    unused, headings = set(criteria) - {entry.criterion for entry in matched}, sheet[0].row.headings
-    found, others, items = dict[str, set[str]](), [], defaultdict[str, list[str]](list)
-    for entry in strange:
-        items[entry.criterion].append(entry.item)
-    for name, labelled in [*items.items()][:MAX_UNMATCHED]:
-        said = f"Left out {count(len(labelled), 'label')} for {name!r}, a criterion that no judge scored."
-        found[said + did_you_mean(name, criteria, unused)] = set(labelled)
-    columns, by_criterion = unread(sheet), "criterion" not in headings
-    scored = strays([entry.row for entry in sheet], columns[:MAX_UNMATCHED]) if by_criterion else []
-    for index, column in enumerate(columns):
-        hint = did_you_mean(headings[column], (), unused) if by_criterion and index < MAX_UNMATCHED else ""
-        if hint or (unused and column in scored):
-            said = f"The column {headings[column]!r} matches no criterion, and was left out."
-            found[said + (hint or f" Nobody labelled {listed(sorted(unused))}.")] = {entry.item for entry in matched}
-        else:
-            others.append(headings[column])
-    notes += found
-    if rest := [*items][MAX_UNMATCHED:]:
-        notes.append(f"Left out more criteria that no judge scored: {listed(rest)}.")
-    if others:
-        notes.append(f"Columns that match nothing, and were left out: {listed(others)}.")
-    return found
 
 
 def _describe(items: list[Item], path: Path, aliases: Mapping[str, set[str]], notes: list[str]) -> list[Item]:

@@ -22,7 +22,7 @@ _ROLES = {
     "score": ("score", "scores rating grade mark points"),
 }
 """The headings for each role, in ranks. The first rank that a sheet has decides, and two of one rank are ambiguous."""
-_OURS = re.compile(r"|item|criterion|rater|date|tier|record|text_hash|format_version|probability|p_\d+")
+_OURS = re.compile(r"|item|criterion|rater|date|tier|record|rubric|text_hash|format_version|probability|p_\d+")
 _ASIDE = re.compile(r"(notes?|comments?)(_.*)?|rationale|group|author|text|title")
 _SUMS = {"score", "total", "total_score", "sum", "average", "avg", "mean", "median", "overall", "weight", "max"}
 _SCORE = re.compile(r"([-+]?\d*[.,]?\d{1,30}(e[-+]?\d+)?) ?(\?|(/|out of) ?\d+)?|pass|fail|yes|no|n/a", re.IGNORECASE)
@@ -104,6 +104,25 @@ def read_entries(path: Path, who: str, criteria: Collection[str] = (), words: Co
             criterion = cells.get("criterion") or named[column]
             entries.append(Entry(cells["item"], criterion, scorer, cells[column], row, column))
     return entries
+
+
+def under_rubric(entries: list[Entry], rubric: str | None, path: Path) -> list[Entry]:
+    """Labels belong to their rubric, whatever another calls its criteria. One that names no rubric is for any."""
+    given = [_rubric_of(entry.row) for entry in entries]
+    if not rubric and len(several := {_slug(name) for name in given if name}) > 1:
+        raise InputError(f"{path} has labels under the rubrics {listed(sorted(several))}. Choose one with --rubric.")
+    spellings = {"", (rubric or "").casefold(), _slug(rubric or "")}
+    return [entry for entry, name in zip(entries, given, strict=True) if not rubric or name.casefold() in spellings]
+
+
+def _rubric_of(row: Row) -> str:
+    """Where a label has no such column, its record's name holds the rubric's, as in `doc.my-rubric.1a2b3c`."""
+    parts = row.cells.get("record", "").split(".")
+    return row.cells.get("rubric") or (parts[1] if len(parts) == 3 and len(parts[2]) == 12 else "")
+
+
+def _slug(rubric: str) -> str:
+    return re.sub(r"\W+", "-", rubric).strip("-")[:30].casefold()
 
 
 def unread(entries: Sequence[Entry]) -> list[str]:

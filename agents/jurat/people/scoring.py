@@ -8,7 +8,8 @@ from pathlib import Path
 
 from jurat.common.errors import InputError
 from jurat.common.tables import Row, listed, spelling
-from jurat.people.score_sheets import Names, did_you_mean, read_entries, strays, unread
+from jurat.people.score_sheets import Names, did_you_mean, read_entries, strays, under_rubric, unread
+from jurat.record.labelled.label_sheet import OVERALL
 from jurat.rubric.compose import select
 from jurat.rubric.load import load_rubric
 from jurat.rubric.model import Criterion, Rubric, parse_tier
@@ -34,7 +35,9 @@ def score(
     chosen = select(loaded, only, skip)
     criteria = Names(loaded.criteria)
     words = {word.lower() for criterion in loaded.criteria.values() for word in loaded.scale_of(criterion).labels}
-    entries = read_entries(Path(sheet), "rater", loaded.criteria, words)
+    given = under_rubric(read_entries(Path(sheet), "rater", loaded.criteria, words), loaded.id, Path(sheet))
+    if not (entries := [entry for entry in given if entry.criterion != OVERALL]):
+        raise InputError(f"{sheet}: it has no scores under the rubric {loaded.id}")
     headings = entries[0].row.headings
     by_rater = entries[0].wide and "criterion" in headings
     if "rater" not in headings and not by_rater:

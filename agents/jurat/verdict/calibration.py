@@ -190,6 +190,9 @@ class Binding(Model):
     rubric_hash: str
     prompts_hash: str
     models: tuple[BoundModel, ...]
+    quick: bool = False
+    precedents: bool = False
+    """Whether the judges were shown any."""
 
 
 class Calibration(Model):

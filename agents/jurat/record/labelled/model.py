@@ -61,9 +61,9 @@ class Labelled:
 
     @cached_property
     def hash(self) -> str:
-        """Of all that a model could be shown of it."""
-        about = [self.work.text_key, self.work.input_key, sorted(self.work.source_keys), self.criterion, self.excerpt]
-        return digest([about, sorted(self.verdicts), self.comment, self.marks])[:16]
+        """The text's fingerprint, a dot, and a hash of all else that a model could be shown of it."""
+        about = [self.work.input_key, sorted(self.work.source_keys), self.criterion, self.excerpt]
+        return f"{self.work.text_key}.{digest([about, sorted(self.verdicts), self.comment, self.marks])[:12]}"
 
 
 def pooled(found: Iterable[Labelled]) -> list[Labelled]:

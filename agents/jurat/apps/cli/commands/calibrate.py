@@ -6,8 +6,9 @@ import json
 import re
 import sys
 from dataclasses import asdict, fields
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click.core import ParameterSource
@@ -16,14 +17,11 @@ from jurat.apps.cli import options
 from jurat.apps.cli.printing import say
 from jurat.common.errors import InputError
 
-if TYPE_CHECKING:
-    from jurat.calibration.result import Result
-
 _SHARE = click.FloatRange(0, 1)
 
 
 @click.command()
-@click.option("--human", metavar="SHEET", help="People's scores: CSV or xlsx, long or wide.")
+@click.option("--human", metavar="SHEET", help="People's verdicts (id, verdict, comment) or scores: CSV or xlsx.")
 @click.option(
     "--judges", multiple=True, required=True, metavar="PATH", help="A sheet, a record or a folder. Repeatable."
 )
@@ -40,6 +38,16 @@ _SHARE = click.FloatRange(0, 1)
 @click.option("--keep-off-scale", is_flag=True, help="Measure judges' off-scale scores as they are.")
 @click.option("--tolerate", default=0.1, show_default=True, help="The share of passes that may be false.")
 @click.option("--confidence", default=0.95, show_default=True, help="Of the guarantee and of every interval.")
+@click.option(
+    "--try",
+    "tries",
+    multiple=True,
+    type=click.Choice(["precedents", "quick"]),
+    help="Review labelled items again this way, and measure the gain. It shows the price first. Repeatable.",
+)
+@click.option("--try-rows", type=click.IntRange(1), default=100, show_default=True, help="The most items to try on.")
+@click.option("--yes", is_flag=True, help="Pay for --try without asking.")
+@click.option("--base-url", metavar="URL", help="The address of compat/… models, for --try.")
 @click.option("--first", multiple=True, metavar="JUDGE", help="The cheap judge that goes first. Repeatable.")
 @click.option("--min-judges", type=click.IntRange(1), default=1, help="The fewest judges that may settle an item.")
 @click.option("--suggest", type=click.IntRange(0), default=10, metavar="N", help="How many items to suggest labelling.")
@@ -59,20 +67,23 @@ def calibrate(
     apply: str | None,
     report: str | None,
     as_json: bool,
+    yes: bool,
     **settings: Any,
 ) -> None:
     """Measure the judges against people, and fit a correction.
 
-    It says whether the panel is fit to gate, which passes can stand without a person, and what to label next.
+    It says whether the panel is fit to gate, the cheapest way to run it that is, and what to do next.
     """
     if apply:
         source = click.get_current_context().get_parameter_source
         names = ["human", "save", "report", *(name for name in settings if name != "scale")]
         if given := [name for name in names if source(name) != ParameterSource.DEFAULT]:
-            raise InputError(f"--apply needs only --judges. Leave out --{given[0].replace('_', '-')}.")
+            raise InputError(
+                f"--apply needs only --judges. Leave out --{given[0].replace('tries', 'try').replace('_', '-')}."
+            )
         return _apply(apply, judges + more, as_json)
     if not human:
-        raise InputError("Give people's scores with --human, or a saved calibration with --apply.")
+        raise InputError("Give people's verdicts or scores with --human, or a saved calibration with --apply.")
     from jurat.calibration import calibrating
     from jurat.calibration.fitness import Limits
     from jurat.calibration.page import calibration_html
@@ -87,15 +98,22 @@ def calibrate(
             raise InputError(f"{output} is in use by another option, and would be overwritten")
         taken.append(output.resolve())
     limits = Limits(**{field.name: settings.pop(field.name) for field in fields(Limits)})
-    result = calibrating.calibrate(human, judges + more, limits=limits, **settings)
+    result = calibrating.calibrate(human, judges + more, limits=limits, approve=partial(_approve, yes), **settings)
     if save:
         save_calibration(result.calibration, save)
     write_whole(page, calibration_html(result).encode())
     if as_json:
         click.echo(result.model_dump_json())
     else:
-        _show(result, [("Report", str(page)), *([("Saved", save)] if save else [])])
+        from jurat.apps.cli.calibration import show_calibration
+
+        show_calibration(result, [("Report", str(page)), *([("Saved", save)] if save else [])])
     sys.exit(result.exit_code)
+
+
+def _approve(yes: bool, price: object) -> bool:
+    say(f"The trial takes {price}.", err=True)
+    return yes or (sys.stdin.isatty() and click.confirm("Run it?", err=True))
 
 
 def _apply(calibration: str, judges: tuple[str, ...], as_json: bool) -> None:
@@ -117,38 +135,3 @@ def _apply(calibration: str, judges: tuple[str, ...], as_json: bool) -> None:
     writer.writerow(("item", "criterion", "score"))
     writer.writerows((cell(item), cell(name), estimate.score) for item, name, estimate in rows)
     click.echo(text.getvalue(), nl=False)
-
-
-def _show(result: "Result", files: list[tuple[str, str]]) -> None:
-    from jurat.apps.cli.terminal import console, grid, text
-    from jurat.calibration.page import figure
-
-    out = console()
-    out.print(text(result.fitness.statement, {"fit": "green", "unfit": "red"}.get(result.fitness.status, "yellow")))
-    out.print(text(f"{result.pass_rule}\n", "dim"))
-    heads = ("Criterion", "Scores", "Alpha", "Exact", "Kappa", "Spearman", "Bias", "RMSE", "Constant", "Fitted")
-    rows = [
-        (
-            name,
-            str(c.n),
-            *map(figure, (c.human_alpha, c.panel.exact, c.panel.qwk, c.panel.spearman, c.panel.bias, c.panel.rmse)),
-            *map(figure, (c.constant_rmse, c.fitted.rmse if c.fitted else None)),
-        )
-        for name, c in [*result.criteria.items(), *([("(pooled)", result.overall)] if result.overall else [])]
-    ]
-    grid(out, [[text(head, "bold") for head in heads], *rows])
-    out.print(text("Alpha is among people. The rest is the panel's mean against theirs.\n", "dim"))
-    lines = [
-        ("Fit", result.fit.statement),
-        ("Automate", result.automation.statement),
-        ("Cascade", result.cascade.statement if result.cascade else ""),
-        ("Pass rate", result.pass_rate.statement),
-        ("Challenger", result.challenger.statement if result.challenger else ""),
-        *(("Bias", bias) for bias in result.biases),
-        ("Label next", ", ".join(result.random_to_label)),
-        ("Least sure", ", ".join(each.item for each in result.next_to_label)),
-        *(("Note", note) for note in result.notes),
-        *(("Missed", breach) for breach in result.breaches),
-        *files,
-    ]
-    grid(out, [(text(label, "red" if label == "Missed" else "dim"), line) for label, line in lines if line])

@@ -1,0 +1,130 @@
+"""People's sheet, matched to the judges' items and criteria."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from jurat.calibration import records
+from jurat.calibration.judged import Judged
+from jurat.calibration.sheets import Reader, latest, predates
+from jurat.common.errors import InputError
+from jurat.common.tables import listed
+from jurat.people.score_sheets import Entry, Names, did_you_mean, strays, unread
+from jurat.people.scoring import no_score
+from jurat.record.labelled.label_sheet import OVERALL
+from jurat.record.labelled.words import HOW_TO_TYPE, passes
+from jurat.report.words import count
+from jurat.rubric.model import Rubric
+
+MAX_BAD_CELLS = 10
+MAX_UNMATCHED = 100
+
+
+@dataclass
+class Labels:
+    ratings: dict[str, dict[str, list[float]]] = field(default_factory=lambda: defaultdict(lambda: defaultdict(list)))
+    """By item and criterion."""
+    verdicts: dict[str, list[bool]] = field(default_factory=lambda: defaultdict(list))
+    """By item: each person's pass or fail for the whole."""
+    not_applicable: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    off_scale: int = 0
+    unmatched: dict[str, set[str]] = field(default_factory=dict)
+    """Each name that matched no criterion, in a sentence, and the items that lack a score because of it."""
+
+    def passed(self, item: str) -> float:
+        """1 if most people passed it, 0 if they did not, and NaN if nobody gave a verdict."""
+        votes = self.verdicts.get(item)
+        return float(2 * sum(votes) > len(votes)) if votes else float("nan")
+
+
+def match_labels(
+    sheet: list[Entry],
+    path: Path,
+    judged: Judged,
+    aliases: Mapping[str, set[str]],
+    rubric: Rubric | None,
+    folders: Sequence[Path],
+    notes: list[str],
+) -> Labels:
+    items, criteria, entries, strange = Names(aliases), Names([*judged.scales, OVERALL]), [], list[Entry]()
+    for entry in sheet:
+        alias = items.find(entry.item)
+        meant = sorted(aliases[alias]) if alias else [entry.item]
+        if len(meant) > 1:
+            raise InputError(
+                f"{path}: line {entry.row.line}: {entry.item!r} is ambiguous. Write one of {', '.join(meant[:5])}."
+            )
+        if (name := criteria.find(entry.criterion)) is None:
+            strange.append(entry._replace(item=meant[0]))
+        elif entry.text:
+            entries.append(entry._replace(item=meant[0], criterion=name))
+    scored = [entry for entry in sheet if entry.criterion != OVERALL]
+    labels = Labels(unmatched=_unmatched(scored, entries, strange, judged.scales, notes) if scored else {})
+    named = {entry.item for entry in entries}
+    revised = {i.id: records.last_revision(i.record, folders) for i in judged.items if i.record and i.id in named}
+    current = [e for e in entries if not (since := revised.get(e.item)) or not predates(e, since, path)]
+    if outdated := len(entries) - len(current):
+        notes.append(f"Left out {count(outdated, 'label')} given before the artifact was revised.")
+    _read_cells(labels, latest(current, path), judged, rubric, path)
+    if unjudged := sorted({*labels.ratings, *labels.verdicts} - {item.id for item in judged.items}):
+        notes.append(
+            f"No judge scored {count(len(unjudged), 'labelled item')}, such as {unjudged[0]}. "
+            "Such items count only towards people's agreement with each other."
+        )
+    return labels
+
+
+def _read_cells(labels: Labels, entries: list[Entry], judged: Judged, rubric: Rubric | None, path: Path) -> None:
+    readers, bad = {name: Reader(scale) for name, scale in judged.scales.items()}, []
+    for entry in entries:
+        if entry.criterion == OVERALL:
+            if (passed := passes(entry.text, rubric)) is None:
+                raise InputError(f"{path}: line {entry.row.line}: {entry.text[:30]!r} is not a verdict. {HOW_TO_TYPE}")
+            labels.verdicts[entry.item].append(passed)
+            continue
+        value, scale = readers[entry.criterion].value(entry.text), judged.scales[entry.criterion]
+        if value is None:
+            bad.append(entry)
+        elif isinstance(value, str):
+            labels.not_applicable[entry.item].add(entry.criterion)
+        elif float(scale.min) <= value <= float(scale.max):
+            labels.ratings[entry.item][entry.criterion].append(value)
+        else:
+            labels.off_scale += 1
+    if bad:
+        shown = [no_score(entry.row, entry.column) for entry in sorted(bad, key=lambda e: e.row.line)[:MAX_BAD_CELLS]]
+        more = [f"and {len(bad) - len(shown):,} more"] if len(bad) > len(shown) else []
+        raise InputError("\n  ".join([f"{path}: {count(len(bad), 'cell')} can't be read as a score:", *shown, *more]))
+    (name, scale), *others = judged.scales.items()
+    if scale.two_level and not others:  # the verdict is then that criterion's score
+        for item in labels.verdicts.keys() - labels.ratings.keys():
+            labels.ratings[item][name] = [float(scale.best if vote else scale.worst) for vote in labels.verdicts[item]]
+
+
+def _unmatched(
+    sheet: list[Entry], matched: list[Entry], strange: list[Entry], criteria: Collection[str], notes: list[str]
+) -> dict[str, set[str]]:
+    """Notes every column and criterion that matched nothing, and returns those that may have been meant to."""
+    unused, headings = set(criteria) - {entry.criterion for entry in matched}, sheet[0].row.headings
+    found, others, items = dict[str, set[str]](), [], defaultdict[str, list[str]](list)
+    for entry in strange:
+        items[entry.criterion].append(entry.item)
+    for name, labelled in [*items.items()][:MAX_UNMATCHED]:
+        said = f"Left out {count(len(labelled), 'label')} for {name!r}, a criterion that no judge scored."
+        found[said + did_you_mean(name, criteria, unused)] = set(labelled)
+    columns, by_criterion = unread(sheet), "criterion" not in headings
+    scored = strays([entry.row for entry in sheet], columns[:MAX_UNMATCHED]) if by_criterion else []
+    for index, column in enumerate(columns):
+        hint = did_you_mean(headings[column], (), unused) if by_criterion and index < MAX_UNMATCHED else ""
+        if hint or (unused and column in scored):
+            said = f"The column {headings[column]!r} matches no criterion, and was left out."
+            found[said + (hint or f" Nobody labelled {listed(sorted(unused))}.")] = {entry.item for entry in matched}
+        else:
+            others.append(headings[column])
+    notes += found
+    if rest := [*items][MAX_UNMATCHED:]:
+        notes.append(f"Left out more criteria that no judge scored: {listed(rest)}.")
+    if others:
+        notes.append(f"Columns that match nothing, and were left out: {listed(others)}.")
+    return found

@@ -1,0 +1,206 @@
+"""Other ways to run the review, and the verdicts that each would have given from the answers already stored."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from statistics import fmean
+from typing import Literal
+
+import numpy as np
+
+from jurat.calibration import records
+from jurat.calibration.data import NOISE, Array, Scores, Study
+from jurat.calibration.selection import folds
+from jurat.common.base import exact, plain
+from jurat.providers.identity import identity
+from jurat.record.model import Record
+from jurat.rubric.model import Rubric, When
+from jurat.verdict.decide import decide
+
+Kind = Literal["current", "judge", "panel", "quick", "pass_mark", "doubtful", "precedents"]
+MOST_RECORDS = 1_000
+"""Of more labelled records, a random sample is decided again."""
+LARGEST_PANEL = 4
+_MARK_SHIFTS = (Fraction(-1, 8), Fraction(1, 16), Fraction(1, 8), Fraction(1, 4))
+"""As shares of the scale, towards its better end."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    name: str
+    kind: Kind
+    judges: tuple[str, ...]
+    verdicts: Array
+    """For each of `rows`: 1 for a pass, 0 for any other verdict, and NaN for none."""
+    rows: Array
+    usd: float | None
+    calls: float
+    """With `usd`, for one review."""
+    toml: str = ""
+    how: str = ""
+    """What else to change, in a sentence."""
+    certain: bool = True
+    """False where no guarantee can rest on these verdicts."""
+
+
+class Replay:
+    """The study's items that have people's verdict, decided again under other settings."""
+
+    def __init__(self, study: Study, min_judges: int) -> None:
+        self._study, self._min_judges = study, min_judges
+        self.all_rows = np.flatnonzero(~np.isnan(study.people_pass))
+        sample = np.random.default_rng(0).permutation(self.all_rows)[: MOST_RECORDS if study.binding else None]
+        self.rows = np.sort(sample)
+        self._scores = study.scores.take(self.rows)
+        self._records = [record for row in self.rows if (record := study.items[row].record)]
+        self._rubric = self._records[0].rubric if self._records else None
+
+    @property
+    def could_try_precedents(self) -> bool:
+        errors = self._study.panel_pass[self.rows] != self._study.people_pass[self.rows]
+        return bool(self._records and not self._records[0].stamp.precedents and errors.any())
+
+    def setups(self) -> Iterator[Setup]:
+        judges = self._scores.judges
+        usd, calls = self._price(judges)
+        current = Setup("as it is", "current", judges, self._study.panel_pass[self.all_rows], self.all_rows, usd, calls)
+        yield current
+        if not len(self.rows):
+            return
+        if len(judges) > 1:
+            for judge in judges:
+                yield self._seating(f"{judge} alone", "judge", (judge,), self._verdicts((judge,)))
+        yield from self._best_panels()
+        if (rubric := self._rubric) and not rubric.pass_needs_every_judge and not self._records[0].findings.quick:
+            yield self._quick()
+        for name, how, verdicts in self._pass_marks():
+            yield replace(current, name=name, kind="pass_mark", how=how, verdicts=verdicts, rows=self.rows)
+
+    def doubtful(self) -> Setup | None:
+        """The other answer to whether a doubtful defect counts. None if no judge found one."""
+        with_doubt = [any("doubtful" in defect.votes.values() for defect in r.defects) for r in self._records]
+        if not (rubric := self._rubric) or not any(with_doubt):
+            return None
+        verdicts, counts = self._study.panel_pass[self.rows].copy(), not rubric.doubtful_counts
+        changed = rubric.changed(doubtful_counts=counts)
+        for index in np.flatnonzero(with_doubt):
+            record = self._records[index]
+            if counts:
+                verdicts[index] = records.passed(decide(changed, record.findings))
+            elif not any({"major", "minor"} & set(defect.votes.values()) for defect in record.defects):
+                verdicts[index] = 1  # the judges marked it down for nothing else
+        name = "doubtful defects count" if counts else "doubtful defects don't count"
+        how = f"In the rubric, set `doubtful_counts: {str(counts).lower()}`."
+        judges = self._scores.judges
+        return Setup(name, "doubtful", judges, verdicts, self.rows, *self._price(judges), how=how)
+
+    def _seating(self, name: str, kind: Kind, judges: tuple[str, ...], verdicts: Array) -> Setup:
+        least = max(self._min_judges, self._rubric.min_judges if self._rubric else 1)
+        enough = len(set(map(identity, judges)) if self._rubric else judges) >= least
+        roles = (
+            {m.role: m.requested for m in self._records[0].stamp.models if m.role != "judge"} if self._rubric else {}
+        )
+        lines = [
+            f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in ({"judges": judges} | roles).items()
+        ]
+        toml = "\n".join(["[panel]", *lines])
+        return Setup(name, kind, judges, verdicts, self.rows, *self._price(judges), toml=toml, certain=enough)
+
+    def _verdicts(self, judges: tuple[str, ...], held: Array | None = None, *, challenged: bool = True) -> Array:
+        chosen = np.arange(len(self.rows)) if held is None else np.flatnonzero(held)
+        if not (self._rubric and self._rubric.statuses):
+            scores = self._scores.take(chosen)
+            return scores.passes(scores.seating(judges).panel)
+        found = (self._records[index] for index in chosen)
+        return np.array([records.passed(records.seated(record, judges, challenged=challenged)) for record in found])
+
+    def _best_panels(self) -> Iterator[Setup]:
+        """Each item's verdict is that of the panel chosen without its group."""
+        people, groups = self._study.people_pass[self.rows], self._scores.groups
+        sizes = range(2, min(len(self._scores.judges), LARGEST_PANEL + 1))
+        if not sizes or len(set(groups)) < 2:
+            return
+        by_fold = [(held, _best_first(self._scores.take(~held), people[~held], sizes[-1])) for held in folds(groups)]
+        order = _best_first(self._scores, people, sizes[-1])
+        for size in sizes:
+            verdicts = np.full(len(people), np.nan)
+            for held, chosen in by_fold:
+                verdicts[held] = self._verdicts(tuple(chosen[:size]), held)
+            judges = tuple(sorted(order[:size]))
+            yield self._seating(f"best {size}: {', '.join(judges)}", "panel", judges, verdicts)
+
+    def _quick(self) -> Setup:
+        """These judges had an extractor's help, so only `--try quick` can show what they do without it."""
+        judges = self._scores.judges
+        verdicts, price = self._verdicts(judges, challenged=False), self._price(judges, only_judges=True)
+        how = "Measure it with --try quick."
+        return Setup("--quick (estimate)", "quick", judges, verdicts, self.rows, *price, how=how, certain=False)
+
+    def _pass_marks(self) -> Iterator[tuple[str, str, Array]]:
+        if self._rubric and self._rubric.statuses:
+            for mark, how, rubric in _with_other_marks(self._rubric):
+                yield (
+                    f"pass at {mark:g}",
+                    how,
+                    np.array([records.passed(decide(rubric, r.findings)) for r in self._records]),
+                )
+            return
+        scores, scales = self._scores, self._study.scales.values()
+        marks = {(target.pass_at, target.span) for target in scores.criteria.values()}
+        if len(marks) > 1 or any(scale.two_level for scale in scales):
+            return
+        ((now, span),), margin = marks, scores.margin(scores.panel)
+        for shift in map(float, _MARK_SHIFTS):
+            verdicts = np.where(np.isnan(scores.passes(scores.panel)), np.nan, margin >= shift - NOISE)
+            if (target := next(iter(scores.criteria.values()))).min < (mark := now + shift * span) <= target.max:
+                yield f"pass at {mark:g}", f"Pass an item only if the judges give it {mark:g} or better.", verdicts
+
+    def _price(self, judges: Sequence[str], *, only_judges: bool = False) -> tuple[float | None, float]:
+        if not self._records:
+            return None, len(judges)
+        return price_of(self._records, judges, only_judges=only_judges)
+
+
+def price_of(
+    found: Sequence[Record], judges: Sequence[str], *, only_judges: bool = False
+) -> tuple[float | None, float]:
+    """The mean dollars and calls for one review. An answer that was reused cost nothing, so it tells no price."""
+    paid, made = [], []
+    for record in found:
+        calls = [c for c in record.calls if (c.model in judges if c.role == "judge" else not only_judges)]
+        made.append(len(calls))
+        if calls and not any(call.reused or call.usd is None for call in calls):
+            paid.append(sum(call.usd or 0 for call in calls))
+    return fmean(paid) if paid else None, fmean(made)
+
+
+def _best_first(scores: Scores, people: Array, most: int) -> list[str]:
+    """Adds, one at a time, the judge with whom the panel's margin follows people's verdicts most closely."""
+
+    def closeness(judges: list[str]) -> float:
+        margin = scores.margin(scores.seating(tuple(judges)).panel)
+        margin = np.where(np.isnan(margin), -1, margin)
+        spread = margin.std() * people.std()
+        return float(((margin - margin.mean()) * (people - people.mean())).mean() / spread) if spread > NOISE else -1
+
+    chosen: list[str] = []
+    while len(chosen) < most:
+        chosen.append(max((j for j in scores.judges if j not in chosen), key=lambda j: closeness([*chosen, j])))
+    return chosen
+
+
+def _with_other_marks(rubric: Rubric) -> Iterator[tuple[float, str, Rubric]]:
+    """The rubric with other bounds on the status that lies next to a pass."""
+    bounded = [status for status in rubric.statuses if status.outcome != "pass" and status.when.bounds]
+    if not bounded or rubric.aggregation == "all_pass" or (len(rubric.criteria) == 1 and rubric.scale.two_level):
+        return
+    status, times = bounded[-1], rubric.total_weight if rubric.aggregation == "sum" else 1
+    bound, now = next(iter(status.when.bounds.items()))
+    for shift in _MARK_SHIFTS:
+        mark = exact(round(float(now + shift * (rubric.scale.best - rubric.scale.worst) * times), 2))
+        if rubric.scale.min * times < mark < rubric.scale.max * times:
+            moved = status.model_copy(update={"when": When.model_validate(dict(status.when) | {bound: mark})})
+            statuses = tuple(moved if each is status else each for each in rubric.statuses)
+            how = f"In the rubric's status {status.name}, set `{bound}: {plain(mark)}`."
+            yield float(mark), how, rubric.changed(statuses=statuses)

@@ -1,0 +1,183 @@
+"""Reviews labelled items again with precedents or with `--quick`, to measure what that changes. It calls models."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from json import dumps
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from jurat.calibration import records
+from jurat.calibration.data import Array, Study
+from jurat.calibration.gain import Gain, paired_gain
+from jurat.calibration.setups import Setup, price_of
+from jurat.common.errors import InputError
+from jurat.common.loops import run_to_end
+from jurat.engine.job import Job, JobBuilder
+from jurat.engine.plan import make_plan
+from jurat.engine.rerun import same_job
+from jurat.engine.runner import Runner
+from jurat.record.labelled.loading import Loaded, load_labelled
+from jurat.record.labelled.records import work_of
+from jurat.record.labelled.rows import RowsOf
+from jurat.record.model import Record
+from jurat.report.words import count, roughly
+
+TRIES = ("precedents", "quick")
+
+
+@dataclass(frozen=True)
+class TrialPrice:
+    """Told before any call. It allows for no cache, retry or reasoning."""
+
+    reviews: int
+    calls: int
+    usd: float | None
+
+    def __str__(self) -> str:
+        return f"{count(self.reviews, 'review')} in {count(self.calls, 'call')}, {roughly(self.usd)}"
+
+
+@dataclass(frozen=True)
+class Trial:
+    tries: Collection[str]
+    rows: int = 100
+    base_url: str | None = None
+    approve: Callable[[TrialPrice], bool] | None = None
+
+
+@dataclass(frozen=True)
+class Tried:
+    setups: tuple[Setup, ...] = ()
+    gain: Gain | None = None
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Arm:
+    precedents: bool
+    quick: bool
+
+
+def run_trial(trial: Trial, study: Study, human: Path, folder: Path, confidence: float) -> Tried:
+    """No record is saved. The answers are kept, so the same trial again costs nothing."""
+    if unknown := set(trial.tries) - set(TRIES):
+        raise InputError(f"--try takes {' or '.join(TRIES)}, not {min(unknown)!r}")
+    found = {int(row): r for row in np.flatnonzero(~np.isnan(study.people_pass)) if (r := study.items[row].record)}
+    if not found:
+        raise InputError(
+            "--try reviews items again, so --judges must be Jurat's records, and people's verdicts on them"
+        )
+    first = next(iter(found.values()))
+    now = _Arm(precedents=first.stamp.precedents is not None, quick=first.findings.quick)
+    arms = _arms(now, trial.tries)
+    # With plenty of labels, those that are tried are no precedents at all, and so can certify the result.
+    sample = [int(row) for row in np.random.default_rng(0).permutation(list(found))[: trial.rows]]
+    apart = len(found) >= 2 * len(sample)
+    tried = [found[row] for row in sample] if apart else []
+    precedents = _precedents(human, folder, list(found.values()), tried) if "precedents" in trial.tries else None
+    jobs = _jobs(arms, {row: found[row] for row in sorted(sample)}, precedents, trial.base_url)
+    notes = (
+        [f"Left {count(lost, 'item')} out of the trial: the files have changed."]
+        if (lost := len(sample) - len(jobs))
+        else []
+    )
+    everything = [job for each in jobs.values() for job in each]
+    price = _price(everything)
+    if not everything or (trial.approve and not trial.approve(price)):
+        return Tried(notes=(*notes, f"The trial was not run. It takes {price}. To run it, add --yes."))
+    done = run_to_end(partial(_review, everything))
+    rows = np.array(list(jobs))
+    by_arm = {arm: done[index :: len(arms)] for index, arm in enumerate(arms)}
+    verdicts = {arm: _verdicts(study, rows, each) for arm, each in by_arm.items()}
+    setups = [_setup(arm, now, by_arm[arm], verdicts[arm], rows, human, apart) for arm in arms]
+    if not precedents:
+        return Tried(tuple(setups), None, tuple(notes))
+    before = verdicts.get(replace(now, precedents=False), study.panel_pass[rows])
+    after, people = verdicts[replace(now, precedents=True)], study.people_pass[rows]
+    gain = paired_gain("With precedents", before, after, people, study.scores.groups[rows], confidence)
+    return Tried(tuple(setups), gain, (*notes, *precedents.notes))
+
+
+def _arms(now: _Arm, tries: Collection[str]) -> list[_Arm]:
+    """The settings to review with. The records already tell how it goes with no precedents, unless they had some."""
+    arms = [
+        replace(now, precedents=shown) for shown in (True, False) if "precedents" in tries and (shown or now.precedents)
+    ]
+    if "quick" in tries and not now.quick:
+        arms += [_Arm(shown, quick=True) for shown in {now.precedents, now.precedents or "precedents" in tries}]
+    if not arms:
+        raise InputError("These records were made with --quick already, so there is nothing to try.")
+    return arms
+
+
+def _precedents(human: Path, folder: Path, labelled: Sequence[Record], held_out: Sequence[Record]) -> Loaded:
+    """As `--precedents` would load them, less those that are held out or that now name another text."""
+    row = labelled[0].stamp.row
+    loaded = load_labelled([human], RowsOf(columns=row.columns if row else ()), folder)
+    texts = {record.artifact.id: work_of(record).text_key for record in labelled}
+    held = {work_of(record).text_key for record in held_out}
+    kept = (
+        e for e in loaded.entries if e.work.text_key not in held and texts.get(e.id, e.work.text_key) == e.work.text_key
+    )
+    return replace(loaded, entries=tuple(kept))
+
+
+def _jobs(
+    arms: list[_Arm], found: dict[int, Record], precedents: Loaded | None, base_url: str | None
+) -> dict[int, list[Job]]:
+    builder, jobs = JobBuilder(), {}
+    for row, record in found.items():
+        changes: list[Any] = [
+            {"rubric": record.rubric, "calibration": "none", "base_url": base_url, "quick": arm.quick}
+            | {"precedents": precedents and [precedents] if arm.precedents else ["none"]}
+            for arm in arms
+        ]
+        if len(each := [job for change in changes if (job := same_job(record, change, builder))]) == len(arms):
+            jobs[row] = each
+    return jobs
+
+
+def _price(jobs: Sequence[Job]) -> TrialPrice:
+    plans = [make_plan(job) for job in jobs]
+    known = [plan.usd for plan in plans if plan.usd is not None]
+    return TrialPrice(len(jobs), sum(plan.calls for plan in plans), sum(known) if len(known) == len(plans) else None)
+
+
+async def _review(jobs: Sequence[Job]) -> list[Record]:
+    jobs[0].panel.check_reachable()
+    async with Runner() as runner:
+        done = await runner.each(jobs, runner.run)
+        if why := next(filter(None, map(runner.cut_short, done)), None):
+            raise InputError(f"The trial was stopped by {why}")
+    return done
+
+
+def _verdicts(study: Study, rows: Array, done: Sequence[Record]) -> Array:
+    """As the models gave them. That a person failed this very text must not count as the judges' doing."""
+    if done[0].rubric.statuses:
+        return np.array([records.passed(record) for record in done])
+    finals = [{result.id: result.score for result in record.criteria} for record in done]
+    final = np.array([[scores.get(name) for name in study.scores.criteria] for scores in finals], float)
+    return study.scores.take(rows).passes(final)
+
+
+def _setup(
+    arm: _Arm, now: _Arm, done: Sequence[Record], verdicts: Array, rows: Array, human: Path, apart: bool
+) -> Setup:
+    judges = tuple(sorted({seat.name for record in done for seat in record.findings.seats}))
+    words = ["--quick"] * (arm.quick and not now.quick)
+    words += ["precedents"] if arm.precedents else ["no precedents"] * now.precedents
+    return Setup(
+        " with ".join(words),
+        "quick" if arm.quick and not now.quick else "precedents",
+        judges,
+        verdicts,
+        rows,
+        *price_of(done, judges),
+        toml=f"precedents = [{dumps(human.as_posix(), ensure_ascii=False)}]" if arm.precedents else "",
+        how="Add --quick to the command." if arm.quick and not now.quick else "",
+        certain=not arm.precedents or (apart and not now.precedents),
+    )

@@ -1,0 +1,63 @@
+"""People's sheet as `jurat calibrate` reads it: scores, plain verdicts or both, under one rubric."""
+
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from jurat.artifact.dataset_cells import read_cells
+from jurat.artifact.dataset_values import as_text
+from jurat.common.errors import InputError
+from jurat.common.tables import Row, column_names
+from jurat.people.score_sheets import Entry, Names, read_entries
+from jurat.record.labelled.label_sheet import OVERALL
+from jurat.record.labelled.sheets import ID_COLUMNS, RATER_COLUMNS, column_for, rate_header
+from jurat.record.labelled.words import VERDICT_COLUMNS
+
+_SCORE_COLUMNS = {"score", "scores", "rating", "grade", "mark", "points"}
+_CRITERION_COLUMNS = {"criterion", "criterion_id", "criteria", "dimension", "aspect", "metric", "question"}
+_KEPT = ("date", "rubric", "record")
+
+
+def read_labels(path: Path, criteria: Collection[str], words: Collection[str] = ()) -> list[Entry]:
+    """A verdict for the whole is an entry whose criterion is `OVERALL`."""
+    known = Names(criteria)
+    columns = _columns(path)
+    free = [column for column in columns if not known.find(column)]
+    has_scores = len(free) < len(columns) or bool(_SCORE_COLUMNS & {*free} and _CRITERION_COLUMNS & {*free})
+    has_scores |= "criterion" in free or bool(_SCORE_COLUMNS & {*free} and len(criteria) == 1 and "verdict" not in free)
+    # Beside scores, a column such as `overall` or `result` is usually worked out from them.
+    column = column_for(VERDICT_COLUMNS[:1] if has_scores else VERDICT_COLUMNS, free, path)
+    if not column or "criterion" in free:
+        return read_entries(path, "rater", criteria, words)
+    if not has_scores:
+        return list(_verdicts(path, column))
+    scores = read_entries(path, "rater", criteria, words)
+    rows = {entry.row.line: entry for entry in scores}.values()
+    return [*scores, *(e._replace(criterion=OVERALL, text=e.row.cells[column], column=column) for e in rows)]
+
+
+def _columns(path: Path) -> list[str]:
+    """Those of a table's header, or all that any JSON row has. Empty if it can't be read, as `read_entries` says."""
+    found: dict[str, None] = {}
+    try:
+        for _, cells in read_cells(path, rate_header):
+            found |= dict.fromkeys(name for name, _ in cells) if isinstance(cells, list) else {}
+            if "json" not in path.suffix.lower():
+                break
+    except InputError:
+        return []
+    return list(filter(None, column_names(list(found))))
+
+
+def _verdicts(path: Path, column: str) -> Iterator[Entry]:
+    for line, cells in read_cells(path, rate_header):
+        if isinstance(cells, InputError):
+            raise InputError(f"{path}: line {line}: {cells}")
+        named = dict(zip(column_names([name for name, _ in cells]), (value for _, value in cells), strict=True))
+        item, rater = (
+            as_text(named.get(column_for(ranks, named, path) or "")).strip() for ranks in (ID_COLUMNS, RATER_COLUMNS)
+        )
+        if verdict := as_text(named.get(column)).strip():
+            if not item:
+                raise InputError(f"{path}: line {line}: the verdict has no id beside it")
+            kept = {name: as_text(named[name]) for name in _KEPT if name in named} | ({"rater": rater} if rater else {})
+            yield Entry(item, OVERALL, rater, verdict, Row(line, kept | {column: verdict}), column)

@@ -1,0 +1,117 @@
+"""Calibrating on plain verdicts, and the advice that follows."""
+
+import json
+import random
+import tomllib
+from pathlib import Path
+
+import pytest
+
+import jurat
+from jurat.artifact.model import Inline
+from jurat.calibration.calibrating import calibrate
+from jurat.common.config import REVIEWS
+from jurat.common.errors import InputError
+from jurat.people.labels import LABELS, label
+from tests.support.replies import scored
+
+WORDS = [("pass", "fail"), ("Yes", "no "), ("1", "0.0"), ("ACCEPT", "Reject"), ("TRUE", "false")]
+
+
+def judge_by(models, fails, model=None):
+    models.when("judge", lambda a: a.answer(lambda _: scored(0 if fails(a) else 4, a.find()[:1])), model=model)
+
+
+def sheet(rows, name="people.csv"):
+    Path(name).write_text("Id,Verdict,Comment\n" + "".join(f"{','.join(row)}\n" for row in rows))
+    return name
+
+
+@pytest.fixture
+def reviewed(review, models):
+    """Twelve outputs, of which people fail the odd ones, and the judges only those that say `bad`."""
+    judge_by(models, lambda asked: asked.find("bad"))
+    texts = {f"r{n}": f"Answer {n} is {'bad' if n == 1 else 'sly' if n % 2 else 'good'}." for n in range(12)}
+    for name, text in texts.items():
+        review(Inline(text, f"{name}.md"), id=name)
+    return texts
+
+
+def test_verdicts_are_read_however_they_are_typed(reviewed, cli):
+    sheet((f"R{n}", WORDS[n % 5][n % 2], "") for n in range(12))
+    result = cli("calibrate", "--human", "people.csv", "--judges", REVIEWS, "--json")
+    found = json.loads(result.stdout)
+    assert (result.exit_code, found["verdict"]["confusion"]) == (0, [[1, 5], [0, 6]])
+    assert not found["advice"]["may_gate"] and found["advice"]["recommendation"].startswith("None is shown")
+    assert "--try precedents" in cli("calibrate", "--human", "people.csv", "--judges", REVIEWS).stdout
+    with pytest.raises(InputError, match="line 3: 'meh' is not a verdict"):
+        calibrate(sheet([("r0", "pass", ""), ("r1", "meh", "")]), REVIEWS)
+
+
+def test_the_gain_from_precedents_is_priced_first_and_measured_on_held_out_rows(reviewed, models, cli):
+    sheet((f"r{n}", ("pass", "fail")[n % 2], "Slyness fails." * (n % 2)) for n in range(12))
+    judge_by(models, lambda a: a.find("bad") or (a.find("sly") and "Slyness fails." in json.dumps(a.body)))
+    command = ("calibrate", "--human", "people.csv", "--judges", REVIEWS, "--try", "precedents", "--json")
+    before = len(models.requests)
+    asked = cli(*command, "--base-url", models.url)
+    assert "The trial takes 12 reviews" in asked.stderr and len(models.requests) == before
+    assert json.loads(asked.stdout)["gain"] is None
+
+    gain = json.loads(cli(*command, "--base-url", models.url, "--yes").stdout)["gain"]
+    assert (gain["n"], gain["errors_before"], gain["errors_after"], gain["helps"]) == (12, 5, 0, True)
+    assert 0 < gain["interval"][0] < gain["difference"] == pytest.approx(5 / 12)
+
+
+def test_no_guarantee_rests_on_a_label_that_was_a_precedent(review, models):
+    judge_by(models, lambda asked: asked.find("bad"))
+    rows = [{"id": f"r{n}", "output": f"{n} is {('good', 'bad')[n % 2]}.", "verdict": 1 - n % 2} for n in range(20)]
+    Path("labelled.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    for folder, precedents in (("plain", None), ("taught", "labelled.jsonl")):
+        for row in rows:
+            review(Inline(row["output"]), id=row["id"], out=folder, precedents=precedents)
+    plain, taught = (calibrate("labelled.jsonl", folder, tolerate=0.4) for folder in ("plain", "taught"))
+    assert plain.advice.may_gate and plain.automation.threshold is not None
+    assert taught.verdict.exact == 1 and "20 labels that the judges were shown" in taught.fitness.statement
+    assert not taught.advice.may_gate and taught.automation.threshold is None and not taught.advice.toml
+
+
+@pytest.mark.parametrize("old_sheet", [False, True])
+def test_labels_belong_to_their_rubric(review, edit_rubric, old_sheet):
+    label(review().saved.json, {"decision": 4, "options": 4, "rollback": 4}, by="Ada")
+    first = jurat.load_rubric("rubric.yaml").id
+    edit_rubric(id="other")
+    label(review().saved.json, {"decision": 0, "options": 0, "rollback": 0}, by="Ada")
+    if old_sheet:
+        LABELS.write_text("".join(",".join(line.split(",")[:8]) + "\n" for line in LABELS.read_text().splitlines()))
+    assert [calibrate(LABELS, REVIEWS, rubric=name).criteria["options"].panel.bias for name in (first, "other")] == [
+        0,
+        4,
+    ]
+    assert [verdict.outcome for verdict in jurat.score(LABELS, rubric="rubric.yaml").values()] == ["fail"]
+
+
+def judges_sheet(wrong, items=300):
+    """Each judge errs on this share of the items, independently."""
+    chance = random.Random(1).random
+    lines = (
+        f"i{n},ok,{name},{int((n % 2 == 0) != (chance() < share))}\n"
+        for n in range(items)
+        for name, share in wrong.items()
+    )
+    Path("judges.csv").write_text("item,criterion,judge,score\n" + "".join(lines))
+    return sheet((f"i{n}", ("pass", "fail")[n % 2], "") for n in range(items))
+
+
+def test_the_cheapest_that_is_fit_is_recommended_with_its_lines(project):
+    advice = calibrate(judges_sheet({"sharp": 0.01, "dull": 0.3, "blind": 0.5}), "judges.csv", scale="0-1").advice
+    assert [option.name for option in advice.options if option.recommended] == ["sharp alone"]
+    assert tomllib.loads(advice.toml) == {"panel": {"judges": ["sharp"]}} and advice.weakest_judge == "blind"
+    assert {option.kind for option in advice.options} == {"current", "judge", "panel"}
+
+
+def test_an_unfit_panel_gets_one_answer(shared):
+    basse = shared / "data" / "basse"
+    result = calibrate(basse / "human.csv", basse / "judges.csv", items=basse / "items.jsonl", scale="1-5")
+    assert not result.advice.may_gate and result.advice.recommendation.startswith("None is shown")
+    assert result.cascade is None and result.automation.statement.startswith("No pass can stand")
+    assert result.advice.weakest_criterion == "relevance"
