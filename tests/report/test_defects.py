@@ -107,7 +107,11 @@ def test_after_an_edit_every_output_says_what_is_fixed_new_and_left(raised, revi
     assert [what[id] for id in record.since.remaining] == ["Untrue.", "No cost is given."]
     for text in (shown, first.saved.report.read_text(), Path("j.xml").read_text()):
         assert f"Since {first.id}: 1 fixed, 1 new, 2 remain" in text
-    assert [each["baselineState"] for each in results()[:3]] == ["unchanged", "new", "unchanged"]
+    assert [each["baselineState"] for each in results() if "defect" in each["properties"]] == [
+        "unchanged",
+        "new",
+        "unchanged",
+    ]
 
 
 def test_a_defect_stays_dismissed_while_its_text_is_unchanged(raised, review, cli):

@@ -58,7 +58,7 @@ def with_decisions(record: Record, found: list[Decided], previous: Record | None
             holds.append(Hold(reason=_overruled(decision, earlier.record), score=decision))
     for decision, defect, earlier in _latest_on_defects(found):
         if again := earlier.edit.pairs([defect]).get(defect.id):
-            decisions.append(decision.model_copy(update={"defect": again.id}))
+            decisions.append(decision.model_copy(update={"defect": again.id, "carried_from": earlier.record.id}))
         elif decision.kind == "confirm" and defect.severity == "major" and (defect.places or earlier.edit.same_words):
             reason = f"{decision.by} confirmed a defect in {earlier.record.id} whose text is unchanged: {defect.what}"
             holds.append(Hold(reason=reason))
@@ -151,7 +151,8 @@ def _latest_on_defects(found: list[Decided]) -> Iterator[tuple[Decision, Defect,
     for earlier in found:
         defects = {defect.id: defect for defect in earlier.record.defects}
         for decision in earlier.record.findings.decisions:
-            defect = defects.get(decision.defect or "")
+            # Only the words that the person read count, however a model has quoted them since.
+            defect = None if decision.carried_from else defects.get(decision.defect or "")
             if defect and (earlier.own or decision.kind == "confirm") and earlier.edit.untouched(defect):
                 again = earlier.edit.pairs([defect]).get(defect.id, defect)
                 last[again.id] = decision, defect, earlier
@@ -172,8 +173,16 @@ def _as_people_left_it(record: Record, found: list[Decided]) -> Record:
     if any(hold.reason not in seen for hold in record.findings.holds):
         return record
     if basis(then) == basis(record) and _states(then) == _states(record):
-        return amend(record, decisions=tuple(d for d in then.findings.decisions if d.kind != "dismiss" or d.defect))
+        return amend(record, decisions=tuple(_all_of(then)))
     return amend(record, decisions=(*record.findings.decisions, last)) if last.kind == "sign_off" else record
+
+
+def _all_of(record: Record) -> Iterator[Decision]:
+    for decision in record.findings.decisions:
+        if decision.defect:
+            yield decision.model_copy(update={"carried_from": decision.carried_from or record.id})
+        elif decision.kind != "dismiss":  # that closed the review while its file was gone
+            yield decision
 
 
 def _states(record: Record) -> object:

@@ -183,6 +183,8 @@ class Decision(Model):
     criterion: str | None = None
     defect: str | None = None
     """The id of the defect that is confirmed or dismissed."""
+    carried_from: str | None = None
+    """For a defect: the earlier record in which the person read it."""
     score: Number | Literal["N/A"] | None = None
     by: Text
     date: str
