@@ -94,3 +94,9 @@ def test_no_secret_reaches_a_model_or_a_record(review, options, models):
     assert "docs/prod.env is left out" in " ".join(batch.notes)
     assert "SECRET" not in json.dumps([request.body for request in models.requests])
     assert not any(b"SECRET" in path.read_bytes() for path in Path(".jurat").rglob("*") if path.is_file())
+
+
+def test_the_plan_lists_what_will_be_sent(cli, panel):
+    shown = " ".join(cli("review", "docs", *panel, "--dry-run").output.split())
+    assert "Sends docs/a.md, docs/local-kept.md, docs/secrets.md" in shown
+    assert "docs/prod.env: left out, as it is a key file" in shown

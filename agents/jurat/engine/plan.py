@@ -56,7 +56,11 @@ def make_plan(job: Job) -> Plan:
             most_parts = max(most_parts, len({request.prefix[1:] for request, _ in requests}))
         calls += [(target, usage) for usage in usages]
     costs = [prices.cost(target, usage) for target, usage in calls]
+    parts = [part for part in (artifact, case.input, case.context, case.reference) if part]
+    names = (name for part in parts for name in (*(source.name for source in part.sources), *part.attachments))
     return Plan(
+        sent=tuple(dict.fromkeys(names)),
+        not_sent=tuple(f"{unread.file}: {unread.what}" for part in parts for unread in part.unread),
         title=job.subject.title,
         files=len(artifact.sources),
         passages=len(artifact.passages),

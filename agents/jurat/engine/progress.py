@@ -30,6 +30,10 @@ class Plan:
     usd: float | None
     """A rough estimate without retries, reasoning tokens or caching. None where a price is unknown."""
     warnings: tuple[str, ...]
+    sent: tuple[str, ...]
+    """The files that go to the models: the artifact's, then its context's."""
+    not_sent: tuple[str, ...]
+    """What was left out or could not be read, each with the cause."""
 
 
 @dataclass(frozen=True)

@@ -71,6 +71,8 @@ def show_plan(plan: Plan) -> None:
     others = f" (extractor {plan.extractor}, challenger {plan.challenger})" if "extractor" in plan.passes else ""
     rows = [
         ("Artifact", f"{plan.title} ({size})"),
+        ("Sends", ", ".join(plan.sent)),
+        *(("Not sent", what) for what in plan.not_sent),
         ("Rubric", f"{plan.rubric} ({count(plan.criteria, 'criterion', 'criteria')}{suggested})"),
         ("Author", ", ".join(plan.authors)),
         ("Judges", ", ".join(plan.judges) + others),
