@@ -16,7 +16,6 @@ from jurat.artifact.markdown_hidden import CODE_SPAN, Stretch, attributes_of, hi
 from jurat.artifact.metadata import front_matter
 from jurat.artifact.plain import headers
 
-_MARKUP = re.compile(r"[*_`\[<&\\]")
 _BLOCKS = {"paragraph_open", "list_item_open", "tr_open", "fence", "code_block", "html_block", "hr"}
 _ODD_SPACE = re.compile(r"^( {0,3}#{1,6})[\xa0\u2000-\u200a\u202f\u3000]", re.M)
 _IMAGE = re.compile(
@@ -76,7 +75,7 @@ def _blocks(tokens: list[Token], starts: list[int], text: str, shown: str, refer
                 title = shown[at:last].strip("#=- \n")
                 if not title:
                     continue
-            headings.enter(int(token.tag[1]), _words(inline, title, references) if _MARKUP.search(title) else title)
+            headings.enter(int(token.tag[1]), _words(inline, title, references))
             blocks += [Block(at, headings.path, is_heading=True), Block(last, headings.path)]
         elif (token.type in _BLOCKS or token.type == "heading_open") and at > last:
             blocks.append(Block(at, headings.path))

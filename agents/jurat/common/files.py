@@ -1,12 +1,10 @@
 """Reading and writing users' files, with stated limits and errors that name the file."""
 
 import hashlib
-import io
 import re
 import secrets
 from collections.abc import Hashable, Iterable
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,7 +17,6 @@ from jurat.common.errors import InputError
 
 STATE_FOLDER = ".jurat"
 MAX_BYTES = 100_000_000
-_USUAL_BYTES = 65_536
 MAX_YAML_DEPTH = 100
 MAX_YAML_NODES = 2_000_000
 _CHARACTERS_A_NODE = 50
@@ -34,8 +31,7 @@ M = TypeVar("M", bound=BaseModel)
 def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(_USUAL_BYTES)  # a read first reserves all that it asks for
-            data += file.read(MAX_BYTES + 1 - len(data)) if len(data) == _USUAL_BYTES else b""
+            data = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except ValueError:
@@ -196,43 +192,7 @@ def read_data(path: Path) -> Any:
 
 
 def dump_yaml(data: object) -> str:
-    """JSON data as block YAML. It goes straight to the emitter: `yaml.dump` takes four times as long to get there."""
-    text = io.StringIO()
-    emit = _Dumper(text, allow_unicode=True, width=120).emit
-
-    def write(value: object) -> None:
-        if isinstance(value, dict):
-            emit(_MAPPING[0])
-            for key, item in value.items():
-                emit(_scalar(key))
-                write(item)
-            emit(_MAPPING[1])
-        elif isinstance(value, list | tuple):
-            emit(_SEQUENCE[0])
-            for item in value:
-                write(item)
-            emit(_SEQUENCE[1])
-        else:
-            emit(_scalar(value) if not isinstance(value, str) or len(value) < 300 else _scalar.__wrapped__(value))
-
-    emit(yaml.StreamStartEvent())
-    emit(yaml.DocumentStartEvent())
-    write(data)
-    emit(yaml.DocumentEndEvent())
-    emit(yaml.StreamEndEvent())
-    return text.getvalue()
-
-
-_MAPPING = yaml.MappingStartEvent(None, None, True, flow_style=False), yaml.MappingEndEvent()
-_SEQUENCE = yaml.SequenceStartEvent(None, None, True, flow_style=False), yaml.SequenceEndEvent()
-_SCALARS: Any = _Dumper(io.StringIO())
-
-
-@lru_cache(maxsize=4096, typed=True)
-def _scalar(value: Hashable) -> yaml.ScalarEvent:
-    node = _SCALARS.represent_data(value)
-    bare = node.tag == _SCALARS.resolve(yaml.ScalarNode, node.value, (True, False))
-    return yaml.ScalarEvent(None, node.tag, (bare, isinstance(value, str)), node.value, style=node.style)
+    return yaml.dump(data, Dumper=_Dumper, allow_unicode=True, width=120, sort_keys=False)
 
 
 def field_path(parts: Iterable[str | int]) -> str:
