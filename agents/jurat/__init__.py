@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from jurat.artifact.check_custom import add_check
+    from jurat.artifact.formats import add_reader
     from jurat.artifact.model import Inline
     from jurat.calibration.applying import apply_calibration
     from jurat.calibration.calibrating import calibrate
@@ -39,6 +41,8 @@ __all__ = [
     "Validation",
     "Verdict",
     "abatch",
+    "add_check",
+    "add_reader",
     "apply_calibration",
     "areview",
     "batch",
@@ -64,6 +68,8 @@ __all__ = [
 
 # Each name is imported on first use, so that `jurat --help` and `import jurat` are instant.
 _HOMES = {
+    "artifact.check_custom": ["add_check"],
+    "artifact.formats": ["add_reader"],
     "artifact.model": ["Inline"],
     "runs.batch.merging": ["merge"],
     "runs.batch.run": ["abatch", "batch", "estimate_batch"],

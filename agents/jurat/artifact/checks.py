@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
+from jurat.artifact.check_custom import check_custom
 from jurat.artifact.check_data import check_front_matter, check_schema
 from jurat.artifact.check_links import check_links
 from jurat.artifact.check_tables import check_ids, check_table
@@ -86,3 +87,5 @@ def _faults(check: Check, files: list[File]) -> Iterator[Fault]:
             yield from check_schema(check.json_schema, file.source, matcher)
         if check.links:
             yield from check_links(file.source)
+        for name in check.custom:
+            yield from check_custom(name, file)

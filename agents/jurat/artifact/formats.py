@@ -3,14 +3,15 @@
 import pkgutil
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any
 
-from jurat.artifact.document import Block, Document, Picture, check_length, hide
+from jurat.artifact.document import Block, Document, Picture, check_length, clean, hide
 from jurat.artifact.safety_marks import authors, stated_risk, with_marks
 from jurat.common.errors import InputError
-from jurat.common.files import decode
+from jurat.common.files import decode, one_line_end
+from jurat.common.plugins import installed
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ FORMATS = [
     _PDF,
 ]
 """Tried in order, so a format that takes only some files of a suffix stands above the one that takes them all."""
+_ADDED: dict[str, Format] = {}
 _CODE = Format("code", (), "jurat.artifact.plain:read_code")
 
 _IMAGES = {".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
@@ -69,8 +71,33 @@ def _suffix(name: str) -> str:
     return PurePath(name).suffix.lower()
 
 
+def add_reader(suffix: str, function: Callable[[bytes], str]) -> None:
+    """Read the files whose names end in `suffix` with a function that turns their bytes into Markdown."""
+    if not isinstance(suffix, str) or not re.fullmatch(r"\.?\w+", suffix) or not callable(function):
+        raise InputError("add_reader takes a suffix, such as '.csv', and a function")
+
+    def read(data: bytes, name: str) -> Document:
+        from jurat.artifact import markdown
+
+        try:
+            text = function(data)
+        except Exception as error:  # the user's code may raise anything
+            raise InputError(f"{name}: the reader for {suffix} files failed: {error!r}") from error
+        if not isinstance(text, str) or not text.strip():
+            raise NothingToRead(name, f"the reader for {suffix} files gave no text", text=True)
+        check_length(len(text), name)
+        return replace(markdown.read(one_line_end(clean(text)), name), has_lines=False)
+
+    _ADDED["." + suffix.lstrip(".").lower()] = Format("markdown", (), read, binary=True)
+
+
 def _formats(name: str) -> list[Format]:
-    return [each for each in FORMATS if _suffix(name) in each.suffixes]
+    """An added reader, else the built-in ones, else one that an installed package offers."""
+    suffix = _suffix(name)
+    built_in = [each for each in FORMATS if suffix in each.suffixes]
+    if not built_in and suffix not in _ADDED and (offered := installed("jurat.readers", suffix[1:])):
+        add_reader(suffix, offered)
+    return [_ADDED[suffix]] if suffix in _ADDED else built_in
 
 
 def is_image(name: str) -> bool:
@@ -90,7 +117,7 @@ def read_file(data: bytes, name: str) -> Document:
     suffix = _suffix(name)
     if not data:
         raise NothingToRead(name, "the file is empty", text=False)
-    for each in [_PDF] if data.startswith(b"%PDF-") else _formats(name):
+    for each in [_PDF] if data.startswith(b"%PDF-") and suffix not in _ADDED else _formats(name):
         if each.binary and (document := each.read(data, name)):
             return document
     if suffix in _IMAGES:
@@ -120,9 +147,10 @@ def read_file(data: bytes, name: str) -> Document:
 def read_text(text: str, name: str) -> Document:
     if not text.strip():
         raise NothingToRead(name, "the file is blank", text=False)
-    readings = (each.read(text, name) for each in (*_formats(name), _CODE) if not each.binary)
+    added = _ADDED.get(_suffix(name)) if (known := _formats(name)) else None
+    readings = (each.read(text, name) for each in (*known, _CODE) if not each.binary)
     check_length(len(text), name)
-    document = next(filter(None, readings))
+    document = (added and added.read(text.encode(), name)) or next(filter(None, readings))
     if document.blank:
         cause = "the file has only front matter" if document.has_lines else "the file has no text"
         if stated_risk(document.fields) or authors(document.fields, name):

@@ -98,6 +98,8 @@ class Check(Model):
     """Every link to a local file or an anchor must lead somewhere."""
     json_schema: dict[str, JsonValue] = Field(default_factory=dict)
     """For each YAML or JSON file, and for the front matter of any other."""
+    custom: tuple[Name, ...] = ()
+    """Functions that were added with `jurat.add_check`, or installed. None may find a fault in any file."""
 
     @field_validator("json_schema")
     @classmethod
