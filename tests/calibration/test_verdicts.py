@@ -13,6 +13,7 @@ from jurat.calibration.calibrating import calibrate
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
 from jurat.people.labels import LABELS, label
+from jurat.record.calibration_file import save_calibration
 from tests.support.replies import scored
 
 WORDS = [("pass", "fail"), ("Yes", "no "), ("1", "0.0"), ("ACCEPT", "Reject"), ("TRUE", "false")]
@@ -73,6 +74,9 @@ def test_no_guarantee_rests_on_a_label_that_was_a_precedent(review, models):
     assert plain.advice.may_gate and plain.automation.threshold is not None
     assert taught.verdict.exact == 1 and "20 labels that the judges were shown" in taught.fitness.statement
     assert not taught.advice.may_gate and taught.automation.threshold is None and not taught.advice.toml
+    save_calibration(plain.calibration, "fit.json")
+    with pytest.raises(InputError, match="made without --precedents"):
+        review(calibration="fit.json", precedents="labelled.jsonl")
 
 
 @pytest.mark.parametrize("old_sheet", [False, True])

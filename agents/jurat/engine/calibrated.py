@@ -36,6 +36,18 @@ class Fit:
             return [f"its seats were {', '.join(self.calibration.judges)}"]
         return reasons
 
+    def check_settings(self, *, quick: bool, precedents: bool) -> None:
+        """Either one changes how the judges answer, so a guarantee does not carry over."""
+        if not (bound := self.calibration.bound_to):
+            return
+        for option, then, now in (("--quick", bound.quick, quick), ("--precedents", bound.precedents, precedents)):
+            if then != now:
+                how = "with" if then else "without"
+                raise InputError(
+                    f"{self.stamp.name}: the calibration is stale: it was made {how} {option}. "
+                    f"Review with --calibration {NONE}, and calibrate again on those records."
+                )
+
     def turns(self, panel: Panel) -> list[Sequence[int]]:
         """The seats that are asked first, and then any others."""
         names, first = panel.seat_names, self.calibration.first_judges(self.rubric.min_judges)

@@ -78,6 +78,8 @@ class JobBuilder:
         sources = with_whole_files(context.sources, artifact)
         case = Case(rubric, artifact, sources, input=context.input, reference=context.reference, quick=quick)
         case, precedents = self._library.attach(case, options.get("precedents"), options.get("out"))
+        if fit:
+            fit.check_settings(quick=quick, precedents=precedents is not None)
         return Job(
             case,
             panel,

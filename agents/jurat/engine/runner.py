@@ -111,6 +111,8 @@ class Runner(AsyncExitStack):
 
 def _record(job: Job, findings: Findings, calls: list[Call]) -> Record:
     case, rubric, fit = job.case, job.case.rubric, job.fit
+    if job.precedents:
+        findings = findings.model_copy(update={"holds": (*findings.holds, *job.precedents.holds)})
     if fit:
         findings = with_calibration(fit.calibration, rubric, findings, fit.stale(job.panel, calls))
     return build_record(
@@ -133,5 +135,6 @@ def _record(job: Job, findings: Findings, calls: list[Call]) -> Record:
             given=job.given,
             row=job.row,
             calibration=fit.stamp if fit else None,
+            precedents=job.precedents.stamp if job.precedents else None,
         ),
     )
