@@ -74,14 +74,14 @@ def test_findings_stand_on_the_cited_lines_from_the_repositorys_root(cli, panel,
 def test_a_failed_check_stands_on_its_line(cli, panel, edit_rubric):
     edit_rubric(checks=[{"id": "no-mongo", "patterns": [{"forbidden": ["MongoDB"]}]}])
     assert cli("review", "doc.md", *panel, *FILES).exit_code == 1
-    found = run_of()["results"][1]
+    found, _verdict = run_of()["results"]
     assert found["ruleId"] == "small/@check/no-mongo"
     assert found["locations"][0]["physicalLocation"]["region"]["startLine"] == 5
 
 
 def test_a_flagged_row_stands_on_its_line(review_rows):  # noqa: F811
-    notice = entry_of(review_rows()).notices[-1]
-    assert notice.rule == "rows/@row/vague"
+    notice = entry_of(review_rows()).notices[0]
+    assert notice.defect and notice.rule.startswith("rows/")
     assert "R-2" in Path("spec.md").read_text().splitlines()[notice.lines[1] - 1]
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from lxml import etree
@@ -13,8 +14,7 @@ import jurat
 from jurat.apps.mcp.server import create_server
 from jurat.people.decisions import confirm, decide, dismiss
 from jurat.record.formats import seal_of, to_data
-from tests.support.defects import flaw, flaws  # noqa: F401
-from tests.support.replies import scored
+from tests.support.replies import defect, found, scored
 from tests.support.samples import DOCUMENT
 
 ADA = {"by": "Ada", "reason": "It is meant."}
@@ -36,10 +36,34 @@ def line_of(location):
     return location["physicalLocation"]["region"]["startLine"]
 
 
+def flaw(words, what="It is wrong.", *, against="", criterion="options", vote="minor", nth=0):
+    """Raised while the artifact has these words. With None for them, something is absent."""
+    return SimpleNamespace(**locals())
+
+
 @pytest.fixture
-def raised(flaws, models):  # noqa: F811
+def raised(models):
     """A failing review with a minor defect, an absence, and a major one that has another side."""
-    models.when("judge", lambda a: a.answer(lambda name: scored(4 if name == "decision" else 0, a.find()[:1])))
+    flaws = []
+
+    def find(asked, words):
+        return [[number, number] for number, text in asked.whole_passages.items() if words in text]
+
+    def candidates(asked, criterion):
+        for each in (each for each in flaws if each.criterion == criterion):
+            at = find(asked, each.words)[each.nth :][:1] if each.words else ""
+            if at or not each.words:
+                other = {"vs": str(find(asked, each.against)[0][0]), "vs_words": each.against} if each.against else {}
+                yield defect(at, each.words or "", what=each.what, fix="Say what is so.", **other)
+
+    def vote(line):
+        return "major" if any(each.what in line for each in flaws if each.vote == "major") else "minor"
+
+    def judge(asked):
+        return asked.answer(lambda name: scored(4 if name == "decision" else 0, asked.find()[:1], vote=vote))
+
+    models.when("extractor", lambda a: a.answer(lambda name: found(a.find()[:1], defects=list(candidates(a, name)))))
+    models.when("judge", judge)
     flaws += [
         flaw("lacks the transactions", "It has them."),
         flaw(None, "No cost is given."),
@@ -100,9 +124,9 @@ def test_after_an_edit_every_output_says_what_is_fixed_new_and_left(raised, revi
     raised[0], raised[3] = flaw("which lacks the trans", "Untrue."), flaw("a fresh dump", "Which?")
     shown = cli("review", "doc.md", *panel, *FILES).stdout
     record = jurat.load_record(first.saved.json)
-    what = {defect.id: defect.what for defect in record.defects}
-    assert [defect.what for defect in record.since.fixed] == ["No replica is kept."]
-    assert [defect.what for defect in record.since.not_raised] == ["Too old."]
+    what = {each.id: each.what for each in record.defects}
+    assert [each.what for each in record.since.fixed] == ["No replica is kept."]
+    assert [each.what for each in record.since.not_raised] == ["Too old."]
     assert [what[id] for id in record.since.new] == ["Which?"]
     assert [what[id] for id in record.since.remaining] == ["Untrue.", "No cost is given."]
     for text in (shown, first.saved.report.read_text(), Path("j.xml").read_text()):
@@ -116,7 +140,7 @@ def test_after_an_edit_every_output_says_what_is_fixed_new_and_left(raised, revi
 
 def test_a_defect_stays_dismissed_while_its_text_is_unchanged(raised, review, cli):
     def state():
-        return review().defects[0 if review().defects[0].criterion == "rollback" else -1].state
+        return next(each.state for each in review(refresh=True).defects if each.criterion == "rollback")
 
     first = review()
     shown = cli("dismiss", "doc.md", first.defects[0].id[:5], "--by", "Ada", "--reason", "It is meant.")
@@ -137,7 +161,16 @@ def test_a_dismissal_is_for_those_words_at_that_place(raised, review):
     raised[:] = [flaw("PostgreSQL", nth=0)]
     dismiss("doc.md", review().defects[0].id, **ADA)
     raised[:] = [flaw("PostgreSQL", nth=1)]
-    assert [defect.state for defect in review().defects] == ["confirmed"]
+    assert [each.state for each in review(refresh=True).defects] == ["confirmed"]
+
+
+@pytest.mark.parametrize(("what", "state"), [("It gives no cost.", "dismissed"), ("No owner is given.", "confirmed")])
+def test_a_dismissal_is_for_that_absence(raised, review, what, state):
+    raised[:] = [flaw(None, "No cost is given.")]
+    dismiss("doc.md", review().defects[0].id, **ADA)
+    raised[:] = [flaw(None, what)]
+    edit("MongoDB", "CouchDB")
+    assert [each.state for each in review().defects] == [state]
 
 
 def test_a_confirmed_defect_holds_a_pass_while_its_text_is_unchanged(raised, review, models):
@@ -163,8 +196,8 @@ def test_several_decisions_are_saved_all_or_none_and_once(raised, review):
 
 
 def move(data, **changes):
-    for defect in (data["defects"][0], data["findings"]["candidates"][2]):
-        defect["places"][0] |= changes
+    for each in (data["defects"][0], data["findings"]["evidence"]["rollback"]["candidates"][0]):
+        each["places"][0] |= changes
 
 
 @pytest.mark.parametrize(

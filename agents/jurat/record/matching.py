@@ -1,7 +1,7 @@
 """The same words, and the same defect, in two reviews. White space is no part of either."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
-from difflib import SequenceMatcher
 from functools import cache, cached_property
 from typing import get_args
 
@@ -11,8 +11,8 @@ from jurat.record.model import Record, Since
 from jurat.verdict.findings import Part, Place, numbers
 from jurat.verdict.model import Defect
 
-ALIKE = 0.6
-"""How similar two sentences must be to name the same absence."""
+SURELY_ALIKE, PROBABLY_ALIKE = 0.7, 0.4
+"""The share of their words that two sentences have in common, where they name the same absence."""
 
 Range = tuple[Part, int, int]
 """Where words lie in a part's text, once its files are joined and its white space is taken out."""
@@ -105,14 +105,17 @@ class Edit:
         """Whether the words of both its sides are still there."""
         return all(map(self._follow, (*defect.places, *defect.conflicts_with)))
 
-    def pairs(self, earlier: Sequence[Defect], *, across_criteria: bool = False) -> dict[str, Defect]:
-        """For each earlier defect that was raised again, by its id: the one that it now is. The surest match first."""
+    def pairs(self, earlier: Sequence[Defect], *, loosely: bool = False) -> dict[str, Defect]:
+        """For each earlier defect that was raised again, by its id: the one that it now is. The surest match first.
+
+        `loosely` is for telling what remains. A person's ruling must never pass to another defect.
+        """
         tests: list[Callable[[Defect, Defect], bool]] = [
-            lambda old, new: old.id == new.id and (not old.places or self._overlap(old, new)),
+            lambda old, new: old.id == new.id and self._overlap(old, new),
             lambda old, new: old.criterion == new.criterion and self._overlap(old, new),
         ]
-        if across_criteria:
-            tests += [lambda old, new: bool(old.places) and self._overlap(old, new), lambda old, new: old.id == new.id]
+        if loosely:
+            tests += [lambda old, new: bool(old.places) and self._overlap(old, new), _probably_same]
         paired, free = dict[str, Defect](), list(self.after.record.defects)
         for same in tests:
             for old in earlier:
@@ -123,7 +126,7 @@ class Edit:
 
     def _overlap(self, old: Defect, new: Defect) -> bool:
         if not old.places or not new.places:
-            return old.places == new.places and SequenceMatcher(None, old.what, new.what).ratio() >= ALIKE
+            return old.places == new.places and _likeness(old.what, new.what) >= SURELY_ALIKE
         if not (old.conflicts_with and new.conflicts_with):
             return self._meet(old.places, new.places)
         as_before = self._meet(old.places, new.places) and self._meet(old.conflicts_with, new.conflicts_with)
@@ -154,6 +157,18 @@ class Edit:
         return None
 
 
+def _probably_same(old: Defect, new: Defect) -> bool:
+    if old.places or new.places:
+        return old.id == new.id
+    return old.criterion == new.criterion and _likeness(old.what, new.what) >= PROBABLY_ALIKE
+
+
+def _likeness(one: str, other: str) -> float:
+    """By the first letters of their longer words, so that "gives" is "given", and "the" counts for nothing."""
+    these, those = ({word[:4] for word in re.findall(r"\w{4,}|\d+", text.casefold())} for text in (one, other))
+    return len(these & those) / len(these | those) if these or those else float(one == other)
+
+
 def _starts(text: str, words: str) -> list[int]:
     found, at = [], text.find(words) if words else -1
     while at >= 0:
@@ -167,7 +182,7 @@ def since(earlier: Record, record: Record) -> Since | None:
     if not (earlier.defects or record.defects):
         return None
     edit = Edit(Wording(earlier), Wording(record))
-    paired = edit.pairs(earlier.defects, across_criteria=True)
+    paired = edit.pairs(earlier.defects, loosely=True)
     standing = [defect for defect in earlier.defects if defect.state != "dismissed"]
     remaining = {paired[old.id].id for old in standing if old.id in paired and paired[old.id].state != "dismissed"}
     gone = [old for old in standing if old.id not in paired]

@@ -42,6 +42,11 @@ def home(record: Record, defect: Defect) -> str:
     return where(defect.places[0]) if defect.places else record.artifact.uri
 
 
+def what(record: Record, defect: Defect) -> str:
+    """On one line, without the name of the file that `home` gives."""
+    return " ".join(defect.what.removeprefix(f"{home(record, defect)}: ").split())
+
+
 def quoted(place: Place) -> str:
     """On one line, and only the start of a long one."""
     words = " ".join(place.text.split())

@@ -160,24 +160,23 @@ def _findings(record: Record) -> Iterator[Notice]:
 
 
 def _defect(record: Record, defect: Defect) -> Notice:
-    criterion, first = record.rubric.criteria.get(defect.criterion), next(iter(defect.places), None)
-    is_check = "check" in defect.raised_by or criterion is None
+    (rule, title), first = _rule_of(record, defect), next(iter(defect.places), None)
     in_memory = {file.name for file in record.stamp.context_files if file.inline}
     others = [(other, "It is here too") for other in defect.places[1:]]
     others += [(other, "It conflicts with this") for other in defect.conflicts_with]
     lines = [
-        f"{defects.grade(defect).capitalize()}: {defect.what} ({defects.tags(record, defect)})",
+        f"{defects.grade(defect).capitalize()}: {defects.what(record, defect)} ({defects.tags(record, defect)})",
         *([f"See {defects.where(first)}."] if first and not first.lines else []),
         *(f"{label[0].upper()}{label[1:]}: {value}" for label, value in defects.details(defect)),
     ]
     return Notice(
         level=_level(record, grave=(defect.state, defect.severity) == ("confirmed", "major")),
-        rule=f"{record.rubric.id}/{'@check/' * is_check}{defect.criterion}",
-        title=criterion.question if criterion and not is_check else f"The mechanical check {defect.criterion} passes",
+        rule=f"{record.rubric.id}/{rule}",
+        title=title,
         message="\n".join(lines),
         file=first.file if first else record.artifact.uri,
         lines=first.lines if first else None,
-        about=_first_line(record, first) if first else "absent",
+        about=_first_line(record, first) if first else defect.what * ("check" in defect.raised_by),
         related=tuple(
             Related(file=other.file, lines=other.lines, message=f'{how}: "{defects.quoted(other)}"')
             for other, how in others
@@ -186,6 +185,15 @@ def _defect(record: Record, defect: Defect) -> Notice:
         defect=defect.id,
         age=defects.age(record, defect),
     )
+
+
+def _rule_of(record: Record, defect: Defect) -> tuple[str, str]:
+    name = defect.criterion
+    if "check" in defect.raised_by:
+        return f"@check/{name}", f"The mechanical check {name} passes"
+    if criterion := record.rubric.criteria.get(name):
+        return name, criterion.question
+    return f"@row/{name}", next((asked.question for asked in record.rubric.row_questions if asked.id == name), name)
 
 
 def _first_line(record: Record, place: Place) -> str:

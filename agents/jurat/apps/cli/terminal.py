@@ -127,7 +127,7 @@ def show_defects(out: Console, record: Record) -> None:
             "\n",
             text(f"{defects.home(record, defect)}: ", "bold"),
             text(f"{defects.grade(defect)}: ", SEVERITIES[defect.severity]),
-            text(" ".join(defect.what.split())),
+            text(defects.what(record, defect)),
             text(f" [{defects.tags(record, defect)}]", "dim"),
         )
         out.print(first_line, soft_wrap=True)
@@ -150,10 +150,10 @@ def show_review(review: Review) -> None:
         figures += f" (raw: {review.raw.status}, overall {overall_text(rubric, review.raw.overall)})"
     out.print(
         Text.assemble(
-            "\n", text(f" {review.status} ", f"bold reverse {COLOURS.get(review.outcome, 'magenta')}"), figures
+            "\n", text(f" {review.status} ", f"bold reverse {COLOURS.get(review.outcome, 'magenta')}"), figures.rstrip()
         )
     )
-    _section(out, "Why", review.reasons)
+    _section(out, "Why", _reasons(review))
     if any(result.state != "error" for result in review.criteria):
         out.print(text("\nScores", "bold"))
         gates = {
@@ -190,6 +190,15 @@ def show_review(review: Review) -> None:
     ):
         if value:
             out.print(Text.assemble((f"{label:7}", "dim"), text(str(value))), soft_wrap=True)
+
+
+def _reasons(review: Review) -> Iterable[str]:
+    """Failed checks are only named, where the defects above have said it all."""
+    listed = sorted({defect.criterion for defect in review.defects if "check" in defect.raised_by})
+    said = {name: f"check {name} failed: " for name in listed}
+    if failed := [name for name in listed if any(reason.startswith(said[name]) for reason in review.reasons)]:
+        yield f"{count(len(failed), 'check')} failed before any model was asked: {', '.join(failed)}"
+    yield from (reason for reason in review.reasons if not reason.startswith(tuple(said.values())))
 
 
 def _next_steps(review: Review) -> Iterable[str]:
