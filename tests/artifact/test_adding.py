@@ -25,7 +25,7 @@ def test_an_added_reader_s_markdown_is_reviewed_like_any_other():
     Path("a.pptx").write_text("Slide one")
     for given in ("a.pptx", jurat.Inline("Slide one", "a.pptx")):
         source = read_artifact([given]).sources[0]
-        assert (source.metadata, source.text[-9:]) == ({"title": "Deck", "risk": "High"}, "Slide one")
+        assert (source.metadata, source.text[-9:]) == ({"title": "Deck", "risk": "high"}, "Slide one")
 
 
 @pytest.mark.parametrize(("function", "cause"), [(lambda data: 1 / 0, "ZeroDivisionError"), (len, "gave no text")])
