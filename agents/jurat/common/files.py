@@ -3,8 +3,10 @@
 import hashlib
 import re
 import secrets
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -170,11 +172,41 @@ def parse_yaml(text: str, name: object, *, as_text: bool = False) -> Any:
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         hint = pasting_hint(text, error.problem_mark.line + 1) if error.problem_mark else ""
+        if "mapping values are not allowed" in str(error.problem):
+            hint = hint or ". Put text that holds a colon and a space in quotation marks"
         raise InputError(f"{name}: not valid YAML: {line}{error.problem}{hint}") from None
     except LookupError:
         raise InputError(f"{name}: not valid YAML: a value is not of the type that its !! tag names") from None
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{name}: not valid YAML: {error}") from None
+
+
+def restore_text(data: Any, text: str, places: Sequence[Sequence[str | int]]) -> bool:
+    """Put back what was typed at these places, where YAML saw more than text in it. Whether any was put back."""
+    root, restored = yaml.compose(text, _Loader) if places else None, False
+    for place in filter(None, places):
+        with suppress(LookupError, TypeError):
+            if typed := _as_typed(reduce(_child, place, root), text):
+                reduce(getitem, place[:-1], data)[place[-1]] = typed
+                restored = True
+    return restored
+
+
+def _child(node: Any, key: str | int) -> Any:
+    return {name.value: value for name, value in node.value}[key] if node.id == "mapping" else node.value[key]
+
+
+def _as_typed(node: Any, text: str) -> str:
+    """`Split it: drop the names` is a mapping to YAML, `[TBD]` a list and `1.10` a number. A real block is no text."""
+    is_sentence = node.id == "mapping" and len(node.value) == 1 and not _is_block(node.value[0][1])
+    if node.tag.endswith(":null") or (_is_block(node) and not is_sentence):
+        return ""
+    last = node.value[0][1] if _is_block(node) else node
+    return " ".join(text[node.start_mark.index : last.end_mark.index].split())
+
+
+def _is_block(node: Any) -> bool:
+    return node.id != "scalar" and not node.flow_style
 
 
 def parse_data(text: str, path: Path, *, as_text: bool = False) -> Any:
@@ -208,8 +240,11 @@ def _plainly(message: str) -> str:
     return message.removeprefix("Value error, ").replace("Extra inputs are not permitted", "no such key belongs here")
 
 
-def build(model: type[M], data: object, name: object) -> M:
+def build(model: type[M], data: object, name: object, text: str | None = None) -> M:
+    """`text` is the YAML that the data was parsed from. Given that, a field that wants text gets it as it was typed."""
     try:
         return model.model_validate(data)
     except ValidationError as error:
+        if text and restore_text(data, text, [item["loc"] for item in error.errors() if item["type"] == "string_type"]):
+            return build(model, data, name)
         raise InputError("\n".join(f"{name}: {problem}" for problem in problems(error)[:10])) from None

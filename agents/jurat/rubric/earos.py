@@ -98,8 +98,8 @@ def is_earos(data: Json) -> bool:
     return "rubric_id" in data
 
 
-def translate(data: Json, name: object) -> Json:
-    file = build(_File, data, name)
+def translate(data: Json, name: object, text: str | None = None) -> Json:
+    file = build(_File, data, name, text)
     thresholds = file.scoring.thresholds
     rubric: Json = {
         "id": file.rubric_id,

@@ -13,7 +13,7 @@ from typing import Any
 from jsonschema import Draft202012Validator, ValidationError
 
 from jurat.common.errors import InputError, check_version
-from jurat.common.files import build, field_path, parse_data
+from jurat.common.files import build, field_path, parse_data, restore_text
 from jurat.rubric import earos
 from jurat.rubric.limits import check_count, check_length
 from jurat.rubric.locate import is_checklist
@@ -37,19 +37,23 @@ def parse(text: str, path: Path) -> RubricFile:
     if not isinstance(data, dict):
         hint = " A table loads after `jurat rubric import`." if path.suffix.lower() in (".csv", ".tsv") else ""
         raise InputError(f"{path}: not a rubric: expected keys such as `id`, `version` and `dimensions`.{hint}")
+    as_yaml = None if path.suffix.lower() == ".json" else text
     if earos.is_earos(data):
-        return from_data(earos.translate(data, path) | {key: data[key] for key in DRAFT_KEYS if key in data}, path)
-    return from_data(data, path, text)
+        draft = {key: data[key] for key in DRAFT_KEYS if key in data}
+        return from_data(earos.translate(data, path, as_yaml) | draft, path)
+    return from_data(data, path, as_yaml)
 
 
 def from_data(data: dict[str, Any], path: Path, text: str | None = None) -> RubricFile:
-    """Validate rubric data. `text` is what it was parsed from."""
+    """Validate rubric data. `text` is the YAML that it was parsed from."""
     check_count(sum(len(_listed(each, "criteria")) for each in _listed(data, "dimensions")), path)
     check_version(data, path)
     if errors := list(_errors(data)):
         typed = data if text is None else parse_data(text, path, as_text=True)
         for error in errors:
             _mend(error, data, typed)
+        if text:
+            restore_text(data, text, [list(e.absolute_path) for e in errors if _wants_text_for_a_collection(e)])
         refuse((fault for error in _errors(data) for fault in _explain(error)), path)
     rubric = build(RubricFile, data, path)
     refuse(repeated_ids(rubric), path)
@@ -81,6 +85,10 @@ def _causes(error: ValidationError) -> Iterator[ValidationError]:
     for cause in error.context or ():
         if cause.relative_schema_path[0] == 0:
             yield from _causes(cause)
+
+
+def _wants_text_for_a_collection(error: ValidationError) -> bool:
+    return error.validator_value == "string" and isinstance(error.instance, dict | list)
 
 
 def _mend(error: ValidationError, data: Any, typed: Any) -> None:
