@@ -1,14 +1,15 @@
-"""Translates a Markdown checklist into Jurat's format: every applicable item must pass."""
+"""Translates a Markdown checklist into Jurat's format: every applicable item must pass, unless it is only a Should."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from jurat.common.base import Json
 from jurat.common.errors import InputError
 from jurat.common.tables import Grid
+from jurat.rubric import priorities
 from jurat.rubric.columns import item_columns, slug, unmarked
 from jurat.rubric.model import ID_PATTERN
 from jurat.rubric.outline import Section, Task, outline
@@ -37,6 +38,7 @@ class _Category:
 
 def translate(text: str, path: Path) -> Json:
     found = outline(text, path)
+    _take_plain_lists(found.sections)
     categories: dict[tuple[str, ...], _Category] = {}
     for section in found.sections:
         for line, named, item in _items(section, path):
@@ -45,11 +47,12 @@ def translate(text: str, path: Path) -> Json:
             categories.setdefault(key, _Category(key[-1] if key else "", about)).items.append((line, item))
     if not categories:
         raise InputError(
-            f"{path}: found no checklist: no table of items, and no task list (`- [ ] …`). "
+            f"{path}: found no checklist: no table of items, and no list. "
             "`jurat rubric import` makes a rubric from prose."
         )
     _name_categories(categories)
     _name_items(list(categories.values()), path)
+    statuses = priorities.apply([item for category in categories.values() for _, item in category.items])
     front = {key.lower(): value for key, value in found.front_matter.items() if value is not None}
     intro = "\n".join(paragraph for section in found.sections if not section.headings for paragraph in section.prose)
     stated = _VERSION.search(intro)
@@ -62,15 +65,24 @@ def translate(text: str, path: Path) -> Json:
         "description": " ".join(_STAMPS.sub("", intro).split()),
         "scale": PASS_FAIL | {"na": True},
         "aggregation": "all_pass",
-        "statuses": [
-            {"name": "FAIL", "outcome": "fail", "when": {"overall_below": 1}},
-            {"name": "PASS", "outcome": "pass"},
-        ],
+        "statuses": statuses,
         "dimensions": [
             {"id": c.id, "name": c.name, "description": c.description, "criteria": [item for _, item in c.items]}
             for c in categories.values()
         ],
     }
+
+
+def _take_plain_lists(sections: list[Section]) -> None:
+    """Beside boxes or tables, a plain list is prose, such as a ticket's steps, unless it gives priorities."""
+    only_lists = not any(section.blocks for section in sections)
+    for section in sections:
+        if only_lists or any(priorities.in_text(task.text) for task in section.listed):
+            section.blocks = sorted([*section.blocks, *section.listed], key=lambda block: block.line)
+    numbers = Counter(task.number for section in sections for task in section.blocks if isinstance(task, Task))
+    if any(number and uses > 1 for number, uses in numbers.items()):
+        for section in sections:
+            section.blocks = [replace(each, number="") if isinstance(each, Task) else each for each in section.blocks]
 
 
 def _items(section: Section, path: Path) -> Iterator[tuple[int, str, Json]]:
@@ -82,13 +94,15 @@ def _items(section: Section, path: Path) -> Iterator[tuple[int, str, Json]]:
             item["mode"] = unmarked(item["mode"]).lower() or "whole"
             if item["mode"] not in _MODES:
                 raise InputError(f"{path}: line {line}: the mode {item['mode']!r} is not one of {', '.join(_MODES)}")
+            stated = item.get("priority") or priorities.in_text(item["question"])
+            item["priority"] = stated or priorities.of_group([*section.headings, category])
             yield line, category, {key: value for key, value in item.items() if value}
 
 
 def _task(task: Task) -> tuple[int, str, Json]:
     named, mode = _TASK_ID.match(task.text), _TASK_MODE.search(task.text)
     item = {
-        "id": named and (named["marked"] or named["bare"]),
+        "id": (named["marked"] or named["bare"]) if named else task.number,
         "question": task.text[named.end() if named else 0 : mode.start() if mode else None].strip(),
         "description": task.details,
         "mode": mode[1] if mode else "",
@@ -100,6 +114,8 @@ def _rows(table: Grid, path: Path) -> Iterator[tuple[int, str, Json]]:
     columns, category = item_columns(table, path), ""
     if columns.levels or {"level", "anchor"} <= columns.roles.keys():
         raise InputError(f"{path}: line {table.line}: this table has scored levels. Use `jurat rubric import {path}`.")
+    wording = (column for role, column in columns.roles.items() if role not in ("category", "level"))
+    apart = {*columns.answers, *wording}
     for line, cells in table.rows:
         if columns.roles["question"] != 0 and not any(cells[1:]) and _BOLD_WORDS.fullmatch(cells[0]):
             category = unmarked(cells[0])
@@ -113,6 +129,7 @@ def _rows(table: Grid, path: Path) -> Iterator[tuple[int, str, Json]]:
             "description": "\n".join(filter(None, [columns.cell(cells, "description"), *extras])),
             "anchors": {score: text for score, text in anchors.items() if text},
             "mode": columns.cell(cells, "mode"),
+            "priority": priorities.in_row(table.header, cells, apart),
         }
         yield line, category, item
 

@@ -25,6 +25,7 @@ _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(\w[^\n]*:.*?)\n---[ \t]*$", re.DOTAL
 _BOX = re.compile(r"(?:\[\s?[xX]?\s?\](?![(\[])|[☐☑☒])\s*")
 _STRAY = re.compile(rf"^[ \t]*(?:\|.*\||(?:[-*+•][ \t]*)?{_BOX.pattern})|<tr\b|\|[ \t]*:?-{{3}}", re.MULTILINE)
 _ASIDE = re.compile(r"legend|history|change ?log|revisions?|glossary|sign.?offs?|references|scoring|\bkey\b", re.I)
+_ONLY_ASIDE = re.compile(rf"((revision|version|change) )?({_ASIDE.pattern})|see also|links", re.I)
 _LISTS = ("bullet_list", "ordered_list")
 
 
@@ -34,6 +35,8 @@ class Task:
     text: str
     details: str
     """The bullets above and below it."""
+    number: str = ""
+    """In a numbered list with no boxes."""
 
 
 @dataclass
@@ -42,6 +45,8 @@ class Section:
     """From the outermost to its own."""
     prose: list[str] = field(default_factory=list)
     blocks: list[Grid | Task] = field(default_factory=list)
+    listed: list[Task] = field(default_factory=list)
+    """The entries of its lists with no boxes."""
 
 
 @dataclass(frozen=True)
@@ -77,11 +82,15 @@ def outline(text: str, path: Path) -> Outline:
             if following and following.type in (*_LISTS, "table"):
                 sections.append(Section((*above.values(), bold[1])))
         else:
-            sections[-1].blocks += _blocks(node, lines, path, "")
+            blocks = list(_blocks(node, lines, path, ""))
+            sections[-1].blocks += blocks
+            if node.type in _LISTS and not blocks:
+                sections[-1].listed += _entries(node)
             if node.type == "paragraph" and not sections[-1].blocks:
                 sections[-1].prose.append(_text(node))
     for section in sections:
         section.blocks = [block for block in section.blocks if not _is_aside(section, block)]
+        section.listed = [] if section.headings and _ONLY_ASIDE.fullmatch(section.headings[-1]) else section.listed
     title = _text(titles[0]) if len(titles) == 1 else ""
     return Outline(front if isinstance(front, dict) else {}, title, sections)
 
@@ -139,6 +148,13 @@ def _tasks(node: SyntaxTreeNode, lines: list[str], path: Path, context: str) -> 
         elif has_tasks and own and not below:
             raise InputError(f"{path}: line {_line(item)}: this item of a task list has no box. Start it with `[ ]`.")
         yield from below
+
+
+def _entries(node: SyntaxTreeNode) -> Iterator[Task]:
+    for number, item in enumerate(node.children, int(node.attrs.get("start", 1))):
+        own, *details = [_text(part) for part in item.children] or [""]
+        shown = str(number) if node.type == "ordered_list" else ""
+        yield Task(_line(item), " ".join(own.split()), "\n".join(details), shown)
 
 
 def _refuse_strays(node: SyntaxTreeNode, path: Path, after: int = 0) -> None:
