@@ -1,5 +1,6 @@
 """The Action's script and the hook's command, run as their hosts run them."""
 
+import json
 import os
 import re
 import shutil
@@ -11,7 +12,7 @@ import pytest
 import yaml
 from lxml import etree
 
-from tests.artifact.test_changed import checkout, commit  # noqa: F401
+from tests.artifact.test_changed import checkout, commit, git  # noqa: F401
 from tests.support.replies import sound
 from tests.support.samples import REPO
 
@@ -30,10 +31,11 @@ def act(models, tmp_path_factory):
     usual = {"paths": "docs\n", "rubric": "rubric.yaml", "author": "human", "judges": "compat/a\r\n\ncompat/b\n"}
     usual |= {"since": "main", "junit": "out/j.xml", "args": f"--base-url={models.url}"}
 
-    def run(**given):
+    def run(event=(), **given):
         inputs = {name: spec.get("default", "") for name, spec in ACTION["inputs"].items()} | usual | given
         env = {name: inputs[m[1]] for name, text in step["env"].items() if (m := re.search(r"inputs\.(\S+)", text))}
         env |= {"TRUNK": "main", "GITHUB_REF_NAME": "work", "RUNNER_TEMP": runner, "GITHUB_OUTPUT": runner / "output"}
+        env |= dict(event)
         command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]]
         return subprocess.run(command, env=os.environ | env, capture_output=True, text=True, check=False)
 
@@ -62,6 +64,47 @@ def test_each_changed_file_is_reviewed_and_no_input_is_run(act, models):
 def test_only_an_empty_change_passes_without_a_review(act, models, given, code):
     done = act(**given)
     assert (done.returncode, models.requests) == (code, []), done.stdout
+
+
+def test_a_pull_request_is_one_artifact_with_its_description(act, models):
+    Path("docs/gone.md").unlink()
+    commit("docs/edited.md")
+    done = act({"BASE": "main", "TITLE": "Tidy $(up)"}, diff="true", paths="", since="")
+    assert done.returncode == 0, done.stdout
+    assert all(asked.find("File deleted: docs/gone.md") for asked in models.requests)
+    assert "Tidy $(up)" in next(Path(".jurat/reviews").glob("*.json")).read_text()
+
+
+@pytest.mark.parametrize("rubric", [{"rubric": "rubric.yaml"}, {"rubric": ""}])
+def test_a_pull_request_does_not_choose_its_rules(act, rubric):
+    Path("jurat.toml").write_text('rubric = "rubric.yaml"')
+    commit()
+    git("branch", "base")
+    Path("jurat.toml").write_text('rubric = "trinity"')
+    Path("rubric.yaml").write_text(Path("rubric.yaml").read_text().replace("id: small", "id: lax"))
+    commit("docs/edited.md")
+    done = act({"BASE": "base"}, since="", **rubric)
+    assert done.returncode == 0, done.stdout
+    (record,) = Path(".jurat/reviews").glob("*.json")
+    assert json.loads(record.read_text())["rubric"]["id"] == "small"
+
+
+@pytest.mark.parametrize(
+    ("added", "given", "cause"),
+    [("lax.md", {"args": "--overlay\nlax.md"}, "not in the base commit"), (".jurat/a.json", {}, "edits .jurat")],
+)
+def test_nor_does_it_bring_rules_or_answers_of_its_own(act, added, given, cause):
+    commit(added)
+    done = act({"BASE": "main"}, **given)
+    assert (done.returncode, cause in done.stdout) == (2, True)
+
+
+@pytest.mark.parametrize(("since", "reviewed"), [("", 4), ("main", 1)])
+def test_a_branchs_sarif_covers_every_file_or_is_not_written(act, since, reviewed):
+    commit("docs/edited.md")
+    assert act({"BEFORE": "main"}, since=since, sarif="a.sarif").returncode == 0
+    assert len(list(etree.parse("out/j.xml").iter("testcase"))) == reviewed
+    assert Path("a.sarif").exists() == (reviewed == 4)
 
 
 def test_no_expression_is_inside_a_script():
