@@ -69,7 +69,7 @@ def test_only_an_empty_change_passes_without_a_review(act, models, given, code):
 def test_a_pull_request_is_one_artifact_with_its_description(act, models):
     Path("docs/gone.md").unlink()
     commit("docs/edited.md")
-    done = act({"BASE": "main", "TITLE": "Tidy $(up)"}, diff="true", paths="", since="")
+    done = act({"BASE": "main", "TITLE": "Tidy $(up)"}, diff="true", paths="", since="", **{"report-only": "true"})
     assert done.returncode == 0, done.stdout
     assert all(asked.find("File deleted: docs/gone.md") for asked in models.requests)
     assert "Tidy $(up)" in next(Path(".jurat/reviews").glob("*.json")).read_text()

@@ -9,6 +9,7 @@ import jurat
 from jurat.common.errors import InputError
 from jurat.rescoring import rescore
 from tests.support.checkouts import branch_from, commit, git, write
+from tests.support.replies import defect, found, scored
 
 CODE = "".join(f"line {number}\n" for number in range(1, 31))
 
@@ -29,6 +30,20 @@ def test_the_edited_files_are_sources(review):
     assert [file.name for file in record.document] == ["app.py", "test_app.py"]
     assert [(file.name, file.text) for file in record.context] == [("app.py", Path("app.py").read_text())]
     assert record.artifact.id == "work since main"
+
+
+def test_a_defect_stands_on_the_real_lines_and_never_on_untouched_code(review, models):
+    def script(asked):
+        at = {words: asked.find(words)[0][0] for words in ("three", "assert True", "line 5")}
+        faults = [defect(number, words, what=f"About {words}") for words, number in at.items()]
+        entries = {"extractor": found([], defects=faults), "judge": scored(0, asked.find("three"), vote="major")}
+        return asked.answer(lambda _: entries.get(asked.role, []))
+
+    models.script = script
+    record = review(diff="main", only=["decision"])
+    places = {(place.file, place.lines, place.text) for each in record.defects for place in each.places}
+    assert places == {("app.py", (3, 3), "three"), ("test_app.py", (1, 1), "assert True")}
+    assert jurat.validate(record.saved.json).state == "valid"
 
 
 def test_its_record_goes_stale_and_is_reviewed_again(review, options):
