@@ -34,10 +34,11 @@ def test_the_edited_files_are_sources(review):
 
 def test_a_defect_stands_on_the_real_lines_and_never_on_untouched_code(review, models):
     def script(asked):
+        if asked.role != "extractor":
+            return asked.answer(lambda _: scored(0, asked.find("three"), vote="major") if asked.role == "judge" else [])
         at = {words: asked.find(words)[0][0] for words in ("three", "assert True", "line 5")}
         faults = [defect(number, words, what=f"About {words}") for words, number in at.items()]
-        entries = {"extractor": found([], defects=faults), "judge": scored(0, asked.find("three"), vote="major")}
-        return asked.answer(lambda _: entries.get(asked.role, []))
+        return asked.answer(lambda _: found([], defects=faults))
 
     models.script = script
     record = review(diff="main", only=["decision"])

@@ -28,7 +28,7 @@ BatchProgress = Callable[[Estimate | Finished | Waiting], None]
 _AT_A_TIME = 20
 """Artifacts that are read between two chances to stop."""
 
-_takes_options = takes(BatchOptions, without=("id", "title"))
+_takes_options = takes(BatchOptions, without=("diff", "id", "title"))
 
 
 @_takes_options
