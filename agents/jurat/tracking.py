@@ -10,7 +10,17 @@ from jurat.common.base import plain, plain_or_none, several
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
 from jurat.common.files import read_data
-from jurat.record.changes import FileChange, ScoreChange, Setting, file_changes, score_changes, setting_changes
+from jurat.record.changes import (
+    EvidenceChange,
+    FileChange,
+    ScoreChange,
+    Setting,
+    file_changes,
+    new_decisions,
+    score_changes,
+    setting_changes,
+    text_changes,
+)
 from jurat.record.collect import Kept, collect, of_rubric
 from jurat.record.formats import is_record
 from jurat.record.naming import file_stem, history_of, subject_of
@@ -34,6 +44,9 @@ class Step:
     files: tuple[FileChange, ...]
     settings: tuple[Setting, ...]
     changes: tuple[ScoreChange, ...]
+    edits: tuple[EvidenceChange, ...] = ()
+    """Every passage that differs, cited or not."""
+    signed_off_by: str | None = None
 
 
 @dataclass(frozen=True)
@@ -128,4 +141,6 @@ def _step(previous: Kept, kept: Kept) -> Step:
         files=tuple(file_changes(before, record)),
         settings=setting_changes(before, record),
         changes=tuple(score_changes(before, record)),
+        edits=text_changes(before, record),
+        signed_off_by=next((each.by for each in new_decisions(before, record) if each.kind == "sign_off"), None),
     )

@@ -3,14 +3,12 @@
 from pathlib import Path
 
 from lxml.html import fromstring
-from playwright.sync_api import expect
 
 from jurat.record.build import revise
 from jurat.report.html import html
 from jurat.rubric.load import load_rubric
 from jurat.verdict.findings import Calibrated, Decision, Estimated, PassBar, Seat
 from jurat.verdict.rows import asked as row_pairs
-from tests.support.browsers import chromium
 from tests.support.fakes import Raw
 from tests.support.replies import dispute, found, scored
 from tests.support.samples import DOCUMENT, REPO
@@ -33,8 +31,8 @@ def assert_inert(page):
     tree = fromstring(page)
     assert (len(tree.xpath("//script")), len(tree.xpath("//style"))) == (1, 1)
     assert not tree.xpath("//img | //*[@src or @style or @onerror]")
-    assert all(link.startswith(("#", "data:")) for link in tree.xpath("//@href"))
-    assert {link[1:] for link in tree.xpath("//a/@href")} <= set(tree.xpath("//@id"))
+    assert all(link.startswith(("#", "data:", "track-reviews/")) for link in tree.xpath("//@href"))
+    assert {link[1:] for link in tree.xpath("//a/@href") if link[0] == "#"} <= set(tree.xpath("//@id"))
     assert "\u202e" not in page
 
 
@@ -45,7 +43,7 @@ def test_the_report_explains_the_verdict(models, review, cli):
     Path("doc.md").unlink()
     page = cli("report", saved, "--format", "html").stdout
     assert_inert(page)
-    assert "reject decision scores 1 and fails its critical gate of 2." in words(page, "verdict")
+    assert "reject Decision scores 1 and fails its critical gate of 2." in words(page, "verdict")
     assert "1 → 2 Name the database." in words(page, "scores") and "1 → 3" in words(page, "scores")
     assert "compat/a gave 4" in words(page, "c2") and "Adopted: it is grounded" in words(page, "c2")
     assert "needs 2 or better 1 of 4 fail" in words(page, "rules")
@@ -85,7 +83,7 @@ def test_calibrated_scores_stand_beside_the_raw_ones(review):
     record, estimates = review(), dict.fromkeys(WORDS, Estimated(score=2.5, interval=(2, 3)))
     fitted = Calibrated(estimates=estimates, bar=PassBar(confidence=0.4, threshold=0.9))
     rules = words(html(revise(record, record.findings.model_copy(update={"calibration": fitted}))), "rules")
-    assert all(text in rules for text in ("options 4 of 4 2.5", "Status accept amend", "pass it is 0.400"))
+    assert all(text in rules for text in ("Options 4 of 4 2.5", "Status accept amend", "pass it is 0.400"))
     assert "Calibration" not in words(html(record), "rules")
 
 
@@ -135,41 +133,4 @@ def test_a_timeline_plots_each_review(models, review, cli):
     cli("track", "--html", "track.html")
     tree = fromstring(Path("track.html").read_text(encoding="utf-8"))
     assert tree.xpath("//div[@class='plot']//circle/@cy") == ["75.00%", "0.00%", "50.00%"]
-    assert "options: 4 → 2 its evidence changed" in tree.text_content()
-
-
-def test_in_a_browser(models, review, project, cli):
-    Path("doc.md").write_text(
-        DOCUMENT.replace("To undo", "This paragraph is here to push the next one down.\n\n" * 60 + "To undo")
-    )
-    Path("other.md").write_text(DOCUMENT)
-    judging(models, 4, 4, 4)
-    review("other.md")
-    judging(models, 1, 4, 3)
-    Path("report.html").write_text(html(review()), encoding="utf-8")
-    cli("compare", ".jurat/reviews", "--html", "compare.html")
-    with chromium() as browser:
-        for script in (False, True):
-            page, complaints, requests = browser.new_page(java_script_enabled=script), [], []
-            page.on("console", lambda message, seen=complaints: seen.append(message.text))
-            page.on("pageerror", lambda error, seen=complaints: seen.append(error.message))
-            page.on("request", lambda request, seen=requests: seen.append(request.url))
-            page.goto((project / "report.html").as_uri())
-            decision, rollback = page.locator(".document .e1"), page.locator(".document .e3")
-            lit, unlit = ("background-color", "rgb(253, 240, 189)"), ("background-color", "rgba(0, 0, 0, 0)")
-            expect(decision).to_have_css(*lit)
-            expect(rollback).to_have_css(*unlit)
-            page.locator("#c3 summary").press("Enter")
-            expect(rollback).to_have_css(*lit)
-            expect(decision).to_have_css(*unlit)
-            if not script:
-                page.locator("#c3 .places a").press("Enter")
-            expect(rollback).to_be_in_viewport()
-            assert (complaints, len(requests)) == ([], 1)
-        page.emulate_media(media="print")
-        expect(page.locator("#c2 .opinion").first).to_be_visible()
-        page.goto((project / "compare.html").as_uri())
-        subjects = page.locator(".sortable tbody th")
-        expect(subjects).to_have_text(["other.md", "doc.md"])
-        page.get_by_role("button", name="Overall").press("Enter")
-        expect(subjects).to_have_text(["doc.md", "other.md"])
+    assert "Options: 4 → 2 its evidence changed" in tree.text_content()

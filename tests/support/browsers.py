@@ -20,3 +20,12 @@ def chromium():
             give_up = pytest.fail if os.environ.get("CI") else pytest.skip
             give_up("Chromium is not installed. Install the system's package, or run: playwright install chromium")
         yield playwright.chromium.launch(executable_path=program, args=[NO_LOOKUPS])
+
+
+def off_screen(page):
+    """The text of what reaches past the window's right edge. A document's own tables and code may scroll."""
+    return page.evaluate(
+        """[...document.querySelectorAll("main *:not(.text .scroll *, .code *, svg *)")]
+        .filter((each) => each.checkVisibility() && each.getBoundingClientRect().right > innerWidth + 1)
+        .map((each) => each.textContent.slice(0, 40))"""
+    )

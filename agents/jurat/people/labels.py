@@ -38,7 +38,18 @@ from jurat.record.scoring_log import log_label
 from jurat.report.words import label_of
 from jurat.verdict.findings import NA, Judgement
 
-__all__ = ["LABELS", "OVERALL", "Compared", "comment_by", "compare", "label", "labels_by", "to_label", "version_of"]
+__all__ = [
+    "LABELS",
+    "OVERALL",
+    "Compared",
+    "comment_by",
+    "compare",
+    "has_decided",
+    "label",
+    "labels_by",
+    "to_label",
+    "version_of",
+]
 
 _HEADER = ",".join(COLUMNS).encode() + b"\n"
 
@@ -160,14 +171,15 @@ def to_label(rater: str, folder: Path, sheet: Path) -> tuple[list[Glance], list[
 
     The order is a fixed shuffle. It says nothing of the verdicts, any first few are a random sample, and two people
     meet the same items, so that their agreement can be measured. The first page's worth are opened, and those with
-    nothing to ask are left out, so that the next one can always be labelled.
+    nothing to ask, or that this person has decided on, are left out,
+    so that the next one can always be labelled.
     """
     mine, waiting, done = _rows_by(rater, sheet), list[Glance](), list[Glance]()
     for glance in sorted(glance_at(folder)[0], key=lambda glance: digest(glance.name)):
         finished, rows = False, mine.get(glance.name, ())
         if rows or len(waiting) < PAGE:
-            text, asked = _asked(folder / f"{glance.name}.json", glance)
-            if not asked:
+            text, asked, deciders = _asked(folder / f"{glance.name}.json", glance)
+            if not asked or (not rows and rater.casefold() in deciders):
                 continue
             answered = {row["criterion"] for row in rows if row.get("text_hash") == text}
             finished = OVERALL in answered or asked <= answered
@@ -176,12 +188,21 @@ def to_label(rater: str, folder: Path, sheet: Path) -> tuple[list[Glance], list[
 
 
 @lru_cache(maxsize=20_000)
-def _asked(path: Path, _version: Glance) -> tuple[str, frozenset[str]]:
+def _asked(path: Path, _version: Glance) -> tuple[str, frozenset[str], frozenset[str]]:
     try:
         record = load_record(path)
     except InputError:  # `jurat calibrate` names it
-        return "", frozenset()
-    return text_hash(record), frozenset(record.rubric.judged.criteria)
+        return "", frozenset(), frozenset()
+    return text_hash(record), frozenset(record.rubric.judged.criteria), _deciders(record)
+
+
+def has_decided(rater: str, record: Record) -> bool:
+    """Then they have seen what the judges said, and their label would not be blind."""
+    return rater.casefold() in _deciders(record)
+
+
+def _deciders(record: Record) -> frozenset[str]:
+    return frozenset(decision.by.casefold() for decision in record.findings.decisions)
 
 
 def _item(record: Record) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
-from jurat.people.shelf import Glance, glance_at
+from jurat.people.shelf import Glance, glance_at, on_arrival
 from jurat.record import integrity as checks
 from jurat.record.collect import Kept, open_record
 from jurat.record.naming import subject_of
@@ -47,6 +47,8 @@ class Queue:
     reviews: tuple[Waiting, ...]
     problems: tuple[str, ...]
     """Files that are damaged, and listed records that are altered."""
+    statuses: tuple[str, ...] = ()
+    """Those that the list can be filtered by."""
 
 
 def queue(
@@ -55,28 +57,45 @@ def queue(
     limit: int | None = PAGE,
     offset: int = 0,
     search: str = "",
+    status: str | None = None,
     everything: bool = False,
 ) -> Queue:
     """Only the reviews that are returned are opened in full, recomputed and compared with their files."""
     folder = Path(out or REVIEWS)
     glances, problems = glance_at(folder)
-    listed = sorted((g for g in glances if (everything or g.person_required) and matches(g, search)), key=_rank)
+    listed = in_order(folder, glances, search=search, status=status, everything=everything)
     reviews, rubrics = [], dict[object, tuple[str, ...]]()
     for glance in listed[offset:][:limit]:
         try:
             reviews.append(_waiting(open_record(folder / f"{glance.name}.json"), rubrics))
         except InputError as error:
             problems.append(str(error))
-    return Queue(len(glances), sum(g.person_required for g in glances), len(listed), tuple(reviews), tuple(problems))
+    waiting = sum(glance.person_required for glance in glances)
+    statuses = sorted({glance.status for glance in glances if everything or glance.person_required})
+    return Queue(len(glances), waiting, len(listed), tuple(reviews), tuple(problems), tuple(statuses))
 
 
-def matches(glance: Glance, search: str) -> bool:
-    return all(word in f"{glance.id} {glance.title} {glance.uri}".casefold() for word in search.casefold().split())
+def in_order(
+    folder: Path, glances: list[Glance], *, search: str = "", status: str | None = None, everything: bool = False
+) -> list[Glance]:
+    """A review keeps the place that it had on arrival, however many decisions it has taken since."""
+
+    def rank(glance: Glance) -> tuple[bool, bool, int, int, str]:
+        first = on_arrival(folder, glance) if glance.person_required else glance
+        kind = next((index for index, kind in enumerate(_ORDER) if kind == first.outcome or kind in first.tripped), 0)
+        return not glance.person_required, glance.risk == "normal", kind, first.written, glance.name
+
+    wanted = [g for g in glances if (everything or g.person_required) and status in (None, g.status)]
+    return sorted(search_in(wanted, search), key=rank)
 
 
-def _rank(glance: Glance) -> tuple[bool, bool, int, int, str]:
-    kind = next((index for index, kind in enumerate(_ORDER) if kind == glance.outcome or kind in glance.tripped), 0)
-    return not glance.person_required, glance.risk == "normal", kind, glance.written, glance.name
+def search_in(glances: list[Glance], search: str) -> list[Glance]:
+    """A whole id or path finds that review alone. Otherwise each word must be in its title, path or artifact's id."""
+    if not (words := search.casefold().split()):
+        return glances
+    whole = " ".join(words)
+    named = [g for g in glances if whole in (g.subject.casefold(), g.uri.casefold(), g.id.casefold())]
+    return named or [g for g in glances if all(word in f"{g.subject} {g.title} {g.uri}".casefold() for word in words)]
 
 
 def _waiting(kept: Kept, rubrics: dict[object, tuple[str, ...]]) -> Waiting:

@@ -14,7 +14,7 @@ from jurat.common.files import read_data
 from jurat.record.formats import is_record
 
 _HEAD_BYTES = 4096
-_HEAD = {"id", "artifact", "outcome", "human_review", "gates"}
+_HEAD = {"id", "artifact", "outcome", "status", "human_review", "gates"}
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Glance:
     uri: str
     risk: str
     outcome: str
+    status: str
     person_required: bool
     tripped: frozenset[str]
     """The severities of the gates that failed."""
@@ -70,9 +71,21 @@ def _glance(path: str, written: int, *_identity: int) -> Glance | None:
         uri=str(about["uri"]),
         risk=str(about["risk"]),
         outcome=str(data["outcome"]),
+        status=str(data["status"]),
         person_required=bool(data["human_review"]["required"]),
         tripped=frozenset(gate["severity"] for gate in data["gates"] if gate["result"] == "fail"),
     )
+
+
+@lru_cache(maxsize=200_000)
+def on_arrival(folder: Path, glance: Glance) -> Glance:
+    """The review as it was first saved, before any decision."""
+    with suppress(OSError, InputError, LookupError, TypeError, ValueError):
+        versions = [entry for entry in os.scandir(folder / "history" / glance.name) if f"{glance.id}-" in entry.name]
+        first = min(versions, key=lambda entry: entry.stat().st_mtime_ns)
+        if (written := first.stat().st_mtime_ns) < glance.written:
+            return _glance(first.path, written) or glance
+    return glance
 
 
 def _head(path: str) -> Any:

@@ -1,21 +1,24 @@
 """What differs between two records of one artifact, and which evidence each moved score rests on."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from difflib import get_close_matches
 from typing import Literal
 
 from jurat.common.base import plain, plain_or_none
 from jurat.record.model import CriterionResult, FileStamp, Record
-from jurat.verdict.findings import numbers
+from jurat.verdict.findings import Decision, numbers
 
 Setting = Literal["context", "rubric", "models", "prompts", "release"]
-Cause = Literal["evidence", "other_text", "judgement"] | Setting
-"""`evidence`: passages that the criterion cites differ. `other_text`: the artifact differs, but not in those.
+Cause = Literal["decision", "evidence", "citations", "other_text", "judgement"] | Setting
+"""`decision`: a person decided it. `evidence`: passages that the criterion cites were edited. `citations`: it cites
+other passages, which were there all along. `other_text`: the artifact differs, but not in what it cites.
 `judgement`: nothing that the record stamps differs, and the models answered otherwise."""
 
-MAX_PAIRS = 400
+MAX_PAIRS = 250_000
 """Past this many pairs of passages, edits are listed as removals and additions: pairing them is quadratic."""
+ALIKE = 0.6
+"""The share of the shorter passage's words that the longer must hold, for one to be an edit of the other."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class FileChange:
 
 @dataclass(frozen=True)
 class EvidenceChange:
-    change: Literal["added", "removed", "changed", "retiered"]
+    change: Literal["added", "removed", "changed", "retiered", "newly cited", "no longer cited"]
     file: str
     text: str
     tier: str | None
@@ -51,6 +54,9 @@ class ScoreChange:
     after: Score
     causes: tuple[Cause, ...]
     evidence: tuple[EvidenceChange, ...]
+    decided_by: str | None = None
+    reason: str = ""
+    """That person's."""
 
 
 @dataclass(frozen=True)
@@ -104,14 +110,35 @@ def score_changes(before: Record, after: Record) -> Iterator[ScoreChange]:
     moved = [name for name in new | old if _score(old.get(name)) != _score(new.get(name))]
     if not moved:
         return
-    settings = setting_changes(before, after)
+    settings, decisions = setting_changes(before, after), new_decisions(before, after)
     edited = _contents(before.stamp.files) != _contents(after.stamp.files)
     then, now = _Document(before), _Document(after)
+    edits = list(_edits(then, now))
     for name in moved:
-        evidence = tuple(_evidence(then, now, old.get(name), new.get(name))) if edited else ()
+        scores = (name, _score(old.get(name)), _score(new.get(name)))
+        if decision := _decision_on(name, decisions, after):
+            yield ScoreChange(*scores, ("decision",), (), decision.by, decision.reason)
+            continue
+        cited_then, cited_now = then.cited(old.get(name)), now.cited(new.get(name))
+        evidence = (*_among(edits, cited_then, cited_now), *_retiered(then, now, cited_then + cited_now))
         in_artifact: tuple[Cause, ...] = ("evidence",) if evidence else ("other_text",) if edited else ()
-        causes = (*in_artifact, *settings) or ("judgement",)
-        yield ScoreChange(name, _score(old.get(name)), _score(new.get(name)), causes, evidence)
+        if not evidence and (evidence := tuple(_recited(cited_then, cited_now))):
+            in_artifact = ("citations",)
+        yield ScoreChange(*scores, (*in_artifact, *settings) or ("judgement",), evidence)
+
+
+def new_decisions(before: Record, after: Record) -> tuple[Decision, ...]:
+    return tuple(decision for decision in after.findings.decisions if decision not in before.findings.decisions)
+
+
+def text_changes(before: Record, after: Record) -> tuple[EvidenceChange, ...]:
+    """Every passage that was added, removed or changed."""
+    return tuple(_edits(_Document(before), _Document(after))) if before.document != after.document else ()
+
+
+def _decision_on(criterion: str, decisions: tuple[Decision, ...], record: Record) -> Decision | None:
+    defects = {defect.id for defect in record.defects if defect.criterion == criterion}
+    return next((each for each in reversed(decisions) if each.criterion == criterion or each.defect in defects), None)
 
 
 def _contents(files: tuple[FileStamp, ...]) -> set[object]:
@@ -143,23 +170,50 @@ class _Document:
         return list(dict.fromkeys(self.passages[number] for number in cited if number in self.passages))
 
 
-def _evidence(
-    then: _Document, now: _Document, old: CriterionResult | None, new: CriterionResult | None
-) -> Iterator[EvidenceChange]:
-    """A passage that was there all along, and is only newly cited or no longer cited, is no change of evidence."""
-    cited_then, cited_now = then.cited(old), now.cited(new)
-    gone = {passage.text: passage for passage in cited_then if passage.text not in now.tiers}
-    fresh = [passage for passage in cited_now if passage.text not in then.tiers]
-    pairing = len(gone) * len(fresh) <= MAX_PAIRS
+def _edits(then: _Document, now: _Document) -> Iterator[EvidenceChange]:
+    gone = {passage: _words(passage) for passage in then.passages.values() if passage.text not in now.tiers}
+    fresh = {passage: _words(passage) for passage in now.passages.values() if passage.text not in then.tiers}
+    pairs = ((old, new) for old in gone for new in fresh if old.file == new.file)
+    likeness = (
+        {pair: _likeness(gone[pair[0]], fresh[pair[1]]) for pair in pairs}
+        if len(gone) * len(fresh) <= MAX_PAIRS
+        else {}
+    )
+    was: dict[_Passage, str] = {}
+    for old, new in sorted((pair for pair in likeness if likeness[pair]), key=likeness.__getitem__, reverse=True):
+        if old in gone and new not in was:
+            was[new] = old.text
+            del gone[old]
     for passage in fresh:
-        same_file = [text for text, earlier in gone.items() if earlier.file == passage.file] if pairing else []
-        if close := get_close_matches(passage.text, same_file, n=1):
-            yield EvidenceChange("changed", passage.file, passage.text, passage.tier, gone.pop(close[0]).text)
-        else:
-            yield EvidenceChange("added", passage.file, passage.text, passage.tier)
-    yield from (EvidenceChange("removed", passage.file, passage.text, passage.tier) for passage in gone.values())
-    for text, passage in {passage.text: passage for passage in (*cited_then, *cited_now)}.items():
+        change: Literal["changed", "added"] = "changed" if passage in was else "added"
+        yield EvidenceChange(change, passage.file, passage.text, passage.tier, was.get(passage))
+    yield from (EvidenceChange("removed", passage.file, passage.text, passage.tier) for passage in gone)
+
+
+def _words(passage: _Passage) -> frozenset[str]:
+    return frozenset(re.findall(r"[\u3040-\u9fff]|\w+", passage.text.casefold()))  # CJK has no spaces
+
+
+def _likeness(these: frozenset[str], those: frozenset[str]) -> float:
+    """0 unless one may be an edit of the other. A paragraph that only gained sentences holds all of its old words."""
+    common = len(these & those)
+    return common / len(these | those) if common and common >= ALIKE * min(len(these), len(those)) else 0
+
+
+def _among(edits: list[EvidenceChange], then: list[_Passage], now: list[_Passage]) -> Iterator[EvidenceChange]:
+    cited = {passage.text for passage in (*then, *now)}
+    return (edit for edit in edits if edit.text in cited or edit.was in cited)
+
+
+def _retiered(then: _Document, now: _Document, cited: list[_Passage]) -> Iterator[EvidenceChange]:
+    for text, passage in {passage.text: passage for passage in cited}.items():
         if text in then.tiers and text in now.tiers:
             was, tier = (min(filter(None, document.tiers[text]), default=None) for document in (then, now))
             if was != tier:
                 yield EvidenceChange("retiered", passage.file, text, tier, was)
+
+
+def _recited(then: list[_Passage], now: list[_Passage]) -> Iterator[EvidenceChange]:
+    before, after = ({passage.text for passage in cited} for cited in (then, now))
+    yield from (EvidenceChange("newly cited", p.file, p.text, p.tier) for p in now if p.text not in before)
+    yield from (EvidenceChange("no longer cited", p.file, p.text, p.tier) for p in then if p.text not in after)

@@ -1,56 +1,126 @@
-"""A record's document, set for reading: each passage with the criteria that it is evidence for. Markup stays text."""
+"""A record's texts for a page: defects marked on their words, and each criterion's evidence ready to be lit."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 from typing import Literal
 
-from jurat.record.document import DocumentFile
-from jurat.record.model import Record
-from jurat.verdict.findings import numbers
+from markupsafe import Markup
 
-Style = Literal["prose", "heading", "source"]
+from jurat.record.document import DocumentFile, Layout
+from jurat.record.model import CriterionResult, Record
+from jurat.report.typeset import has_lines
+from jurat.report.typeset.writer import Mark, write
+from jurat.verdict.findings import Part, Place, Span, numbers, spans
+from jurat.verdict.model import Defect
 
-_PROSE = {"", ".md", ".markdown", ".mdx", ".rst", ".txt", ".adoc", ".html", ".htm", ".pdf", ".docx"}
-_HEADING = re.compile(r"#{1,6} +(.+)|(?:[=~^-]{3,}\n)?(\S.*)\n([=~^'\"*+-])\3{2,}")
-_LAID_OUT = re.compile(r"\A(?: {2}|\t|---\n)|^[ \t]{0,8}(?:```|~~~|\||\+[-=]{2}|={3})", re.MULTILINE)
-_WRAP = re.compile(r"(?<=\S)\n[ \t]*+(?![-*+>#] |\d+[.)] |[\w-]*:[\w ]|\n)")
+Stance = Literal["against", "challenged", "for"]
+
+_ANCHORS: dict[Part, str] = {"artifact": "p", "input": "input-", "source": "source-", "reference": "reference-"}
+_ORDER: tuple[Part, ...] = ("input", "artifact", "source", "reference")
 
 
 @dataclass(frozen=True)
-class Shown:
-    number: int
-    line: int | None
+class ShownFile:
+    name: str
+    part: Part
+    html: Markup
+
+
+@dataclass(frozen=True)
+class Cited:
+    stance: Stance
+    passage: int
+    place: str
     text: str
-    style: Style
-    marks: tuple[str, ...]
-    """`e3` is evidence for the record's third criterion, and `a3` evidence against it."""
 
 
-def documents(record: Record) -> dict[str, list[Shown]]:
-    marks = defaultdict(list)
+def plain_files(record: Record) -> list[ShownFile]:
+    """With nothing that a model said."""
+    return _files(record, {}, {})
+
+
+def marked_files(record: Record, notes: Mapping[str, Markup]) -> list[ShownFile]:
+    """Each defect's note, by its id, is set under its first place. `for3` is evidence for the third criterion."""
+    marks, lit = defaultdict(list), defaultdict(list)
+    for number, defect in enumerate(record.defects, 1):
+        for place, mark in _marks(defect, number, notes.get(defect.id)) if defect.state != "dismissed" else ():
+            marks[place.part, place.file].append(mark)
     for index, result in enumerate(record.criteria, 1):
-        for quote in result.evidence:
-            for number in numbers([quote.passages]):
-                marks[number].append(f"{'a' if quote.stance == 'against' else 'e'}{index}")
-    return {file.name: list(_passages(file, marks)) for file in record.document}
+        for stance, passages in _stances(record, result).items():
+            for passage in passages:
+                lit[passage] += [stance, f"{stance}{index}"] if stance != "for" else ["cited", f"for{index}"]
+    return _files(record, marks, lit)
 
 
-def _passages(file: DocumentFile, marks: dict[int, list[str]]) -> Iterator[Shown]:
-    suffix = PurePosixPath(file.name).suffix.lower()
-    has_lines = suffix not in (".html", ".htm", ".pdf", ".docx")
-    line, counted, fenced = 1, 0, False
-    for number, (start, end) in enumerate(file.passages, file.first):
-        line, counted = line + file.text.count("\n", counted, start), start
-        text = file.text[start:end]
-        shown, style = _set(text) if suffix in _PROSE and not fenced else (text, "source")
-        fenced ^= len(re.findall(r"^```", text, re.MULTILINE)) % 2 == 1
-        yield Shown(number, line if has_lines else None, shown, style, tuple(marks.get(number, ())))
+def _files(
+    record: Record, marks: Mapping[tuple[Part, str], list[Mark]], lit: Mapping[int, list[str]]
+) -> list[ShownFile]:
+    shown = []
+    for file in sorted((*record.document, *record.context), key=lambda file: _ORDER.index(file.part)):
+        is_own, its_marks = file.part == "artifact", marks.get((file.part, file.name), ())
+        is_change = is_own and getattr(record.stamp, "change", None) is not None
+        html = write(file, _ANCHORS[file.part], its_marks, lit if is_own else None, is_change=is_change)
+        shown.append(ShownFile(file.name, file.part, html))
+    return shown
 
 
-def _set(text: str) -> tuple[str, Style]:
-    if not text.startswith("---\n") and (heading := _HEADING.fullmatch(text)):  # front matter only looks like one
-        return heading[1] or heading[2], "heading"
-    return (text, "source") if _LAID_OUT.search(text) else (_WRAP.sub(" ", text), "prose")
+def _marks(defect: Defect, number: int, note: Markup | None) -> Iterator[tuple[Place, Mark]]:
+    target = f"d{number}"
+    for index, place in enumerate(defect.places):
+        below = None if index else note
+        yield place, Mark(place.start, place.end, defect_tone(defect), target, f"{target}-at{index}", below)
+    for index, place in enumerate(defect.conflicts_with):
+        yield place, Mark(place.start, place.end, "plain", target, f"{target}-against{index}")
+
+
+def defect_tone(defect: Defect) -> str:
+    if defect.state == "dismissed":
+        return "none"
+    return "poor" if (defect.state, defect.severity) == ("confirmed", "major") else "fair"
+
+
+def _stances(record: Record, result: CriterionResult) -> dict[Stance, set[int]]:
+    """A citation's own stance is for its whole run of passages, which may hold one that speaks against the rest."""
+    found = record.findings.evidence.get(result.id)
+    said_against = (quote.passages for quote in result.evidence if quote.stance == "against")
+    against = numbers(found.against if found else said_against)
+    challenged = numbers(span for ruling in result.challenges for span in ruling.challenge.cited) - against
+    cited = numbers(quote.passages for quote in result.evidence)
+    return {"against": against, "challenged": challenged, "for": cited - against - challenged}
+
+
+def evidence(record: Record, result: CriterionResult) -> list[Cited]:
+    """What speaks against it comes first."""
+    found = []
+    for stance, passages in _stances(record, result).items():
+        for file in record.document:
+            for run in spans(passages.intersection(range(file.first, file.first + len(file.passages)))):
+                start, end = file.passages[run[0] - file.first][0], file.passages[run[1] - file.first][1]
+                name = f"{file.name}, " if len(record.document) > 1 else ""
+                found.append(Cited(stance, run[0], name + _where(file, run, start, end), file.text[start:end]))
+    return found
+
+
+def place_name(record: Record, place: Place) -> str:
+    """As the margin of the page numbers it."""
+    is_plain = place.part == "artifact" and len(record.document) == 1
+    within = _numbered(place.lines, place.turn, place.page, (place.passage, place.passage))
+    return within if is_plain else f"{place.file}, {within}"
+
+
+def _where(file: DocumentFile, run: Span, start: int, end: int) -> str:
+    layout, lines = file.layout.get(run[0], Layout()), None
+    if has_lines(file):
+        first = layout.line or file.text.count("\n", 0, start) + 1
+        lines = (first, first if layout.line else first + file.text.count("\n", start, end))
+    return _numbered(lines, layout.turn, layout.page, run)
+
+
+def _numbered(lines: Span | None, turn: int | None, page: int | None, passages: Span) -> str:
+    if turn or page:
+        return f"turn {turn}" if turn else f"page {page}"
+    first, last = lines or passages
+    if lines:
+        return f"line {first}" if first == last else f"lines {first}-{last}"
+    return f"¶{first}" if first == last else f"¶{first}-{last}"

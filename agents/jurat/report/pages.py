@@ -2,13 +2,16 @@
 
 import base64
 import hashlib
+import re
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from jurat.common.base import exact, plain, show
+from jurat.report.names import criterion_name, dimension_name, in_words
 from jurat.report.words import count, dollars, printable
 
 TONES = {
@@ -27,6 +30,16 @@ def _as_text(value: object) -> object:
 
 def _policy_hash(source: str) -> Markup:
     return Markup(f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'")
+
+
+def _labelled(rows: Markup, headings: Sequence[str]) -> Markup:
+    """Each cell with its column's heading, which a narrow screen shows in place of the table's head."""
+
+    def label(row: str) -> str:
+        names = (escape(heading.removeprefix("#")) for heading in headings)
+        return re.sub(r"<t[dh]\b", lambda cell: f'{cell[0]} data-label="{next(names, "")}"', row)
+
+    return Markup("<tr".join(map(label, str(rows).split("<tr"))))
 
 
 def along(value: float | Fraction, low: float | Fraction, high: float | Fraction) -> str:
@@ -51,6 +64,10 @@ def environment(*packages: str) -> Environment:
         "counted": count,
         "dollars": dollars,
         "tone": lambda word: TONES.get(word, "none"),
+        "in_words": in_words,
+        "criterion_name": criterion_name,
+        "dimension_name": dimension_name,
+        "labelled": _labelled,
         "policy_hash": _policy_hash,
     }
     made.globals["along"] = along

@@ -2,20 +2,39 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from urllib.parse import quote
 
 from jurat.apps.cli.scorecards import CAUSES, flags_text, number_text, percent_text, point_text, why_text
 from jurat.common.files import write_whole
 from jurat.comparing import Comparison
+from jurat.record.collect import open_record
+from jurat.record.formats import load_record
+from jurat.report.edits import marked_edit
+from jurat.report.html import html
+from jurat.report.names import names_in
 from jurat.report.pages import render
 from jurat.tracking import Timeline
 
 
-def save_comparison(comparison: Comparison, path: str | Path) -> None:
-    _save("comparison.html.j2", path, comparison=comparison, flags=flags_text)
+def save_comparison(comparison: Comparison, path: str | Path, *, by_criterion: bool = False) -> None:
+    rubric = load_record(comparison.entries[0].path).rubric
+    kind = "criteria" if by_criterion or len(rubric.dimensions) == 1 else "dimensions"
+    about = {"title": rubric.title or rubric.id, "kind": kind, "names": names_in(rubric)[kind]}
+    _save("comparison.html.j2", path, comparison=comparison, flags=flags_text, **about)
 
 
 def save_timelines(timelines: Sequence[Timeline], path: str | Path) -> None:
-    _save("timelines.html.j2", path, timelines=timelines, causes=CAUSES, score=point_text, why=why_text)
+    """Where there is more than one review, each gets a page in a folder beside this one, and a link."""
+    folder, links, names = Path(path).with_name(f"{Path(path).stem}-reviews"), {}, []
+    for timeline in timelines:
+        names.append(names_in(load_record(timeline.steps[-1].path).rubric))
+        for step in timeline.steps if len(timeline.steps) > 1 else ():
+            kept = open_record(Path(step.path))
+            stale = timeline.stale if step is timeline.steps[-1] else ()
+            write_whole(page := folder / f"{kept.seal[:12]}.html", html(kept.record, stale=stale).encode())
+            links[step.path] = quote(f"{folder.name}/{page.name}")
+    words = {"causes": CAUSES, "score": point_text, "why": why_text, "marked_edit": marked_edit}
+    _save("timelines.html.j2", path, timelines=list(zip(timelines, names, strict=True)), links=links, **words)
 
 
 def _axis(scale: tuple[float, float], values: Iterable[float | None]) -> tuple[float, float]:

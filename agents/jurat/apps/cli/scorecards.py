@@ -18,6 +18,7 @@ _WIDE = 4
 """The most columns of scores that fit beside the others."""
 CAUSES: dict[Cause, str] = {
     "evidence": "its evidence changed",
+    "citations": "the judges cited other passages, whose words have not changed",
     "other_text": "the passages that it cites are the same; other parts of the artifact changed",
     "judgement": "the evidence, rubric, models and prompts are the same; the models answered differently",
     "context": "the context differs",
@@ -99,7 +100,9 @@ def _differences(step: Step) -> Iterator[str]:
     for file in step.files:
         role = "" if file.role == "artifact" else f"{file.role} "
         yield f"{role}{file.file}: {file.change}{f' ({file.detail})' if file.detail else ''}"
-    if not step.changes:
+    if step.signed_off_by:
+        yield f"signed off by {step.signed_off_by}"
+    elif not step.changes:
         yield "; ".join(["no criterion's score changed", *(CAUSES[name] for name in step.settings)])
     for change in step.changes:
         yield f"{change.criterion}: {point_text(change.before)} -> {point_text(change.after)}: {why_text(change)}"
@@ -119,10 +122,12 @@ def point_text(score: Score) -> str:
 
 
 def why_text(change: ScoreChange) -> str:
+    if change.decided_by:
+        return f"decided by {change.decided_by}: {change.reason}"
     causes = "; ".join(CAUSES[cause] for cause in change.causes)
     if change.causes == ("judgement",) and "error" in (change.before.state, change.after.state):
         return "the inputs are the same; in one review a judge gave no valid answer"
-    said = {"evidence", "other_text", "judgement"}.intersection(change.causes)
+    said = {"evidence", "citations", "other_text", "judgement"}.intersection(change.causes)
     return causes if said else f"the evidence is the same, but {causes}"
 
 

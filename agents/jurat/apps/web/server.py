@@ -2,6 +2,8 @@
 
 import secrets
 import socket
+import zlib
+from contextlib import suppress
 from pathlib import Path
 from threading import Thread
 from typing import Self
@@ -16,10 +18,12 @@ from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
 from jurat.people.labels import LABELS
 from jurat.people.shelf import glance_at
+from jurat.report.pages import render
 
 HOST = "127.0.0.1"
 MAX_FORM_BYTES = 1_000_000
 
+_PORTS = range(20_000, 30_000)  # below those that systems hand out, and none that a browser refuses
 _HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "frame-ancestors 'none'",  # each page states the rest, with its own hashes
@@ -43,7 +47,7 @@ def create_app(site: Site) -> Flask:
     def guard() -> Response | None:
         if _admitted(site.token):
             return None
-        return Response("Open the address that `jurat serve` printed.\n", 403, mimetype="text/plain")
+        return Response(render("refused.html.j2", "jurat.apps.web"), 403)  # it has no link, which would hold the token
 
     @app.after_request
     def protect(response: Response) -> Response:
@@ -74,6 +78,14 @@ def _admitted(token: str) -> bool:
     )
 
 
+def _bind(port: int, folder: Path) -> socket.socket:
+    """A browser keeps drafts by port, so a folder gets the same one at each launch, if it is free."""
+    if not port:
+        with suppress(OSError):
+            return socket.create_server((HOST, _PORTS[zlib.crc32(bytes(folder.resolve())) % len(_PORTS)]))
+    return socket.create_server((HOST, port))
+
+
 class _Quiet(WSGIRequestHandler):
     timeout = 60
 
@@ -90,7 +102,7 @@ class Server:
         site = Site(Path(out or REVIEWS), Path(labels or LABELS), secrets.token_hex(16), blind)
         glance_at(site.folder)  # a wrong folder is said at once, and the first page finds the records read
         try:
-            with socket.create_server((HOST, port)) as bound:
+            with _bind(port, site.folder) as bound:
                 self._server = make_server(
                     HOST, port, create_app(site), threaded=True, request_handler=_Quiet, fd=bound.fileno()
                 )

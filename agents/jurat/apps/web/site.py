@@ -1,7 +1,9 @@
 """What the served pages share."""
 
 import os
+import re
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
 
 from flask import Response, abort, current_app, request, url_for
@@ -14,6 +16,7 @@ from jurat.verdict.findings import NA
 
 MAX_CHOICES = 11
 _NAME = "jurat-name"
+_NEVER_NA = re.compile(r"\b(?:never|not|no) N/A\b", re.I)
 
 
 @dataclass(frozen=True)
@@ -41,11 +44,17 @@ def my_name() -> str:
 
 
 def go_to(url: str, name: str | None = None) -> Response:
-    """After a form. The browser remembers the name, for this launch only."""
+    """After a form. The browser remembers the name, for later launches too."""
     response = Response(status=303, headers={"Location": url})
     if name is not None:
-        response.set_cookie(_NAME, person(name), path=f"/{site().token}/", httponly=True, samesite="Strict")
+        response.set_cookie(_NAME, person(name), max_age=timedelta(days=365), httponly=True, samesite="Strict")
     return response
+
+
+def typed(prefix: str) -> dict[str, str]:
+    """The form's fields named `prefix:ID` that are not blank, by ID."""
+    fields = ((key.partition(":"), value) for key, value in request.form.items())
+    return {id: value for (kind, _, id), value in fields if kind == prefix and value.strip()}
 
 
 def page_number() -> int:
@@ -59,7 +68,12 @@ def choices(rubric: Rubric, criterion: Criterion) -> list[tuple[str, str, str]]:
         return []
     anchors = {_number(key): text for key, text in criterion.anchors.items()}
     levels = [(str(plain(level)), scale.label(level), anchors.get(float(level), "")) for level in scale.levels]
-    return levels + [(NA, NA, "It does not apply.")] * rubric.offers_na(criterion)
+    return levels + [(NA, NA, "It does not apply.")] * offers_na(rubric, criterion)
+
+
+def offers_na(rubric: Rubric, criterion: Criterion) -> bool:
+    """A rubric often offers it on its one scale, and withdraws it in a criterion's guidance."""
+    return rubric.offers_na(criterion) and not _NEVER_NA.search(criterion.guidance)
 
 
 def _number(text: str) -> float | None:
@@ -70,5 +84,6 @@ def _number(text: str) -> float | None:
 
 
 def page(template: str, status: int = 200, /, **context: object) -> Response:
-    shared = {"url": url_for, "blind": site().blind, "me": my_name(), "form": request.form, "choices": choices}
+    shared = {"url": url_for, "blind": site().blind, "me": my_name(), "form": request.form, "typed": typed}
+    shared |= {"choices": choices, "offers_na": offers_na}
     return Response(render(template, "jurat.apps.web", **shared | context), status)

@@ -122,6 +122,9 @@ def _inline(node: nodes.Element, cursor: Cursor) -> list[Element | Words]:
             made += cursor.find(child.astext())
         elif isinstance(child, nodes.problematic) and (role := _ROLE.fullmatch(child.astext())):  # one of Sphinx's
             made.append(Element("code", cursor.find(role[1])))
+        elif isinstance(child, nodes.reference) and child.rawsource.startswith(":"):  # :pep:`8` reads "PEP 8"
+            series, _, number = child.astext().partition(" ")
+            made += link([Words(f"{series} "), *cursor.find(number)], child.get("refuri", ""), None)
         elif isinstance(child, nodes.reference):
             is_bare = child.get("refuri") == child.astext()
             made += link(_inline(child, cursor), child.get("refuri", ""), None if is_bare else cursor)

@@ -31,7 +31,7 @@ def compare(records: tuple[str, ...], rubric: str | None, criteria: bool, html: 
         return
     comparison = comparing.compare(records, rubric=rubric)
     if html:
-        save_comparison(comparison, html)
+        save_comparison(comparison, html, by_criterion=criteria)
     if as_json:
         print_json(asdict(comparison))
     else:

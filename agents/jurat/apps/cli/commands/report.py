@@ -17,7 +17,7 @@ def report(record: str, form: str) -> None:
     from jurat.common.config import REVIEWS
     from jurat.common.files import dump_yaml, read_data
     from jurat.people.shelf import find
-    from jurat.record.collect import open_record
+    from jurat.record.collect import Kept, open_record
     from jurat.record.formats import load_record, to_json
     from jurat.report.earos import evaluation
     from jurat.report.html import html
@@ -30,9 +30,11 @@ def report(record: str, form: str) -> None:
     loaded = load_record(path)
     if form in ("md", "html", "earos"):
         try:
-            text = (
-                markdown(loaded) if form == "md" else html(loaded) if form == "html" else dump_yaml(evaluation(loaded))
-            )
+            if form == "html":  # a record that was sent without its files is not stale for that
+                kept = Kept(path, loaded, "")
+                text = html(loaded, stale=() if kept.gone else kept.staleness())
+            else:
+                text = markdown(loaded) if form == "md" else dump_yaml(evaluation(loaded))
         except Exception:
             open_record(path)  # says so if it was edited and sealed again, and no longer holds together
             raise

@@ -8,7 +8,9 @@ from jurat.apps.cli import people
 
 
 @click.command()
-@click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, any that is free.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=0, help="By default, one that stays the same for the folder."
+)
 @click.option("--blind", is_flag=True, help="Only labelling: no queue and no reports.")
 @click.option("--open", "browse", is_flag=True, help="Open it in your browser.")
 @people.out
