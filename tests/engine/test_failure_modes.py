@@ -301,7 +301,7 @@ def test_no_key_reaches_any_output(models, cli, panel, monkeypatch, status):
     echo = "you sent header-secret-1, password-secret-2 and query-secret-3"
     models.when("extractor", each(found([[1, 1]], gaps=[echo])))
     models.when("judge", Raw(echo, status=status))
-    result = cli("review", "doc.md", *panel, "--base-url", url)
+    result = cli("review", "doc.md", *panel[:-2], "--base-url", url)
     assert (result.exit_code, len(models.asked("extractor"))) == (3, 1)
     stored = b"".join(path.read_bytes() for path in Path(".jurat").rglob("*") if path.is_file())
     assert b"-secret-" not in stored + result.output.encode()

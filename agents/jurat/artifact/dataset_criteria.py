@@ -11,6 +11,7 @@ from jurat.artifact.dataset_values import as_text, is_blank, unpacked
 from jurat.common.base import digest, exact
 from jurat.common.errors import InputError
 from jurat.rubric.checks import Check, Patterns
+from jurat.rubric.combine import combine
 from jurat.rubric.model import Criterion, Dimension, Gate, Rubric, Status, When
 from jurat.rubric.rules import faults
 from jurat.rubric.scale import Scale
@@ -111,6 +112,8 @@ def own_rubric(own: Sequence[OwnCriterion]) -> Rubric:
 
 def with_own(rubric: Rubric, own: Sequence[OwnCriterion]) -> Rubric:
     """The rubric's score and statuses stand, and missing any of the row's own criteria fails the row too."""
+    if rubric.parts:
+        return combine([with_own(rubric.parts[0], own), *rubric.parts[1:]])
     statuses = rubric.statuses or (Status(name="PASS", outcome="pass"),)
     if statuses[0].outcome != "fail":
         statuses = (Status(name="FAIL", outcome="fail"), *statuses)

@@ -52,4 +52,4 @@ def several(value: object) -> list[Any]:
     """One value where a list is expected is a list of one, never a list of its letters."""
     if value is None:
         return []
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str | BaseModel) else [value]

@@ -23,7 +23,7 @@ from jurat.engine.precedents.attaching import Attached, Library
 from jurat.engine.subject import describe
 from jurat.record.model import FileStamp, Given, RowStamp, RubricStamp, Subject
 from jurat.rubric.compose import select
-from jurat.rubric.load import load_rubric
+from jurat.rubric.load import load_rubric, rubrics_in
 from jurat.rubric.locate import built_ins, suggest
 from jurat.rubric.model import Rubric
 
@@ -109,8 +109,9 @@ class JobBuilder:
             raise MissingInput("rubric", f"{kind}. Name one with --rubric: a file, or one of {', '.join(built_ins())}.")
         overlays = [*(() if options.get("rubric") else self.config.overlays), *several(options.get("overlays"))]
         only, skip = tuple(several(options.get("only"))), tuple(several(options.get("skip")))
-        key = (named.hash if isinstance(named, Rubric) else named, *overlays)
-        whole = self._once(key, lambda: load_rubric(named, overlays))
+        rubrics = rubrics_in(named)
+        key = (tuple(each.hash if isinstance(each, Rubric) else each for each in rubrics), *overlays)
+        whole = self._once(key, lambda: load_rubric(rubrics, overlays))
         rubric = self._once((key, only, skip), lambda: select(whole, only, skip))
         if not context.reference and (unanswerable := _needing_a_reference(rubric)):
             skip = (*skip, *unanswerable)
@@ -119,7 +120,8 @@ class JobBuilder:
             raise InputError(f"{rubric.id} needs {rubric.needs_context}. Give it with --context FILE.")
         if options.get("quick") and rubric.pass_needs_every_judge:
             raise InputError(f"{rubric.id} has a veto or high stakes, so it needs the full review. Leave out --quick.")
-        sources = () if isinstance(named, Rubric) else tuple(map(_as_named, (named, *overlays)))
+        files = [each for each in rubrics if not isinstance(each, Rubric)]
+        sources = tuple(map(_as_named, (*files, *overlays))) if files == rubrics else ()
         stamp = RubricStamp(
             id=rubric.id, version=rubric.version, hash=rubric.hash, sources=sources, only=only, skip=skip
         )
@@ -147,6 +149,7 @@ class JobBuilder:
     def _panel(self, authors: tuple[str, ...], rubric: Rubric, options: Options) -> Panel:
         seats: dict[str, Any] = {name: options.get(name) for name in ("extractor", "challenger", "base_url")}
         seats |= {"judges": tuple(several(options.get("judges"))), "min_judges": rubric.min_judges}
+        seats["quick"] = bool(options.get("quick"))
         return self._once((authors, *seats.values()), lambda: choose_panel(self.config, authors, **seats))
 
     def _once(self, key: Hashable, load: Callable[[], T]) -> T:
@@ -165,7 +168,7 @@ def _serving(options: Mapping[str, object]) -> list[object]:
 
 
 def _as_named(rubric: str | Path) -> str:
-    return rubric if isinstance(rubric, str) else rubric.as_posix()
+    return rubric if isinstance(rubric, str) else Path(rubric).as_posix()
 
 
 def _needing_a_reference(rubric: Rubric) -> list[str]:

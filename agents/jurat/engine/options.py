@@ -10,6 +10,7 @@ from typing import Any, Literal, TypedDict, TypeVar, Union, cast, get_args, get_
 
 from jurat.artifact.model import GitChange, Inline, Inputs
 from jurat.common.errors import InputError, check_options
+from jurat.rubric.load import Rubrics
 from jurat.rubric.model import Rubric
 from jurat.verdict.findings import Risk
 
@@ -28,7 +29,7 @@ class PanelOptions(TypedDict, total=False):
 class Options(PanelOptions, total=False):
     """The keyword arguments of `review`, named after the command's options."""
 
-    rubric: str | Path | Rubric | None
+    rubric: Rubrics | None
     overlays: Sequence[str | Path]
     only: Sequence[str]
     skip: Sequence[str]
@@ -112,10 +113,9 @@ def _fits(value: object, hint: Any) -> bool:
 
 def _is_other_collection(value: object) -> bool:
     """Such as a generator, which looking into would use up."""
-    return isinstance(value, Iterable) and not hasattr(value, "model_fields_set") and not isinstance(value, _SINGLE)
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | Rubric)
 
 
-_SINGLE = (str, bytes, Mapping)
 _WORDS: dict[object, str] = {str: "text", Path: "a path", os.PathLike: "a path", bool: "True or False"}
 _WORDS |= {int: "a whole number", float: "a number", Sequence: "a list", Mapping: "a dict", Literal: "text"}
 

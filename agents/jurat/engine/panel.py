@@ -22,10 +22,13 @@ class Panel:
     authors: tuple[str, ...]
     dropped: tuple[str, ...] = ()
     """Configured models that were left out for having written the artifact."""
+    judges_only: bool = False
+    """In a quick review, the extractor and the challenger take no part."""
 
     @property
     def roles(self) -> list[tuple[Role, Target]]:
-        return [("extractor", self.extractor), *(("judge", j) for j in self.judges), ("challenger", self.challenger)]
+        judges: list[tuple[Role, Target]] = [("judge", judge) for judge in self.judges]
+        return judges if self.judges_only else [("extractor", self.extractor), *judges, ("challenger", self.challenger)]
 
     @property
     def members(self) -> list[Target]:
@@ -37,9 +40,14 @@ class Panel:
         before = (self.judges[:index].count(judge) for index, judge in enumerate(self.judges))
         return [f"{judge.name}#{n + 1}" if n else judge.name for judge, n in zip(self.judges, before, strict=True)]
 
+    def rereads(self, target: Target) -> bool:
+        """Whether this model has several roles, so that caching its prefix pays."""
+        return len({role for role, member in self.roles if member == target}) > 1
+
     def changed(self, change: Callable[[Target], Target]) -> "Panel":
         """With each member changed, but for the embedded models, which have nothing to set."""
-        extractor, *judges, challenger = (member if member == EMBEDDED else change(member) for member in self.members)
+        everyone = (self.extractor, *self.judges, self.challenger)
+        extractor, *judges, challenger = (member if member == EMBEDDED else change(member) for member in everyone)
         return replace(self, judges=tuple(judges), extractor=extractor, challenger=challenger)
 
     def check_reachable(self) -> None:
@@ -58,6 +66,7 @@ def choose_panel(
     extractor: str | None = None,
     challenger: str | None = None,
     base_url: str | None = None,
+    quick: bool = False,
 ) -> Panel:
     def wrote_it(name: str) -> bool:
         return any(is_author(model, authors) for model in (MODELS if _is_embedded(name) else (name,)))
@@ -77,6 +86,8 @@ def choose_panel(
                 f"the rubric needs {min_judges}. Name another with --judge."
             )
     judges = judges or [EMBEDDED.name]
+    if quick:
+        extractor = challenger = None
     for name in filter(None, (*judges, extractor, challenger)):
         if wrote_it(name):
             raise InputError(f"{name} is the artifact's author ({', '.join(authors)}), so it can't review it")
@@ -98,6 +109,7 @@ def choose_panel(
         target(challenger) if challenger else able[-1],
         authors,
         dropped,
+        judges_only=quick,
     )
     if base_url and not any(member.provider == "compat" for member in panel.members):
         raise InputError("--base-url is the address of compat/… models, and none is named. Add --judge compat/MODEL.")

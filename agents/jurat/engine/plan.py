@@ -1,7 +1,8 @@
 """Sizes up a review before it runs."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from jurat.engine.job import Job
 from jurat.engine.orchestrator import check
@@ -9,53 +10,43 @@ from jurat.engine.panel import EMBEDDED
 from jurat.engine.passes import rows
 from jurat.engine.passes.deciding import cannot_write, questions_for, row_questions
 from jurat.engine.passes.planned import planned_requests
-from jurat.engine.passes.reviewer import RowQuery
+from jurat.engine.passes.reviewer import Case, RowQuery
 from jurat.engine.passes.scope import groups, tokens_in
 from jurat.engine.precedents.excerpts import size_of
-from jurat.engine.progress import Plan
+from jurat.engine.progress import Plan, Prompt
 from jurat.providers import deciding, prices
-from jurat.providers.base import Usage
+from jurat.providers.base import Request, Usage
 from jurat.providers.identity import identity
 from jurat.providers.ledger import Role, total_usd
 from jurat.providers.targets import Target
 from jurat.report.words import count
 from jurat.rubric.model import Rubric
 
-INSTRUCTION_TOKENS = 1_500
 EVIDENCE_SHARE = 0.15
 """Of the artifact, for one criterion."""
 
 
-def make_plan(job: Job) -> Plan:
+@dataclass(frozen=True)
+class _PlannedCall:
+    role: Role
+    target: Target
+    usage: Usage
+    request: Request | None = None
+    """None for a model that decides, whose requests are made from the evidence."""
+    about_rows: bool = False
+
+
+def make_plan(job: Job, *, show_prompts: bool = False) -> Plan:
     case, panel = job.case, job.panel
-    rubric, artifact, judged = case.rubric, case.artifact, case.rubric.judged
-    if judged.criteria and not case.quick and panel.extractor.decides:
-        raise cannot_write(panel.extractor)
+    rubric, artifact = case.rubric, case.artifact
     _, queries = check(case)
-    passes: tuple[Role, ...] = (
-        ()
-        if queries is None
-        else ("extractor", "judge", "challenger")
-        if judged.criteria and not case.quick
-        else ("judge",)
-    )
-    tokens, context = tokens_in(artifact.passages), tokens_in(case.context.passages) if case.context else 0
-    context += sum(map(size_of, case.precedents))
-    calls: list[tuple[Target, Usage]] = []
-    most_parts = 1
-    for role, target in panel.roles:
-        if role not in passes or target == EMBEDDED:
-            continue
-        usages = list(_row_calls(target, queries, tokens + context)) if queries and role == "judge" else []
-        if target.decides:
-            usages += _deciding_calls(target, judged, tokens, context)
-        elif judged.criteria:
-            rereads = len({role for role, seated in panel.roles if seated == target}) > 1
-            requests = list(planned_requests(role, target, replace(case, rubric=judged), rereads=rereads))
-            usages += [Usage(input=request.tokens, output=output) for request, output in requests]
-            most_parts = max(most_parts, len({request.prefix[1:] for request, _ in requests}))
-        calls += [(target, usage) for usage in usages]
-    costs = [prices.cost(target, usage) for target, usage in calls]
+    passes = _passes(job, queries)
+    calls = [
+        call
+        for role, target in panel.roles
+        if role in passes and target != EMBEDDED
+        for call in _calls(job, role, target, queries or ())
+    ]
     parts = [part for part in (artifact, case.input, case.context, case.reference) if part]
     names = (name for part in parts for name in (*(source.name for source in part.sources), *part.attachments))
     return Plan(
@@ -65,7 +56,7 @@ def make_plan(job: Job) -> Plan:
         files=len(artifact.sources),
         passages=len(artifact.passages),
         images=sum(len(passage.images) for passage in artifact.passages),
-        tokens=tokens,
+        tokens=tokens_in(artifact.passages),
         rubric=" + ".join([f"{rubric.id}@{rubric.version}", *rubric.overlays]),
         rubric_suggested_for=job.subject.type if job.rubric_was_suggested else None,
         criteria=len(rubric.criteria),
@@ -74,15 +65,60 @@ def make_plan(job: Job) -> Plan:
         judges=tuple(judge.name for judge in panel.judges),
         challenger=panel.challenger.name,
         passes=passes,
-        strategy="; ".join(_strategy(rubric, queries, most_parts, quick=case.quick)),
+        strategy="; ".join(_strategy(rubric, queries, _most_parts(calls), quick=case.quick)),
         calls=len(calls),
-        usd=total_usd(costs),
+        usd=total_usd([prices.cost(call.target, call.usage) for call in calls]),
         warnings=tuple(_warnings(job)),
+        prompts=tuple(_prompts(calls, passes)) if show_prompts else (),
     )
 
 
-def _deciding_calls(target: Target, rubric: Rubric, tokens: int, context: int) -> Iterator[Usage]:
+def _passes(job: Job, queries: Sequence[RowQuery] | None) -> tuple[Role, ...]:
+    if queries is None:
+        return ()
+    if job.case.quick or not job.case.rubric.judged.criteria:
+        return ("judge",)
+    if job.panel.extractor.decides:
+        raise cannot_write(job.panel.extractor)
+    return ("extractor", "judge", "challenger")
+
+
+def _calls(job: Job, role: Role, target: Target, queries: Sequence[RowQuery]) -> Iterator[_PlannedCall]:
+    case = replace(job.case, rubric=job.case.rubric.judged)
+    if target.decides:
+        yield from (_PlannedCall(role, target, usage) for usage in _deciding_calls(target, case, queries))
+        return
+    if case.rubric.criteria:
+        for request, output in planned_requests(role, target, case, rereads=job.panel.rereads(target)):
+            yield _PlannedCall(role, target, Usage(input=request.tokens, output=output), request)
+    for batch in rows.batches(target, queries) if role == "judge" and queries else ():
+        request, output = rows.request_for_rows(target, case, batch), rows.TOKENS_PER_ANSWER * len(batch)
+        yield _PlannedCall(role, target, Usage(input=request.tokens, output=output), request, about_rows=True)
+
+
+def _most_parts(calls: Sequence[_PlannedCall]) -> int:
+    """Of the artifact, that any one model reads in one role."""
+    parts = defaultdict(set)
+    for call in calls:
+        if call.request and not call.about_rows:
+            parts[call.role, call.target.name].add(call.request.prefix[1:])
+    return max(map(len, parts.values()), default=1)
+
+
+def _prompts(calls: Sequence[_PlannedCall], passes: Sequence[Role]) -> Iterator[Prompt]:
+    for call in calls:
+        if request := call.request:
+            parts = (part if isinstance(part, str) else "[image]" for part in (*request.prefix, request.task))
+            complete = call.role == passes[0] or call.about_rows
+            yield Prompt(call.role, call.target.name, request.system, "\n\n".join(parts), request.schema, complete)
+
+
+def _deciding_calls(target: Target, case: Case, queries: Sequence[RowQuery]) -> Iterator[Usage]:
     """One for the criteria about the whole artifact, and at most one for each of the others."""
+    rubric, tokens = case.rubric, tokens_in(case.artifact.passages)
+    context = sum(map(size_of, case.precedents)) + (tokens_in(case.context.passages) if case.context else 0)
+    if queries:
+        yield from _closed_calls(target, tokens + context, row_questions(queries))
     whole = [question for c in rubric.criteria.values() if c.needs_whole for question in questions_for(rubric, c)]
     yield from _closed_calls(target, tokens + context, whole)
     for criterion in rubric.criteria.values():
@@ -93,15 +129,6 @@ def _deciding_calls(target: Target, rubric: Rubric, tokens: int, context: int) -
 def _closed_calls(target: Target, tokens: int, questions: Sequence[deciding.Closed]) -> Iterator[Usage]:
     for batch in deciding.batches(target, tokens, questions):
         yield Usage(input=tokens + sum(question.tokens for question in batch))
-
-
-def _row_calls(target: Target, queries: Sequence[RowQuery], tokens: int) -> Iterator[Usage]:
-    if target.decides:
-        yield from _closed_calls(target, tokens, row_questions(queries))
-        return
-    for batch in rows.batches(target, queries):
-        answers = rows.TOKENS_PER_ANSWER * len(batch)
-        yield Usage(input=tokens + INSTRUCTION_TOKENS + answers, output=answers)
 
 
 def _strategy(rubric: Rubric, queries: Sequence[RowQuery] | None, parts: int, *, quick: bool) -> Iterator[str]:

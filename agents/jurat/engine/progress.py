@@ -3,10 +3,28 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from jurat.common.base import Json
 from jurat.providers.ledger import Call, Role
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
+class Prompt:
+    """One request, as it would be sent."""
+
+    role: Role
+    model: str
+    system: str
+    text: str
+    """With a mark in place of each image."""
+    schema: Json
+    complete: bool
+    """False where what an earlier pass finds is yet to be added."""
+
+    def __repr__(self) -> str:
+        return f"Prompt(role={self.role!r}, model={self.model!r}, characters={len(self.system) + len(self.text)})"
+
+
+@dataclass(frozen=True, repr=False)
 class Plan:
     """What is about to run, announced before any call."""
 
@@ -34,6 +52,11 @@ class Plan:
     """The files that go to the models: the artifact's, then its context's."""
     not_sent: tuple[str, ...]
     """What was left out or could not be read, each with the cause."""
+    prompts: tuple[Prompt, ...] = ()
+    """Only if they were asked for."""
+
+    def __repr__(self) -> str:
+        return f"Plan({self.title!r}, rubric={self.rubric!r}, judges={self.judges}, calls={self.calls}, usd={self.usd})"
 
 
 @dataclass(frozen=True)

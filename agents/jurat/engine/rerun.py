@@ -88,7 +88,9 @@ def _rubric(record: Record) -> Options:
     stamp = record.stamp.rubric
     if not stamp.sources:
         return Options(rubric=record.rubric)
-    return Options(rubric=stamp.sources[0], overlays=stamp.sources[1:], only=stamp.only, skip=stamp.skip)
+    count = len(record.rubric.parts) or 1
+    rubrics: Any = stamp.sources[:count] if count > 1 else stamp.sources[0]
+    return Options(rubric=rubrics, overlays=stamp.sources[count:], only=stamp.only, skip=stamp.skip)
 
 
 def _precedents(record: Record) -> Options:

@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Unpack
+from typing import Literal, Unpack, overload
 from weakref import WeakKeyDictionary
 
 from pydantic import Field
@@ -38,38 +38,56 @@ class Review(Record):
 
 
 @takes(Options)
-def plan(artifact: Inputs = (), **options: Unpack[Options]) -> Plan:
+def plan(artifact: Inputs = (), *, show_prompts: bool = False, **options: Unpack[Options]) -> Plan:
     """What `review` would do with the same arguments, and roughly what it would cost. Calls no model."""
-    return make_plan(_alone(make_job(artifact, options)))
+    return make_plan(_alone(make_job(artifact, options)), show_prompts=show_prompts)
 
 
+@overload
+def review(
+    artifact: Inputs = (), *, save: Literal[True] = True, progress: Progress | None = None, **options: Unpack[Options]
+) -> Review: ...
+@overload
+def review(
+    artifact: Inputs = (), *, save: bool, progress: Progress | None = None, **options: Unpack[Options]
+) -> Record: ...
 @takes(Options)
-def review(artifact: Inputs = (), *, progress: Progress | None = None, **options: Unpack[Options]) -> Review:
+def review(
+    artifact: Inputs = (), *, save: bool = True, progress: Progress | None = None, **options: Unpack[Options]
+) -> Record:
     """Review files, a folder or `Inline` text against a rubric, and save the record.
 
+    With `save=False` no file is written, unless `cache=True` asks for the answers to be kept.
     Bad input raises `InputError` before any call. A model's failure raises nothing: the outcome is `unverified`.
     """
-    return run_to_end(partial(areview, artifact, progress=progress, **options))
+    return run_to_end(partial(areview, artifact, save=save, progress=progress, **options))
 
 
+@overload
+async def areview(
+    artifact: Inputs = (), *, save: Literal[True] = True, progress: Progress | None = None, **options: Unpack[Options]
+) -> Review: ...
+@overload
+async def areview(
+    artifact: Inputs = (), *, save: bool, progress: Progress | None = None, **options: Unpack[Options]
+) -> Record: ...
 @takes(Options)
-async def areview(artifact: Inputs = (), *, progress: Progress | None = None, **options: Unpack[Options]) -> Review:
+async def areview(
+    artifact: Inputs = (), *, save: bool = True, progress: Progress | None = None, **options: Unpack[Options]
+) -> Record:
     """`review`, for async code. Reviews on one event loop share each provider's limit."""
     under_way = _under_way.setdefault(asyncio.get_running_loop(), set())
     under_way.add(token := object())
     try:
         job = await asyncio.to_thread(make_job, artifact, options)
-        return await _review(_alone(job) if len(under_way) == 1 else job, options, progress)
+        job = _alone(job) if len(under_way) == 1 else job
+        async with Runner(cache=options.get("cache", save), refresh=options.get("refresh", False)) as runner:
+            if save:
+                return await review_and_save(runner, job, _folder(job, options), progress)
+            job.panel.check_reachable()
+            return await _announce_and_run(runner, job, progress)
     finally:
         under_way.remove(token)
-
-
-async def _review(job: Job, options: Options, progress: Progress | None) -> Review:
-    folder = Path(options.get("out") or REVIEWS)
-    if options.get("out") and any(_would_read(Path(name), folder) for name in job.inputs):
-        raise InputError(f"{folder} is inside the folder under review, so judges would read earlier verdicts")
-    async with Runner(cache=options.get("cache", True), refresh=options.get("refresh", False)) as runner:
-        return await review_and_save(runner, job, folder, progress)
 
 
 async def review_and_save(runner: Runner, job: Job, folder: Path, progress: Progress | None = None) -> Review:
@@ -77,9 +95,20 @@ async def review_and_save(runner: Runner, job: Job, folder: Path, progress: Prog
     job.panel.check_reachable()
     await runner.store()
     prepare_folder(folder)
+    return keep(await runner.numbered(await _announce_and_run(runner, job, progress)), folder)
+
+
+async def _announce_and_run(runner: Runner, job: Job, progress: Progress | None) -> Record:
     if progress:
         progress(make_plan(job))
-    return keep(await runner.numbered(await runner.run(job, progress)), folder)
+    return await runner.run(job, progress)
+
+
+def _folder(job: Job, options: Options) -> Path:
+    folder = Path(options.get("out") or REVIEWS)
+    if options.get("out") and any(_would_read(Path(name), folder) for name in job.inputs):
+        raise InputError(f"{folder} is inside the folder under review, so judges would read earlier verdicts")
+    return folder
 
 
 def keep(record: Record, folder: Path) -> Review:

@@ -44,8 +44,7 @@ class Staff:
         )
         if target.decides:
             return Deciding(target, Decider(caller))
-        roles = (target == self.panel.extractor) + (target in self.panel.judges) + (target == self.panel.challenger)
-        return Generating(Asker(caller, rereads=roles > 1, store=self._store))
+        return Generating(Asker(caller, rereads=self.panel.rereads(target), store=self._store))
 
     async def judge(
         self, index: int, case: Case, evidence: Mapping[str, Evidence], queries: Sequence[RowQuery]

@@ -11,7 +11,7 @@ from jurat.common.tables import Row, listed, spelling
 from jurat.people.score_sheets import Names, did_you_mean, read_entries, strays, under_rubric, unread
 from jurat.record.labelled.label_sheet import OVERALL
 from jurat.rubric.compose import select
-from jurat.rubric.load import load_rubric
+from jurat.rubric.load import Rubrics, load_rubric
 from jurat.rubric.model import Criterion, Rubric, parse_tier
 from jurat.verdict.decide import decide
 from jurat.verdict.findings import NA, Failure, Findings, Judgement, Seat
@@ -25,7 +25,7 @@ _NUMBER = re.compile(r"[-+]?(\d{1,20}(\.\d{0,30})?|\.\d{1,30})([eE][-+]?\d{1,2})
 def score(
     sheet: str | Path,
     *,
-    rubric: str | Path,
+    rubric: Rubrics,
     overlays: Sequence[str | Path] = (),
     only: Sequence[str] = (),
     skip: Sequence[str] = (),

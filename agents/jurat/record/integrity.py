@@ -20,7 +20,7 @@ from jurat.record.formats import seal_of
 from jurat.record.model import Record
 from jurat.record.signing import signature_fault
 from jurat.rubric.compose import select
-from jurat.rubric.load import load_rubric
+from jurat.rubric.load import Rubrics, load_rubric, rubrics_in
 from jurat.rubric.locate import built_ins
 from jurat.rubric.model import Rubric
 from jurat.rubric.rules import faults
@@ -95,7 +95,7 @@ def working_folder(record: Record, path: Path) -> Path:
 def rubric_changes(
     record: Record,
     base: Path,
-    rubric: str | Path | None,
+    rubric: Rubrics | None,
     overlays: Sequence[str | Path],
     load: Callable[..., Rubric] | None = None,
 ) -> Iterator[str]:
@@ -104,10 +104,14 @@ def rubric_changes(
     if not stamp.sources and not rubric:
         return  # it was given in memory, so there is no file that could change
     named = [name if name in built_ins() else base / name for name in stamp.sources]
-    names = (rubric or named[0], *(overlays or named[1:]))
-    load = _built_in_rubric if all(name in built_ins() for name in names) else load or selected_rubric
+    count = len(record.rubric.parts) or 1
+    rubrics, overlays = tuple(rubrics_in(rubric) if rubric else named[:count]), tuple(overlays or named[count:])
+    if any(isinstance(each, Rubric) for each in rubrics):  # it has no hash that a cache could use
+        load = None
+    elif all(name in built_ins() for name in (*rubrics, *overlays)):
+        load = _built_in_rubric
     try:
-        current = load(names, stamp.only, stamp.skip)
+        current = (load or selected_rubric)(rubrics, overlays, stamp.only, stamp.skip)
     except InputError as error:
         yield f"its rubric can't be loaded, so give it with --rubric ({error})"
         return
@@ -116,8 +120,10 @@ def rubric_changes(
         yield f"the rubric has changed since the review (then {then}, now {now})"
 
 
-def selected_rubric(names: tuple[str | Path, ...], only: tuple[str, ...], skip: tuple[str, ...]) -> Rubric:
-    return select(load_rubric(names[0], names[1:]), only, skip)
+def selected_rubric(
+    rubrics: Rubrics, overlays: Sequence[str | Path], only: Sequence[str], skip: Sequence[str]
+) -> Rubric:
+    return select(load_rubric(rubrics, overlays), only, skip)
 
 
 _built_in_rubric = lru_cache(maxsize=32)(selected_rubric)

@@ -18,7 +18,7 @@ from jurat.record.formats import from_data, is_record
 from jurat.record.model import Record
 from jurat.record.signing import signature_notes
 from jurat.record.validation import validate
-from jurat.rubric.load import load_rubric
+from jurat.rubric.load import Rubrics, load_rubric
 from jurat.rubric.model import Rubric
 
 
@@ -31,7 +31,7 @@ class Lock:
 
 
 def lock(
-    artifact: str | Path, *, rubric: str | Path, overlays: Sequence[str | Path] = (), reviews: str | Path | None = None
+    artifact: str | Path, *, rubric: Rubrics, overlays: Sequence[str | Path] = (), reviews: str | Path | None = None
 ) -> Lock:
     """Lock a file or folder if its latest review under this rubric is a fresh pass that needs no person."""
     loaded = load_rubric(rubric, overlays)
@@ -49,7 +49,7 @@ def lock(
     return Lock(str(path), locked, details)
 
 
-def verify_lock(artifact: str | Path, *, rubric: str | Path, overlays: Sequence[str | Path] = ()) -> Lock:
+def verify_lock(artifact: str | Path, *, rubric: Rubrics, overlays: Sequence[str | Path] = ()) -> Lock:
     """Whether the lock still holds. Needs no model, and nothing from the state folder."""
     loaded = load_rubric(rubric, overlays)
     path = _lock_path(Path(artifact), loaded)
@@ -83,7 +83,7 @@ def _reviews(artifact: Path, rubric: Rubric, folder: Path) -> Iterator[tuple[str
 
 
 def _verify(
-    path: Path, artifact: str | Path, loaded: Rubric, rubric: str | Path, overlays: Sequence[str | Path]
+    path: Path, artifact: str | Path, loaded: Rubric, rubric: Rubrics, overlays: Sequence[str | Path]
 ) -> tuple[bool, tuple[str, ...]]:
     validation = validate(path, rubric=rubric, overlays=overlays, artifact=artifact)
     if validation.valid and Path(artifact).is_dir():  # that compared contents, and a folder's names count too

@@ -20,7 +20,7 @@ from jurat.record.evaluation import Evaluation, is_evaluation
 from jurat.record.formats import from_data, is_record, seal_of
 from jurat.record.labelled.changes import precedent_changes
 from jurat.record.signing import signature_fault, signature_notes
-from jurat.rubric.load import check_rubric, load_rubric
+from jurat.rubric.load import Rubrics, check_rubric, load_rubric
 from jurat.rubric.locate import SUFFIXES, built_ins, is_checklist
 from jurat.rubric.model import Rubric
 
@@ -41,7 +41,7 @@ class Validation:
 def validate(
     path: str | Path,
     *,
-    rubric: str | Path | None = None,
+    rubric: Rubrics | None = None,
     overlays: Sequence[str | Path] = (),
     artifact: Inputs | None = None,
 ) -> Validation:
@@ -52,7 +52,7 @@ def validate(
 def validate_each(
     paths: Iterable[str | Path],
     *,
-    rubric: str | Path | None = None,
+    rubric: Rubrics | None = None,
     overlays: Sequence[str | Path] = (),
     artifact: Inputs | None = None,
 ) -> Iterator[Validation]:
@@ -76,7 +76,7 @@ def _is_same_in_yaml(twin: Path, file: Path) -> bool:
 
 def _validate(
     path: str | Path,
-    rubric: str | Path | None,
+    rubric: Rubrics | None,
     overlays: Sequence[str | Path],
     artifact: Inputs | None,
     load: Callable[..., Rubric],

@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from jurat.common.errors import InputError
+from jurat.rubric.combine import combine
 from jurat.rubric.model import Criterion, Dimension, Rubric, RubricFile
 from jurat.rubric.rules import faults
 
@@ -79,6 +80,8 @@ def complete(rubric: RubricFile, name: object) -> Rubric:
 
 def apply_overlay(base: Rubric, overlay: Rubric, name: object) -> Rubric:
     """An overlay adds criteria and checks, and may ask for more care. It changes nothing that is there."""
+    if base.parts:
+        return _overlay_on_each(base.parts, overlay, name)
     if forbidden := sorted(overlay.model_dump(exclude_defaults=True).keys() - _OVERLAY_MAY_SET):
         raise InputError(f"{name}: {forbidden[0]}: an overlay can't set this")
     if (overlay.scale.min, overlay.scale.max) != (base.scale.min, base.scale.max):
@@ -99,6 +102,13 @@ def apply_overlay(base: Rubric, overlay: Rubric, name: object) -> Rubric:
     )
 
 
+def _overlay_on_each(parts: Sequence[Rubric], overlay: Rubric, name: object) -> Rubric:
+    """It joins every part that scores as it does."""
+    ends = overlay.scale.min, overlay.scale.max
+    takers = [part for part in parts if (part.scale.min, part.scale.max) == ends] or parts
+    return combine([apply_overlay(part, overlay, name) if part in takers else part for part in parts])
+
+
 def _with_scale(dimension: Dimension, rubric: Rubric) -> Dimension:
     criteria = tuple(c.model_copy(update={"scale": rubric.scale_of(c)}) for c in dimension.criteria)
     return dimension.model_copy(update={"criteria": criteria})
@@ -108,14 +118,15 @@ def select(rubric: Rubric, only: Sequence[str] = (), skip: Sequence[str] = ()) -
     """The rubric with the criteria that apply. Each name is a criterion or a dimension, or several with commas."""
     if not only and not skip:
         return rubric
-    if rubric.aggregation == "sum":
+    if any(part.aggregation == "sum" for part in (rubric, *rubric.parts)):
         raise InputError(f"{rubric.id} adds up its scores, so its thresholds hold only with every criterion")
     kept = (_named(rubric, only) if only else rubric.criteria.keys()) - _named(rubric, skip)
     for name, criterion in rubric.criteria.items():
         if name not in kept and (criterion.veto or (criterion.gate and criterion.gate.severity != "advisory")):
             raise InputError(f"{name} carries a {'veto' if criterion.veto else 'gate'}, so it can't be left out")
-    if not kept:
-        raise InputError("--only and --skip leave no criterion")
+    for part in rubric.parts or [rubric]:
+        if not kept & part.criteria.keys():
+            raise InputError(f"--only and --skip leave no criterion of {part.id}")
     chosen = rubric.only(kept)
     if fault := next(faults(chosen), None):
         raise InputError(f"--only and --skip leave an unsound rubric: {fault}")

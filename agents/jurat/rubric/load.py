@@ -1,12 +1,15 @@
 """From a name or path to a composed, validated rubric. A bad rubric, or a draft, stops here, before any call."""
 
+import os
 import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from jurat.common.base import several
 from jurat.common.errors import InputError
 from jurat.common.files import read_text
 from jurat.rubric.approval import began_as_draft, why_unapproved
+from jurat.rubric.combine import combine
 from jurat.rubric.compose import apply_overlay, complete, inherit
 from jurat.rubric.limits import MAX_INHERITED
 from jurat.rubric.locate import locate, locate_parent
@@ -14,20 +17,22 @@ from jurat.rubric.model import Rubric, RubricFile
 from jurat.rubric.parse import parse, refuse
 from jurat.rubric.rules import faults
 
+Rubrics = str | Path | Rubric | Sequence[str | Path | Rubric]
+"""Of several, all apply, and the strictest verdict stands."""
 Drafts = dict[Path, str]
 """The files that may not score yet, each with the reason."""
 
 
-def load_rubric(rubric: str | Path | Rubric, overlays: Sequence[str | Path] = ()) -> Rubric:
+def load_rubric(rubric: Rubrics, overlays: Sequence[str | Path] = ()) -> Rubric:
     """Load a built-in name or a file, with all that it inherits and these overlays. A `Rubric` is checked as one."""
     loaded = check_rubric(rubric, overlays)
     if loaded.kind == "overlay":
-        name = rubric.id if isinstance(rubric, Rubric) else rubric
+        name = rubric if isinstance(rubric, str | Path) else loaded.id
         raise InputError(f"{name} is an overlay. Add it to a rubric: --rubric architecture-core --overlay {name}")
     return loaded
 
 
-def check_rubric(rubric: str | Path | Rubric, overlays: Sequence[str | Path] = ()) -> Rubric:
+def check_rubric(rubric: Rubrics, overlays: Sequence[str | Path] = ()) -> Rubric:
     """`load_rubric`, but it also takes an overlay alone."""
     loaded, drafts = read_rubric(rubric, overlays)
     for path, why in drafts.items():
@@ -36,11 +41,31 @@ def check_rubric(rubric: str | Path | Rubric, overlays: Sequence[str | Path] = (
     return loaded
 
 
-def read_rubric(
-    rubric: str | Path | Rubric, overlays: Sequence[str | Path] = (), *, strict: bool = True
-) -> tuple[Rubric, Drafts]:
+def read_rubric(rubric: Rubrics, overlays: Sequence[str | Path] = (), *, strict: bool = True) -> tuple[Rubric, Drafts]:
     """For looking at a rubric, never for scoring: drafts load. So does an unsound rubric, unless `strict`."""
     drafts: Drafts = {}
+    each = [_read_one(one, drafts, strict=strict) for one in rubrics_in(rubric)]
+    if len(each) > 1 and (overlay := next((one for one in each if one.kind == "overlay"), None)):
+        raise InputError(f"{overlay.id} is an overlay. Give it with --overlay, not --rubric.")
+    composed = each[0] if len(each) == 1 else combine(each)
+    for path in dict.fromkeys(map(locate, overlays)):
+        overlay = complete(_resolve(path, drafts, []), path)
+        if overlay.kind != "overlay":
+            raise InputError(f"{path}: kind: is not `overlay`, so it can't be added to another rubric")
+        composed = apply_overlay(composed, overlay, path)
+        refuse(unsound(composed) if strict else (), path)
+    return composed, drafts
+
+
+def rubrics_in(given: Rubrics) -> list[str | Path | Rubric]:
+    """Each once."""
+    listed = several(given)
+    if not listed or not all(isinstance(each, str | os.PathLike | Rubric) for each in listed):
+        raise InputError(f"rubric can't be {repr(given)[:60]}. It takes a name, a path, a jurat.Rubric or a list.")
+    return [each for index, each in enumerate(listed) if each not in listed[:index]]
+
+
+def _read_one(rubric: str | Path | Rubric, drafts: Drafts, *, strict: bool) -> Rubric:
     if isinstance(rubric, Rubric):
         path, composed = Path(rubric.id), rubric.changed()
         if began_as_draft(rubric) and not (rubric.human_reviewed and rubric.approval):
@@ -49,13 +74,7 @@ def read_rubric(
         path = locate(rubric)
         composed = complete(_resolve(path, drafts, []), path)
     refuse(unsound(composed) if strict else (), path)
-    for path in dict.fromkeys(map(locate, overlays)):
-        overlay = complete(_resolve(path, drafts, []), path)
-        if overlay.kind != "overlay":
-            raise InputError(f"{path}: kind: is not `overlay`, so it can't be added to another rubric")
-        composed = apply_overlay(composed, overlay, path)
-        refuse(unsound(composed) if strict else (), path)
-    return composed, drafts
+    return composed
 
 
 def unsound(rubric: Rubric) -> Iterator[str]:

@@ -210,6 +210,8 @@ class Rubric(RubricFile):
 
     scale: Scale
     overlays: tuple[str, ...] = ()
+    parts: tuple["Rubric", ...] = ()
+    """The rubrics that it joins, if it is several. Each gives a verdict by its own rules, and the strictest stands."""
 
     @cached_property
     def criteria(self) -> dict[str, Criterion]:
@@ -219,6 +221,11 @@ class Rubric(RubricFile):
     def hash(self) -> str:
         # Without defaults, so that a field added to the format leaves every hash as it is.
         return digest(self.model_dump(mode="json", exclude_defaults=True))
+
+    def __repr__(self) -> str:
+        return f"Rubric({self.id}@{self.version}, criteria={len(self.criteria)}, hash={self.hash[:16]})"
+
+    __str__ = __repr__
 
     @property
     def overlay_ids(self) -> list[str]:
@@ -236,7 +243,20 @@ class Rubric(RubricFile):
 
     def changed(self, **fields: object) -> "Rubric":
         """Unlike `model_copy`, it validates the result and carries over no cached `criteria` or `hash`."""
-        return Rubric.model_validate({name: getattr(self, name) for name in Rubric.model_fields} | fields)
+        new = Rubric.model_validate({name: getattr(self, name) for name in Rubric.model_fields} | fields)
+        if new.parts and fields:
+            if new.criteria.keys() - self.criteria.keys():
+                raise InputError(f"{self.id} is several rubrics, so criteria can't be added to it")
+            added = tuple(check for check in new.checks if check not in self.checks)
+            narrowed = (part.changed(checks=(*added, *part.checks))._within(new) for part in new.parts)
+            return new.model_copy(update={"parts": tuple(part for part in narrowed if part.dimensions)})
+        return new
+
+    def _within(self, whole: "Rubric") -> "Rubric":
+        """A part, with only what the whole still has."""
+        lists = ("checks", "row_questions", "row_seats")
+        kept = {name: tuple(item for item in getattr(self, name) if item in getattr(whole, name)) for name in lists}
+        return self.only(whole.criteria).changed(**kept)
 
     def only(self, names: Container[str]) -> "Rubric":
         """This rubric with just these criteria."""

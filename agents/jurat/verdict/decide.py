@@ -14,6 +14,7 @@ from jurat.verdict.fitted import fitted_scores, reconcile
 from jurat.verdict.human import reasons_for_a_person
 from jurat.verdict.model import CriterionVerdict, DimensionVerdict, GateVerdict, HumanReview, Verdict
 from jurat.verdict.outcome import conclude, coverage
+from jurat.verdict.strictest import strictest
 
 
 def decide(rubric: Rubric, findings: Findings) -> Verdict:
@@ -42,6 +43,8 @@ def _held(rubric: Rubric, findings: Findings, verdict: Verdict) -> list[str]:
 
 def _with_people(rubric: Rubric, findings: Findings, fitted: Mapping[str, Fraction]) -> Verdict:
     """The verdict with these calibrated scores in the roll-up, and with its reasons for a person."""
+    if rubric.parts:
+        return strictest(rubric, lambda part: _with_people(part, findings, fitted))
     readings = tuple(rows.read_answers(rubric, findings))
     flagged = {(r.question, r.row) for r in readings if r.flagged}
     doubtful = {(r.question, r.row) for r in readings if r.uncertain}

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import Literal
 
-from jurat.common.base import Model, Number
+from jurat.common.base import Model, Number, show
 from jurat.rubric.model import Severity
 from jurat.verdict.consensus import State
 from jurat.verdict.findings import Challenge, Confidence, Place, Vote
@@ -123,6 +123,15 @@ class Verdict(Model):
     row_seats: tuple[RowSeatVerdict, ...] = ()
     raw: Raw | None = None
     """Set only in a calibrated review."""
+
+    def __repr__(self) -> str:
+        overall = None if self.overall is None else show(self.overall)
+        return (
+            f"{type(self).__name__}(outcome={self.outcome!r}, status={self.status!r}, overall={overall}, "
+            f"exit_code={self.exit_code}, criteria={len(self.criteria)}, defects={len(self.defects)})"
+        )
+
+    __str__ = __repr__
 
     @property
     def exit_code(self) -> int:

@@ -56,7 +56,7 @@ def outlook(rubric: Rubric, findings: Findings) -> Outlook:
         return Outlook(obstacles=errors)
     if verdict.raw and verdict.raw.status != verdict.status and verdict.outcome != "pass":
         return Outlook(obstacles=(f"the calibration gives this status, where raw scores give {verdict.raw.status}",))
-    if not rubric.statuses or verdict.status == rubric.statuses[-1].name:
+    if rubric.parts or not rubric.statuses or verdict.status == rubric.statuses[-1].name:
         return Outlook()
     search = _Search(rubric, findings, verdict)
     ideal = search.suppose(search.best, search.flagged)

@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 
 import click
 
-from jurat.apps.cli import commands
+from jurat.apps.cli import commands, repeats
 from jurat.common.errors import InputError
 
 _INTERRUPTED = "\nInterrupted. Finished calls are kept, and the same command carries on from them."
@@ -37,7 +37,7 @@ def _past_click() -> Iterator[None]:
         raise
 
 
-class _Commands(click.Group):
+class _Commands(repeats.Group):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """The process's way in. Exit code 1 says that the artifact failed, so no mishap may end with it."""
         sys.unraisablehook = _keep_ctrl_c

@@ -25,6 +25,14 @@ def _files(context: click.Context, option: click.Parameter, names: tuple[str, ..
     return [_file(context, option, name) for name in names] or None
 
 
+def rubrics(help: str, *, required: bool = False) -> Decorator:
+    def one_or_all(context: click.Context, option: click.Parameter, names: tuple[str, ...]) -> object:
+        return list(names) if len(names) > 1 else next(iter(names), None)
+
+    help = f"{help} Repeatable: all apply, and the strictest verdict stands."
+    return click.option("--rubric", multiple=True, required=required, metavar="R", callback=one_or_all, help=help)
+
+
 overlays = click.option(
     "--overlay", "overlays", multiple=True, metavar="R", help="Add an overlay's criteria. Repeatable."
 )
@@ -34,7 +42,7 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON 
 RUBRIC_HELP = "A built-in rubric's name, or a file."
 
 rubric = together(
-    click.option("--rubric", metavar="R", help=f"{RUBRIC_HELP} By default, chosen from the artifact's type."),
+    rubrics(f"{RUBRIC_HELP} By default, chosen from the artifact's type."),
     overlays,
     only,
     skip,

@@ -1,10 +1,12 @@
 """A review at the terminal: the plan and live progress on standard error, the result on standard output."""
 
+import json
 import shlex
 from collections.abc import Iterable
 from textwrap import shorten
 from typing import Self
 
+import click
 from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
@@ -80,6 +82,15 @@ def show_plan(plan: Plan) -> None:
         *(("Note", warning) for warning in plan.warnings),
     ]
     grid(console(stderr=True), [(text(label, "dim"), value) for label, value in rows])
+
+
+def show_prompts(plan: Plan) -> None:
+    for prompt in plan.prompts:
+        lacking = "" if prompt.complete else " (without what the earlier passes will find)"
+        whole = f"--- system\n{prompt.system}\n--- user\n{prompt.text}\n--- reply schema\n{json.dumps(prompt.schema)}"
+        click.echo(f"===== {prompt.role}: {prompt.model}{lacking}\n{printable(whole)}\n")
+    if len(plan.prompts) < plan.calls:
+        click.echo("A deciding model's requests are made from the evidence, so they are not shown.", err=True)
 
 
 class Watcher:

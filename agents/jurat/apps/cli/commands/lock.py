@@ -10,7 +10,7 @@ from jurat.apps.cli.printing import print_json_line, say_list
 
 @click.command()
 @click.argument("path")
-@click.option("--rubric", required=True, metavar="R", help=options.RUBRIC_HELP)
+@options.rubrics(options.RUBRIC_HELP, required=True)
 @options.overlays
 @click.option("--check", is_flag=True, help="Write nothing, and say whether the lock still holds.")
 @click.option("--reviews", metavar="DIR", help="Where the review was saved, if it was given --out.")

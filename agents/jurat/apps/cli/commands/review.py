@@ -28,10 +28,17 @@ _QUESTIONS = {"rubric": "Which rubric (a name or a file)", "author": "Who wrote 
 @click.option("-i", "--interactive", is_flag=True, help="Ask for those details, and confirm the plan.")
 @options.calibration
 @options.saving
+@click.option("--show-prompts", is_flag=True, help="With --dry-run, also print what each model would be sent.")
 @outputs.options
 @options.as_json
 def review(
-    paths: tuple[str, ...], interactive: bool, dry_run: bool, as_json: bool, outputs: Outputs, **given: Any
+    paths: tuple[str, ...],
+    interactive: bool,
+    dry_run: bool,
+    show_prompts: bool,
+    as_json: bool,
+    outputs: Outputs,
+    **given: Any,
 ) -> None:
     """Review files, a folder or a change as one artifact.
 
@@ -40,21 +47,26 @@ def review(
     from dataclasses import asdict
 
     import jurat
+    from jurat.apps.cli import terminal
     from jurat.apps.cli.terminal import Watcher, show_plan, show_review
     from jurat.record.formats import to_data
     from jurat.report.notices import shortfalls
 
     if not paths and given["diff"] is None:
         raise click.UsageError("Missing argument 'PATH...'. Name what to review, or give --diff.")
+    if show_prompts and not dry_run:
+        raise click.UsageError("--show-prompts is for --dry-run.")
     if interactive or (sys.stdin and sys.stdin.isatty()):
         _interview(paths, given, every_detail=interactive)
     if dry_run or interactive:
-        plan = jurat.plan(paths, **given)
+        plan = jurat.plan(paths, show_prompts=show_prompts, **given)
         if dry_run and as_json:
             print_json(asdict(plan))
             return
         show_plan(plan)
         if dry_run:
+            if show_prompts:
+                terminal.show_prompts(plan)
             return
         click.confirm("Run it", default=True, abort=True, err=True)
     with outputs:

@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
-from jurat.apps.cli import options
+from jurat.apps.cli import options, repeats
 from jurat.apps.cli.printing import print_json_line, say, say_list
 
 force = click.option("--force", is_flag=True, help="Replace an existing file, keeping it as FILE.bak.")
 
 
-@click.group()
+@click.group(cls=repeats.Group)
 def rubric() -> None:
     """List, show, start, lint, import and approve rubrics."""
 

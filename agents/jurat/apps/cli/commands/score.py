@@ -10,7 +10,7 @@ from jurat.apps.cli.printing import print_json_line, say_list
 
 @click.command()
 @click.argument("sheet")
-@click.option("--rubric", required=True, metavar="R", help=options.RUBRIC_HELP)
+@options.rubrics(options.RUBRIC_HELP, required=True)
 @options.overlays
 @options.only
 @options.skip

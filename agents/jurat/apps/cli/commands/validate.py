@@ -13,7 +13,7 @@ from jurat.common.errors import InputError
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
-@click.option("--rubric", metavar="R", help="An evaluation's rubric, or one to use in place of a record's own.")
+@options.rubrics("An evaluation's rubric, or one to use in place of a record's own.")
 @options.overlays
 @click.option("--artifact", multiple=True, metavar="PATH", help="Compare with this artifact. Repeatable.")
 @options.as_json

@@ -1,0 +1,80 @@
+"""Several rubrics as one, so that a single review answers them all. Each keeps its own rules, in `parts`."""
+
+from collections.abc import Sequence
+from typing import TypeVar, get_args
+
+from jurat.common.errors import InputError
+from jurat.rubric.checks import Check
+from jurat.rubric.model import Criterion, Dimension, Rubric, Status
+
+_Named = TypeVar("_Named", Dimension, Criterion, Check)
+_OUTCOMES = get_args(Status.model_fields["outcome"].annotation)[::-1]
+"""Worst first."""
+
+
+def combine(rubrics: Sequence[Rubric]) -> Rubric:
+    """What two of them have in common is judged once. What they only name alike gets the later one's id in front."""
+    parts: list[Rubric] = []
+    for each in (part for rubric in rubrics for part in rubric.parts or [rubric]):
+        parts.append(_apart_from(parts, each))
+    first = parts[0]
+    if other := next((part for part in parts if part.subjects != first.subjects), None):
+        raise InputError(f"{first.id} and {other.id} judge different numbers of subjects, so run them one by one")
+    statuses = {s.name: Status(name=s.name, outcome=s.outcome) for part in reversed(parts) for s in part.statuses}
+    return Rubric(
+        id="-and-".join(part.id for part in parts)[:100].rstrip(" .:/-"),
+        version=first.version,
+        title=" and ".join(part.title or part.id for part in parts),
+        description="\n\n".join(part.description for part in parts if part.description),
+        parts=tuple(parts),
+        scale=first.scale,
+        aggregation="all_pass" if all(part.aggregation == "all_pass" for part in parts) else "mean",
+        statuses=tuple(sorted(statuses.values(), key=lambda status: _OUTCOMES.index(status.outcome))),
+        dimensions=tuple({d.id: _on_own_scale(d, part, first) for part in parts for d in part.dimensions}.values()),
+        checks=tuple({check.id: check for part in parts for check in part.checks}.values()),
+        row_questions=tuple({question.id: question for part in parts for question in part.row_questions}.values()),
+        row_seats=tuple({seat.id: seat for part in parts for seat in part.row_seats}.values()),
+        notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
+        overlays=tuple(dict.fromkeys(overlay for part in parts for overlay in part.overlays)),
+        needs_context=" and ".join(dict.fromkeys(part.needs_context for part in parts if part.needs_context)),
+        subjects=first.subjects,
+        min_judges=max(part.min_judges for part in parts),
+        max_rounds=min((part.max_rounds for part in parts if part.max_rounds), default=None),
+        high_stakes=any(part.high_stakes for part in parts),
+        sign_off=any(part.sign_off for part in parts),
+        cache="never" if any(part.cache == "never" for part in parts) else "allow",
+    )
+
+
+def _apart_from(earlier: Sequence[Rubric], rubric: Rubric) -> Rubric:
+    """The rubric with no id that means something else in an earlier one."""
+    for other in earlier:
+        theirs = {question.id: question for question in other.row_questions}
+        if any(theirs.get(question.id, question) != question for question in rubric.row_questions):
+            raise InputError(f"{other.id} and {rubric.id} word a row question differently, so run them one by one")
+    dimensions = [d for part in earlier for d in part.dimensions]
+    shared = [d for part in earlier if part.scale == rubric.scale for d in part.dimensions]
+    criteria = [criterion for part in earlier for criterion in part.criteria.values()]
+    checks = [check for part in earlier for check in part.checks]
+
+    def unique(item: _Named, others: Sequence[_Named]) -> _Named:
+        taken, name = {other.id.casefold() for other in others}, item.id
+        while name.casefold() in taken:
+            name = f"{rubric.id[:30]}:{name}"
+        return item.model_copy(update={"id": name})
+
+    def own(dimension: Dimension) -> Dimension:
+        renamed = tuple(unique(criterion, criteria) for criterion in dimension.criteria)
+        return unique(dimension, dimensions).model_copy(update={"criteria": renamed})
+
+    return rubric.changed(
+        dimensions=tuple(d if d in shared else own(d) for d in rubric.dimensions),
+        checks=tuple(check if check in checks else unique(check, checks) for check in rubric.checks),
+    )
+
+
+def _on_own_scale(dimension: Dimension, part: Rubric, first: Rubric) -> Dimension:
+    if part.scale == first.scale:
+        return dimension
+    criteria = tuple(c.model_copy(update={"scale": part.scale_of(c)}) for c in dimension.criteria)
+    return dimension.model_copy(update={"criteria": criteria})
