@@ -4,9 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from jurat.artifact.checks import run_checks
 from jurat.artifact.model import Inline
 from jurat.artifact.under_review import read_under_review
 from jurat.common.errors import InputError
+from jurat.rubric.checks import Check
 from tests.support.checkouts import branch_from, commit, git, write
 
 CODE = "".join(f"line {number}\n" for number in range(1, 31))
@@ -141,6 +143,13 @@ class TestInACheckout:
 def test_a_bad_patch_is_refused(patch, cause):
     with pytest.raises(InputError, match=cause):
         read(patch)
+
+
+@pytest.mark.parametrize(("word", "is_found"), [("kept", False), ("removed", False), ("added", True)])
+def test_a_check_sees_only_what_is_added(word, is_found):
+    artifact = read("--- a/x\n+++ b/x\n@@ -1,2 +1,2 @@\n kept\n-removed\n+added\n")
+    checks = [Check(id=rule, patterns=[{rule: [word]}]) for rule in ("required", "forbidden")]
+    assert [each.result == "pass" for each in run_checks(checks, artifact)] == [is_found, not is_found]
 
 
 def test_every_line_is_shown_once_at_its_place():

@@ -36,7 +36,7 @@ def test_a_defect_stands_on_the_real_lines_and_never_on_untouched_code(review, m
     def script(asked):
         if asked.role != "extractor":
             return asked.answer(lambda _: scored(0, asked.find("three"), vote="major") if asked.role == "judge" else [])
-        at = {words: asked.find(words)[0][0] for words in ("three", "assert True", "line 5")}
+        at = {words: asked.find(words)[0][0] for words in ("three", "assert True", "line 4")}
         faults = [defect(number, words, what=f"About {words}") for words, number in at.items()]
         return asked.answer(lambda _: found([], defects=faults))
 

@@ -6,6 +6,7 @@ from itertools import groupby
 from jurat.artifact.checking import Fault, Matcher
 from jurat.artifact.formats import markup_of
 from jurat.artifact.looks import without_struck
+from jurat.artifact.model import Passage
 from jurat.artifact.rows import File, Sections, heading_key
 from jurat.rubric.checks import Patterns
 
@@ -48,7 +49,7 @@ def check_patterns(rule: Patterns, files: list[File], matcher: Matcher) -> Itera
 def _spans(file: File, heading: str | None) -> Iterator[tuple[int, int]]:
     """The text under a heading, without the heading itself."""
     if heading is None:
-        yield 0, len(file.source.text)
+        yield from _written(file)
         return
     sections = Sections([heading])
     for found, group in groupby(file.passages, sections.of):
@@ -56,3 +57,20 @@ def _spans(file: File, heading: str | None) -> Iterator[tuple[int, int]]:
             run = list(group)
             if body := run[1:] if run[0].is_heading else run:
                 yield body[0].start, body[-1].end
+
+
+def _written(file: File) -> Iterator[tuple[int, int]]:
+    """All of a document. Of a conversation, what the assistant said, and of a change, what it adds."""
+    text = file.source.text
+    if not file.source.in_change and not any(passage.turn for passage in file.passages):
+        yield 0, len(text)
+        return
+
+    def counts(passage: Passage) -> bool:
+        is_removed = file.source.in_change and text[text.rfind("\n", 0, passage.start) + 1] == "-"
+        return passage.kind != "background" and not is_removed
+
+    for is_written, group in groupby(file.passages, counts):
+        run = list(group)
+        if is_written:
+            yield run[0].start, run[-1].end
