@@ -195,7 +195,7 @@ def test_bad_input_is_named(corpus, cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "jurat.improving.with_gepa", None)
     for arguments, message in [
         (["--rubric", "trinity"], "No pass of trinity depends on its weights"),
-        (["--verdicts", "odd.csv"], "line 2: the verdict 'maybe'"),
+        (["--verdicts", "odd.csv"], "line 2: 'maybe' is not a verdict"),
         (["--verdicts", "stray.csv"], "'else' has no review"),
         (["--backend", "magic"], "--backend is one of"),
         (["--backend", "gone.py:f"], "could not be loaded"),

@@ -1,4 +1,4 @@
-"""What a proposal may change: weights, and the wording of anchors. Never a veto, a gate, a bar or a question."""
+"""What a proposal may change: weights, anchors and guidance. Never a veto, a gate, a bar or a question."""
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
@@ -12,8 +12,9 @@ from jurat.rubric.model import Criterion, Dimension, Rubric, Text
 from jurat.rubric.rules import faults
 from jurat.rubric.shares import shares
 
-Kind = Literal["weights", "anchors"]
+Kind = Literal["weights", "anchors", "guidance"]
 MAX_ANCHOR = 1_000
+MAX_GUIDANCE = 2_000
 PLACES = 4
 LEAST = 10**-PLACES
 
@@ -23,6 +24,8 @@ class Changes(Model):
     """Each criterion's share of the overall score. One left out keeps its own, and all are scaled to add up."""
     anchors: dict[str, dict[str, Annotated[Text, Field(max_length=MAX_ANCHOR)]]] = Field(default_factory=dict)
     """By criterion and score."""
+    guidance: dict[str, Annotated[Text, Field(max_length=MAX_GUIDANCE)]] = Field(default_factory=dict)
+    """By criterion: what is added to its guidance."""
 
 
 def rewordable(rubric: Rubric) -> list[str]:
@@ -39,14 +42,16 @@ def anchors_of(rubric: Rubric, name: str) -> dict[str, str]:
 
 
 def changed(rubric: Rubric, changes: Changes) -> Rubric:
-    if unknown := (changes.weights.keys() | changes.anchors.keys()) - rubric.criteria.keys():
+    worded = changes.anchors.keys() | changes.guidance.keys()
+    if unknown := (changes.weights.keys() | worded) - rubric.criteria.keys():
         raise InputError(f"the proposal names {min(unknown)!r}, which is no criterion of {rubric.id}")
-    if fixed := changes.anchors.keys() - set(rewordable(rubric)):
+    if fixed := worded - set(rewordable(rubric)):
         raise InputError(f"the proposal rewords {min(fixed)}, which carries a veto or is counted by code")
     dimensions = _reweighted(rubric, changes.weights) if changes.weights else rubric.dimensions
 
     def reworded(c: Criterion) -> Criterion:
-        return c.model_copy(update={"anchors": c.anchors | changes.anchors.get(c.id, {})})
+        guidance = f"{c.guidance.rstrip()} {added}".lstrip() if (added := changes.guidance.get(c.id)) else c.guidance
+        return c.model_copy(update={"anchors": c.anchors | changes.anchors.get(c.id, {}), "guidance": guidance})
 
     dimensions = tuple(d.model_copy(update={"criteria": tuple(map(reworded, d.criteria))}) for d in dimensions)
     proposed = rubric.changed(dimensions=dimensions)
@@ -82,6 +87,8 @@ def differences(before: Rubric, after: Rubric) -> Iterator[str]:
     for name, criterion in after.criteria.items():
         if abs(was[name] - now[name]) >= 5 * LEAST:
             yield f"{name}: its share goes from {was[name]:.1%} to {now[name]:.1%}"
+        if added := criterion.guidance.removeprefix(before.criteria[name].guidance.rstrip()).strip():
+            yield f'{name}: its guidance gains "{added}"'
         for score, text in criterion.anchors.items():
             if (old := before.criteria[name].anchors.get(score, "")) != text:
                 yield f'{name}, {score}: "{old}" becomes "{text}"'

@@ -10,17 +10,16 @@ from statistics import fmean
 from jurat.calibration.records import aliases_of, items_of, peoples_verdict
 from jurat.common.base import digest
 from jurat.common.errors import InputError
-from jurat.common.tables import read_table
 from jurat.people.score_sheets import Names
 from jurat.record.collect import collect, open_record
+from jurat.record.labelled.sheets import Said, read_sheet
+from jurat.record.labelled.words import HOW_TO_TYPE, passes
 from jurat.record.model import Record
 from jurat.record.naming import file_stem
 from jurat.record.scoring_log import Scoring, read_log
 from jurat.report.words import count
 from jurat.rubric.model import Rubric
 from jurat.verdict.findings import NA
-
-_VERDICTS = dict.fromkeys(("pass", "yes", "true", "1"), True) | dict.fromkeys(("fail", "no", "false", "0"), False)
 
 
 @dataclass(frozen=True)
@@ -34,16 +33,19 @@ class Example:
     """The mean of people's own scores, on the criteria that they scored."""
     reasons: dict[str, str]
     passed: bool | None
+    comments: tuple[str, ...] = ()
+    """What people said of the whole, or of a defect."""
 
 
 @dataclass
-class _Said:
+class _Version:
     """Each person's latest word on one version."""
 
     record: Record
     scores: dict[tuple[str, str], Fraction | str] = field(default_factory=dict)
     reasons: dict[str, str] = field(default_factory=dict)
     passed: dict[str, bool] = field(default_factory=dict)
+    comments: dict[object, str] = field(default_factory=dict)
 
     def example(self) -> Example:
         ratings = defaultdict(list)
@@ -56,15 +58,22 @@ class _Said:
             outcome = peoples_verdict(self.record.rubric, ratings, not_applicable).outcome
             passed = outcome == "pass" if outcome in ("pass", "conditional", "fail") else None
         means = {name: fmean(values) for name, values in ratings.items()}
-        return Example(file_stem(self.record), self.record, means, self.reasons, passed)
+        return Example(
+            file_stem(self.record),
+            self.record,
+            means,
+            self.reasons,
+            passed,
+            tuple(filter(None, self.comments.values())),
+        )
 
 
 def read_examples(rubric: Rubric, folder: Path, verdicts: Path | None, notes: list[str]) -> list[Example]:
-    versions: dict[object, _Said] = {}
+    versions: dict[object, _Version] = {}
 
-    def said(record: Record) -> _Said:
+    def said(record: Record) -> _Version:
         key = file_stem(record), tuple((file.role, file.blob) for file in record.stamp.files)
-        return versions.setdefault(key, _Said(record))
+        return versions.setdefault(key, _Version(record))
 
     lines = list(read_log(folder, notes))
     if others := sum(line.rubric_hash != rubric.hash for line in lines):
@@ -80,14 +89,17 @@ def read_examples(rubric: Rubric, folder: Path, verdicts: Path | None, notes: li
         version, person = said(record), line.by.casefold()
         version.scores |= {(name, person): score for name, score in line.scores.items() if name in rubric.criteria}
         version.reasons |= dict.fromkeys(line.scores if line.reason else (), line.reason)
+        if not line.scores:  # a later label corrects an earlier one
+            version.comments[person if line.kind == "label" else line.reason] = line.reason
         if line.kind != "label":  # decisions build on each other, so the last one has the whole verdict
             version.passed = {} if line.passed is None else {person: line.passed}
         elif line.passed is not None:
             version.passed[person] = line.passed
     if lost:
         notes.append(f"Left out {count(lost, 'scoring record')} whose review is no longer in {folder}.")
-    for record, passed in _from_sheet(verdicts, rubric, folder) if verdicts else ():
-        said(record).passed = passed
+    for record, rows in _from_sheet(verdicts, rubric, folder, notes) if verdicts else ():
+        said(record).passed = {row.origin: bool(passes(row.verdict, rubric)) for row in rows}
+        said(record).comments |= {row.origin: row.comment for row in rows}
     return [version.example() for version in versions.values()]
 
 
@@ -99,22 +111,22 @@ def _record_of(line: Scoring, folder: Path) -> Record | None:
     return next((r for r in records if (r.id, r.stamp.date, r.rubric.hash) == wanted), None)
 
 
-def _from_sheet(path: Path, rubric: Rubric, folder: Path) -> Iterator[tuple[Record, dict[str, bool]]]:
+def _from_sheet(path: Path, rubric: Rubric, folder: Path, notes: list[str]) -> Iterator[tuple[Record, list[Said]]]:
     """Each row is one person's verdict on an artifact as it was last reviewed."""
     items = items_of([kept.record for kept in collect([folder]) if kept.record.rubric.hash == rubric.hash])
-    aliases, given = aliases_of(items), defaultdict[str, dict[str, bool]](dict)
+    aliases, given, unreviewed = aliases_of(items), defaultdict[str, list[Said]](list), list[Said]()
     names = Names(aliases)
-    words = _VERDICTS | {status.name.casefold(): status.outcome == "pass" for status in rubric.statuses}
-    for row in read_table(path, ("item", "verdict")):
-        item, verdict, place = row.cells["item"], row.cells["verdict"].casefold(), f"{path}: line {row.line}"
-        if not verdict:
-            continue
-        if len(meant := sorted(aliases.get(names.find(item) or "", ()))) != 1:
-            fault = f"could be {' or '.join(meant[:5])}" if meant else f"has no review with this rubric in {folder}"
-            raise InputError(f"{place}: {item!r} {fault}")
-        if verdict not in words:
-            raise InputError(f"{place}: the verdict {verdict[:30]!r} is not pass, fail or one of the rubric's statuses")
-        given[meant[0]][place] = words[verdict]
+    for row in (row for row in read_sheet(path) if not row.criterion and row.rubric in (None, rubric.id)):
+        if len(meant := sorted(aliases.get(names.find(row.id) or "", ()))) > 1:
+            raise InputError(f"{row.origin}: {row.id!r} could be {' or '.join(meant[:5])}")
+        if passes(row.verdict, rubric) is None:
+            raise InputError(f"{row.origin}: {row.verdict[:30]!r} is not a verdict. {HOW_TO_TYPE}")
+        (given[meant[0]] if meant else unreviewed).append(row)
+    if unreviewed:
+        fault = f"{unreviewed[0].origin}: {unreviewed[0].id!r} has no review with this rubric in {folder}"
+        if not given:
+            raise InputError(fault)
+        notes.append(f"Left out {count(len(unreviewed), 'verdict')}. {fault}.")
     yield from ((item.record, given[item.id]) for item in items if item.record and item.id in given)
 
 

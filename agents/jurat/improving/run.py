@@ -9,7 +9,7 @@ from math import comb
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
-from typing import Literal
+from typing import Literal, get_args
 
 from jurat.common.base import Model, several
 from jurat.common.config import REVIEWS, STATE_FOLDER, load_config
@@ -17,6 +17,7 @@ from jurat.common.errors import InputError
 from jurat.engine.job import JobBuilder
 from jurat.engine.options import PanelOptions
 from jurat.engine.plan import make_plan
+from jurat.improving import guidance
 from jurat.improving.changes import Changes, Kind, changed, differences, rewordable
 from jurat.improving.examples import Example, read_examples, split
 from jurat.improving.judging import job_of
@@ -32,6 +33,7 @@ CHANCE = 0.1
 """A gain counts if a coin would do as well on the held-out items less often than this."""
 BUILT_IN: dict[str, tuple[str, Kind]] = {
     "weights": ("weights", "weights"),
+    "guidance": ("guidance", "guidance"),
     "gepa": ("with_gepa", "anchors"),
     "openevolve": ("with_openevolve", "weights"),
 }
@@ -85,7 +87,7 @@ def improve(
     dry_run: bool = False,
     progress: Callable[[str], None] | None = None,
 ) -> Improvement:
-    """Propose new weights or anchors from what people decided. All that is written is a draft, which can't score."""
+    """Propose new weights, anchors or guidance from what people said. It writes only a draft, which can't score."""
     if not (source := rubric or load_config().rubric):
         raise InputError("Name the rubric to improve with --rubric.")
     if budget < 1:
@@ -101,13 +103,13 @@ def improve(
     items = len({example.item for example in examples})
     result = partial(Improvement, kind=kind, items=items, notes=tuple(notes))
     if items < MIN_ITEMS:
-        what = "verdicts" if kind == "weights" else "scores"
+        what = "scores" if kind == "anchors" else "verdicts"
         statement = f"It takes people's {what} on {MIN_ITEMS} artifacts reviewed with {current.id}, and there are"
         return result(outcome="too_few", statement=f"{statement} {items}.")
     learning, held = split(examples)
     with TemporaryDirectory() as scratch:
         task = Task(current, kind, tuple(learning), budget, source, model, panel, Path(scratch, "calls.jsonl"))
-        plan = _plan(task, held)
+        plan = _plan(task, held, searches=propose is not guidance.propose)
         if dry_run:
             return result(outcome="planned", statement=plan)
         if progress:
@@ -119,7 +121,11 @@ def improve(
             raise InputError(f"the back end must return Changes, and gave {type(changes).__name__}")
         proposed = changed(current, changes)
         if not (listed := tuple(differences(current, proposed))):
-            return result(outcome="no_gain", statement=f"No better {kind} were found.", cost=total(task.calls))
+            return result(
+                outcome="no_gain",
+                statement=f"No better {kind} {'was' if kind == 'guidance' else 'were'} found.",
+                cost=total(task.calls),
+            )
         after = task.trial(changes, held)
         gain = _gain(task.trial(Changes(), held), after)
         result = partial(result, gain=gain, cost=total(task.calls))
@@ -132,8 +138,8 @@ def improve(
 
 
 def _backend(backend: str | Backend, change: Kind | None) -> tuple[Backend, Kind]:
-    if change not in (None, "weights", "anchors"):
-        raise InputError("--change is weights or anchors")
+    if change not in (None, *get_args(Kind)):
+        raise InputError("--change is weights, anchors or guidance")
     if callable(backend):
         return backend, change or "weights"
     if (name := backend.strip().lower()) in BUILT_IN:
@@ -157,11 +163,11 @@ def _backend(backend: str | Backend, change: Kind | None) -> tuple[Backend, Kind
 
 
 def _check_changeable(rubric: Rubric, kind: Kind) -> None:
-    if kind == "anchors" and not rewordable(rubric):
+    if kind != "weights" and not rewordable(rubric):
         raise InputError(f"Every criterion of {rubric.id} carries a veto or is counted, so none may be reworded.")
     has_bar = any(status.when.bounds for status in rubric.statuses if status.outcome != "pass")
     if kind == "weights" and (rubric.aggregation == "all_pass" or not has_bar):
-        raise InputError(f"No pass of {rubric.id} depends on its weights. To reword its anchors, use --backend gepa.")
+        raise InputError(f"No pass of {rubric.id} depends on its weights. Try --backend guidance, or --backend gepa.")
 
 
 def _usable(
@@ -169,21 +175,22 @@ def _usable(
 ) -> list[Example]:
     if kind == "weights":
         return [e for e in examples if e.passed is not None and e.record.outcome != "unverified"]
-    scored, builder = [e for e in examples if e.scores.keys() & set(rewordable(rubric))], JobBuilder()
+    names, builder = set(rewordable(rubric)), JobBuilder()
+    scored = [e for e in examples if (e.passed is not None if kind == "guidance" else e.scores.keys() & names)]
     usable = [e for e in scored if job_of(e.record, source, panel, builder)]
     if gone := len(scored) - len(usable):
         notes.append(f"Left out {count(gone, 'review')} whose files can no longer be had as they were.")
     return usable
 
 
-def _plan(task: Task, held: Sequence[Example]) -> str:
+def _plan(task: Task, held: Sequence[Example], *, searches: bool) -> str:
     plan = f"Learning from {count(len(task.examples), 'review')}, and holding out {len(held)}."
     if task.kind == "weights":
         return plan
     jobs = task.jobs([*task.examples, *held])
     for job in jobs:
         job.panel.check_reachable()
-    prices, reviews = [make_plan(job).usd for job in jobs], task.budget + 2 * len(held)
+    prices, reviews = [make_plan(job).usd for job in jobs], task.budget * searches + 2 * len(held)
     price = roughly(None if None in prices else reviews * fmean(p or 0 for p in prices))
     models = ", ".join(sorted({member.name for job in jobs for member in job.panel.members}))
     return f"{plan} About {reviews} reviews by {models}, {price}, besides the calls that write proposals."
@@ -208,7 +215,7 @@ def _gain(before: Sequence[Trial], after: Sequence[Trial]) -> Gain:
 
 
 def _statement(gain: Gain, kind: Kind) -> str:
-    what = "agreement with people's verdicts" if kind == "weights" else "nearness to people's scores"
+    what = "nearness to people's scores" if kind == "anchors" else "agreement with people's verdicts"
     return (
         f"On {gain.items} held-out artifacts, {what} goes from {gain.before:.1%} to {gain.after:.1%} "
         f"({gain.better} better, {gain.worse} worse, p = {gain.chance:.2g}), "

@@ -39,9 +39,9 @@ T = TypeVar("T")
 class Trial:
     example: Example
     verdict: Verdict
-    """The panel's under the changes. For anchors it is a whole `Record`, with rationales and evidence."""
+    """The panel's under the changes. Except for weights it is a whole `Record`, with rationales and evidence."""
     agreement: float
-    """From 0 to 1. For weights, whether it and people both pass or both don't. For anchors, how near its scores are."""
+    """From 0 to 1. For anchors, how near its scores are. Otherwise, whether it and people both pass or both don't."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Task:
 
     def trial(self, changes: Changes, examples: Sequence[Example] | None = None) -> list[Trial]:
         """How well the panel agrees with people under these changes. Weights need no model call."""
-        if changes.anchors if self.kind == "weights" else changes.weights:
+        if any(value for kind, value in changes if kind != self.kind):
             raise InputError(f"the back end may change only {self.kind} in this run: see --change")
         rubric, examples = changed(self.rubric, changes), self.examples if examples is None else examples
         if self.kind == "weights":
@@ -72,6 +72,10 @@ class Task:
         records = run_to_end(lambda: review_all(jobs, rubric))
         self._note(*(call for record in records for call in record.calls))
         check_answered(records)
+        if self.kind == "guidance":
+            return [
+                Trial(e, r, float((r.outcome == "pass") == e.passed)) for e, r in zip(examples, records, strict=True)
+            ]
         return [
             Trial(
                 e, record, fmean(nearness(rubric, result, e) for result in record.criteria if self._counts(result, e))

@@ -17,19 +17,19 @@ from jurat.apps.cli.printing import print_json
     default="weights",
     show_default=True,
     metavar="B",
-    help="weights, gepa (anchors), openevolve (weights), or your own FILE.py:FUNCTION.",
+    help="weights, guidance (from comments), gepa (anchors), openevolve (weights), or your own FILE.py:FUNCTION.",
 )
-@click.option("--change", type=click.Choice(["weights", "anchors"]), help="What your own back end changes.")
+@click.option("--change", type=click.Choice(["weights", "anchors", "guidance"]), help="What your own back end changes.")
 @click.option("--records", metavar="DIR", help="The records and their scoring log. [default: .jurat/reviews]")
-@click.option("--verdicts", metavar="SHEET", help="People's own verdicts, in the columns item and verdict.")
-@click.option("--model", metavar="M", help="The model that writes proposals, for gepa and openevolve.")
+@click.option("--verdicts", metavar="SHEET", help="People's own verdicts, in the columns id, verdict and comment.")
+@click.option("--model", metavar="M", help="The model that writes proposals, for guidance, gepa and openevolve.")
 @options.panel
 @click.option("--budget", default=150, show_default=True, help="Trials for the search. For anchors, each is a review.")
 @click.option("--out", metavar="FILE", help="Where to write the draft. [default: in .jurat/proposals]")
 @click.option("--dry-run", is_flag=True, help="Show the plan and the estimated cost, and call no model.")
 @options.as_json
 def improve(as_json: bool, **given: Any) -> None:
-    """Propose new weights or anchors from the verdicts and scores that people gave.
+    """Propose new weights, anchors or guidance from people's verdicts, scores and comments.
 
     A proposal is a draft, and changes nothing until a person approves it. Exits 1 for no gain, 3 for too few records.
     """
