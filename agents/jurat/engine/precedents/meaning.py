@@ -19,6 +19,7 @@ class Meaning:
     favourable: bool
     hold: Hold | None = None
     """What keeps this very text from passing without a person."""
+    score: Fraction | None = None
 
 
 def meaning_of(entry: Labelled, rubric: Rubric) -> Meaning:
@@ -46,7 +47,7 @@ def _of_scores(entry: Labelled, scale: Scale) -> Meaning:
     reason = f"a person gave this very text {scale.label(worst)} for {entry.criterion}, as {entry.id}"
     hold = None if worst == scale.best else Hold(reason=reason, score=given)
     verdict = verdict_word(middle == scale.best) if scale.two_level else scale.label(middle)
-    return Meaning(verdict, scale.merit(middle) > Fraction(1, 2), hold)
+    return Meaning(verdict, scale.merit(middle) > Fraction(1, 2), hold, middle)
 
 
 def _score(text: str, scale: Scale, entry: Labelled) -> Fraction:

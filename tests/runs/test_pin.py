@@ -1,0 +1,22 @@
+"""From a person's disagreement to a fixture."""
+
+from pathlib import Path
+
+from jurat.people.decisions import override
+from tests.support.replies import scored
+
+
+def test_a_test_holds_the_panel_to_what_people_said(review, models, cli):
+    review(input="Write a decision record.")
+    refused = cli("pin", "doc.md")
+    assert refused.exit_code == 2 and "Nobody has labelled" in refused.stderr
+
+    cli("label", "doc.md", "fail", "--by", "Ada", "--comment", "No real options.")
+    override("doc.md", "options", 0, by="Bo", reason="There is one.")
+    assert cli("pin", "doc.md").exit_code == 0
+    Path("doc.md").unlink()
+
+    live = ("test", "--live", "--judge", "compat/a", "--base-url", models.url)
+    assert cli(*live).exit_code == 1
+    models.when("judge", lambda asked: asked.answer(lambda _: scored(0, asked.find()[:1])))
+    assert cli(*live).exit_code == 0 and "Write a decision record." in models.asked("judge")[-1].text
