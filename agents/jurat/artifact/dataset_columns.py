@@ -94,9 +94,8 @@ class Columns:
                 raise UnclearColumns(f"is the column {column!r} meant to be {meant!r}? Rename it either way.")
         for role, columns in holders.items():
             if len(columns) > 1 and role not in _ADD_UP:
-                raise UnclearColumns(
-                    f"each of {listed(columns)} could be the {role}. Choose one, as in --column {role}={plain_name(columns[0])}."
-                )
+                example = f"--column {role}={plain_name(columns[0])}"
+                raise UnclearColumns(f"each of {listed(columns)} could be the {role}. Choose one, as in {example}.")
         return roles
 
 

@@ -20,6 +20,9 @@ from jurat.providers.identity import is_author
 from jurat.record.model import RowStamp
 
 _LONGEST_NAME = 100
+_ABOUT_AUTHORS = re.compile(r"author|writ|model|llm|generat|creat|produc|system|agent|engine|provider", re.IGNORECASE)
+_VERSIONED = re.compile(r"\S+/\S+|(?:\S+ ){0,3}\S*\d\S*(?: \S+)?")
+"""Such as `gpt-6.2` or `Claude Sonnet 5.6`. A topic of `OpenAI` names no author."""
 _COLUMN_FOR = {"context": "sources", "reference": "reference"}
 
 
@@ -36,12 +39,13 @@ def row_job(
     except InputError as error:
         error.args = (re.sub(r"Give it with --(context|reference) FILE\.", _as_a_column, str(error)),)
         raise
-    refuse_authors_in_columns(row, job)
+    _refuse_unnamed_authors(row, job)
     rubric = with_own(job.case.rubric, row.criteria) if row.criteria and not only_own else job.case.rubric
     if row.is_empty:
         rubric = rubric.changed(checks=(EMPTY_CHECK, *rubric.checks))
+    job = replace(job, case=replace(job.case, afresh=not row.paths), row=stamp)  # one output is no edit of another
     if rubric is job.case.rubric:
-        return replace(job, row=stamp)
+        return job
     return replace(
         job,
         case=replace(job.case, rubric=rubric),
@@ -78,10 +82,12 @@ def _options(row: DataRow, folder: Path, shared: Options) -> Options:
     return merged  # type: ignore[no-any-return]
 
 
-def refuse_authors_in_columns(row: DataRow, job: Job) -> None:
+def _refuse_unnamed_authors(row: DataRow, job: Job) -> None:
     for column, value in row.others.items():
-        names = (value,) if isinstance(value, str) and 0 < len(value) < _LONGEST_NAME else ()
-        if names and (member := next((m for m in job.panel.members if is_author(m.name, names)), None)):
+        if not isinstance(value, str) or not 0 < len(value) < _LONGEST_NAME:
+            continue
+        could_be_one = _ABOUT_AUTHORS.search(column) or _VERSIONED.fullmatch(value.strip())
+        if could_be_one and (member := next((m for m in job.panel.members if is_author(m.name, (value,))), None)):
             raise InputError(
                 f"its column {column!r} names {member.name}, which would review it. "
                 f"If that is its author, give --column author={plain_name(column)}. If not, remove the column."

@@ -9,11 +9,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Self
 
+import jiter
 from pydantic import Field, TypeAdapter
 
 from jurat.common.base import Json, Model
 from jurat.common.errors import InputError, check_version
-from jurat.common.files import build, decode, parse_data, write_whole
+from jurat.common.files import build, decode, write_whole
 from jurat.record.formats import load_record, to_json
 from jurat.record.model import Record
 from jurat.report import pages
@@ -178,7 +179,9 @@ def is_summary(path: Path) -> bool:
 def _read(path: Path) -> Json:
     """Past the limit on users' files, since a large batch writes more than that itself."""
     try:
-        data = parse_data(decode(path.read_bytes(), path), path.with_suffix(".json"))
+        data = jiter.from_json(decode(path.read_bytes(), path).encode())
+    except ValueError:
+        return {}
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     return data if isinstance(data, dict) else {}
