@@ -36,7 +36,7 @@ def test_rows_are_recorded_replayed_and_held_to_a_floor(test, models):
 def test_only_rows_that_changed_or_failed_are_recorded_again(test, models):
     table = rows(3)
     write("fixtures/rows.jsonl", [*table[:2], table[2] | {"answer": "It breaks."}])
-    models.when(None, lambda asked: Raw("no", status=400) if asked.find("breaks") else None)
+    models.script = lambda asked: Raw("no", status=400) if asked.find("breaks") else judge(asked)
     assert test("min_pass_rate: 0.5", "--record").exit_code == 3
     write("fixtures/rows.jsonl", [table[0] | {"question": "Truly?"}, *table[1:]])
     assert "rows.jsonl, line 1: changed since it was recorded: the input" in test("min_pass_rate: 0.5").output

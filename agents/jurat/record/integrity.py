@@ -18,6 +18,7 @@ from jurat.common.files import blob_hash, read_bytes
 from jurat.record.defect_checks import defect_faults
 from jurat.record.formats import seal_of
 from jurat.record.model import Record
+from jurat.record.rows import current_row, is_from_a_file, row_changes
 from jurat.record.signing import signature_fault
 from jurat.rubric.compose import select
 from jurat.rubric.load import Rubrics, load_rubric, rubrics_in
@@ -89,6 +90,8 @@ def working_folder(record: Record, path: Path) -> Path:
     if state := next((folder for folder in above if folder.name == STATE_FOLDER), None):
         return state.parent
     landmarks = (record.stamp.inputs or [".git"]) if record.stamp.is_change else [record.stamp.files[0].name]
+    if record.stamp.row and is_from_a_file(record):
+        landmarks = [record.stamp.row.dataset]
     return next((folder for folder in (Path(), *above) if (folder / landmarks[0]).exists()), Path())
 
 
@@ -100,7 +103,7 @@ def rubric_changes(
     load: Callable[..., Rubric] | None = None,
 ) -> Iterator[str]:
     """`load` may be `selected_rubric` with a cache, since loading one takes longer than all the other checks."""
-    stamp = record.stamp.rubric
+    stamp = (record.stamp.row and record.stamp.row.rubric) or record.stamp.rubric
     if not stamp.sources and not rubric:
         return  # it was given in memory, so there is no file that could change
     named = [name if name in built_ins() else base / name for name in stamp.sources]
@@ -139,11 +142,13 @@ def file_changes(record: Record, base: Path, artifact: Artifact | None) -> Itera
             yield f"{names} has changed since the review, or is another artifact"
     elif record.stamp.given.diff or (record.stamp.is_change and record.stamp.inputs):
         yield from _edits_since(record, base)
+    elif is_from_a_file(record):
+        yield from row_changes(record, base)
     for file in stamped:
         if (artifact and file.role not in _BESIDE) or (file.in_change and not file.inline):
             continue
         if file.inline:
-            if file.role == "artifact":
+            if file.role == "artifact" and not is_from_a_file(record):
                 yield f"{file.name} was reviewed as text in memory, so give it with --artifact"
         elif not (base / file.name).is_file():
             yield f"{file.name} is gone; if it has moved, give it with --artifact"
@@ -195,6 +200,8 @@ def _additions(record: Record, base: Path, inputs: list[Path]) -> Iterator[str]:
 
 def changes_on_disk(record: Record, base: Path) -> Iterator[str]:
     """Text that was given in memory has no file that could change."""
+    if is_from_a_file(record):
+        return file_changes(record, base, None)
     stamp = record.stamp.model_copy(update={"files": tuple(file for file in record.stamp.files if not file.inline)})
     return file_changes(record.model_copy(update={"stamp": stamp}), base, None)
 
@@ -210,6 +217,8 @@ def misquotations(record: Record, base: Path, artifact: Artifact | None) -> Iter
     blobs = {file.name: file.blob for file in record.stamp.artifact_files}
     if record.stamp.is_change:
         artifact = artifact or read_change_again(record.stamp.given.diff, record.stamp.inputs, base)
+    elif is_from_a_file(record):
+        artifact = artifact or read_artifact(current_row(record, base).artifact)
     artifact = artifact or read_artifact([base / name for name in blobs])
     texts = {source.blob: "".join(source.text.split()) for source in artifact.sources}
     quotes = {(quote.file, quote.text): criterion.id for criterion in record.criteria for quote in criterion.evidence}

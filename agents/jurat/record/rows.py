@@ -14,7 +14,8 @@ from jurat.record.model import Record
 
 def is_from_a_file(record: Record) -> bool:
     """Whether its text is a row of a data set that was saved."""
-    return bool(record.stamp.row and not record.stamp.row.in_memory and record.stamp.artifact_files[0].inline)
+    row = record.stamp.row
+    return bool(row and not row.in_memory and any(file.inline for file in record.stamp.artifact_files))
 
 
 def current_row(record: Record, base: Path) -> DataRow:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, cast
 
 from jurat.artifact.changed import changed_files, deleted_files
 from jurat.artifact.dataset_cells import Data, is_frame
@@ -49,18 +50,18 @@ def find_items(
     given: Inputs, since: str | None, columns: Mapping[str, str], apart: Sequence[Path], notes: list[str]
 ) -> tuple[tuple[str, ...], list[Item]]:
     """The inputs' names, and their items. `apart` are the files that serve the review, and are no artifacts."""
-    inputs = [given] if isinstance(given, Mapping) else [] if is_frame(given) else several(given)
+    inputs: list[Any] = [given] if isinstance(given, Mapping) else [] if is_frame(given) else several(given)
     if is_frame(given) or any(isinstance(each, Mapping) for each in inputs):
-        spool = Spool(inputs or given, columns, notes)  # type: ignore[arg-type]
-        names, items = (spool.stamp.dataset,), spool.items
+        spool = Spool(inputs or cast(Data, given), columns, notes)
+        names, items = [spool.stamp.dataset], spool.items
     elif wrong := [each for each in inputs if not isinstance(each, str | os.PathLike)]:
         raise InputError(f"A batch takes paths, dicts or a DataFrame, and not {type(wrong[0]).__name__}")
     else:
-        names = tuple(map(os.fspath, inputs))  # type: ignore[assignment]
+        names = [os.fspath(each) for each in inputs]
         items = _on_disk(names, since, columns, apart, notes)
     _refuse_repeats((item.name, item) for item in items)
     _refuse_repeats((key, item) for item in items if (key := _record_key(item)))
-    return names, items
+    return tuple(names), items
 
 
 def _on_disk(

@@ -4,6 +4,7 @@ import csv
 import io
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from importlib import import_module
 from tempfile import TemporaryFile
 from typing import Any
 
@@ -77,10 +78,9 @@ def _scores(record: Record) -> Row:
 
 def frame(table: list[Row]) -> Any:
     try:
-        import pandas as pd
+        return import_module("pandas").DataFrame(table)
     except ImportError:
         raise InputError("A DataFrame needs pandas: pip install pandas. `to_dicts()` needs nothing.") from None
-    return pd.DataFrame(table)
 
 
 def as_csv(table: Iterable[Row]) -> bytes:
