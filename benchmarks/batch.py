@@ -1,4 +1,4 @@
-"""Measures `jurat batch` at size, killed and throttled, against simulated models on loopback. See docs/batches.md."""
+"""Measures `jurat batch` at size, killed and throttled, against simulated models on loopback. See README.md here."""
 
 import argparse
 import asyncio
@@ -15,8 +15,10 @@ from tempfile import TemporaryDirectory
 
 from aiohttp import web
 from cost_meter import Meter, serving
-from cost_replies import Json
+from cost_replies import SIXTY_TOKENS, Json
 from cost_workload import W2
+from standin_requests import Asked
+from standin_script import WORD, reply
 
 RETRY_AFTER = 1
 CALLS_PER_ARTIFACT = 3
@@ -45,12 +47,35 @@ class Watching(Meter):
         return await super().chat(request)
 
 
-async def measure(size: int, kills: int = 0, throttled_share: float = 0) -> Json:
-    meter = Watching(W2.criteria, pace=0, throttled_share=throttled_share)
+class JudgingRows(Watching):
+    async def answer(
+        self, model: str, prompt: str, schema: Json | None, marks: list[int] | None
+    ) -> tuple[str, Counter[str]]:
+        return json.dumps(reply(Asked(model, prompt, {}))), Counter(uncached=len(prompt) // 4, output=100)
+
+
+def write_rows(folder: Path, size: int) -> list[str]:
+    """RAG rows of about 3 kB that all differ, a tenth of them faulty. Returns the arguments that gate them."""
+    chance, words = random.Random(0), SIXTY_TOKENS.replace(",", "").replace(".", "").split()
+
+    def prose(length: int) -> str:
+        return " ".join(chance.choices(words, k=length)).capitalize() + "."
+
+    with (folder / "rows.jsonl").open("w") as file:
+        for number in range(size):
+            answer = f"{prose(40)} {prose(40)}" + f" {WORD}" * (number % 10 == 0)
+            row = {"id": f"row-{number}", "question": prose(12), "contexts": [prose(160) for _ in range(3)]}
+            print(json.dumps(row | {"answer": answer, "topic": chance.choice(words)}), file=file)
+    return ["rows.jsonl", "--rubric", "faithfulness", "--min-pass-rate", "0.9", "--by", "topic"]
+
+
+async def measure(size: int, kills: int = 0, throttled_share: float = 0, *, rows: bool = False) -> Json:
+    meter = (JudgingRows if rows else Watching)(W2.criteria, pace=0, throttled_share=throttled_share)
     with TemporaryDirectory() as name:
-        folder = replace(W2, documents=size).write(Path(name))
+        folder = Path(name) if rows else replace(W2, documents=size).write(Path(name))
+        inputs = write_rows(folder, size) if rows else ["documents", "--rubric", "rubric.json"]
         async with serving(meter):
-            command = [sys.executable, "-m", "jurat", "batch", "documents", "--rubric", "rubric.json", "--json"]
+            command = [sys.executable, "-m", "jurat", "batch", *inputs, "--json"]
             command += ["--author", "human", "--judge", "compat/model-a", "--base-url", f"{meter.url}/v1"]
             started, usages = time.monotonic(), []
             for run in range(1, kills + 2):
@@ -78,10 +103,11 @@ async def measure(size: int, kills: int = 0, throttled_share: float = 0) -> Json
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("size", type=int, help="how many artifacts")
+    parser.add_argument("--rows", action="store_true", help="rows of a data set, in place of documents")
     parser.add_argument("--kills", type=int, default=0, help="how many times to send SIGKILL on the way")
     parser.add_argument("--throttle", type=float, default=0, help="the share of calls that get a 429")
     args = parser.parse_args()
-    print(json.dumps(asyncio.run(measure(args.size, args.kills, args.throttle))))
+    print(json.dumps(asyncio.run(measure(args.size, args.kills, args.throttle, rows=args.rows))))
 
 
 if __name__ == "__main__":

@@ -164,8 +164,13 @@ def test_signed_points_are_scored_as_healthbench_does(run, models):
 
 def test_a_rubric_and_a_rows_own_criteria_both_apply(run, models):
     models.when("judge", lambda it: it.answer(lambda name: scored(int(name != "is-long"), [], vote="no")))
-    result = run([*rows(1, criteria=["Is long"]), *rows(1, id="x", criteria=["Is brief"])])
-    assert [(line.outcome, line.overall) for line in result.items] == [("fail", 1), ("pass", 1)]
+    brief = rows(2, criteria=["Is brief"])
+    result = run([brief[0], brief[1] | {"answer": ""}, *rows(1, id="x", criteria=["Is long"])])
+    assert [(line.outcome, line.shortfalls) for line in result.items] == [
+        ("pass", ()),
+        ("fail", ()),
+        ("fail", ("is-long",)),
+    ]
 
 
 def test_criteria_are_counted_across_rows_rubrics(run):

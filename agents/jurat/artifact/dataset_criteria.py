@@ -11,9 +11,7 @@ from jurat.artifact.dataset_values import as_text, is_blank, unpacked
 from jurat.common.base import digest, exact
 from jurat.common.errors import InputError
 from jurat.rubric.checks import Check, Patterns
-from jurat.rubric.combine import combine
-from jurat.rubric.model import Criterion, Dimension, Gate, Rubric, Status, When
-from jurat.rubric.rules import faults
+from jurat.rubric.model import Criterion, Dimension, Rubric, Status, When
 from jurat.rubric.scale import Scale
 
 OWN_RUBRIC = "own-criteria"
@@ -110,29 +108,9 @@ def own_rubric(own: Sequence[OwnCriterion]) -> Rubric:
     )
 
 
-def with_own(rubric: Rubric, own: Sequence[OwnCriterion]) -> Rubric:
-    """The rubric's score and statuses stand, and missing any of the row's own criteria fails the row too."""
-    if rubric.parts:
-        return combine([with_own(rubric.parts[0], own), *rubric.parts[1:]])
-    statuses = rubric.statuses or (Status(name="PASS", outcome="pass"),)
-    if statuses[0].outcome != "fail":
-        statuses = (Status(name="FAIL", outcome="fail"), *statuses)
-    failing = [status.name for status in statuses if status.outcome == "fail"][-1]
-    added = own_rubric(own)
-    criteria = tuple(
-        criterion.model_copy(
-            update={
-                "id": f"own-{name}" if name in map(str.casefold, rubric.criteria) else name,
-                "gate": Gate(severity="major", threshold=added.scale_of(criterion).best, status=failing),
-            }
-        )
-        for name, criterion in added.criteria.items()
-    )
-    dimension = added.dimensions[0].model_copy(update={"criteria": criteria, "weight": Fraction(0)})
-    joined = rubric.changed(statuses=statuses, dimensions=(*rubric.dimensions, dimension))
-    if fault := next(faults(joined), None):
-        raise InputError(f"its own criteria can't be added to {rubric.id}: {fault}")
-    return joined
+def failing_empty(rubric: Rubric) -> Rubric:
+    """With a check that ends the review of an empty output before any call."""
+    return rubric.changed(checks=(EMPTY_CHECK, *rubric.checks), parts=tuple(map(failing_empty, rubric.parts)))
 
 
 def own_criteria_in(rubric: Rubric) -> list[Criterion]:

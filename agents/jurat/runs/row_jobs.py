@@ -9,7 +9,7 @@ from typing import Any
 
 from jurat.artifact.dataset import DataRow
 from jurat.artifact.dataset_columns import plain_name
-from jurat.artifact.dataset_criteria import EMPTY_CHECK, own_rubric, with_own
+from jurat.artifact.dataset_criteria import failing_empty, own_rubric
 from jurat.artifact.inputs import name_of
 from jurat.artifact.model import Inline, Inputs
 from jurat.common.base import several
@@ -18,6 +18,7 @@ from jurat.engine.job import Job
 from jurat.engine.options import Options
 from jurat.providers.identity import is_author
 from jurat.record.model import RowStamp
+from jurat.rubric.combine import combine
 
 _LONGEST_NAME = 100
 _ABOUT_AUTHORS = re.compile(r"author|writ|model|llm|generat|creat|produc|system|agent|engine|provider", re.IGNORECASE)
@@ -40,9 +41,11 @@ def row_job(
         error.args = (re.sub(r"Give it with --(context|reference) FILE\.", _as_a_column, str(error)),)
         raise
     _refuse_unnamed_authors(row, job)
-    rubric = with_own(job.case.rubric, row.criteria) if row.criteria and not only_own else job.case.rubric
+    rubric = job.case.rubric
+    if row.criteria and not only_own:
+        rubric = combine([rubric, own_rubric(row.criteria)])
     if row.is_empty:
-        rubric = rubric.changed(checks=(EMPTY_CHECK, *rubric.checks))
+        rubric = failing_empty(rubric)
     job = replace(job, case=replace(job.case, afresh=not row.paths), row=stamp)  # one output is no edit of another
     if rubric is job.case.rubric:
         return job

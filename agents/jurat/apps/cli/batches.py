@@ -81,7 +81,8 @@ def finish(batch: Batch, outputs: Outputs, csv: Path | None, *, as_json: bool) -
         if gate.exit_code:
             outputs.add_error(f"gate: {gate.name}", gate.detail, gate.exit_code)
     if as_json:
-        click.echo(batch.to_json(), nl=False)
+        for part in batch.json_parts():
+            click.echo(part, nl=False)
     else:
         _show_batch(batch, failures_only=outputs.failures_only)
     if csv:

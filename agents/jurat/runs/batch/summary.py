@@ -1,5 +1,6 @@
 """The portfolio: a line for each artifact of a batch, saved as JSON and as a page."""
 
+import io
 import os
 from collections import Counter
 from collections.abc import Iterator
@@ -125,9 +126,9 @@ class Batch(Model):
         write_whole(Path(path), results.as_csv(results.rows(self.items, self.record_of)))
 
     def to_json(self) -> str:
-        return "".join(self._json_parts())
+        return "".join(self.json_parts())
 
-    def _json_parts(self) -> Iterator[str]:
+    def json_parts(self) -> Iterator[str]:
         """A line of text for each artifact: as one tree of dicts, a large batch would take several times the memory."""
         head = to_json(self.model_dump(mode="json", exclude={"items"}) | self._derived())
         yield head.rstrip().removesuffix("}").rstrip() + ',\n  "items": ['
@@ -151,11 +152,10 @@ class Batch(Model):
 
     def save(self, path: Path) -> Self:
         placed = self.model_copy(update={"saved": path, "folder": path.parent.as_posix()})
-        text = bytearray()
-        for part in placed._json_parts():
-            text += part.encode()
-        write_whole(path, bytes(text))
-        del text
+        text = io.BytesIO()
+        text.writelines(part.encode() for part in placed.json_parts())
+        write_whole(path, text.getvalue())
+        text.close()
         write_whole(path.with_suffix(".html"), placed.html().encode())
         return placed
 
