@@ -98,6 +98,11 @@ class TestInACheckout:
         assert [source.name for source in artifact.sources] == ["new_deploy", "old_deploy", "prod.env"]
         assert unread_text(artifact) == ["new_deploy", "prod.env"]
 
+    def test_so_is_an_edit_far_down_a_key(self):
+        commit({"deploy": KEY + CODE})
+        write({"deploy": KEY + CODE + "more of the key\n"})
+        assert all_text(read("HEAD")) == "File changed: deploy (a key file, so its content is not shown)"
+
     def test_a_named_key_file_is_sent(self):
         commit({"prod.env": "TOKEN=other\n"})
         assert "+TOKEN=other" in all_text(read("main", ".", "prod.env"))

@@ -50,7 +50,7 @@ def test_a_defect_stands_on_the_real_lines_and_never_on_untouched_code(review, m
 def test_its_record_goes_stale_and_is_reviewed_again(review, options):
     write({"new.py": "x\n"})
     saved = review(diff="main", out="reviews").saved.json
-    write({"result.json": saved.read_text()})
+    write({"result.json": saved.read_text(), "junit.xml": "<?xml?><testsuite/>"})
     assert jurat.validate(saved).state == "valid"
     git("add", "new.py")
     git("commit", "--message", "The same work")

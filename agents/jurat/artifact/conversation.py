@@ -35,14 +35,9 @@ def read(text: str, name: str) -> Document | None:
     """None if the text is JSON of another kind."""
     try:
         transcript = _find(text)
-        return transcript and _Script(name).write(transcript)
+        return _Script(name).write(transcript) if transcript else None
     except RecursionError:
         return None
-
-
-def is_conversation(value: object) -> bool:
-    """Whether parsed JSON is a list of messages, or an object that holds one."""
-    return _in_value(value) is not None
 
 
 def _find(text: str) -> _Transcript | None:

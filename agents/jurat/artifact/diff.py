@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from jurat.artifact import formats, markdown, metadata, safety_marks
 from jurat.artifact.diff_git import Checkout
-from jurat.artifact.diff_patch import Edit, applied, parse_patch
+from jurat.artifact.diff_patch import LINK, SUBMODULE, Edit, applied, parse_patch
 from jurat.artifact.diff_text import Run, runs
 from jurat.artifact.document import check_length, clean
 from jurat.artifact.inputs import MAX_FILES, name_of
@@ -86,13 +86,14 @@ class _Reading:
         for edit in edits:
             name, old_name = clean(self._name(edit.path)), clean(self._name(edit.old or edit.path))
             shown = list(runs(edit, name, old_name))
-            if edit.hunks and name not in self._named and _is_key_file(edit):
+            whole = self._whole_text(edit)
+            if edit.hunks and name not in self._named and _is_key_file(edit, whole):
                 shown = [Run(f"{shown[0].text} (a key file, so its content is not shown)", is_own=True)]
                 self._not_shown(edit, name, "a key file, which is sent only if it is named", may_hold_text=True)
             elif edit.is_binary:
                 self._not_shown(edit, name, "a binary file", may_hold_text=not formats.is_picture_or_font(name))
-            elif edit.hunks and edit.new and edit.modes[1] not in ("120000", "160000"):
-                self._add_whole(edit, name)
+            elif whole:
+                self._add_whole(edit, name, one_line_end(clean(whole)))
             self._add_runs(name, shown, edit.blob)
 
     def add_remarks(self, name: str, remarks: str) -> None:
@@ -120,12 +121,14 @@ class _Reading:
         """A deletion is known in full from its heading. Anything else brings in content that no judge saw."""
         self.unread.append(Unread(file=name, what=cause, text=may_hold_text and bool(edit.new)))
 
-    def _add_whole(self, edit: Edit, name: str) -> None:
-        """A new file is whole in the change already."""
-        text = self._text_of(edit) if edit.old else edit.side("+")
-        if not text or (name not in self._named and holds_keys(name, text)):
-            return
-        text = one_line_end(clean(text))
+    def _whole_text(self, edit: Edit) -> str:
+        """A file with edited lines, as the change leaves it. Empty where that is not at hand."""
+        if not (edit.hunks and edit.new) or edit.modes[1] in (LINK, SUBMODULE):
+            return ""
+        return (self._text_of(edit) or "") if edit.old else edit.side("+")
+
+    def _add_whole(self, edit: Edit, name: str, text: str) -> None:
+        """A new file is no source, since it is whole in the change already."""
         if formats.markup_of(name) == "markdown":
             self._fields[name] = safety_marks.with_marks(markdown.read(text, name)).fields
         if edit.old and len(text) > MAX_WHOLE_FILE:
@@ -141,8 +144,9 @@ class _Reading:
         return Source(name, text, self._blobs[name], described, safety_marks.authors(fields, name), in_change=True)
 
 
-def _is_key_file(edit: Edit) -> bool:
-    return any(holds_keys(path, edit.side(sign)) for path, sign in ((edit.old, "-"), (edit.new, "+")) if path)
+def _is_key_file(edit: Edit, whole: str) -> bool:
+    versions = ((edit.old, edit.side("-")), (edit.new, whole or edit.side("+")))
+    return any(holds_keys(path, text) for path, text in versions if path)
 
 
 def _artifact(files: list[tuple[Source, list[Run]]]) -> Artifact:

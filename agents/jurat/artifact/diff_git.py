@@ -25,7 +25,7 @@ _DIFF = (
 )
 """So that nobody's git settings change or hide what is reviewed."""
 _RANGE = re.compile(r"\.\.\.?")
-_REPORT = re.compile(rb'\A\s*\Z|<testsuites|sarif-schema|"format_version":\s*\d+,\s*"id":\s*"EVAL-')
+_REPORT = re.compile(rb'\A\s*\Z|<testsuite|sarif-schema|"format_version":\s*\d+,\s*"id":\s*"EVAL-')
 _SAVED = re.compile(r"\.[0-9a-f]{12}(\.(json|yaml|md)|/[^/]+\.json)$")
 _BESIDE_HISTORY = (".lock", ".index", ".events.lock", "events.jsonl", "scoring.jsonl")
 _SNIFFED = 8000

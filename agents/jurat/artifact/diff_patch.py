@@ -7,11 +7,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from unidiff import Hunk, PatchedFile, PatchSet, UnidiffParseError
+from unidiff.errors import UnidiffParseError
+from unidiff.patch import Hunk, PatchedFile, PatchSet
 
 from jurat.artifact.document import clean
 from jurat.common.errors import InputError
 from jurat.common.files import blob_hash
+
+PLAIN, EXECUTABLE, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
+"""Git's modes."""
 
 _NO_FILE = "/dev/null"
 _HEADER = re.compile(

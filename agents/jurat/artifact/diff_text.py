@@ -5,18 +5,12 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from unidiff import Hunk
-from unidiff.patch import Line
+from unidiff.patch import Hunk, Line
 
-from jurat.artifact.diff_patch import Edit
+from jurat.artifact.diff_patch import EXECUTABLE, LINK, PLAIN, SUBMODULE, Edit
 from jurat.artifact.document import clean
 
-_KINDS = {
-    "100755": "an executable file",
-    "120000": "a symbolic link",
-    "160000": "a submodule",
-    "100644": "a plain file",
-}
+_KINDS = {EXECUTABLE: "an executable file", LINK: "a symbolic link", SUBMODULE: "a submodule", PLAIN: "a plain file"}
 _BREAKS = re.compile("[\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 
 
@@ -51,7 +45,7 @@ def _facts(edit: Edit) -> Iterator[str]:
     before, after = edit.modes
     if before and after and before != after:
         yield f"was {_KINDS.get(before, 'a file')}, mode {before}; is now {_KINDS.get(after, 'a file')}, mode {after}"
-    elif (mode := after or before) in ("120000", "160000") or (mode == "100755" and not edit.old):
+    elif (mode := after or before) in (LINK, SUBMODULE) or (mode == EXECUTABLE and not edit.old):
         yield _KINDS[mode or ""]
     if edit.is_binary:
         yield "binary, so its content is not shown"

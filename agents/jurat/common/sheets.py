@@ -4,7 +4,7 @@ import csv
 import io
 import unicodedata
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, tee
 from pathlib import Path
 from typing import NamedTuple
@@ -96,7 +96,7 @@ def _worksheets(data: bytes, path: Path, *, merged: bool) -> Iterator[tuple[str,
             sheet = book.get_sheet_by_name(name, load_merged_cells=merged)
             height, width = (last + 1 for last in sheet.end or (-1, -1))
             check_size(height, height * width, path)
-            values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            values: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
             lines = [Line(number, [*map(_text, row)]) for number, row in enumerate(values, 1)]
             if merged:
                 _spread(lines, sheet.merged_cell_ranges, path)
