@@ -12,6 +12,8 @@ from jurat.rubric.scale import Scale
 Interval = tuple[float, float]
 MIN_GROUPS = 5
 MAX_CONFUSION = 21
+_CELLS_AT_ONCE = 1_000_000
+"""Pairs of scores times resamples. All at once would take a gigabyte for 10,000 items."""
 
 
 class Agreement(Model):
@@ -126,19 +128,25 @@ def agreement(
 def _spearman(x: Array, y: Array, group: Array, weights: Array) -> Array:
     """In every resample, with ranks taken afresh. Items that have the same pair of scores are handled as one."""
 
-    def summed(index: Array, source: Array, values: Array) -> Array:
-        return np.asarray(csr_array((np.ones(len(index)), (index, source)), (index.max() + 1, len(values))) @ values)
+    def adder(index: Array, source: Array, width: int) -> csr_array:
+        return csr_array((np.ones(len(index)), (index, source)), (index.max() + 1, width))
 
     codes = [np.unique(scores.round(6), return_inverse=True)[1] for scores in (x, y)]
     _, first, pair = np.unique(codes[0] * len(x) + codes[1], return_index=True, return_inverse=True)
-    mass = summed(pair, group, weights.T)
-    ranks, spreads = [], []
-    for code in codes:
-        tied = summed(code[first], np.arange(len(first)), mass)
-        rank = tied.cumsum(0) - (tied + tied.sum(0)) / 2
-        ranks.append(rank[code[first]])
-        spreads.append((tied * rank**2).sum(0))
-    return ratio((mass * ranks[0] * ranks[1]).sum(0), np.sqrt(spreads[0] * spreads[1]))
+    by_pair = adder(pair, group, weights.shape[1])
+    by_score = [(code[first], adder(code[first], np.arange(len(first)), len(first))) for code in codes]
+
+    def correlations(resamples: Array) -> Array:
+        mass, ranks, spreads = by_pair @ resamples.T, [], []
+        for code, summed in by_score:
+            tied = summed @ mass
+            rank = tied.cumsum(0) - (tied + tied.sum(0)) / 2
+            ranks.append(rank[code])
+            spreads.append((tied * rank**2).sum(0))
+        return ratio((mass * ranks[0] * ranks[1]).sum(0), np.sqrt(spreads[0] * spreads[1]))
+
+    step = max(_CELLS_AT_ONCE // len(first), 1)
+    return np.concatenate([correlations(weights[start : start + step]) for start in range(0, len(weights), step)])
 
 
 def alpha(units: Sequence[Sequence[float]]) -> float | None:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from statistics import fmean
 
@@ -52,6 +53,7 @@ def from_sheets(paths: Sequence[Path], scale_of: Callable[[str], Scale], criteri
     readers: dict[str, tuple[Reader, float, float]] = {}
     criterion_names: dict[str, str] = {}
     judge_names: dict[str, str] = {}
+    plain_answer = cache(Answer)
     for path in paths:
         for entry in read_entries(path, "judge", criteria):
             name = criterion_names.setdefault(spelling(entry.criterion), entry.criterion)
@@ -69,7 +71,8 @@ def from_sheets(paths: Sequence[Path], scale_of: Callable[[str], Scale], criteri
                 continue
             judged.counts["repeated"] += bool(answers)
             judged.counts["off_scale"] += not low <= value <= high
-            answers.append(Answer(value, probabilities_of(entry, path)))
+            chances = probabilities_of(entry, path)
+            answers.append(Answer(value, chances) if chances else plain_answer(value))
     if not any(judged.answers.values()):
         raise InputError(f"{', '.join(map(str, paths))}: holds no score")
     judged.items = [Item(name) for name in dict.fromkeys(item for item, _, _ in judged.answers)]

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -19,7 +20,7 @@ Rate = Callable[[list[str]], int]
 """How likely a line is to be the header. At 0 it is not."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Row:
     line: int
     cells: dict[str, str]
@@ -132,14 +133,17 @@ def read_table(path: Path, required: Sequence[str], rate: Rate | None = None) ->
     def rate_line(cells: list[str]) -> int:
         return rate(column_names(cells)) if rate else int(set(required) <= set(column_names(cells)))
 
-    table = open_table(path, rate_line, required).grid()
+    table = open_table(path, rate_line, required)
     names = column_names(table.header)
     if repeated := [name for name, times in Counter(names).items() if name and times > 1]:
         raise InputError(f"{path}: line {table.line}: the column {repeated[0]!r} appears twice")
-    if not table.rows:
-        raise InputError(f"{path}: no rows under the header")
     headings = dict(zip(names, table.header, strict=True))
-    return [Row(number, dict(zip(names, cells, strict=True)), headings) for number, cells in table.rows]
+    lines = (_or_raise(number, cells, path) for number, cells in table.rows())
+    # A long sheet repeats a few names and scores in every row.
+    rows = [Row(number, dict(zip(names, map(sys.intern, cells), strict=True)), headings) for number, cells in lines]
+    if not rows:
+        raise InputError(f"{path}: no rows under the header")
+    return rows
 
 
 def read_grids(path: Path, rate: Rate) -> list[Grid]:
