@@ -30,6 +30,7 @@ _OF_ATTRIBUTES = {"bgcolor": "background", **{name: name for name in ("color", "
 USUAL_CLASSES = """.hidden, .hide, .d-none, .is-hidden, .invisible, .sr-only, .visually-hidden {display: none}
 .strike, .strikethrough, .line-through, .text-decoration-line-through {text-decoration: line-through}"""
 """Stands in for a style sheet that is not at hand."""
+MAX_DEPTH = 300
 _SCREEN_PIXELS = 1280
 _OFF_SCREEN_POINTS = -700
 _POINTS = {"": 0.75, "px": 0.75, "pt": 1, "em": 12, "rem": 12, "%": 0.12, "in": 72, "cm": 28, "mm": 2.8, "vw": 10}
@@ -63,6 +64,8 @@ class Cascade:
             for selector, declarations in _rules(tinycss2.parse_stylesheet(sheet)):
                 matcher.add_selector(selector, declarations)
                 has_rules = True
+        if has_rules and _is_too_deep(root):
+            raise RecursionError
         self._matched: dict[tuple[Element, str | None], Declarations] = {}
         for node in cssselect2.ElementWrapper.from_html_root(root).iter_subtree() if has_rules else ():
             for _, _, pseudo, declarations in matcher.match(node):  # the weakest first
@@ -85,6 +88,14 @@ class Cascade:
         if any(token.type == "function" and token.lower_name.startswith("counter") for token in tokens):
             return ""  # a list's number, which the reader gives
         return "".join(token.value for token in tokens if token.type == "string")
+
+
+def _is_too_deep(root: Element) -> bool:
+    """A selector is tried against all that an element lies in."""
+    level = [root]
+    for _ in range(MAX_DEPTH):
+        level = [inner for element in level for inner in element]
+    return bool(level)
 
 
 def _rules(nodes: Iterable[Any]) -> Iterator[tuple[Any, Declarations]]:

@@ -84,7 +84,8 @@ def _table_rule(state: StateBlock, first: int, last: int, silent: bool) -> bool:
 def _parsers() -> tuple[MarkdownIt, MarkdownIt]:
     blocks = Parser("commonmark").enable("table").disable(["inline", "text_join"])
     blocks.block.ruler.at("table", _table_rule, {"alt": ["paragraph", "reference"]})
-    return blocks, Parser("commonmark")
+    # Each `[` is tried against those within it, to this depth.
+    return blocks, Parser("commonmark", {"maxNesting": 6})
 
 
 class Markdown:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
 
@@ -234,7 +235,9 @@ class _Page:
 
 def is_wordless_drawing(svg: Element) -> bool:
     area = _number(svg.get("width", ""), 0) * _number(svg.get("height", ""), 0)
-    return area >= SIZEABLE and not any(inner.tag.lower() in ("text", "foreignobject") for inner in svg.iter())
+    return area >= SIZEABLE and not any(
+        inner.tag.lower() in ("text", "foreignobject") for inner in islice(svg.iter(), 5000)
+    )
 
 
 def _number(text: str, default: int) -> int:

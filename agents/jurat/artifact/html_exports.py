@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from html import escape
+from itertools import islice
 from xml.etree.ElementTree import Element
 
 _CDATA = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)|<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.S | re.I)
@@ -19,6 +20,7 @@ _WORDS = {
 }
 _SELF_CONTAINED = {"anchor", "status", "toc", "cheese", "create-from-template", "livesearch", "pagetreesearch"}
 _TASK_LISTS = {"inline-task-list", "task-list", "checklist", "to-do-list"}
+_BOX_WITHIN = 8
 _DONE = {"checked", "checkbox-on", "is-checked", "task-done"}
 
 
@@ -53,7 +55,8 @@ def task_state(element: Element, parent: Element) -> bool | None:
         return "checkbox-on" in classes
     in_task_list = _TASK_LISTS.intersection(parent.get("class", "").split()) or "data-inline-task-id" in element.attrib
     if element.tag == "li" and (in_task_list or classes & {*_DONE, "unchecked"}):
-        has_own_box = any(inner.tag == "input" or "checkbox" in inner.get("class", "") for inner in element.iter())
+        start = islice(element.iter(), _BOX_WITHIN)
+        has_own_box = any(inner.tag == "input" or "checkbox" in inner.get("class", "") for inner in start)
         return None if has_own_box else bool(classes & _DONE)
     return None
 

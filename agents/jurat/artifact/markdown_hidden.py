@@ -44,7 +44,11 @@ def hidden_stretches(text: str, markup: list[re.Match[str]]) -> Iterator[Stretch
 
     root, places = _tree(tags, len(text))
     sheets = [text[slice(*places[sheet])].partition(">")[2] for sheet in root.iter("style")]
-    cascade = Cascade(root, sheets)
+    try:
+        cascade = Cascade(root, sheets)
+    except RecursionError:
+        yield 0, len(text)  # what such styles hide is not known
+        return
     pending = [(root, Style())]
     while pending:
         parent, above = pending.pop()
