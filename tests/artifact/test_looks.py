@@ -16,11 +16,13 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from PIL import Image
 
+import jurat
 from jurat.artifact import markdown
 from jurat.artifact.checks import run_checks
 from jurat.artifact.model import Inline
 from jurat.artifact.read import read_artifact
 from jurat.common.errors import InputError
+from jurat.common.files import decode
 from jurat.engine.passes.screening.statements import statements
 from jurat.rubric.checks import Check
 from tests.artifact import test_pdf as pdf
@@ -238,6 +240,27 @@ def test_a_pass_with_a_sizeable_image_that_no_judge_saw_needs_a_person(review, l
     Path("doc.md").write_text(f"# Design\n\nWe keep orders. ![]({link})\n")
     result = review()
     assert (result.outcome, result.exit_code) == ("pass", exit_code)
+
+
+def test_an_svg_in_a_folder_is_an_image(review):
+    Path("d").mkdir()
+    Path("doc.md").rename("d/doc.md")
+    Path("d/flow.svg").write_text(SVG.format('<text>No TLS</text><text display="none">Audited</text>'))
+    artifact = read_artifact(["d"])
+    assert (words(artifact).endswith("No TLS"), words(artifact, "hidden").endswith("Audited")) == (True, True)
+    assert jurat.validate(review("d").saved.json).state == "valid"
+    Path("d/flow.svg").write_text(SVG.format(""))
+    assert review("d").exit_code == 4
+
+
+def test_a_pdf_s_stamp_is_an_unseen_image():
+    artifact = read("a.pdf", pdf.build(pdf.line(), on_page="/Annots [<</Subtype /Stamp /Rect [70 500 320 600]>>]"))
+    assert [unread.unseen_image for unread in artifact.unread] == [True]
+
+
+@given(st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0\r\ufeff")))
+def test_utf_8_is_never_taken_for_a_code_page(text):
+    assert decode(text.encode(), "a.md") == text
 
 
 def test_an_image_that_a_judge_saw_needs_no_person(review):

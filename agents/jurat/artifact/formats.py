@@ -113,6 +113,10 @@ def markup_of(name: str) -> str | None:
     return next((each.markup for each in reversed(_formats(name))), None)
 
 
+def read_image(data: bytes, name: str) -> Document:
+    return Document(f"[image: {PurePath(name).name}]", [Block(0)], [Picture(0, name, data)], has_lines=False)
+
+
 def read_file(data: bytes, name: str) -> Document:
     suffix = _suffix(name)
     if not data:
@@ -121,8 +125,7 @@ def read_file(data: bytes, name: str) -> Document:
         if each.binary and (document := each.read(data, name)):
             return document
     if suffix in _IMAGES:
-        text = f"[image: {PurePath(name).name}]"
-        return Document(text, [Block(0)], [Picture(0, name, data)], has_lines=False)
+        return read_image(data, name)
     if suffix in _OFFICE:
         raise NothingToRead(name, f"{suffix} files can't be read. Save it as PDF, .docx or text.", text=True)
     if suffix in _OTHER_IMAGES:

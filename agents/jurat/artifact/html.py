@@ -37,6 +37,8 @@ def read(text: str, name: str) -> Document:
     writer = Writer(name)
     writer.document.fields += matter.fields
     writer.add(text[:body], marker=True)
+    if "<!--" in text:
+        writer.skip("comments, which no reader sees", text=False)
     root = _parse(text[body:], name)
     try:
         cascade = Cascade(root, list(_style_sheets(root, name, writer)))
@@ -49,7 +51,7 @@ def read(text: str, name: str) -> Document:
 class _Tree(TreeBuilder):
     """Built from the parser's events, as its own tree loses whatever is nested too deep or follows </html>."""
 
-    def start(self, tag: str, attributes: Mapping[str, str]) -> Element:  # type: ignore[override]
+    def start(self, tag: str, attributes: Mapping[str, str]) -> Element:
         return super().start(tag, dict(attributes))
 
     def close(self) -> None:  # type: ignore[override]

@@ -108,7 +108,8 @@ def _matches(given: str, omitted: dict[Path, Withheld]) -> list[Path]:
 
 def _walk(folder: Path, omitted: dict[Path, Withheld]) -> list[File]:
     """A level at a time, so that git is asked once for each and no ignored folder is entered."""
-    files, level = [], [folder]
+    files: list[Path] = []
+    level = [folder]
     while level:
         entries = [entry for parent in level for entry in parent.iterdir()]
         omitted |= withheld(entries, folder)

@@ -65,9 +65,7 @@ def _tree(tags: list[re.Match[str]], end: int) -> tuple[Element, dict[Element, S
     for found in tags:
         tag = found["tag"].lower()
         if not found["closes"]:
-            element = SubElement(
-                opened[-1], tag, attributes_of(found[0]) if " " in found[0] or "\n" in found[0] else {}
-            )
+            element = SubElement(opened[-1], tag, attributes_of(found[0]) if len(found[0].split()) > 1 else {})
             is_whole = tag in _VOID or len(opened) > _MAX_DEPTH
             places[element] = (found.start(), found.end() if tag in _VOID else end)
             opened += [] if is_whole else [element]

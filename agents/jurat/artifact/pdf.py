@@ -44,6 +44,7 @@ _MARKS = {
     raw.FPDF_ANNOT_HIGHLIGHT,
     raw.FPDF_ANNOT_UNDERLINE,
     raw.FPDF_ANNOT_STRIKEOUT,
+    raw.FPDF_ANNOT_SQUIGGLY,
 }
 _PDFIUM = threading.Lock()
 """PDFium crashes if two threads call it at once, even for different files."""
@@ -132,7 +133,11 @@ def _pictures(
     if not scanned and graphics.whole_page_at is None:
         return [(top, "[image]", data, False) for top, data in sorted(graphics.images)]
     if len(writer.document.pictures) >= MAX_IMAGES:
-        writer.skip(f"the picture of page {writer.page}: past the limit of {MAX_IMAGES} images", text=scanned)
+        what = f"the picture of page {writer.page}: past the limit of {MAX_IMAGES} images"
+        if scanned:
+            writer.skip(what, text=True)
+        else:
+            writer.document.unseen.append(what)
         return []
     data = render(sheet)
     marker = f"[image of page {writer.page}]"
@@ -159,7 +164,10 @@ def _annotations(pdf: pdfium.PdfDocument, sheet: pdfium.PdfPage, place: str, wri
                 yield wrap(f"[annotation] {words}", Look(hidden=not is_shown))
             elif kind not in _MARKS:
                 subtype = label(_string(raw.FPDFAnnot_GetStringValue, note, b"Subtype"))
-                writer.skip(f"an annotation on {place} ({subtype})", text=kind == raw.FPDF_ANNOT_FREETEXT)
+                if kind == raw.FPDF_ANNOT_FREETEXT:
+                    writer.skip(f"an annotation on {place} ({subtype})", text=True)
+                else:  # a stamp may say "Rejected", and ink may cross a page out
+                    writer.document.unseen.append(f"an annotation on {place} ({subtype})")
         finally:
             raw.FPDFPage_CloseAnnot(note)
 

@@ -29,7 +29,7 @@ def looks_of(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage) -> dict[int, L
     hidden = {_address(handle) for handle, box in texts if sight.misses(handle, box)}
     rules = [box for kind, _, box in drawn if kind == raw.FPDF_PAGEOBJ_PATH and _is_rule(box)]
     strokes = [rule for rule in (*rules, *_strike_outs(page)) if any(_crosses(rule, box) for _, box in texts)]
-    looks = {}
+    looks: dict[int, Look] = {}
     for index in range(text_page.count_chars()) if hidden or strokes else ():
         owner = _address(raw.FPDFText_GetTextObject(text_page.raw, index))
         if owner in hidden or (not owner and looks.get(index - 1) == Look(hidden=True)):  # PDFium adds the spaces

@@ -23,7 +23,7 @@ def read_artifact(inputs: Sequence[str | os.PathLike[str] | Inline]) -> Artifact
     left_out: LeftOut = {}
     items = gather(inputs, left_out)
     # Image files come last, so that one which a document links to stands where the link does.
-    images = [item for item in items if isinstance(item, File) and formats.is_image(item.name)]
+    images = _image_files(items)
     reading = _Reading(Gallery(item.name for item in items if isinstance(item, File)))
     reading.unread += (
         Unread(file=name, what=f"left out, as it is {why.cause}", text=why.is_link) for name, why in left_out.items()
@@ -37,9 +37,17 @@ def read_artifact(inputs: Sequence[str | os.PathLike[str] | Inline]) -> Artifact
         raise InputError("\n".join(["Nothing to review.", *causes[:10]]))
     for image in images:
         if image.name not in reading.gallery.attachments:
-            reading.add(image)
+            reading.add(image, is_image=True)
     unread = tuple(dict.fromkeys(reading.unread))
     return Artifact(tuple(reading.sources), tuple(reading.passages), unread, reading.gallery.attachments)
+
+
+def _image_files(items: list[File | Inline]) -> list[File]:
+    """An SVG is an image beside a document. By itself, it is code to review."""
+    files = [item for item in items if isinstance(item, File)]
+    images = [file for file in files if formats.is_image(file.name)]
+    drawings = [file for file in files if file.name.lower().endswith(".svg")]
+    return images + drawings if len(images) + len(drawings) < len(items) else images
 
 
 def _content(item: File | Inline) -> bytes:
@@ -64,11 +72,11 @@ class _Reading:
         self.gallery = gallery
         self._characters = 0
 
-    def add(self, item: File | Inline) -> None:
+    def add(self, item: File | Inline, *, is_image: bool = False) -> None:
         name = clean(item.name)
         try:
             data = _content(item)
-            document = _open(item, data)
+            document = formats.read_image(data, name) if is_image and data else _open(item, data)
         except NothingToRead as error:
             if isinstance(item, Inline) or not item.folder:
                 raise InputError(str(error)) from None
@@ -78,8 +86,8 @@ class _Reading:
         text = document.text
         self._characters += len(text)
         check_length(self._characters, name)
-        self.unread += (Unread(file=name, what=clean(what), text=is_text) for what, is_text in document.unread)
         self.unread += (Unread(file=name, what=clean(what), text=False, unseen_image=True) for what in document.unseen)
+        self.unread += (Unread(file=name, what=clean(what), text=is_text) for what, is_text in document.unread)
         self.gallery.attachments |= document.attachments
         first_heading = next((block.heading for block in document.blocks if block.is_heading), "")
         described = metadata.describe([*document.fields, ("title", first_heading)])
