@@ -7,16 +7,17 @@ if TYPE_CHECKING:
     from jurat.artifact.check_custom import add_check
     from jurat.artifact.formats import add_reader
     from jurat.artifact.model import Inline
-    from jurat.calibration.applying import apply_calibration
+    from jurat.calibration.applying import CalibratedScores, apply_calibration
     from jurat.calibration.calibrating import calibrate
+    from jurat.calibration.result import CalibrationResult
     from jurat.common.errors import InputError
-    from jurat.engine.progress import Plan
+    from jurat.engine.progress import Plan, Prompt
     from jurat.engine.review import Review, areview, plan, review
-    from jurat.improving.run import improve
+    from jurat.improving.run import Improvement, improve
     from jurat.people.scoring import score
     from jurat.record.calibration_file import load_calibration
     from jurat.record.formats import load_record
-    from jurat.record.locks import lock, verify_lock
+    from jurat.record.locks import Lock, lock, verify_lock
     from jurat.record.model import Record
     from jurat.record.validation import Validation, validate
     from jurat.report.html import html
@@ -26,18 +27,31 @@ if TYPE_CHECKING:
     from jurat.runs.batch.merging import merge
     from jurat.runs.batch.run import abatch, batch, estimate_batch
     from jurat.runs.batch.summary import Batch, load_batch
-    from jurat.runs.fixtures.run import run_fixtures
+    from jurat.runs.batch.survey import Estimate
+    from jurat.runs.fixtures.run import Suite, run_fixtures
+    from jurat.runs.probe.result import Probe
     from jurat.runs.probe.run import probe
-    from jurat.verdict.model import Verdict
+    from jurat.verdict.calibration import Calibration
+    from jurat.verdict.model import Defect, Verdict
 
 __all__ = [
     "Batch",
+    "CalibratedScores",
+    "Calibration",
+    "CalibrationResult",
+    "Defect",
+    "Estimate",
+    "Improvement",
     "Inline",
     "InputError",
+    "Lock",
     "Plan",
+    "Probe",
+    "Prompt",
     "Record",
     "Review",
     "Rubric",
+    "Suite",
     "Validation",
     "Verdict",
     "abatch",
@@ -71,28 +85,32 @@ _HOMES = {
     "artifact.check_custom": ["add_check"],
     "artifact.formats": ["add_reader"],
     "artifact.model": ["Inline"],
+    "calibration.applying": ["CalibratedScores", "apply_calibration"],
+    "calibration.calibrating": ["calibrate"],
+    "calibration.result": ["CalibrationResult"],
+    "common.errors": ["InputError"],
+    "engine.progress": ["Plan", "Prompt"],
+    "engine.review": ["Review", "areview", "plan", "review"],
+    "improving.run": ["Improvement", "improve"],
+    "people.scoring": ["score"],
+    "record.calibration_file": ["load_calibration"],
+    "record.formats": ["load_record"],
+    "record.locks": ["Lock", "lock", "verify_lock"],
+    "record.model": ["Record"],
+    "record.validation": ["Validation", "validate"],
+    "report.html": ["html"],
+    "report.markdown": ["markdown"],
+    "rubric.load": ["load_rubric"],
+    "rubric.model": ["Rubric"],
     "runs.batch.merging": ["merge"],
     "runs.batch.run": ["abatch", "batch", "estimate_batch"],
     "runs.batch.summary": ["Batch", "load_batch"],
-    "record.calibration_file": ["load_calibration"],
-    "calibration.applying": ["apply_calibration"],
-    "calibration.calibrating": ["calibrate"],
-    "common.errors": ["InputError"],
-    "improving.run": ["improve"],
-    "record.locks": ["lock", "verify_lock"],
+    "runs.batch.survey": ["Estimate"],
+    "runs.fixtures.run": ["Suite", "run_fixtures"],
+    "runs.probe.result": ["Probe"],
     "runs.probe.run": ["probe"],
-    "engine.progress": ["Plan"],
-    "record.formats": ["load_record"],
-    "record.model": ["Record"],
-    "report.html": ["html"],
-    "report.markdown": ["markdown"],
-    "engine.review": ["Review", "areview", "plan", "review"],
-    "rubric.load": ["load_rubric"],
-    "rubric.model": ["Rubric"],
-    "people.scoring": ["score"],
-    "runs.fixtures.run": ["run_fixtures"],
-    "record.validation": ["Validation", "validate"],
-    "verdict.model": ["Verdict"],
+    "verdict.calibration": ["Calibration"],
+    "verdict.model": ["Defect", "Verdict"],
 }
 
 if not TYPE_CHECKING:
@@ -100,8 +118,15 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         for home, names in _HOMES.items():
             if name in names:
-                return getattr(import_module(f"jurat.{home}"), name)
+                return globals().setdefault(name, _public(getattr(import_module(f"jurat.{home}"), name)))
         raise AttributeError(f"module 'jurat' has no attribute {name!r}")
+
+    def _public(found: object) -> object:
+        if isinstance(found, type) or hasattr(found, "__signature__"):
+            return found
+        function = import_module("jurat.common.arguments").checked(found)
+        function.__module__ = __name__  # where pickle will look for it
+        return function
 
     def __dir__() -> list[str]:
         return __all__

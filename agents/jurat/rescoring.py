@@ -7,14 +7,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import Literal, Unpack
+from typing import Literal, Unpack, cast
 
+from jurat.common.arguments import takes
 from jurat.common.base import plain_or_none, several
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
 from jurat.common.loops import run_to_end
 from jurat.engine.job import Job, JobBuilder
-from jurat.engine.options import Options, PanelOptions, takes
+from jurat.engine.options import Options, PanelOptions
 from jurat.engine.plan import make_plan
 from jurat.engine.rerun import current_job
 from jurat.engine.review import review_and_save
@@ -59,7 +60,7 @@ class Rescored:
 def rescore(
     records: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] = (),
     *,
-    rubric: str | None = None,
+    rubric: str | Sequence[str] | None = None,
     everything: bool = False,
     dry_run: bool = False,
     progress: Callable[[Rescored], None] | None = None,
@@ -153,4 +154,4 @@ def _job(kept: Kept, overrides: RescoreOptions, builder: JobBuilder) -> Job:
         raise InputError("its text was given in memory, so review it again the way that it was first reviewed")
     if kept.base.resolve() != Path.cwd().resolve():
         raise InputError(f"its paths start from {kept.base}, so run this there")
-    return current_job(kept.record, Options(**overrides), builder)
+    return current_job(kept.record, cast(Options, overrides), builder)

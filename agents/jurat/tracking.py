@@ -65,7 +65,7 @@ class Timeline:
 def track(
     paths: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] = (),
     *,
-    rubric: str | None = None,
+    rubric: str | Sequence[str] | None = None,
     out: str | Path | None = None,
 ) -> list[Timeline]:
     """A timeline for each artifact and rubric.

@@ -192,7 +192,8 @@ def test_the_cap_is_kept_and_the_rest_is_unverified(run, options):
         run(max_usd=1)
     Path("jurat.toml").write_text(PRICED)
     estimate = jurat.estimate_batch("docs", **options)
-    assert (estimate.artifacts, estimate.calls, estimate.usd) == (6, 24, pytest.approx(0.0702))
+    assert (estimate.artifacts, estimate.calls) == (6, 24)
+    assert estimate.usd == pytest.approx(6 * jurat.plan("docs/00.md", **options).usd)
     capped = run(max_usd=0.02)
     assert 0 < capped.usd <= 0.02
     assert (capped.exit_code, capped.items[-1].reason) == (3, "not reviewed: the spend cap of $0.02")
@@ -306,7 +307,8 @@ def test_shards_of_different_batches_or_rubrics_do_not_merge(run, edit_rubric):
 def test_ray_gives_the_same_verdicts_and_fills_the_same_store(run, models, monkeypatch):
     pytest.importorskip("ray", reason="needs the `ray` extra")
     monkeypatch.setattr("ray._private.services.start_api_server", lambda *_, **__: pytest.fail("it probes the network"))
-    on_ray = run(ray="local")
+    Path("jurat.toml").write_text(PRICED)
+    on_ray = run(ray="local", max_usd=2)
     plain = run(out="plain")
     assert (verdicts(on_ray), on_ray.requests, plain.requests) == (verdicts(plain), 24, 0)
 

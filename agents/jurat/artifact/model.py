@@ -11,6 +11,7 @@ from pydantic import Field
 
 from jurat.artifact.document import Kind
 from jurat.common.base import Model
+from jurat.common.errors import InputError
 from jurat.rubric.model import Tier
 from jurat.verdict.findings import Span, Unread
 
@@ -21,6 +22,10 @@ class Inline:
 
     text: str
     name: str = "output.md"
+
+    def __post_init__(self) -> None:
+        if wrong := [part for part in (self.text, self.name) if not isinstance(part, str)]:
+            raise InputError(f"Inline takes text, not {type(wrong[0]).__name__}")
 
 
 class GitChange(Model):

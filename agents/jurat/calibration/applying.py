@@ -8,7 +8,7 @@ from statistics import fmean
 
 from jurat.calibration import records
 from jurat.calibration.judged import Judged, all_records, from_records, from_sheets
-from jurat.common.base import exact, several
+from jurat.common.base import brief, exact, several
 from jurat.common.errors import InputError
 from jurat.people.score_sheets import Names
 from jurat.record.calibration_file import load_calibration
@@ -17,14 +17,18 @@ from jurat.verdict.calibration import Answer, Calibration, Estimate
 
 
 @dataclass(frozen=True)
-class Applied:
+class CalibratedScores:
     estimates: dict[str, dict[str, Estimate]]
     """By item and criterion. A criterion with no valid score has none."""
     pass_confidence: dict[str, float | None]
     notes: list[str]
 
+    __repr__ = brief
 
-def apply_calibration(calibration: Calibration | str | Path, judges: str | Path | Sequence[str | Path]) -> Applied:
+
+def apply_calibration(
+    calibration: Calibration | str | Path, judges: str | Path | Sequence[str | Path]
+) -> CalibratedScores:
     if not isinstance(calibration, Calibration):
         calibration = load_calibration(calibration)
     judged = _read(calibration, [*map(Path, several(judges))])
@@ -61,7 +65,7 @@ def apply_calibration(calibration: Calibration | str | Path, judges: str | Path 
             sorted({*name_of.values()} - {*calibration.criteria})
         ),
     }
-    return Applied(
+    return CalibratedScores(
         estimates,
         {item: calibration.pass_confidence(given) for item, given in answers.items()},
         [f"{what}: {found}." for what, found in notes.items() if found],

@@ -14,7 +14,7 @@ from jurat.calibration.agreement import Agreement, Bootstrap, agreement, alpha, 
 from jurat.calibration.data import Array, Study, mean_of, number
 from jurat.calibration.fitness import Fitness, Limits, breaches, fitness
 from jurat.calibration.gain import Gain
-from jurat.calibration.result import Comparison, JudgeBias, NextItem, Result
+from jurat.calibration.result import CalibrationResult, Comparison, JudgeBias, NextItem
 from jurat.calibration.selection import Learnt, learn
 from jurat.calibration.setups import Replay
 from jurat.calibration.sheets import parse_scale
@@ -53,7 +53,7 @@ def calibrate(
     try_rows: int = 100,
     base_url: str | None = None,
     approve: Callable[[TrialPrice], bool] | None = None,
-) -> Result:
+) -> CalibrationResult:
     """Compare judges' scores (sheets, records or folders of records) with people's verdicts or scores.
 
     Nothing is written and no model is called, unless `tries` names "precedents" or "quick". Up to `try_rows` labelled
@@ -105,7 +105,7 @@ def calibrate(
     kappas = {name: each.panel.qwk for name, each in criteria.items()}
     advice, doubtful = _advice(comparer, Replay(study, min_judges), tried, fit_to_gate, kappas)
     unlabelled = np.random.default_rng(int(labelled.sum())).permutation(np.flatnonzero(~labelled))
-    return Result(
+    return CalibrationResult(
         advice=advice,
         fitness=fit_to_gate,
         gain=tried.gain,

@@ -1,6 +1,6 @@
 """The calibration report: one HTML page."""
 
-from jurat.calibration.result import Result
+from jurat.calibration.result import CalibrationResult
 from jurat.report.pages import render
 
 STATUS = {"fit": ("Fit to gate", "good"), "unfit": ("Not fit to gate", "poor")}
@@ -10,12 +10,12 @@ def figure(value: float | None, form: str = ".2f") -> str:
     return "\N{EN DASH}" if value is None else format(value, form)
 
 
-def headline(result: Result) -> tuple[str, str]:
+def headline(result: CalibrationResult) -> tuple[str, str]:
     """The status in words, and its tone."""
     return STATUS.get(result.fitness.status, ("Too few labels to know", "fair"))
 
 
-def calibration_html(result: Result) -> str:
+def calibration_html(result: CalibrationResult) -> str:
     return render(
         "calibration.html.j2",
         "jurat.calibration",

@@ -11,7 +11,7 @@ from jurat.calibration.diagnosis import Challenger, Disagreement, Effect
 from jurat.calibration.fitness import Fitness
 from jurat.calibration.gain import Gain
 from jurat.calibration.selection import FitResult
-from jurat.common.base import Model
+from jurat.common.base import Model, brief
 from jurat.verdict.calibration import Calibration
 
 
@@ -46,7 +46,7 @@ class NextItem(Model):
     pass_confidence: float
 
 
-class Result(Model):
+class CalibrationResult(Model):
     format_version: Literal[1] = 1
     advice: Advice
     fitness: Fitness
@@ -94,3 +94,5 @@ class Result(Model):
             if (own := bias.own_family) and own.clear and own.effect > 0:
                 found.append(f"{name} favours its own family by {own.effect:.2f} points.")
         return found
+
+    __repr__ = __str__ = brief

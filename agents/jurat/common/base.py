@@ -48,6 +48,21 @@ def digest(data: object) -> str:
     return hashlib.sha256(json.dumps(data, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
+def brief(result: Any) -> str:
+    """A `repr` that fits in a few lines, for a model or a dataclass: its plain fields, and the sizes of its lists."""
+    names = type(result).model_fields if isinstance(result, BaseModel) else result.__dataclass_fields__
+    shown = []
+    for name in names:
+        value = getattr(result, name)
+        if isinstance(value, str):
+            shown += [f"{name}={value!r}"] if len(value) <= 50 else []
+        elif isinstance(value, int | float):
+            shown.append(f"{name}={round(value, 4)}" if isinstance(value, float) else f"{name}={value}")
+        elif isinstance(value, list | tuple | dict) and value:
+            shown.append(f"{name}={value!r}" if len(value) < 5 and len(repr(value)) <= 50 else f"{name}=<{len(value)}>")
+    return f"{type(result).__name__}({', '.join(shown)})"
+
+
 def several(value: object) -> list[Any]:
     """One value where a list is expected is a list of one, never a list of its letters."""
     if value is None:

@@ -1,7 +1,5 @@
 """The errors that Jurat raises on purpose."""
 
-from collections.abc import Collection, Iterable
-
 
 class InputError(Exception):
     """Something that the user gave is unusable. The message names the cause and is meant to be shown as it is."""
@@ -27,9 +25,3 @@ def check_version(data: object, name: object) -> None:
     """Call it before all else is read from a stored file: a later format may differ in any other key."""
     if isinstance(data, dict) and str(version := data.get("format_version")).strip() not in ("None", "", "1", "1.0"):
         raise InputError(f"{name}: format_version is {str(version)[:20]}, and this release reads 1. Upgrade Jurat.")
-
-
-def check_options(given: Iterable[str], known: Collection[str]) -> None:
-    """For `**options`, whose names Python does not check."""
-    if unknown := set(given).difference(known):
-        raise TypeError(f"unknown option {min(unknown)!r}; the options are {', '.join(known)}")

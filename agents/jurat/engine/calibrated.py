@@ -23,7 +23,7 @@ NONE = "none"
 
 
 @dataclass(frozen=True)
-class Fit:
+class ChosenCalibration:
     calibration: Calibration
     stamp: CalibrationStamp
     rubric: Rubric
@@ -58,14 +58,14 @@ class Fit:
         return not self.stale(panel, calls) and is_settled(self.calibration, self.rubric, findings)
 
 
-def choose_fit(named: str | None, config: Config, rubric: Rubric, panel: Panel) -> Fit | None:
+def choose_fit(named: str | None, config: Config, rubric: Rubric, panel: Panel) -> ChosenCalibration | None:
     """The one that is named, else that of `jurat.toml` if it is for this rubric. A stale one is refused."""
     name = named or config.calibration
     if not name or name.strip().lower() == NONE:
         return None
     path = Path(name)
     stamp = CalibrationStamp(name=name_of(path), blob=blob_hash(read_bytes(path)))
-    fit = Fit(load_calibration(path), stamp, rubric)
+    fit = ChosenCalibration(load_calibration(path), stamp, rubric)
     if not named and (bound := fit.calibration.bound_to):
         # A screening needs a person in any case, so nothing is waived by leaving the real panel's calibration aside.
         screening = panel.judges == (EMBEDDED,) and EMBEDDED.name not in fit.calibration.judges

@@ -8,15 +8,15 @@ from typing import Any, TypeVar, cast
 
 from jurat.artifact.declarations import declare, read_manifest
 from jurat.artifact.inputs import name_of
-from jurat.artifact.model import Artifact, Inline, Input, Inputs
+from jurat.artifact.model import Artifact, Inline, Inputs
 from jurat.artifact.under_review import read_under_review, with_whole_files
 from jurat.common.base import several
 from jurat.common.config import load_config
 from jurat.common.errors import InputError, MissingInput
 from jurat.common.files import blob_hash, read_bytes
-from jurat.engine.calibrated import Fit, choose_fit
+from jurat.engine.calibrated import ChosenCalibration, choose_fit
 from jurat.engine.context import Context, inline_names, read_context
-from jurat.engine.options import Options, check_type
+from jurat.engine.options import Options
 from jurat.engine.panel import Panel, choose_panel
 from jurat.engine.passes.reviewer import Case
 from jurat.engine.precedents.attaching import Attached, Library
@@ -43,7 +43,7 @@ class Job:
     rubric: RubricStamp
     rubric_was_suggested: bool
     given: Given = field(default_factory=Given)
-    fit: Fit | None = None
+    fit: ChosenCalibration | None = None
     row: RowStamp | None = None
     precedents: Attached | None = None
 
@@ -62,7 +62,6 @@ class JobBuilder:
 
     def build(self, inputs: Inputs, options: Options) -> Job:
         items = several(inputs)
-        check_type("The artifact", items, Inputs)
         artifact, items = read_under_review(items, options.get("diff"), _serving(options))
         context = read_context(options.get("input"), options.get("context"), options.get("reference"))
         subject = describe(artifact, options)
@@ -128,7 +127,7 @@ class JobBuilder:
         return rubric, stamp
 
     def _authors(
-        self, artifact: Artifact, items: list[Input], rubric: Rubric, options: Options
+        self, artifact: Artifact, items: list[Any], rubric: Rubric, options: Options
     ) -> tuple[Artifact, tuple[str, ...]]:
         """The artifact with each file's tier and subject, and everyone who is declared anywhere to have written it."""
         sources = options.get("sources")

@@ -5,20 +5,22 @@ from dataclasses import replace
 
 from jurat.artifact.rows import read_rows
 from jurat.common.errors import CallError
-from jurat.engine.calibrated import Fit
+from jurat.engine.calibrated import ChosenCalibration
 from jurat.engine.panel import Panel
 from jurat.engine.passes.reviewer import Case, RowQuery
 from jurat.engine.passes.row_defects import flagged_rows
 from jurat.engine.progress import PassStarted, Progress
-from jurat.engine.staff import Staff
+from jurat.engine.reviewers import Reviewers
 from jurat.providers.caller import all_of
 from jurat.verdict.findings import Failure, Findings, Risk, Seat, Unread
 from jurat.verdict.outcome import blocking_checks
 from jurat.verdict.rows import asked
 
 
-async def examine(case: Case, staff: Staff, risk: Risk, progress: Progress, fit: Fit | None = None) -> Findings:
-    panel, rubric = staff.panel, case.rubric
+async def examine(
+    case: Case, reviewers: Reviewers, risk: Risk, progress: Progress, fit: ChosenCalibration | None = None
+) -> Findings:
+    panel, rubric = reviewers.panel, case.rubric
     findings, queries = check(case)
     findings = findings.model_copy(
         update={"unread": (*_unread(case, panel), *findings.unread), "risk": risk, "quick": case.quick}
@@ -32,16 +34,18 @@ async def examine(case: Case, staff: Staff, risk: Risk, progress: Progress, fit:
     if three_passes:
         progress(PassStarted("extractor"))
         try:
-            evidence = await staff.reviewer(panel.extractor).extract(case)
+            evidence = await reviewers.reviewer(panel.extractor).extract(case)
         except CallError as error:
             return findings.model_copy(update={"extractor_failure": _failure(panel.extractor.name, error)})
 
     progress(PassStarted("judge"))
     answered: dict[int, Seat] = {}
     for turn in fit.turns(panel) if fit else [range(len(panel.judges))]:
-        if fit and answered and fit.settles(findings, panel, staff.calls):
+        if fit and answered and fit.settles(findings, panel, reviewers.calls):
             break
-        answered |= zip(turn, await all_of(staff.judge(index, case, evidence, queries) for index in turn), strict=True)
+        answered |= zip(
+            turn, await all_of(reviewers.judge(index, case, evidence, queries) for index in turn), strict=True
+        )
         seats = tuple(answered[index] for index in sorted(answered))
         findings = findings.model_copy(update={"evidence": evidence, "seats": seats})
     if queries:
@@ -51,7 +55,7 @@ async def examine(case: Case, staff: Staff, risk: Risk, progress: Progress, fit:
 
     progress(PassStarted("challenger"))
     try:
-        rebuttal = await staff.reviewer(panel.challenger).challenge(case, findings)
+        rebuttal = await reviewers.reviewer(panel.challenger).challenge(case, findings)
     except CallError as error:
         return findings.model_copy(update={"challenger_failure": _failure(panel.challenger.name, error)})
     return findings.model_copy(

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from jurat.common.base import Json
+from jurat.common.base import Json, brief
 from jurat.providers.ledger import Call, Role
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Prompt:
     """One request, as it would be sent."""
 
@@ -20,11 +20,10 @@ class Prompt:
     complete: bool
     """False where what an earlier pass finds is yet to be added."""
 
-    def __repr__(self) -> str:
-        return f"Prompt(role={self.role!r}, model={self.model!r}, characters={len(self.system) + len(self.text)})"
+    __repr__ = brief
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Plan:
     """What is about to run, announced before any call."""
 
@@ -55,8 +54,7 @@ class Plan:
     prompts: tuple[Prompt, ...] = ()
     """Only if they were asked for."""
 
-    def __repr__(self) -> str:
-        return f"Plan({self.title!r}, rubric={self.rubric!r}, judges={self.judges}, calls={self.calls}, usd={self.usd})"
+    __repr__ = brief
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,12 @@ from weakref import WeakKeyDictionary
 from pydantic import Field
 
 from jurat.artifact.model import Inputs
+from jurat.common.arguments import takes
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
 from jurat.common.loops import run_to_end
 from jurat.engine.job import Job, make_job
-from jurat.engine.options import Options, takes
+from jurat.engine.options import Options
 from jurat.engine.plan import make_plan
 from jurat.engine.progress import Plan, Progress
 from jurat.engine.runner import Runner

@@ -13,7 +13,7 @@ from jurat.engine.orchestrator import examine
 from jurat.engine.passes.prompts import prompts_hash
 from jurat.engine.plan import make_plan
 from jurat.engine.progress import Progress
-from jurat.engine.staff import Staff
+from jurat.engine.reviewers import Reviewers
 from jurat.providers.budget import Budget
 from jurat.providers.cache import Cache
 from jurat.providers.jobs import Pending
@@ -63,16 +63,16 @@ class Runner(AsyncExitStack):
         """
         tell, cache, budget = progress or (lambda event: None), await self._cache_for(job, cache), budget or self.budget
         with budget.account(make_plan(job).calls) if budget else nullcontext() as account:
-            staff = Staff(job.panel, self.session, cache, tell, repeat, account)
+            reviewers = Reviewers(job.panel, self.session, cache, tell, repeat, account)
             try:
-                findings = await examine(job.case, staff, job.subject.risk, tell, job.fit)
+                findings = await examine(job.case, reviewers, job.subject.risk, tell, job.fit)
             except Pending:
                 if account:
                     account.budget.promised += account.expected
                 raise
             if account:
-                account.close(staff.calls)
-        return _record(job, findings, staff.calls)
+                account.close(reviewers.calls)
+        return _record(job, findings, reviewers.calls)
 
     async def numbered(self, record: Record) -> Record:
         """With the working folder's next id, as a record that is to be saved needs."""

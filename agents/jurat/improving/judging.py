@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from jurat.common.errors import InputError
 from jurat.engine.calibrated import NONE
@@ -20,7 +21,7 @@ REPEAT = 1
 
 def job_of(record: Record, rubric: str | Path, panel: PanelOptions, builder: JobBuilder) -> Job | None:
     """None if what was reviewed can no longer be had exactly."""
-    return same_job(record, Options(**panel, rubric=rubric, calibration=NONE), builder)
+    return same_job(record, cast(Options, panel) | Options(rubric=rubric, calibration=NONE), builder)
 
 
 async def review_all(jobs: Sequence[Job], rubric: Rubric) -> list[Record]:

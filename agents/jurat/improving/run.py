@@ -11,7 +11,7 @@ from statistics import fmean
 from tempfile import TemporaryDirectory
 from typing import Literal, get_args
 
-from jurat.common.base import Model, several
+from jurat.common.base import Model, brief, several
 from jurat.common.config import REVIEWS, STATE_FOLDER, load_config
 from jurat.common.errors import InputError
 from jurat.engine.job import JobBuilder
@@ -68,6 +68,8 @@ class Improvement(Model):
     @property
     def exit_code(self) -> int:
         return {"no_gain": 1, "too_few": 3}.get(self.outcome, 0)
+
+    __repr__ = __str__ = brief
 
 
 def improve(

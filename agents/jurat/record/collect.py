@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from jurat.common.base import several
 from jurat.common.errors import InputError
 from jurat.common.files import read_data
 from jurat.record import integrity as checks
@@ -70,8 +71,8 @@ def open_record(path: Path, data: object = None) -> Kept:
     return Kept(path, record, data["seal"])
 
 
-def collect(paths: Iterable[str | Path], rubric: str | None = None) -> list[Kept]:
-    """Each record once, oldest first, and with `rubric` only those of that id. A folder is the records in it."""
+def collect(paths: Iterable[str | Path], rubric: str | Sequence[str] | None = None) -> list[Kept]:
+    """Each record once, oldest first, and with `rubric` only those of those ids. A folder is the records in it."""
     given, found = list(map(Path, paths)), list[Kept]()
     for path in given:
         if not path.is_dir():
@@ -88,12 +89,14 @@ def collect(paths: Iterable[str | Path], rubric: str | None = None) -> list[Kept
     return of_rubric(sorted(once.values(), key=lambda kept: kept.moment), rubric)
 
 
-def of_rubric(found: list[Kept], rubric: str | None) -> list[Kept]:
-    chosen = [kept for kept in found if not rubric or kept.record.rubric.id.casefold() == rubric.strip().casefold()]
-    if found and not chosen:
-        ids = ", ".join(sorted({kept.record.rubric.id for kept in found}))
-        raise InputError(f"No record is of the rubric {rubric}. They are of {ids}.")
-    return chosen
+def of_rubric(found: list[Kept], rubric: str | Sequence[str] | None) -> list[Kept]:
+    ids, wanted = (
+        {kept.record.rubric.id for kept in found},
+        {name.strip().casefold() for name in several(rubric or None)},
+    )
+    if found and (missing := wanted.difference(map(str.casefold, ids))):
+        raise InputError(f"No record is of the rubric {min(missing)}. They are of {', '.join(sorted(ids))}.")
+    return [kept for kept in found if not wanted or kept.record.rubric.id.casefold() in wanted]
 
 
 def _is_companion(path: Path) -> bool:

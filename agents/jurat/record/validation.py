@@ -11,7 +11,7 @@ from typing import Literal
 from jurat.artifact.model import Inputs
 from jurat.artifact.read import read_artifact
 from jurat.artifact.under_review import read_under_review
-from jurat.common.base import several
+from jurat.common.base import brief, several
 from jurat.common.errors import InputError
 from jurat.common.files import build, dump_yaml, read_bytes, read_data
 from jurat.record import integrity as checks
@@ -36,6 +36,8 @@ class Validation:
     @property
     def valid(self) -> bool:
         return self.state == "valid"
+
+    __repr__ = brief
 
 
 def validate(

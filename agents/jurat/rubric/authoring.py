@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from jurat.common.errors import InputError
-from jurat.common.files import dump_yaml
+from jurat.common.files import dump_yaml, read_text
 from jurat.rubric.columns import slug
 from jurat.rubric.drafts import comment, write_new
 from jurat.rubric.load import check_rubric, load_rubric, read_rubric
@@ -62,3 +62,12 @@ def new_rubric(path: str | Path, *, inherits: str | Path | None = None, force: b
         text = starter.read_text("utf-8").replace("STARTER", name)
     write_new(path, text, force=force)
     return path
+
+
+def template_of(rubric: str | Path) -> str:
+    """The blank artifact that may stand beside a rubric: `NAME.template.md` for `NAME.yaml`."""
+    path = locate(rubric).with_suffix(".template.md")
+    if not path.is_file():
+        others = ", ".join(name for name, file in built_ins().items() if file.with_suffix(".template.md").is_file())
+        raise InputError(f"{rubric}: there is no {path.name} beside it. Built-in rubrics with a template: {others}.")
+    return read_text(path)

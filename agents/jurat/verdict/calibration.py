@@ -9,7 +9,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, FiniteFloat, model_validator
 
-from jurat.common.base import Model
+from jurat.common.base import Model, brief
 
 Positive = Annotated[FiniteFloat, Field(gt=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -262,3 +262,5 @@ class Calibration(Model):
             return None
         margin = min(margins) if self.pass_rule == "all" else fmean(margins, weights)
         return (1 + math.tanh((signal.intercept + signal.slope * margin) / 2)) / 2
+
+    __repr__ = __str__ = brief

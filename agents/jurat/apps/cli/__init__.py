@@ -37,7 +37,7 @@ def _past_click() -> Iterator[None]:
         raise
 
 
-class _Commands(repeats.Group):
+class _Commands(repeats.StrictGroup):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """The process's way in. Exit code 1 says that the artifact failed, so no mishap may end with it."""
         sys.unraisablehook = _keep_ctrl_c

@@ -14,7 +14,7 @@ from jurat.apps.cli.outputs import Outputs
 from jurat.apps.cli.terminal import COLOURS, console, grid, text
 from jurat.common.base import show
 from jurat.report.words import count, dollars, roughly
-from jurat.runs.batch.running import Finished, Waiting
+from jurat.runs.batch.reviewing import Finished, WaitingForJobs
 from jurat.runs.batch.summary import Batch
 from jurat.runs.batch.survey import Estimate
 from jurat.runs.batch.tallies import Rate
@@ -52,12 +52,12 @@ class BatchWatcher:
         if self._bar.live.is_started:
             self._bar.stop()
 
-    def __call__(self, event: Estimate | Finished | Waiting) -> None:
+    def __call__(self, event: Estimate | Finished | WaitingForJobs) -> None:
         if isinstance(event, Estimate):
             show_estimate(event, self._console)
             self._total = event.artifacts + event.resumed + len(event.bad)
             self._bar.reset(self._task, description="Reviewing", total=self._total)
-        elif isinstance(event, Waiting):
+        elif isinstance(event, WaitingForJobs):
             self._console.print(
                 text(f"Waiting for {', '.join(event.jobs)}. It is safe to stop, and to run this again.")
             )

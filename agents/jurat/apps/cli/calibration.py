@@ -3,13 +3,13 @@
 from jurat.apps.cli.terminal import console, grid, text
 from jurat.calibration.advice import Option
 from jurat.calibration.page import figure
-from jurat.calibration.result import Result
+from jurat.calibration.result import CalibrationResult
 from jurat.report.words import dollars
 
 _MEETS = {"fit": "yes", "tolerance": "passes only", "no": "no"}
 
 
-def show_calibration(result: Result, files: list[tuple[str, str]]) -> None:
+def show_calibration(result: CalibrationResult, files: list[tuple[str, str]]) -> None:
     out, advice = console(), result.advice
     out.print(text(result.fitness.statement, {"fit": "green", "unfit": "red"}.get(result.fitness.status, "yellow")))
     out.print(text(f"{result.pass_rule}\n", "dim"))
@@ -58,7 +58,7 @@ def _option_row(option: Option) -> tuple[str, ...]:
     )
 
 
-def _criteria(result: Result) -> None:
+def _criteria(result: CalibrationResult) -> None:
     heads = ("Criterion", "Scores", "Alpha", "Exact", "Kappa", "Spearman", "Bias", "RMSE", "Constant", "Fitted")
     pooled = [("(pooled)", result.overall)] if result.overall and len(result.criteria) > 1 else []
     rows = [

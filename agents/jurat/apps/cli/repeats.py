@@ -5,7 +5,7 @@ from copy import copy
 import click
 
 
-class Group(click.Group):
+class StrictGroup(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:

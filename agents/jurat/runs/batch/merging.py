@@ -6,16 +6,16 @@ from os import PathLike
 from pathlib import Path
 from typing import Unpack
 
+from jurat.common.arguments import takes
 from jurat.common.base import digest, several
 from jurat.common.config import REVIEWS, SUMMARIES
 from jurat.common.errors import InputError
-from jurat.engine.options import takes
 from jurat.providers.ledger import total_usd
 from jurat.record.collect import open_record
 from jurat.runs.batch.gate_options import GateOptions, check_by, gates_of
 from jurat.runs.batch.line import Line
 from jurat.runs.batch.pairing import key_of
-from jurat.runs.batch.running import Finished
+from jurat.runs.batch.reviewing import Finished
 from jurat.runs.batch.summary import Batch, load_batch
 
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from sys import intern
 from typing import Unpack
 
+from jurat.common.arguments import takes
 from jurat.common.base import several
 from jurat.common.config import STATE_FOLDER
 from jurat.common.loops import run_to_end
-from jurat.engine.options import takes
 from jurat.engine.runner import Runner
 from jurat.providers.store import Store
 from jurat.record.model import now
@@ -20,11 +20,11 @@ from jurat.record.save import prepare_folder
 from jurat.runs.batch.finding import Inputs
 from jurat.runs.batch.item import Item
 from jurat.runs.batch.line import Line
-from jurat.runs.batch.running import Finished, Reviewing, Waiting
+from jurat.runs.batch.reviewing import Finished, Reviewing, WaitingForJobs
 from jurat.runs.batch.summary import Batch
 from jurat.runs.batch.survey import BatchOptions, Estimate, Survey
 
-BatchProgress = Callable[[Estimate | Finished | Waiting], None]
+BatchProgress = Callable[[Estimate | Finished | WaitingForJobs], None]
 _AT_A_TIME = 20
 """Artifacts that are read between two chances to stop."""
 
@@ -55,7 +55,7 @@ async def abatch(inputs: Inputs, *, progress: BatchProgress | None = None, **opt
     """`batch`, for async code."""
     lines: dict[str, Line] = {}
 
-    def tell(event: Estimate | Finished | Waiting) -> None:
+    def tell(event: Estimate | Finished | WaitingForJobs) -> None:
         if isinstance(event, Finished):
             event = replace(event, line=_placed(event.line, items[event.line.name]))
             lines[event.line.name] = event.line
@@ -77,7 +77,7 @@ async def abatch(inputs: Inputs, *, progress: BatchProgress | None = None, **opt
         for name, problem in survey.estimate.bad.items():
             tell(Finished(Line.bad(name, problem)))
         for item, key in survey.finished:
-            if found := survey.marks.find(key):
+            if found := survey.earlier.find(key):
                 tell(Finished(survey.line(item, *found), found[0]))
             else:
                 survey.to_do.append(item)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from jurat.artifact.dataset import SUFFIXES
-from jurat.common.base import digest, several
+from jurat.common.base import brief, digest, several
 from jurat.common.config import REVIEWS, SUMMARIES
 from jurat.common.errors import InputError
 from jurat.engine.job import Job, JobBuilder
@@ -25,7 +25,7 @@ from jurat.runs.batch.finding import Inputs, Shard, content_of, find_items
 from jurat.runs.batch.gate_options import GateOptions, check_by, gates_of
 from jurat.runs.batch.item import Item
 from jurat.runs.batch.line import Line
-from jurat.runs.batch.marks import Marks
+from jurat.runs.batch.resuming import FinishedReviews
 from jurat.runs.batch.summary import Batch
 from jurat.runs.row_jobs import row_job
 
@@ -59,6 +59,11 @@ class Estimate:
     """None where a price is unknown."""
     judges: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    sent: list[str] = field(default_factory=list)
+    """The files that go to the models, besides the data sets' own rows."""
+    not_sent: list[str] = field(default_factory=list)
+
+    __repr__ = brief
 
 
 class Survey:
@@ -74,7 +79,7 @@ class Survey:
                 "A floor or a baseline is for the whole run. Give it to `jurat merge`, and not to a shard."
             )
         self.folder = Path(options.get("out") or REVIEWS)
-        self.marks = Marks(store if options.get("cache", True) else None, self.folder)
+        self.earlier = FinishedReviews(store if options.get("cache", True) else None, self.folder)
         since, columns = options.get("changed_since"), options.get("columns") or {}
         self.inputs, everything = find_items(inputs, since, columns, self._apart(), self.estimate.notes)
         self.basis = self._basis(everything) if self.shard.count > 1 else None
@@ -109,6 +114,8 @@ class Survey:
         self.gates.check(self._criteria, {item.key or item.name for item in self.items}, scores_only=self._scores_only)
         if self._options.get("max_usd") is not None and self.estimate.usd is None:
             raise InputError("A spend cap needs every model's price. Give `price` under [models] in jurat.toml.")
+        for names in (self.estimate.sent, self.estimate.not_sent):
+            names[:] = dict.fromkeys(names)
         return self.estimate
 
     @property
@@ -156,13 +163,15 @@ class Survey:
         self.concurrency = max(self.concurrency, *limits)
         estimate.judges += [judge for judge in dict.fromkeys(plan.judges) if judge not in estimate.judges]
         estimate.notes += [note for note in plan.warnings if note not in estimate.notes and len(estimate.notes) < 10]
-        if self.marks.has(key := self.marks.key(job)):
+        if self.earlier.has(key := self.earlier.key(job)):
             self.finished.append((item, key))
             estimate.resumed += 1
             return
         self.to_do.append(item)
         if (size := _size(job)) <= self._room:
             self.kept[item.name], self._room = job, self._room - size
+        estimate.sent += (file.name for file in job.files if not file.inline and file.name in plan.sent)
+        estimate.not_sent += plan.not_sent
         estimate.artifacts += 1
         estimate.calls += plan.calls
         estimate.usd = None if plan.usd is None or estimate.usd is None else estimate.usd + usd

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from jurat.calibration.bounds import design_effect, likeness, lower_bound, upper_bound
-from jurat.common.base import Model, Number
+from jurat.common.base import Model, Number, brief
 from jurat.providers.ledger import Cost
 from jurat.record.model import Record
 from jurat.runs.probe.cases import Derived, answers_in
@@ -58,6 +58,8 @@ class Probe(Model):
     @property
     def exit_code(self) -> int:
         return {"pass": 0, "fail": 1, "unverified": 3}[self.outcome]
+
+    __repr__ = __str__ = brief
 
 
 def compare(derived: Derived, reference: Record, record: Record) -> Iterator[Trial]:

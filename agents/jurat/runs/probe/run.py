@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from typing import Unpack, get_args
 
 from jurat.artifact.model import Inputs
+from jurat.common.arguments import takes
 from jurat.common.base import several
 from jurat.common.errors import InputError
 from jurat.common.loops import run_to_end
 from jurat.engine.calibrated import NONE
 from jurat.engine.job import Job, make_job
-from jurat.engine.options import Options, takes
+from jurat.engine.options import Options
 from jurat.engine.passes.reviewer import Case
 from jurat.engine.plan import make_plan
 from jurat.engine.progress import Plan

@@ -52,6 +52,10 @@ def batch(
         if as_json:
             print_json(asdict(estimate))
         else:
+            for name in estimate.sent:
+                say(f"Sends {name}")
+            for what in estimate.not_sent:
+                say(f"Not sent: {what}")
             for name, problem in estimate.bad.items():
                 say(f"{name}: {problem}")
         sys.exit(2 if estimate.bad else 0)

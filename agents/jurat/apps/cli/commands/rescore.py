@@ -11,7 +11,7 @@ from jurat.apps.cli.printing import print_json_line
 
 @click.command()
 @click.argument("records", nargs=-1, metavar="[RECORD|FOLDER]...")
-@click.option("--rubric", metavar="ID", help="Take only the records of this rubric.")
+@click.option("--rubric", multiple=True, metavar="ID", help="Take only the records of this rubric. Repeatable.")
 @click.option("--all", "everything", is_flag=True, help="Also review those that are up to date.")
 @options.panel
 @click.option("--author", multiple=True, metavar="A", help="A further author, such as the model that revised it.")

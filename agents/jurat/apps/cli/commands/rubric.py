@@ -12,7 +12,7 @@ from jurat.apps.cli.printing import print_json_line, say, say_list
 force = click.option("--force", is_flag=True, help="Replace an existing file, keeping it as FILE.bak.")
 
 
-@click.group(cls=repeats.Group)
+@click.group(cls=repeats.StrictGroup)
 def rubric() -> None:
     """List, show, start, lint, import and approve rubrics."""
 

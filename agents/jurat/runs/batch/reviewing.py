@@ -31,7 +31,7 @@ class Finished:
 
 
 @dataclass(frozen=True)
-class Waiting:
+class WaitingForJobs:
     jobs: tuple[str, ...]
 
 
@@ -39,7 +39,7 @@ class Waiting:
 class Reviewing:
     survey: Survey
     runner: Runner
-    tell: Callable[[Finished | Waiting], None]
+    tell: Callable[[Finished | WaitingForJobs], None]
     jobs: Jobs | None = None
     cluster: Cluster | None = None
     requests: int = 0
@@ -88,12 +88,12 @@ class Reviewing:
         if self.runner.cut_short(record):
             return None  # it must not replace an earlier verdict
         review = keep(await self.runner.numbered(record), self.survey.folder)
-        self.survey.marks.add(self.survey.marks.key(job), review, review.saved.json)
+        self.survey.earlier.add(self.survey.earlier.key(job), review, review.saved.json)
         return self._end(Finished(self.survey.line(item, review, review.saved.json), review))
 
     async def _run(self, job: Job) -> Record:
         if self.cluster:
-            return await self.cluster.review(job, self.survey.marks.key(job), self._count)
+            return await self.cluster.review(job, self.survey.earlier.key(job), self._count)
         if not self.jobs:
             return await self.runner.run(job, self._count)
         calls = list[Event]()  # each round replays them, so they are counted only by the last
@@ -130,7 +130,7 @@ class Reviewing:
                         await jobs.submit()
                 if self.runner.session.halted or not jobs.awaited:
                     return
-                self.tell(Waiting(tuple(jobs.awaited)))
+                self.tell(WaitingForJobs(tuple(jobs.awaited)))
                 await _collect(jobs, wait=wait)
                 if jobs.awaited:
                     return

@@ -21,7 +21,7 @@ from jurat.providers.targets import Target
 from jurat.verdict.findings import Evidence, Failure, Judgement, Seat
 
 
-class Staff:
+class Reviewers:
     def __init__(
         self,
         panel: Panel,

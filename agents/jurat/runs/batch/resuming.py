@@ -14,7 +14,7 @@ from jurat.record.model import Record
 from jurat.record.signing import sign
 
 
-class Marks:
+class FinishedReviews:
     """Which reviews are finished, under a hash of all that went into them. Without a store, none is."""
 
     def __init__(self, store: Store | None, folder: Path) -> None:
