@@ -131,7 +131,9 @@ def test_an_outputs_own_words_are_never_its_sources():
     assert read_one({"output": {"answer": "A", "sources": ["A"]}}).sources is None
 
 
-@pytest.mark.parametrize("row", [{"output": ""}, {"output": None}, {"output": float("nan")}, {"messages": ASKED}])
+@pytest.mark.parametrize(
+    "row", [{"output": ""}, {"output": None}, {"output": "\u200b\n"}, {"output": float("nan")}, {"messages": ASKED}]
+)
 def test_an_empty_output_is_no_bad_input(row):
     assert (read_one(row).is_empty, read_one(row).problem) == (True, "")
 
@@ -139,6 +141,8 @@ def test_an_empty_output_is_no_bad_input(row):
 @pytest.mark.parametrize(
     ("cells", "expected"),
     [
+        ({"rubric": "It must be kind."}, [("It must be kind.", 1, False)]),
+        ({"rubric": "our team rules for tone.yaml"}, []),
         ({"rubrics": {"tone": "Is kind"}}, [("Is kind", 1, False)]),
         ({"rubrics": [{"criterion": "Rude", "points": -2.5, "tags": []}]}, [("Rude", Fraction(-5, 2), False)]),
         ({"expectations": {"must": ["Greet"], "must_not": "Swear"}}, [("Greet", 1, False), ("Swear", 1, True)]),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -23,6 +24,9 @@ SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx")
 _WRAPPERS = ("inputs", "outputs", "reference_outputs", "expectations")
 """Columns that hold a mapping, which an export may spread over several, as in `inputs.question`."""
 _SAMPLE = 200
+_SEEN = re.compile(r"[^\s\0\u200b-\u200f\u2060\ufeff]")
+_SENTENCE = re.compile(r"(?:\s*\S+\s){3}(?!.*\.\w{2,8}$)", re.DOTALL)
+"""Four words or more, and no file's name."""
 
 Filled = Mapping[str, list[tuple[str, Any]]]
 """By role, the row's columns that have it, each with its value."""
@@ -68,7 +72,7 @@ class DataRow:
     @property
     def is_empty(self) -> bool:
         """The model wrote nothing, which is a failure and no bad input."""
-        return self.output is not None and not self.output.strip() and not self.conversation
+        return self.output is not None and not _SEEN.search(self.output) and not self.conversation
 
     @property
     def artifact(self) -> tuple[Inline, ...]:
@@ -151,7 +155,7 @@ def _row(number: int, cells: Cells, meanings: Columns) -> DataRow:
     for role, (column, value) in zip(roles, cells, strict=True):
         if role == "path" and has_output and plain_name(column) not in meanings.chosen:
             role = None  # the file that the row is about
-        if role == "rubric" and isinstance(values.unpacked(value), list | dict):
+        if role == "rubric" and (isinstance(values.unpacked(value), list | dict) or _SENTENCE.match(as_text(value))):
             role = "criteria"
         if (
             role == "input"

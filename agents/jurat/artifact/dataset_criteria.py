@@ -17,7 +17,9 @@ from jurat.rubric.scale import Scale
 OWN_RUBRIC = "own-criteria"
 EMPTY_OUTPUT = "(The output is empty.)"
 """What is reviewed in place of nothing, so that such a row has a record like any other."""
-EMPTY_CHECK = Check(id="has-output", patterns=(Patterns(forbidden=(re.escape(EMPTY_OUTPUT),)),))
+EMPTY_CHECK = Check(
+    id="has-output", description="The model wrote something.", patterns=(Patterns(forbidden=("output is empty",)),)
+)
 MAX_CRITERIA = 500
 _LONGEST_ID = 48
 _LEVEL = re.compile(r"score_?(\d{1,2})(?:_description)?")

@@ -13,7 +13,7 @@ from jurat.artifact.dataset_criteria import failing_empty, own_rubric
 from jurat.artifact.inputs import name_of
 from jurat.artifact.model import Inline, Inputs
 from jurat.common.base import several
-from jurat.common.errors import InputError
+from jurat.common.errors import InputError, MissingInput
 from jurat.engine.job import Job
 from jurat.engine.options import Options
 from jurat.providers.identity import is_author
@@ -39,6 +39,10 @@ def row_job(
         job = build([name_of(folder / path) for path in row.paths] or row.artifact, options)
     except InputError as error:
         error.args = (re.sub(r"Give it with --(context|reference) FILE\.", _as_a_column, str(error)),)
+        if isinstance(error, MissingInput) and error.option == "author":
+            error.args = (
+                "A model must not judge its own output. Give --author MODEL, or name it in a column `model`.",
+            )
         raise
     _refuse_unnamed_authors(row, job)
     rubric = job.case.rubric

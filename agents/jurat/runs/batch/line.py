@@ -32,6 +32,9 @@ class Fault:
         return cls(intern(defect.criterion), intern(defect.severity), defect.what[:_LONGEST_TEXT], quote)
 
 
+_EMPTY = Fault(EMPTY_CHECK.id, "major", "The output is empty.")
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Line:
     """A plain class with slots, since a batch holds up to a million."""
@@ -53,7 +56,7 @@ class Line:
     """A hash of the artifact."""
     rubric: str | None = None
     rubric_hash: str | None = None
-    """None where the row had a hand in its rubric."""
+    """None where the row had a hand in its rubric, as by having no reference."""
     overall: Number | None = None
     merit: float | None = None
     """`overall` from 0 for the worst to 1 for the best."""
@@ -90,7 +93,9 @@ class Line:
             record_id=record.id,
             text=text_hash(record),
             rubric=intern(record.rubric.id),
-            rubric_hash=None if is_empty or has_own else intern(record.stamp.rubric.hash),
+            rubric_hash=None
+            if is_empty or has_own or (record.stamp.row and record.stamp.rubric.skip)
+            else intern(record.stamp.rubric.hash),
             overall=record.overall,
             merit=_merit(record),
             coverage=record.coverage,
@@ -99,7 +104,7 @@ class Line:
             scores={intern(c.id): float(c.score) for c in record.criteria if c.score is not None},
             shortfalls=tuple(intern(c.id) for c in shortfalls(record) if c.score is not None),
             unscored=tuple(intern(c.id) for c in record.criteria if c.state not in ("scored", "na")),
-            defects=tuple(map(Fault.of, confirmed[:KEPT_DEFECTS])),
+            defects=(_EMPTY,) if is_empty else tuple(map(Fault.of, confirmed[:KEPT_DEFECTS])),
             usd=record.cost.usd,
         )
 

@@ -8,7 +8,7 @@ from importlib import import_module
 from tempfile import TemporaryFile
 from typing import Any
 
-from jurat.artifact.dataset_criteria import EMPTY_OUTPUT, own_criteria_in
+from jurat.artifact.dataset_criteria import EMPTY_CHECK, EMPTY_OUTPUT, own_criteria_in
 from jurat.artifact.dataset_values import as_text
 from jurat.common.errors import InputError
 from jurat.record.model import Record
@@ -33,7 +33,9 @@ def rows(lines: Sequence[Line], record_of: Callable[[Line], Record | None]) -> I
 
 
 def _verdict(line: Line, record: Record | None) -> Row:
-    defects = [_defect(each) for each in record.defects if each.state != "dismissed"] if record else []
+    defects = [fault.what for fault in line.defects]
+    if record and EMPTY_CHECK not in record.rubric.checks:
+        defects = [_defect(each) for each in record.defects if each.state != "dismissed"]
     return {
         **(_texts(record) if record and line.row else {}),
         "passed": line.passed,
@@ -42,7 +44,7 @@ def _verdict(line: Line, record: Record | None) -> Row:
         "overall": None if line.overall is None else round(float(line.overall), 12),
         "person_required": line.person_required,
         "reason": "" if line.passed else line.reason,
-        "defects": "\n".join(defects if record else (fault.what for fault in line.defects)),
+        "defects": "\n".join(defects),
     }
 
 
