@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,8 +9,21 @@ from hypothesis import settings
 
 import jurat
 from jurat.apps.cli import main
+from jurat.providers.table import PROVIDERS
 from tests.support.fakes import Models
 from tests.support.samples import DOCUMENT, REPO, RUBRIC
+
+# With no credential, the cloud SDKs ask a metadata address. Google's reads its switch as it is imported.
+NO_METADATA = {"AWS_EC2_METADATA_DISABLED": "true", "NO_GCE_CHECK": "true"}
+assert "google.auth" not in sys.modules
+os.environ.update(NO_METADATA)
+for variable in ("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI", "AWS_CONTAINER_CREDENTIALS_FULL_URI"):
+    os.environ.pop(variable, None)
+
+SETTING_PREFIXES = (
+    *(f"{name.upper()}_" for name in PROVIDERS if name != "local"),
+    *("JURAT_", "TYPESAFE_", "GITHUB_", "AWS_", "CLOUD_ML_", "CLOUDSDK_", "GOOGLE_"),
+)
 
 collect_ignore = ["formats"]  # its fixture is a sample, which may go stale
 
@@ -30,9 +44,10 @@ def shared():
 def project(tmp_path, monkeypatch):
     """An empty working folder with `doc.md` and `rubric.yaml`, no keys, and no waiting between retries."""
     for name in list(os.environ):
-        if name.startswith(("OPENAI_", "ANTHROPIC_", "JURAT_", "TYPESAFE_", "GITHUB_")):
+        if name.startswith(SETTING_PREFIXES) and name not in NO_METADATA:
             monkeypatch.delenv(name)
-    monkeypatch.setattr("jurat.providers.caller.BACKOFF", lambda state: 0)
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path.parent / f"{tmp_path.name}-config"))
+    monkeypatch.setattr("jurat.providers.attempts.BACKOFF", lambda state: 0)
     monkeypatch.chdir(tmp_path)
     Path("doc.md").write_text(DOCUMENT, encoding="utf-8")
     Path("rubric.yaml").write_text(RUBRIC, encoding="utf-8")

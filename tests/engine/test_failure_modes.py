@@ -38,7 +38,7 @@ FAULTS = {
     "whole but at the limit": (as_text(lambda text: Raw(text, finish="length")), "output limit"),
     "cut off": (as_text(lambda text: text[:-2]), "not valid JSON"),
     "bad escape": (as_text(lambda text: text[:-1] + ', "x": "\\ud800"}'), "not valid JSON"),
-    "prose around it": (as_text(lambda text: f"Here you are: {text}"), "not valid JSON"),
+    "two answers in prose": (as_text(lambda text: f"Either {text} or {text}"), "more than one object"),
     "two answers": (as_text(lambda text: text + text), "not valid JSON"),
     "only reasoning": (as_text(lambda text: f"<think>{text}</think>"), "reasoning and no answer"),
     "unknown id": (as_text(lambda text: text.replace("rollback", "rollbak")), "unknown criterion"),
@@ -59,7 +59,7 @@ def test_a_fault_in_any_one_role_is_unverified(models, cli, panel, role, model, 
     assert (result.exit_code, record["status"]) == (3, "UNVERIFIED")
     assert cause in record["reasons"][0]
     assert 0 not in [criterion["score"] for criterion in record["criteria"]]
-    assert len(models.asked(role, model)) <= 4
+    assert len(models.asked(role, model)) <= (26 if cause == "output limit" else 4)  # it is asked for less and less
 
 
 @pytest.mark.parametrize("score", [7, 99, -1, 0.9, True, "7", "nan", "three", None, float("nan")])

@@ -104,7 +104,7 @@ def test_a_document_past_the_context_is_read_in_parts(models, review, limit):
             return (
                 Raw("maximum context length is 9000", status=400)
                 if limit == "refused"
-                else Raw(json.dumps(sound(asked)), prompt_tokens=2048)
+                else Raw(json.dumps(sound(asked)), prompt_tokens=4096)
             )
         read[asked.role] |= set(asked.passages)
         bad = asked.find("Nothing in this plan")

@@ -11,6 +11,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import standin_server
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -23,7 +24,6 @@ from jurat.people.labels import label
 from jurat.record.formats import to_data
 from jurat.rubric.drafts import approve_rubric
 from jurat.rubric.shares import shares
-from tests.support import fakes
 from tests.support.fakes import Raw
 from tests.support.replies import scored
 from tests.support.samples import DOCUMENT
@@ -38,7 +38,7 @@ PROPOSALS = Path(".jurat/proposals")
 def corpus(models, review, monkeypatch):
     """Reviews a document for each triple of scores, which the judge reads off it. `rollback` gets `lenience` more,
     unless its anchor asks for a rehearsal. The model `writer` plays no part in a review."""
-    of_review = fakes.Asked
+    of_review = standin_server.Asked
 
     def asked(model, text, *rest):
         return (
@@ -47,7 +47,7 @@ def corpus(models, review, monkeypatch):
             else of_review(model, text, *rest)
         )
 
-    monkeypatch.setattr(fakes, "Asked", asked)
+    monkeypatch.setattr(standin_server, "Asked", asked)
 
     def make(triples, lenience=0):
         def judge(asked):

@@ -154,7 +154,7 @@ def answers(change):
         (JEV, lambda _: httpx.Response(401, json={"detail": "Bad typesafe-key"}), "HTTP 401: Bad [redacted]", 1),
         (JEV, lambda _: httpx.Response(529), "HTTP 529", 11),
         (DECISIONS, answers(lambda a: a[1:]), "no answer to 1 of its 3", 3),
-        (DECISIONS, answers(lambda a: [*a[:2], {"type": "refusal", "name": "q2"}]), "refused", 3),
+        (DECISIONS, answers(lambda a: [*a[:2], {"type": "refusal", "name": "q2"}]), "refused", 2),
         (DECISIONS, answers(lambda a: [*a, a[0]]), "not in this API's format", 1),
     ],
 )

@@ -100,8 +100,10 @@ def test_a_named_endpoint_gets_its_own_key(run, httpx2_mock, monkeypatch):
     def chat(request):
         return httpx.Response(200, json=chat_response(asked := asked_in(request), sound(asked))[1])
 
-    monkeypatch.setenv("ROUTER_KEY", "router-key")
-    Path("jurat.toml").write_text('[endpoints.router]\nbase_url = "http://127.0.0.1:9/v1"\napi_key_env = "ROUTER_KEY"')
+    monkeypatch.setenv("JURAT_ROUTER_KEY", "router-key")
+    Path("jurat.toml").write_text(
+        '[endpoints.router]\nbase_url = "http://127.0.0.1:9/v1"\napi_key_env = "JURAT_ROUTER_KEY"'
+    )
     route = httpx2_mock.post("http://127.0.0.1:9/v1/chat/completions").mock(side_effect=chat)
     assert run("router/vendor/model").outcome == "pass"
     assert route.calls[0].request.headers["authorization"] == "Bearer router-key"
@@ -116,41 +118,6 @@ def test_both_vendors_are_shown_diagrams(run, httpx2_mock):
     assert run(CLAUDE, GPT).findings.unread == ()
     assert "image" in [block["type"] for block in bodies(claude)[0]["messages"][0]["content"]]
     assert "input_image" in [part["type"] for part in bodies(gpt)[0]["input"][0]["content"]]
-
-
-def test_the_schema_keeps_to_what_both_vendors_accept(run, httpx2_mock):
-    route = httpx2_mock.post(MESSAGES).mock(side_effect=message)
-    run(CLAUDE)
-
-    def check(schema):
-        assert schema.keys() <= {
-            "type",
-            "properties",
-            "required",
-            "additionalProperties",
-            "items",
-            "enum",
-            "anyOf",
-            "$ref",
-            "$defs",
-        }
-        if schema.get("type") == "object":
-            assert (schema["required"], schema["additionalProperties"]) == (list(schema["properties"]), False)
-        inner = [*schema.get("properties", {}).values(), *schema.get("$defs", {}).values(), *schema.get("anyOf", [])]
-        for child in [*inner, *([schema["items"]] if "items" in schema else [])]:
-            check(child)
-
-    check(bodies(route)[0]["output_config"]["format"]["schema"])
-
-
-def test_a_schema_that_is_too_large_is_sent_again_in_its_smaller_form(run, httpx2_mock):
-    def picky(request):
-        if len(json.loads(request.content)["output_config"]["format"]["schema"]["properties"]) > 1:
-            return httpx.Response(400, json={"error": {"message": "The compiled grammar is too large"}})
-        return message(request)
-
-    httpx2_mock.post(MESSAGES).mock(side_effect=picky)
-    assert run(CLAUDE).outcome == "pass"
 
 
 REFUSAL = {"type": "message", "content": [{"type": "refusal", "refusal": "No."}]}

@@ -10,10 +10,10 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+import standin_server
 
 import jurat
 from jurat.providers.store import Store
-from tests.support import fakes
 
 PRICE = "price = {input = 3, output = 15}"
 
@@ -29,7 +29,7 @@ def documents(project):
 @pytest.fixture
 def thinker(models, documents, monkeypatch):
     """Make the models think before they answer, as far as each request's limit lets them. Gives the vendor's bill."""
-    bill, plain = [], fakes.chat_response
+    bill, plain = [], standin_server.chat_response
 
     def think(tokens):
         def respond(asked, reply):
@@ -41,7 +41,7 @@ def thinker(models, documents, monkeypatch):
             bill.append((3 * usage["prompt_tokens"] + 15 * usage["completion_tokens"]) / 1e6)
             return raw, response
 
-        monkeypatch.setattr(fakes, "chat_response", respond)
+        monkeypatch.setattr(standin_server, "chat_response", respond)
         return bill
 
     return think
@@ -51,7 +51,7 @@ def finished_usd(batch):
     return sum(line.usd for line in batch.items if line.outcome == "pass")
 
 
-@pytest.mark.parametrize(("tokens", "cap"), [(100, 0.2), (8_000, 1), (8_000, 2), (30_000, 2), (30_000, 5)])
+@pytest.mark.parametrize(("tokens", "cap"), [(100, 0.2), (8_000, 1.2), (8_000, 2), (30_000, 2), (30_000, 5)])
 def test_the_cap_holds_and_buys_finished_reviews(thinker, options, tokens, cap):
     bill = thinker(lambda asked: tokens)
     result = jurat.batch("docs", max_usd=cap, **options)

@@ -4,9 +4,10 @@ import os
 import re
 import tomllib
 from pathlib import Path
+from string import Template
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
 from jurat.common.base import Model
 from jurat.common.errors import InputError, check_version
@@ -17,8 +18,12 @@ FILE_NAME = "jurat.toml"
 REVIEWS = Path(STATE_FOLDER, "reviews")
 SUMMARIES = "batches"
 """Within a folder of records."""
+SETTINGS_FROM = "JURAT_SETTINGS_FROM"
+"""The variable that names a folder to take `jurat.toml` from, in place of the working folder."""
 
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+ReplyFormat = Literal["schema", "json", "prompt"]
+"""How a model is asked for JSON: by a strict schema, by JSON mode, or by the prompt alone."""
 
 
 class Price(Model):
@@ -30,6 +35,8 @@ class Price(Model):
 
 
 class ModelSettings(Model):
+    model: str | None = None
+    """The model behind a deployment's name."""
     context: Annotated[int, Field(ge=1024)] | None = None
     max_output: Annotated[int, Field(ge=1)] | None = None
     max_questions: Annotated[int, Field(ge=1)] | None = None
@@ -38,10 +45,13 @@ class ModelSettings(Model):
     temperature: float | None = None
     effort: str | None = None
     price: Price | None = None
+    reply_format: ReplyFormat | None = None
+    prompt_cache: bool | None = None
+    stream: bool | None = None
 
     def bearing_on_answers(self) -> dict[str, object]:
         """What a stored answer is kept under. A new price must not have everything asked again."""
-        return self.model_dump(exclude={"price"}, exclude_defaults=True)
+        return self.model_dump(exclude={"price", "prompt_cache", "stream"}, exclude_defaults=True)
 
 
 class EndpointSettings(Model):
@@ -51,6 +61,18 @@ class EndpointSettings(Model):
     concurrency: Annotated[int, Field(ge=1)] = 16
     timeout: Annotated[float, Field(gt=0)] = 600
     """Seconds for one attempt."""
+    headers: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], str] = Field(default_factory=dict)
+    """Sent with every request. `${NAME}` stands for an environment variable."""
+    _file: str = PrivateAttr("")
+
+    @property
+    def file(self) -> str:
+        """Where these settings were read from, unless the user is known to have chosen them."""
+        return self._file
+
+    @property
+    def header_variables(self) -> list[str]:
+        return [name for value in self.headers.values() for name in Template(value).get_identifiers()]
 
 
 class PanelSettings(Model):
@@ -68,7 +90,7 @@ class Config(Model):
     """A file saved by `jurat calibrate`, for the reviews with its rubric."""
     precedents: Names = ()
     """Files or folders with people's verdicts, for the reviews with `rubric`, or for all if none is set."""
-    precedent_tokens: Annotated[int, Field(ge=200)] = 6_000
+    precedent_tokens: Annotated[int, Field(ge=200)] = 12_000
     """Roughly how much of a request the precedents may take."""
     panel: PanelSettings = PanelSettings()
     endpoints: dict[str, EndpointSettings] = Field(default_factory=dict)
@@ -96,13 +118,16 @@ def project_folders(folder: Path) -> list[Path]:
 
 def load_config() -> Config:
     """The nearest `jurat.toml`: in the working folder, or above it within the same git repository."""
+    if given := os.environ.get(SETTINGS_FROM):
+        found = [folder / FILE_NAME for folder in project_folders(Path(given)) if (folder / FILE_NAME).is_file()]
+        return read_config(found[0], trusted=True) if found else Config()
     for depth, folder in enumerate(project_folders(Path.cwd())):
         if (folder / FILE_NAME).is_file():
             return read_config(Path(*[".."] * depth, FILE_NAME))
     return Config()
 
 
-def read_config(path: Path) -> Config:
+def read_config(path: Path, *, trusted: bool = False) -> Config:
     text = read_text(path)
     try:
         check_version(data := tomllib.loads(text), path)
@@ -110,6 +135,9 @@ def read_config(path: Path) -> Config:
     except (ValueError, RecursionError) as error:
         hint = pasting_hint(text, int(line[1])) if (line := re.search(r"at line (\d+)", str(error))) else ""
         raise InputError(f"{path}: not valid TOML: {error}{hint}") from None
+
+    for endpoint in config.endpoints.values():
+        endpoint._file = "" if trusted else str(path.parent.resolve() / path.name)
 
     def from_here(name: str) -> str:
         return (path.parent / name).as_posix() if os.path.isfile(path.parent / name) else name  # noqa: PTH113

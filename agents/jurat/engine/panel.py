@@ -68,8 +68,12 @@ def choose_panel(
     base_url: str | None = None,
     quick: bool = False,
 ) -> Panel:
+    def behind(name: str) -> str:
+        """The model of a deployment."""
+        return config.model("/".join(map(str.strip, name.split("/", 1)))).model or name
+
     def wrote_it(name: str) -> bool:
-        return any(is_author(model, authors) for model in (MODELS if _is_embedded(name) else (name,)))
+        return any(is_author(model, authors) for model in (MODELS if _is_embedded(name) else (name, behind(name))))
 
     dropped: tuple[str, ...] = ()
     # Naming judges replaces the whole configured panel, so that nothing goes to a model that wasn't meant.
@@ -80,7 +84,7 @@ def choose_panel(
         judges = [name for name in configured.judges if name not in dropped]
         extractor = extractor or (None if configured.extractor in dropped else configured.extractor)
         challenger = challenger or (None if configured.challenger in dropped else configured.challenger)
-        if len(judges) < len(configured.judges) and len(set(map(identity, judges))) < min_judges:
+        if len(judges) < len(configured.judges) and len({identity(behind(name)) for name in judges}) < min_judges:
             raise InputError(
                 f"Without the author ({', '.join(dropped)}), the panel in jurat.toml has too few judges: "
                 f"the rubric needs {min_judges}. Name another with --judge."

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from typing import Any
 
 from jurat.common.base import Json
+from jurat.providers import prices
 from jurat.providers.base import ProviderError, Reply, Request
 from jurat.providers.targets import Target
 
@@ -17,6 +18,18 @@ REST = ""
 class Adapter(ABC):
     def __init__(self, target: Target) -> None:
         self.target = target
+        """Its settings change as the server's limits are learnt."""
+        self.recalled = False
+        """Whether it has been given what earlier runs learnt."""
+
+    def output_limit(self, request: Request) -> int | None:
+        return prices.output_limit(self.target, request)
+
+    def cache_marks(self, request: Request) -> set[int]:
+        """The parts of the prefix after which the provider should cache."""
+        wanted = [(0, request.cache_head), (len(request.prefix) - 1, request.cache)]
+        allowed = request.prefix and self.target.settings.prompt_cache is not False
+        return {index for index, marked in wanted if marked and allowed}
 
     @abstractmethod
     def body(self, request: Request) -> Json:

@@ -8,44 +8,57 @@ import anthropic
 
 from jurat.artifact.model import Image
 from jurat.common.base import Json
+from jurat.providers import streams
 from jurat.providers.adapter import REST, Adapter, Results
 from jurat.providers.base import ProviderError, Reply, Request, Usage
-from jurat.providers.http import from_status, job_errors, json_of
-from jurat.providers.prices import output_cap
+from jurat.providers.chat import portable, unstreamed, without_none
+from jurat.providers.http import from_body, job_errors, our_errors, read, receiving
 from jurat.providers.targets import Target
-
-_STATUSES = {"api_error": 500, "overloaded_error": 529, "rate_limit_error": 429, "timeout_error": 504}
 
 
 class Messages(Adapter):
     def __init__(self, target: Target) -> None:
         super().__init__(target)
-        self._client = anthropic.AsyncAnthropic(
-            api_key=target.api_key,
+        self._client: anthropic.AsyncAnthropic = self._open(
             base_url=target.base_url,
+            default_headers=target.headers,
             timeout=target.endpoint.timeout,
             max_retries=0,
             http_client=anthropic.DefaultAsyncHttpxClient(follow_redirects=False),
         )
 
+    def _open(self, **options: Any) -> Any:
+        return anthropic.AsyncAnthropic(api_key=self.target.api_key, **options)
+
     def body(self, request: Request) -> Json:
-        settings = self.target.settings
+        target = self.target
         content = [_block(part) for part in request.prefix]
-        for index in request.cache_marks:
+        for index in self.cache_marks(request):
             content[index]["cache_control"] = {"type": "ephemeral"}
-        effort = {"effort": settings.effort} if settings.effort else {}
-        return {
-            "model": self.target.model,
-            "max_tokens": request.max_output or output_cap(self.target),
-            "system": request.system,
-            "messages": [{"role": "user", "content": [*content, _block(request.task)]}],
-            "output_config": {"format": {"type": "json_schema", "schema": _accepted(request.schema)}, **effort},
-        }
+        strict = (
+            {"type": "json_schema", "schema": portable(request.schema)} if target.reply_format == "schema" else None
+        )
+        return without_none(
+            model=target.model,
+            max_tokens=self.output_limit(request),
+            system=request.system,
+            messages=[{"role": "user", "content": [*content, _block(request.task)]}],
+            output_config=without_none(format=strict, effort=target.settings.effort) or None,
+            stream=target.streams or None,
+        )
 
     async def send(self, body: Json) -> Any:
-        return await json_of(anthropic, self._client.messages.with_raw_response.create(**body))
+        with our_errors(anthropic):
+            raw = await self._client.messages.with_raw_response.create(**body)
+        async with receiving(raw.http_response):
+            return await self._read(raw)
+
+    async def _read(self, raw: Any) -> Any:
+        return await read(raw.http_response, streams.message)
 
     def reply(self, response: Json) -> Reply:
+        if response.get("type") == "error":
+            raise from_body(response)
         text = "".join(block["text"] for block in response["content"] if block["type"] == "text")
         reason, model, usage = response["stop_reason"], response.get("model") or "", _usage(response.get("usage"))
         if reason == "refusal":
@@ -54,7 +67,7 @@ class Messages(Adapter):
         return Reply(text, stops.get(reason, "other"), model, usage, str(reason))
 
     async def submit(self, bodies: Mapping[str, Json]) -> str:
-        requests: Any = [{"custom_id": key, "params": body} for key, body in bodies.items()]
+        requests: Any = [{"custom_id": key, "params": unstreamed(body)} for key, body in bodies.items()]
         with job_errors(anthropic):
             return (await self._client.messages.batches.create(requests=requests)).id
 
@@ -79,15 +92,8 @@ def _outcome(result: Any) -> Json | ProviderError:
     if result["type"] == "succeeded":
         return dict(result["message"])
     if result["type"] == "errored":
-        return from_status(_STATUSES.get(result["error"]["error"]["type"], 400), {}, result["error"])
+        return from_body(result["error"])
     return ProviderError("transient" if result["type"] == "expired" else "rejected", f"the job was {result['type']}")
-
-
-def _accepted(schema: Any) -> Any:
-    """Without `maxItems`, which the API refuses. Replies are validated here anyway."""
-    if isinstance(schema, dict):
-        return {key: _accepted(value) for key, value in schema.items() if key != "maxItems" or isinstance(value, dict)}
-    return [_accepted(item) for item in schema] if isinstance(schema, list) else schema
 
 
 def _block(part: str | Image) -> Json:

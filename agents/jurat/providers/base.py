@@ -6,6 +6,7 @@ from typing import Literal
 
 from jurat.artifact.model import Image
 from jurat.common.base import Json, Model
+from jurat.common.errors import CallError
 
 Role = Literal["extractor", "judge", "challenger"]
 
@@ -47,13 +48,7 @@ class Request:
     repeat: int = 0
     """Tells apart whole reviews that are repeated on purpose."""
     max_output: int | None = None
-    """A spend cap's limit on the reply. It is no part of the call's key."""
-
-    @property
-    def cache_marks(self) -> set[int]:
-        """The parts of the prefix after which the provider should cache."""
-        wanted = [(0, self.cache_head), (len(self.prefix) - 1, self.cache)]
-        return {index for index, marked in wanted if marked and self.prefix}
+    """A lower limit on the reply than the model's own, as a spend cap sets. It is no part of the call's key."""
 
     @property
     def images(self) -> list[Image]:
@@ -92,9 +87,22 @@ class Reply:
 class ProviderError(Exception):
     def __init__(
         self,
-        kind: Literal["transient", "throttled", "timeout", "too_long", "schema", "rejected", "fatal"],
+        kind: Literal["transient", "throttled", "timeout", "too_long", "overrun", "rejected", "fatal"],
         message: str,
         retry_after: float | None = None,
+        context: int = 0,
     ) -> None:
         super().__init__(message)
         self.kind, self.retry_after = kind, retry_after
+        self.context = context
+        """The server's, in tokens, if this failure showed it."""
+
+
+class TooLong(CallError):
+    """The request is past the model's context. A smaller one may do."""
+
+    def __init__(self, message: str = "", tokens: int = 0, *, reply_too_long: bool = False) -> None:
+        super().__init__(message)
+        self.tokens = tokens
+        self.reply_too_long = reply_too_long
+        """It was the reply that hit its limit, so ask for less rather than show less."""

@@ -147,7 +147,8 @@ class Account:
         quote, before = Quotation.of(target, request), len(attempts)
         reservation = await self.wait_for(partial(self.reserve, quote))
         try:
-            yield replace(request, max_output=reservation.max_output)
+            limit = min(filter(None, (request.max_output, reservation.max_output)), default=None)
+            yield replace(request, max_output=limit)
         finally:
             self.settle(reservation, quote, attempts[-1] if len(attempts) > before else None)
 
@@ -204,9 +205,10 @@ class Account:
             usd = reservation.usd if reservation and may_be_billed else 0
         self.budget.settle(reservation, usd)
 
-    def cut_short(self, target: Target, reply: Reply) -> bool:
+    def cut_short(self, target: Target, request: Request, reply: Reply) -> bool:
         """Whether the reply met a limit that the budget set, and not the model's own."""
-        return reply.stop == "length" and bool(reply.usage and reply.usage.output < prices.output_cap(target))
+        own = prices.output_limit(target, request) or prices.output_cap(target)
+        return reply.stop == "length" and bool(reply.usage and reply.usage.output < own)
 
     @property
     def _calls_left(self) -> int:

@@ -9,13 +9,15 @@ import httpx2
 
 from jurat.artifact.model import Image
 from jurat.common.base import Json
+from jurat.providers import streams
 from jurat.providers.adapter import Adapter
 from jurat.providers.base import Reply, Request, Usage
-from jurat.providers.http import from_status, post
+from jurat.providers.http import from_body, post
 from jurat.providers.targets import Target
 
 _REASONS = re.compile(r"(?:^|/)(?:o\d|gpt-[5-9])")
 """OpenAI's models that refuse `max_tokens`, which is all that some other servers know."""
+_BOUNDS = ("maxItems", "minimum", "maximum", "minLength", "maxLength")
 
 
 class Chat(Adapter):
@@ -25,53 +27,76 @@ class Chat(Adapter):
         self._url = url._replace(path=f"{url.path.rstrip('/')}/chat/completions").geturl()
         headers = {"Accept": "application/json", "User-Agent": "jurat"}
         self._client = httpx2.AsyncClient(
-            headers=headers | ({"Authorization": f"Bearer {target.api_key}"} if target.api_key else {}),
+            headers=headers
+            | ({"Authorization": f"Bearer {target.api_key}"} if target.api_key else {})
+            | target.headers,
             timeout=target.endpoint.timeout,
             limits=httpx2.Limits(max_connections=None),  # the provider's `Limit` is the only one
         )
 
     def body(self, request: Request) -> Json:
-        settings, parts = self.target.settings, (*request.prefix, request.task)
-        content: object = [
-            {"type": "text", "text": part}
-            if isinstance(part, str)
-            else {"type": "image_url", "image_url": {"url": data_url(part)}}
-            for part in parts
-        ]
-        if not request.images:  # some servers take nothing but a string
-            content = "\n\n".join(map(str, parts))
-        reply_format = {"name": "reply", "strict": True, "schema": request.schema}
+        target, settings = self.target, self.target.settings
+        parts = [_part(part) for part in (*request.prefix, request.task)]
+        # Other models cache by themselves, but Claude behind a vendor's gateway has to be told where.
+        marks = self.cache_marks(request) if target.api.prices and "claude" in target.underlying else set()
+        for index in marks:
+            parts[index]["cache_control"] = {"type": "ephemeral"}
+        # Some servers take nothing but a string.
+        content = parts if request.images or marks else "\n\n".join(part["text"] for part in parts)
+        # llama.cpp holds a small model to the bounds, which it needs.
+        strict = {
+            "name": "reply",
+            "strict": True,
+            "schema": request.schema if target.api.free else portable(request.schema),
+        }
+        formats = {"schema": {"type": "json_schema", "json_schema": strict}, "json": {"type": "json_object"}}
+        limit = "max_completion_tokens" if _REASONS.search(target.underlying) else "max_tokens"
         return without_none(
-            model=self.target.model,
+            model=target.model,
             messages=[{"role": "system", "content": request.system}, {"role": "user", "content": content}],
-            response_format={"type": "json_schema", "json_schema": reply_format},
-            **{
-                "max_completion_tokens" if _REASONS.search(self.target.model) else "max_tokens": request.max_output
-                or settings.max_output
-            },
+            response_format=formats.get(target.reply_format),
+            **{limit: self.output_limit(request)},
             reasoning_effort=settings.effort,
             temperature=settings.temperature,
+            stream=target.streams or None,
+            stream_options={"include_usage": True} if target.streams and target.api.usage_on_request else None,
         )
 
     async def send(self, body: Json) -> Any:
-        return await post(self._client, self._url, body)
+        return await post(self._client, self._url, body, streams.completion)
 
     def reply(self, response: Json) -> Reply:
-        if error := response.get("error"):  # gateways report an upstream failure inside a 200
-            code = error.get("code") if isinstance(error, dict) else None
-            raise from_status(code if isinstance(code, int) else 502, {}, response)
+        if response.get("error"):  # gateways report an upstream failure inside a 200
+            raise from_body(response)
         choice = response["choices"][0]
         message, reason = choice["message"], choice.get("finish_reason")
-        text, refusal = message.get("content") or "", message.get("refusal")
-        if isinstance(text, list):
-            text = "".join(part["text"] for part in text if part["type"] == "text")
+        text, refusal = streams.text_of(message.get("content")), message.get("refusal")
         stops: Json = {"stop": "complete", "eos": "complete", "length": "length", "content_filter": "refusal"}
+        stops |= {"model_length": "context"}
         usage = usage_of(response.get("usage"), "prompt_tokens", "completion_tokens")
         stop: Any = "refusal" if refusal else stops.get(reason, "other")
         return Reply(text, stop, response.get("model") or "", usage, str(refusal or reason))
 
     async def close(self) -> None:
         await self._client.aclose()
+
+
+def _part(part: str | Image) -> Json:
+    if isinstance(part, str):
+        return {"type": "text", "text": part}
+    return {"type": "image_url", "image_url": {"url": data_url(part)}}
+
+
+def portable(schema: Any) -> Any:
+    """Without the bounds that Claude refuses, through any gateway. Replies are validated here anyway."""
+    if isinstance(schema, dict):
+        return {key: portable(value) for key, value in schema.items() if key not in _BOUNDS or isinstance(value, dict)}
+    return [portable(item) for item in schema] if isinstance(schema, list) else schema
+
+
+def unstreamed(body: Json) -> Json:
+    """For a batch job."""
+    return {key: value for key, value in body.items() if key != "stream"}
 
 
 def data_url(image: Image) -> str:
@@ -86,9 +111,11 @@ def usage_of(usage: Json | None, input_name: str, output_name: str) -> Usage | N
     if not usage:
         return None
     details = usage.get(f"{input_name}_details") or {}
+    read = usage.get(input_name) or 0
     return Usage(
-        input=usage.get(input_name) or 0,
-        cache_read=details.get("cached_tokens") or 0,
+        input=read,
+        cache_read=details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens") or 0,
         cache_write=details.get("cache_write_tokens") or 0,
-        output=usage.get(output_name) or 0,
+        # Gemini and Grok leave thinking out of the output, but not out of the total.
+        output=max(usage.get(output_name) or 0, (usage.get("total_tokens") or 0) - read),
     )

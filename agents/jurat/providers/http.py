@@ -1,9 +1,10 @@
 """What the adapters have in common: how their failures map to ours."""
 
+import json
 import re
 import time
-from collections.abc import Awaitable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager, suppress
 from email.utils import parsedate_to_datetime
 from types import ModuleType
 from typing import Any
@@ -12,16 +13,29 @@ import httpx2
 
 from jurat.common.base import Json
 from jurat.providers.base import ProviderError
+from jurat.providers.streams import Events, broken_off
+
+Assemble = Callable[[Events], Awaitable[Json]]
 
 NOT_JSON = "the server's response is not JSON; check the base URL"
+WRONG_FORMAT = "the server's response is not in this API's format"
 
 _OUT_OF_FUNDS = re.compile("insufficient_quota|credit.balance|spend_limit|usage.limits?", re.IGNORECASE)
+_BAD_KEY = re.compile("api.key.(not.valid|invalid|expired)|incorrect api key|valid api key", re.IGNORECASE)
 _MODERATED = re.compile("moderation|flagged", re.IGNORECASE)
 _TOO_LONG = re.compile(
-    "prompt is too long|context.(length|window|size)|too many tokens|maximum model length|max_tokens_exceeded",
+    "(prompt|input) is too long|context.(length|window|size|limit)|too many (input )?tokens"
+    "|maximum (model|prompt) length|max_tokens_exceeded|input token count.*exceeds",
     re.IGNORECASE,
 )
-_SCHEMA_TOO_BIG = re.compile("grammar|schema is too (complex|large)", re.IGNORECASE)
+_TOO_LARGE_FOR_THE_RATE = re.compile("request too large", re.IGNORECASE)
+# Errors that come inside a stream or a batch job, with no status of their own.
+_STATUSES = {
+    **dict.fromkeys(("api_error", "server_error", "internalServerException", "modelStreamErrorException"), 500),
+    **dict.fromkeys(("overloaded_error", "server_is_overloaded", "serviceUnavailableException"), 529),
+    **dict.fromkeys(("rate_limit_error", "rate_limit_exceeded", "throttlingException"), 429),
+    **dict.fromkeys(("timeout_error", "modelTimeoutException"), 504),
+}
 
 
 @contextmanager
@@ -33,6 +47,8 @@ def our_errors(sdk: ModuleType) -> Iterator[None]:
     except sdk.APIConnectionError as error:
         raise unreachable(error.__cause__) from None
     except sdk.APIStatusError as error:
+        if error.status_code == 200:
+            raise from_body(error.body) from None
         raise from_status(error.status_code, error.response.headers, error.body) from None
 
 
@@ -46,30 +62,58 @@ def job_errors(sdk: ModuleType) -> Iterator[None]:
         raise ProviderError("transient", f"the batch API's answer was unreadable ({type(error).__name__})") from None
 
 
-async def json_of(sdk: ModuleType, call: Awaitable[Any]) -> Any:
+async def json_of(sdk: ModuleType, call: Awaitable[Any], assemble: Assemble | None = None) -> Any:
     """Await a `with_raw_response` call. The SDKs don't validate a 200, so their parsed objects aren't used."""
     with our_errors(sdk):
-        return _json((await call).http_response)
+        response = (await call).http_response
+    async with receiving(response):
+        return await read(response, assemble)
 
 
-async def post(client: httpx2.AsyncClient, url: str, body: Json) -> Any:
+async def post(client: httpx2.AsyncClient, url: str, body: Json, assemble: Assemble) -> Any:
     """The same with no SDK."""
     try:
-        response = await client.post(url, json=body)
+        response = await client.send(client.build_request("POST", url, json=body), stream=True)
     except httpx2.TimeoutException:
         raise ProviderError("timeout", "the call timed out") from None
     except (httpx2.HTTPError, httpx2.InvalidURL, OSError) as error:
         raise unreachable(error) from None
-    if response.is_success:
-        return _json(response)
+    async with receiving(response):
+        if response.is_success:
+            return await read(response, assemble)
+        await response.aread()
     said = response.text.strip()
     with suppress(ProviderError):
         said = _json(response)
     raise from_status(response.status_code, response.headers, said)
 
 
+@asynccontextmanager
+async def receiving(response: httpx2.Response) -> AsyncIterator[None]:
+    try:
+        yield
+    except httpx2.TimeoutException:
+        raise ProviderError("timeout", "the call timed out") from None
+    except (httpx2.HTTPError, OSError):
+        raise broken_off() from None
+    except (LookupError, TypeError, AttributeError, ValueError, RecursionError):
+        raise ProviderError("rejected", WRONG_FORMAT) from None
+    finally:
+        await response.aclose()
+
+
+async def read(response: httpx2.Response, assemble: Assemble | None) -> Any:
+    """A server may answer whole although it was asked to stream."""
+    if assemble and "text/event-stream" in response.headers.get("content-type", ""):
+        events = httpx2.EventSource(response, max_event_size=None)
+        return await assemble(json.loads(event.data) async for event in events if event.data.startswith("{"))
+    await response.aread()
+    return _json(response)
+
+
 def unreachable(cause: BaseException | None) -> ProviderError:
-    return ProviderError("transient", f"could not connect ({type(cause).__name__})")
+    said = f"{type(cause).__name__}: {cause}".removesuffix(": ")
+    return ProviderError("transient", f"could not connect ({said})")
 
 
 def _json(response: httpx2.Response) -> Any:
@@ -79,18 +123,40 @@ def _json(response: httpx2.Response) -> Any:
         raise ProviderError("rejected", NOT_JSON) from None
 
 
+def from_body(body: Any) -> ProviderError:
+    """For an error that came inside a 200. A name that is not known here is a fault in the request."""
+    error = body.get("error") if isinstance(body, dict) else None
+    name = (error.get("code") or error.get("type")) if isinstance(error, dict) else None
+    return from_status(name if isinstance(name, int) else _STATUSES.get(str(name), 400 if name else 502), {}, body)
+
+
+def cause_in(body: object) -> str:
+    """The server's own words, wherever it puts them. A gateway's are followed by those of the vendor behind it."""
+    if isinstance(body, list) and len(body) == 1:
+        return cause_in(body[0])
+    if isinstance(body, dict):
+        said = next((body[key] for key in ("error", "detail", "message", "Message") if body.get(key)), None)
+        behind = body["metadata"].get("raw") if isinstance(body.get("metadata"), dict) else None
+        with suppress(TypeError, ValueError, RecursionError):
+            behind = json.loads(behind)  # type: ignore[arg-type]
+        field = body.get("param")
+        words = cause_in(said) if said else str(body)
+        words += f" ({field})" if isinstance(field, str) and field not in words else ""
+        return f"{words}: {cause_in(behind)}" if behind else words
+    text = str(body or "")
+    if text.lstrip().startswith("<"):  # a proxy's error page
+        return " ".join(re.sub(r"<(style|script)\b.*?</\1>|<[^<>]*>", " ", text[:5_000], flags=re.DOTALL).split())
+    return text
+
+
 def from_status(status: int, headers: Mapping[str, str], body: object) -> ProviderError:
-    said = body.get("error", body.get("detail", body)) if isinstance(body, dict) else body
-    said = said.get("message", said) if isinstance(said, dict) else said
-    message, whole = f"HTTP {status}: {said or 'no explanation'}", str(body)
+    message, whole = f"HTTP {status}: {cause_in(body) or 'no explanation'}", str(body)
     if status == 403 and _MODERATED.search(whole):  # it is this text that is refused, and not the key
         return ProviderError("rejected", message)
-    if status in (401, 402, 403) or (status in (400, 429) and _OUT_OF_FUNDS.search(whole)):
+    if status in (401, 402, 403) or (status in (400, 429) and (_OUT_OF_FUNDS.search(whole) or _BAD_KEY.search(whole))):
         return ProviderError("fatal", message)
-    if status == 413 or (status != 429 and _TOO_LONG.search(whole)):
+    if status == 413 or (_TOO_LARGE_FOR_THE_RATE if status == 429 else _TOO_LONG).search(whole):
         return ProviderError("too_long", message)
-    if status == 400 and _SCHEMA_TOO_BIG.search(whole):
-        return ProviderError("schema", message)
     should_retry = headers.get("x-should-retry")
     if should_retry == "true" or (should_retry != "false" and (status in (408, 409, 429) or status >= 500)):
         return ProviderError("throttled" if status in (429, 529) else "transient", message, _retry_after(headers))

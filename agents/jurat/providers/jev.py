@@ -19,6 +19,7 @@ class SystemOne(Adapter):
         self._client = sdk.AsyncTypeSafeClient(
             api_key=target.api_key,
             base_url=target.base_url,
+            headers=target.headers,
             timeout=target.endpoint.timeout,
             retry=sdk.RetryPolicy(max_retries=0),
             compression=False,  # other servers of this API don't all read zstd

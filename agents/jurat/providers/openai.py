@@ -10,11 +10,15 @@ import openai
 
 from jurat.artifact.model import Image
 from jurat.common.base import Json
+from jurat.providers import streams
 from jurat.providers.adapter import REST, Adapter, Results
 from jurat.providers.base import ProviderError, Reply, Request
-from jurat.providers.chat import data_url, usage_of, without_none
-from jurat.providers.http import from_status, job_errors, json_of
-from jurat.providers.targets import Target
+from jurat.providers.chat import data_url, unstreamed, usage_of, without_none
+from jurat.providers.http import from_body, from_status, job_errors, json_of
+from jurat.providers.targets import Target, variable
+
+AZURE_VERSION = "2025-04-01-preview"
+"""The last dated version of Azure's API. Its `/openai/v1` addresses take none."""
 
 
 class Client(Adapter):
@@ -23,14 +27,17 @@ class Client(Adapter):
     def __init__(self, target: Target) -> None:
         super().__init__(target)
         url = urlsplit(target.base_url)
-        self._client = openai.AsyncOpenAI(
-            api_key=target.api_key or "none",  # left unset, the SDK would take OpenAI's key from the environment
+        self._client: openai.AsyncOpenAI = self._open(
             base_url=url._replace(query="").geturl(),
+            default_headers=target.headers,
             default_query=dict(parse_qsl(url.query)),
             timeout=target.endpoint.timeout,
             max_retries=0,
             http_client=openai.DefaultAsyncHttpxClient(follow_redirects=False),
         )
+
+    def _open(self, **options: Any) -> Any:
+        return openai.AsyncOpenAI(api_key=self.target.api_key, **options)
 
     async def close(self) -> None:
         await self._client.close()
@@ -40,31 +47,33 @@ class Responses(Client):
     def body(self, request: Request) -> Json:
         settings = self.target.settings
         content = [input_part(part) for part in (*request.prefix, request.task)]
-        version = re.match(r"gpt-(\d+)(?:\.(\d+))?", self.target.model)
+        version = re.match(r"gpt-(\d+)(?:\.(\d+))?", self.target.underlying)
         # From 5.6 on, a prompt is written to the cache at a premium unless the request says which part to write.
         explicit = version is not None and (int(version[1]), int(version[2] or 0)) >= (5, 6)
-        for index in request.cache_marks if explicit else ():
+        explicit &= settings.prompt_cache is not False
+        for index in self.cache_marks(request) if explicit else ():
             content[index]["prompt_cache_breakpoint"] = {"mode": "explicit"}
+        strict = {"type": "json_schema", "name": "reply", "strict": True, "schema": request.schema}
+        formats = {"schema": {"format": strict}, "json": {"format": {"type": "json_object"}}}
         return without_none(
             model=self.target.model,
             instructions=request.system,
             input=[{"role": "user", "content": content}],
-            text={"format": {"type": "json_schema", "name": "reply", "strict": True, "schema": request.schema}},
+            text=formats.get(self.target.reply_format),
             store=False,
             prompt_cache_options={"mode": "explicit"} if explicit else None,
-            max_output_tokens=request.max_output or settings.max_output,
+            max_output_tokens=self.output_limit(request),
             reasoning={"effort": settings.effort} if settings.effort else None,
             temperature=settings.temperature,
+            stream=self.target.streams or None,
         )
 
     async def send(self, body: Json) -> Any:
-        return await json_of(openai, self._client.responses.with_raw_response.create(**body))
+        return await json_of(openai, self._client.responses.with_raw_response.create(**body), streams.response)
 
     def reply(self, response: Json) -> Reply:
-        if error := response.get("error"):
-            # The other codes name a fault in the request, such as a policy or an image, which a retry won't mend.
-            status = {"server_error": 500, None: 500, "rate_limit_exceeded": 429}.get(error.get("code"), 400)
-            raise from_status(status, {}, response)
+        if response.get("error"):
+            raise from_body(response)
         messages = [item for item in response["output"] if item["type"] == "message"]
         parts = [part for item in messages if item.get("phase") != "commentary" for part in item["content"]]
         text = "".join(part["text"] for part in parts if part["type"] == "output_text")
@@ -76,7 +85,8 @@ class Responses(Client):
         return Reply(text, stop, response.get("model") or "", usage, refusal or str(reason))
 
     async def submit(self, bodies: Mapping[str, Json]) -> str:
-        lines = ({"custom_id": key, "method": "POST", "url": "/v1/responses", "body": b} for key, b in bodies.items())
+        call = {"method": "POST", "url": "/v1/responses"}
+        lines = ({"custom_id": key, **call, "body": unstreamed(body)} for key, body in bodies.items())
         upload = ("requests.jsonl", "".join(f"{json.dumps(line)}\n" for line in lines).encode())
         with job_errors(openai):
             file = await self._client.files.create(file=upload, purpose="batch")
@@ -98,6 +108,20 @@ class Responses(Client):
         with job_errors(openai):
             state = await self._client.batches.retrieve(job)
         return lines() if state.status in ("completed", "failed", "expired", "cancelled") else None
+
+
+class Azure(Responses):
+    def _open(self, *, base_url: str, default_query: dict[str, str], **options: Any) -> Any:
+        key, address = self.target.api_key, base_url.rstrip("/")
+        undated = address.endswith("/v1")
+        version = default_query.get("api-version") or ("v1" if undated else variable("OPENAI_API_VERSION"))
+        options["azure_ad_token" if key == variable("AZURE_OPENAI_AD_TOKEN") else "api_key"] = key
+        return openai.AsyncAzureOpenAI(
+            base_url=address if undated else f"{address.removesuffix('/openai')}/openai",
+            api_version=version or AZURE_VERSION,
+            default_query=default_query,
+            **options,
+        )
 
 
 def _outcome(line: Json) -> Json | ProviderError:

@@ -84,17 +84,8 @@ class Session(AsyncExitStack):
 
         served = await asyncio.to_thread(self.enter_context, serve(target.model))
         context = min(served.context, target.settings.context or served.context)
-        settings = {"context": context, "max_output": target.settings.max_output or context // 3}
-        return replace(
-            target,
-            base_url=served.base_url,
-            api_key=served.api_key,
-            settings=target.settings.model_copy(update=settings),
-            # It answers one request at a time, at a CPU's pace.
-            endpoint=target.endpoint.model_copy(
-                update={"concurrency": 1, "timeout": 3600} | target.endpoint.model_dump(exclude_unset=True)
-            ),
-        )
+        target = target.with_settings(context=context, max_output=target.settings.max_output or context // 3)
+        return replace(target, base_url=served.base_url, api_key=served.api_key)
 
 
 _lent: dict[Hashable, tuple[Any, AsyncExitStack]] = {}

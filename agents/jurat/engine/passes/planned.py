@@ -7,8 +7,8 @@ from jurat.engine.passes import challenger, extractor, judge
 from jurat.engine.passes.asking import Task, request_for
 from jurat.engine.passes.reviewer import Case
 from jurat.engine.passes.scope import Scope, planned_parts
+from jurat.providers.attempts import check_fit
 from jurat.providers.base import Request
-from jurat.providers.caller import _check_fit as check_fit
 from jurat.providers.ledger import Role
 from jurat.providers.targets import Target
 from jurat.verdict.consensus import Standing
