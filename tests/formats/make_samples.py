@@ -68,6 +68,7 @@ def test_write_the_samples(cli, models, vendors, httpx2_mock, monkeypatch):  # n
         Path(name).write_text(text, encoding="utf-8")
 
     monkeypatch.setenv("LAB_KEY", "test-key")
+    monkeypatch.setenv("JURAT_TRUST_CONFIG", "1")
     write("jurat.toml", CONFIG.format(url=models.url))
     write("rubric.yaml", f"format_version: 1\n{RUBRIC}")
     write(

@@ -42,7 +42,7 @@ def corpus(models, review, monkeypatch):
 
     def asked(model, text, *rest):
         return (
-            SimpleNamespace(model=model, text=text, role="writer")
+            SimpleNamespace(model=model, text=text, body=rest[0], role="writer")
             if model == "writer"
             else of_review(model, text, *rest)
         )

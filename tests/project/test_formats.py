@@ -44,6 +44,7 @@ def kept(project, models, monkeypatch):
     config = Path("jurat.toml")
     config.write_text(config.read_text("utf-8").replace("http://127.0.0.1:8000/v1", models.url), encoding="utf-8")
     monkeypatch.setenv("LAB_KEY", "test-key")
+    monkeypatch.setenv("JURAT_TRUST_CONFIG", "1")
     Path("state").rename(".jurat")
     with closing(sqlite3.connect(".jurat/calls.sqlite")) as store:
         store.executescript(Path("calls.sql").read_text("utf-8"))
