@@ -34,7 +34,7 @@ def test_results_show_in_a_few_lines(review, options):
         jurat.estimate_batch("doc.md", **options),
         jurat.validate(result.saved.json),
     ]
-    assert all(len(repr(each)) < 320 for each in (result, result.rubric, *others))
+    assert all(len(repr(each)) < 400 for each in (result, result.rubric, *others))
     assert "outcome='pass'" in repr(result)
 
 

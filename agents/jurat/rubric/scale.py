@@ -10,11 +10,6 @@ from jurat.common.base import Model, Number, plain
 MAX_LEVELS = 101
 
 
-def _ratios(*numbers: Fraction) -> list[tuple[int, int]]:
-    """For the sums that every verdict does hundreds of times: whole numbers are five times as quick as fractions."""
-    return [number.as_integer_ratio() for number in numbers]
-
-
 class Scale(Model):
     min: Number
     max: Number
@@ -66,8 +61,7 @@ class Scale(Model):
 
     def merit(self, score: Fraction) -> Fraction:
         """0 for the worst score and 1 for the best: the key by which scores are compared."""
-        (n, d), (worst, worst_d), (best, best_d) = _ratios(score, self.worst, self.best)
-        return Fraction((n * worst_d - worst * d) * best_d, (best * worst_d - worst * best_d) * d)
+        return (score - self.worst) / (self.best - self.worst)
 
     def at_merit(self, merit: Fraction) -> Fraction:
         """The inverse of `merit`, which carries a score from one scale to another."""
@@ -80,9 +74,7 @@ class Scale(Model):
         return score > than if self.higher_is_worse else score < than
 
     def __contains__(self, score: Fraction) -> bool:
-        (n, d), (low, low_d), (high, high_d), (step, step_d) = _ratios(score, self.min, self.max, self.step)
-        above = n * low_d - low * d  # over d * low_d
-        return above >= 0 and n * high_d <= high * d and (self.continuous or not above * step_d % (step * d * low_d))
+        return self.min <= score <= self.max and (self.continuous or not (score - self.min) % self.step)
 
     def __str__(self) -> str:
         steps = "" if self.continuous else f" in steps of {plain(self.step)}"
