@@ -6,24 +6,27 @@ from itertools import takewhile
 from jurat.artifact.model import Artifact, Image
 from jurat.engine.passes.prompts import render, rubric_text
 from jurat.engine.passes.scope import Scope
+from jurat.record.precedent import Precedent
 
 _MARKS = {"own": "", "background": ", context", "hidden": ", hidden"}
 
 
 def prefix_of(scope: Scope, *, images: bool) -> tuple[str | Image, ...]:
-    """The rubric, and then all that `material` gives."""
+    """First what other reviews send too, which is the rubric and any common precedents. Then the rest."""
     case, described = scope.case, frozenset(criterion.id for criterion in scope.described)
     key = (described, tuple(p.number for p in scope.passages), tuple(p.number for p in scope.sources), images)
     if key not in case.prefixes:
-        case.prefixes[key] = (rubric_text(case.rubric, described), *material(scope, images=images))
+        head, parts = rubric_text(case.rubric, described), list(material(scope, images=images))
+        if case.common_precedents and _precedents_for(scope):
+            head = f"{head}\n\n{parts.pop(0)}"
+        case.prefixes[key] = (head, *parts)
     return case.prefixes[key]
 
 
 def material(scope: Scope, *, images: bool) -> Iterator[str | Image]:
     """People's verdicts, the context, the artifact and its images."""
     case, passages = scope.case, scope.passages
-    about = {None, *(criterion.id for criterion in scope.described)}
-    precedents = [precedent for precedent in case.precedents if precedent.criterion in about]
+    precedents = _precedents_for(scope)
     if elsewhere := [precedent for precedent in precedents if not precedent.same_input]:
         yield render("precedents", precedents=elsewhere, same_input=False)
     if case.input or case.context:
@@ -44,6 +47,11 @@ def material(scope: Scope, *, images: bool) -> Iterator[str | Image]:
         for image in passage.images:
             yield image
             yield render("image", number=passage.number)
+
+
+def _precedents_for(scope: Scope) -> list[Precedent]:
+    about = {None, *(criterion.id for criterion in scope.described)}
+    return [precedent for precedent in scope.case.precedents if precedent.criterion in about]
 
 
 def _short_names(artifact: Artifact | None) -> dict[str, str]:

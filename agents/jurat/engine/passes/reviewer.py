@@ -24,6 +24,8 @@ class Case:
     reference: Artifact | None = None
     """The expected answer, which goes only to criteria that ask for it."""
     precedents: tuple[Precedent, ...] = ()
+    common_precedents: bool = False
+    """Other reviews are shown the same precedents, so they are worth caching with the rubric."""
     quick: bool = False
     """Ask only the judges, in one call each."""
     afresh: bool = False

@@ -60,7 +60,8 @@ class Library:
             for entry, p in choice.shown
         )
         stamp = PrecedentsStamp(sources=shelf.sources, rows=shelf.loaded.rows, columns=dict(rows.columns), shown=shown)
-        with_precedents = replace(case, precedents=tuple(precedent for _, precedent in choice.shown))
+        precedents = tuple(precedent for _, precedent in choice.shown)
+        with_precedents = replace(case, precedents=precedents, common_precedents=choice.as_for_others)
         return with_precedents, Attached(stamp, choice.holds, tuple(shelf.notes))
 
 

@@ -20,6 +20,10 @@ _COMPARED = 2_000
 """How many characters of an output decide what it is like. Its input and sources give a quarter as many each."""
 _SHARES = (2, 1, 0.85, 0.7)
 """Of the usual room for each. A small set is shown more fully, and one that nearly fits is cut a little more."""
+ENOUGH_ON_ONE_INPUT = 2
+"""With this many on the same input, those on others would treble the bill and tell the judge little more."""
+UNCACHED_SHARE = 1 / 3
+"""Of the budget, for precedents on other inputs that differ from row to row, and so are paid for in full."""
 _MISSES = 3
 """The search ends when this many have not fitted."""
 
@@ -28,6 +32,8 @@ _MISSES = 3
 class Choice:
     shown: tuple[tuple[Labelled, Precedent], ...]
     holds: tuple[Hold, ...]
+    as_for_others: bool
+    """These are all that there are, so other artifacts are shown the same."""
 
 
 class Casebook:
@@ -61,6 +67,10 @@ class Casebook:
         shown, room = [], self._budget
         for candidates, same_input in ((first, True), (others, False)):
             misses = 0
+            if len(shown) >= ENOUGH_ON_ONE_INPUT:
+                break
+            if not same_input and not self._share_at_which_all_fit:
+                room = min(room, int(self._budget * UNCACHED_SHARE))
             for index in candidates:
                 precedent, size = self._precedent(index, same_input)
                 if size <= room:
@@ -68,7 +78,7 @@ class Casebook:
                     room -= size
                 elif (misses := misses + 1) == _MISSES:
                     break
-        return Choice(tuple(shown), tuple(self._holds(work, own)))
+        return Choice(tuple(shown), tuple(self._holds(work, own)), not same and len(shown) == len(self._entries))
 
     def _on_the_input_of(self, work: Work) -> set[int]:
         """The review may have more sources, as when a batch adds one to every row."""
