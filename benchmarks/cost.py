@@ -1,4 +1,4 @@
-"""Measures what reviews cost and how long they take, against simulated models on loopback. See docs/cost.md."""
+"""Measures what reviews cost and how long they take, against simulated models on loopback. See benchmarks/README.md."""
 
 import argparse
 import asyncio
@@ -15,8 +15,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
 from cost_meter import Meter, serving
-from cost_replies import Json
-from cost_workload import LARGE, SINGLE, W1, W2, Workload, edit
+from cost_workload import LARGE, ROWS, SINGLE, W1, W2, Workload, edit
+from standin_requests import Json
 
 PEERS = ("pydantic-evals", "inspect-ai", "autorubric")
 PEER_MODELS = ["gpt-4.1", "gpt-4.1-mini", "gpt-4o"]
@@ -48,7 +48,7 @@ def timed(command: list[str], folder: Path, url: str = "") -> Json:
             command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log
         ) as run:
             _, status, usage = os.wait4(run.pid, 0)
-        if os.waitstatus_to_exitcode(status) not in (0, 4):  # 4 is a verdict that waits for a person
+        if os.waitstatus_to_exitcode(status) not in (0, 1, 4):  # each is a verdict
             log.seek(0)
             raise RuntimeError(f"{' '.join(command)} failed:\n{log.read().decode(errors='replace')[-2000:]}")
     return {"seconds": round(time.monotonic() - started, 2), "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 2)}
@@ -68,8 +68,12 @@ class Bench:
     async def drive(self, python: str, tool: str, mode: str, models: list[str]) -> Json:
         return await self.run([python, DRIVERS, tool, mode, f"{self.meter.url}/v1", *models[: self.workload.judges]])
 
-    async def jurat(self, provider: str = "compat") -> Json:
-        return await self.drive(sys.executable, "jurat", "default", MODELS[provider])
+    async def jurat(self, provider: str = "compat", *words: str) -> Json:
+        """By default, `jurat batch` on the documents."""
+        words = words or ("batch", "documents", "--rubric", "rubric.json")
+        judges = [word for model in MODELS[provider][: self.workload.judges] for word in ("--judge", model)]
+        address = ["--base-url", f"{self.meter.url}/v1"] if provider == "compat" else []
+        return await self.run([sys.executable, "-m", "jurat", *words, "--author", "human", *judges, *address])
 
 
 @asynccontextmanager
@@ -92,11 +96,28 @@ async def large() -> Json:
         return {"large": await at.jurat()}
 
 
+async def quick() -> Json:
+    async with bench(W1) as at:
+        words = ("batch", "documents", "--rubric", "rubric.json", "--quick")
+        first = await at.jurat("compat", *words)
+        edit(at.folder)
+        return {"quick": first, "quick_edited": await at.jurat("compat", *words)}
+
+
+async def rows() -> Json:
+    """Beside two one-call judges that only score, and two that list faults as Jurat does."""
+    results, words = {}, ("batch", "rows.jsonl", "--rubric", "faithfulness")
+    async with bench(ROWS, pace=0.25) as at:
+        results["jurat"] = await at.jurat("compat", *words)
+        results["quick"] = await at.jurat("compat", *words, "--quick")
+        for mode in ("scores", "faults"):
+            results[f"one_call_{mode}"] = await at.drive(sys.executable, "one-call", mode, PEER_MODELS)
+    return {"rows": results}
+
+
 async def single() -> Json:
     async with bench(SINGLE) as at:
-        judges = [word for model in MODELS["compat"][: SINGLE.judges] for word in ("--judge", model)]
-        options = ["--rubric", "rubric.json", "--author", "human", "--base-url", f"{at.meter.url}/v1", *judges]
-        return {"single": await at.run([sys.executable, "-m", "jurat", "review", "documents/000.md", *options])}
+        return {"single": await at.jurat("compat", "review", "documents/000.md", "--rubric", "rubric.json")}
 
 
 async def overhead() -> Json:
@@ -125,6 +146,8 @@ BILLS: dict[str, Callable[[], Awaitable[Json]]] = {
     "anthropic": lambda: revisions("anthropic"),
     "openai": lambda: revisions("openai"),
     "large": large,
+    "quick": quick,
+    "rows": rows,
 }
 TIMES = {"single": single, "w2": overhead}
 

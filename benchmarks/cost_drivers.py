@@ -7,8 +7,10 @@ Each driver fails unless every document was scored, so that no bill is low for w
 import asyncio
 import json
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from importlib import import_module
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -32,22 +34,27 @@ def _wording(criterion: dict[str, Any]) -> str:
     return "\n".join([criterion["question"], *criterion["anchors"].values()])
 
 
-def run_jurat(job: Job) -> bool:
+def run_one_call(url: str, models: list[str], *, faults: bool) -> None:
+    """On the short rows, with Jurat's own rubric."""
+    from one_call import one_call
+    from openai import OpenAI
+
     import jurat
 
-    url = job.url if job.models[0].startswith("compat/") else None
+    client, rubric = OpenAI(base_url=url), jurat.load_rubric("faithfulness")
 
-    async def review_all() -> list[bool]:
-        places = asyncio.Semaphore(2 * IN_FLIGHT)
+    def ask(line: str, model: str) -> None:
+        row = json.loads(line)
+        request = one_call(rubric, row["answer"], row["question"], row["contexts"], faults=faults)
+        client.chat.completions.create(
+            model=model,
+            messages=[{"role": "system", "content": request.system}, {"role": "user", "content": request.task}],
+            response_format={"type": "json_schema", "json_schema": {"name": "review", "schema": request.schema}},
+        )
 
-        async def review(path: Path) -> bool:
-            async with places:
-                done = await jurat.areview(path, rubric="rubric.json", author="human", judges=job.models, base_url=url)
-            return done.outcome == "scored"
-
-        return await asyncio.gather(*map(review, job.paths))
-
-    return all(asyncio.run(review_all()))
+    lines = Path("rows.jsonl").read_text(encoding="utf-8").splitlines()
+    with ThreadPoolExecutor(IN_FLIGHT) as pool:
+        list(pool.map(lambda pair: ask(*pair), product(lines, models)))
 
 
 def run_pydantic_evals(job: Job) -> bool:
@@ -128,7 +135,6 @@ def run_autorubric(job: Job) -> bool:
 
 
 DRIVERS = {
-    "jurat": run_jurat,
     "pydantic-evals": run_pydantic_evals,
     "inspect-ai": run_inspect_ai,
     "autorubric": run_autorubric,
@@ -136,6 +142,9 @@ DRIVERS = {
 
 if __name__ == "__main__":
     tool, mode, address, *names = sys.argv[1:]
+    if tool == "one-call":
+        run_one_call(address, names, faults=mode == "faults")
+        sys.exit()
     dimensions = json.loads(Path("rubric.json").read_text(encoding="utf-8"))["dimensions"]
     questions = [criterion for dimension in dimensions for criterion in dimension["criteria"]]
     if not DRIVERS[tool](Job(mode == "tuned", address, names, sorted(Path("documents").iterdir()), questions)):

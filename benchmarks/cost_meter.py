@@ -5,7 +5,6 @@ rules: only a prefix that the request marks is cached, and writing it costs extr
 """
 
 import asyncio
-import hashlib
 import json
 import time
 from collections import Counter
@@ -14,10 +13,10 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 from aiohttp import web
-from cost_replies import Json, reply
+from cost_replies import reply
+from prompt_cache import PRICES, PromptCache
+from standin_requests import Json
 
-PRICES = {"uncached": 1, "cached": 0.1, "written": 1.25, "output": 5}
-BLOCK, FEWEST_CACHED = 128, 1024
 BASE_SECONDS, READ_PER_SECOND, WRITTEN_PER_SECOND = 0.4, 10_000, 80
 
 
@@ -28,37 +27,29 @@ class Meter:
     """Multiplies every delay."""
     url: str = ""
     counts: Counter[str] = field(default_factory=Counter)
-    _readable_from: dict[bytes, float] = field(default_factory=dict)
+    _cache: PromptCache = field(default_factory=PromptCache)
 
     def take(self) -> Json:
         """The bill so far. The counts start again, and the cache is cold."""
         bill: Json = {"billed": round(sum(self.counts[kind] * price for kind, price in PRICES.items()))}
         bill |= {kind: self.counts[kind] for kind in ("requests", *PRICES)}
         self.counts.clear()
-        self._readable_from.clear()
+        self._cache = PromptCache()
         return bill
 
     async def answer(
-        self, model: str, prompt: str, schema: Json | None, marks: list[int] | None
+        self, body: Json, prompt: str, schema: Json | None, marks: list[int] | None
     ) -> tuple[str, Counter[str]]:
         """`marks` are where the marked prefixes end, or None where any prefix is cached."""
-        ends = range(BLOCK * 4, len(prompt) + 1, BLOCK * 4) if marks is None else marks
-        digest, prefixes, now = hashlib.blake2b(model.encode()), {}, time.monotonic()
-        for start, end in zip([0, *ends], ends, strict=False):
-            digest.update(prompt[start:end].encode())
-            if end // 4 >= FEWEST_CACHED:
-                prefixes[digest.digest()] = end // 4
-        cached = max(
-            (size for key, size in prefixes.items() if self._readable_from.get(key, now + 1) <= now), default=0
-        )
+        prefixes, now = self._cache.prefixes(body["model"], prompt, marks), time.monotonic()
+        cached = self._cache.read(prefixes, now)
         written = max(prefixes.values(), default=0) - cached if marks else 0
-        text, tokens = reply(prompt, schema, self.criteria), len(prompt) // 4
+        text, tokens = reply(prompt, body, schema, self.criteria), len(prompt) // 4
         used = Counter(requests=1, uncached=tokens - cached - written, cached=cached, written=written)
         used["output"] = len(text) // 4
         self.counts += used
         reading = (BASE_SECONDS + (tokens - cached) / READ_PER_SECOND) * self.pace
-        for key in prefixes:  # so requests that arrive together all miss
-            self._readable_from[key] = min(self._readable_from.get(key, now + reading), now + reading)
+        self._cache.write(prefixes, now + reading)  # so requests that arrive together all miss
         await asyncio.sleep(reading + used["output"] / WRITTEN_PER_SECOND * self.pace)
         return text, used
 
@@ -71,7 +62,7 @@ class Meter:
             parts.append(f"{message['role']}: {text}")
         tool = body["tools"][0]["function"] if body.get("tools") else None
         schema = tool["parameters"] if tool else body.get("response_format", {}).get("json_schema", {}).get("schema")
-        text, used = await self.answer(body["model"], "\n".join(parts), schema, None)
+        text, used = await self.answer(body, "\n".join(parts), schema, None)
         said: Json = {"role": "assistant", "content": None if tool else text}
         if tool:
             call = {"name": tool["name"], "arguments": text}
@@ -86,7 +77,7 @@ class Meter:
     async def messages(self, request: web.Request) -> web.Response:
         body = await request.json()
         shape, blocks = body["output_config"]["format"], body["messages"][0]["content"]
-        text, used = await self._marked(body["model"], shape, body["system"], blocks, "cache_control")
+        text, used = await self._marked(body, shape, body["system"], blocks, "cache_control")
         usage = {
             "input_tokens": used["uncached"],
             "cache_read_input_tokens": used["cached"],
@@ -101,7 +92,7 @@ class Meter:
         shape, blocks, mark = body["text"]["format"], body["input"][0]["content"], "prompt_cache_breakpoint"
         if body.get("prompt_cache_options", {}).get("mode") != "explicit":
             blocks[-1][mark] = "implicit"
-        text, used = await self._marked(body["model"], shape, body["instructions"], blocks, mark)
+        text, used = await self._marked(body, shape, body["instructions"], blocks, mark)
         usage = {
             "input_tokens": used["uncached"] + used["cached"] + used["written"],
             "input_tokens_details": {"cached_tokens": used["cached"], "cache_write_tokens": used["written"]},
@@ -111,14 +102,14 @@ class Meter:
         return web.json_response({"model": body["model"], "output": said, "status": "completed", "usage": usage})
 
     async def _marked(
-        self, model: str, shape: Json, system: str, blocks: list[Json], mark: str
+        self, body: Json, shape: Json, system: str, blocks: list[Json], mark: str
     ) -> tuple[str, Counter[str]]:
         prompt, marks = f"{json.dumps(shape)}\n{system}", []
         for block in blocks:
             prompt += f"\n{block['text']}"
             if mark in block:
                 marks.append(len(prompt))
-        return await self.answer(model, prompt, shape["schema"], marks)
+        return await self.answer(body, prompt, shape["schema"], marks)
 
 
 @asynccontextmanager

@@ -2,53 +2,83 @@
 
 import json
 import re
+import zlib
 from itertools import groupby
 from typing import Any
 
-from cost_workload import TOPICS
-
-Json = dict[str, Any]
+from cost_workload import FAULT, TOPICS
+from standin_requests import Asked, Json, defect, dispute, found, scored
 
 SIXTY_TOKENS = (
     "The design names an owner for this and gives a target that can be measured, and it says how the target is "
     "checked, but one edge case is left open, so it meets the third description and falls short of the fourth, "
     "which asks for full cover."
 ).ljust(240)
-GAP = "what happens when the second region is unreachable for more than an hour, and who is then told about it"
-MISSING = "handling of the edge case"
+FIFTY_TOKENS = {
+    "words": "confirms the write after which",
+    "vs_words": "until some consumer takes it",
+    "what": "It says that the write is confirmed first, and elsewhere that it is confirmed last.",
+    "fix": "Say in both places that the consumer confirms the write last.",
+}
 ACTION = "Say what happens in the edge case, and who acts."
-EVIDENCE_CHARACTERS = 50 * 4
 SHARE_PER_CRITERION, SHARE_IN_ALL, RANGES = 0.1, 0.8, 3
+DEFECTS, DISPUTES = 3, 2
+"""In a document. A short row has a defect wherever the workload put one, and every sixth is disputed."""
 
 
-def reply(prompt: str, schema: Json | None, criteria: int) -> str:
-    """To one of Jurat's three roles, or to a peer. `criteria` is how many the whole rubric has."""
-    if asked := re.findall(r'under "(\w+)", as an object with exactly these keys: (.*)\.', prompt):
-        section, names = asked[-1]
-        assert schema
-        answer = _role(section, json.loads(names), prompt, criteria)
-        return json.dumps(dict.fromkeys(schema["properties"]) | {section: answer})
+def reply(prompt: str, body: Json, schema: Json | None, criteria: int) -> str:
+    """To one of Jurat's roles, or to a peer. `criteria` is how many the whole rubric has."""
+    if "# Your task: " in prompt:
+        asked = Asked("", prompt, body)
+        return json.dumps(_of_row(asked) if asked.sources else _of_document(asked, criteria), separators=(",", ":"))
+    if "<under-review>" in prompt:
+        return json.dumps(_one_call(prompt), separators=(",", ":"))
     if schema:
         ids = re.findall(r'<rubric_criterion id="(\w+)"', prompt)
         return json.dumps(_filled(schema, schema, ids))
     return f"{SIXTY_TOKENS}\nGRADE: 3"
 
 
-def _role(section: str, names: list[str], prompt: str, criteria: int) -> Json:
-    shown = {int(number) for number in re.findall(r"^\[(\d+)\] ", prompt, re.MULTILINE)}
-    total = int(match[1]) if (match := re.search(r"Only some of its (\d+) passages", prompt)) else len(shown)
-    evidence = {name: _relevant(TOPICS.index(name), criteria, total) & shown for name in names}
-    if section == "scores":
-        fields = {"rationale": SIXTY_TOKENS, "score": 3, "confidence": "high", "missing": [MISSING]}
-        return {name: {"cite": _ranges(evidence[name])[:2], **fields, "actions": [ACTION]} for name in names}
-    if section == "challenges":
-        fields = {"missing": [], "argument": SIXTY_TOKENS, "score": 2, "confidence": "medium"}
-        disputes = {name: [{"type": "over_scored", "cite": _ranges(evidence[name])[:1], **fields}] for name in names}
-        return {name: disputes[name] if name in names[:2] else [] for name in names}
-    if match := re.search(r"Passages (\[.*?\]\]) are new", prompt):
-        new = {number for first, last in json.loads(match[1]) for number in range(first, last + 1)}
-        return {name: [_found(name, evidence[name])] if evidence[name] & new else [] for name in names}
-    return {name: _found(name, evidence[name]) for name in names}
+def _of_document(asked: Asked, criteria: int) -> Json:
+    shown = set(asked.passages)
+    total = int(match[1]) if (match := re.search(r"Only some of its (\d+) passages", asked.unfenced)) else len(shown)
+
+    def entry(name: str) -> Any:
+        index = TOPICS.index(name)
+        relevant = _relevant(index, criteria, total)
+        ranges, faulty = _ranges(relevant & shown), index % (criteria // DEFECTS) == 0
+        sides = {min(relevant), max(relevant)}
+        defects = [defect(min(sides), vs=str(max(sides)), **FIFTY_TOKENS)] if faulty and sides <= shown else []
+        if asked.role == "extractor" and (not asked.changed or relevant & asked.changed):
+            return found(ranges, sufficiency="partial", defects=defects)
+        if asked.role == "judge":
+            added = defects if asked.quick else []
+            return scored(3, ranges[:2], SIXTY_TOKENS, [] if faulty else [ACTION], vote="major", defects=added)
+        if asked.role == "challenger" and index < DISPUTES:
+            return [dispute(2, ranges[:1], SIXTY_TOKENS, confidence="medium")]
+        return []
+
+    return asked.answer(entry)
+
+
+def _of_row(asked: Asked) -> Json:
+    faulty = [number for number, text in asked.whole_passages.items() if FAULT in text]
+    defects = [defect(number, vs="S1", **FIFTY_TOKENS) for number in faulty]
+    cited, added = [[number, number] for number in faulty] or [[1, 1]], defects if asked.quick else []
+    disputed = zlib.crc32(asked.passages[1].encode()) % 6 == 0
+    entries = {
+        "extractor": found(f"1-{len(asked.passages)}, S1-S3", defects=defects),
+        "judge": scored(0 if faulty else 1, cited, SIXTY_TOKENS, (), vote="major", defects=added),
+        "challenger": [dispute(0, cited, SIXTY_TOKENS, confidence="low")] if disputed else [],
+    }
+    return asked.answer(lambda _: entries[asked.role])
+
+
+def _one_call(prompt: str) -> Json:
+    """It lists the same faults, if it is asked for any."""
+    fault = {"line": 1, "against": 0, "what": FIFTY_TOKENS["what"]}
+    faults = {"faults": [fault] * prompt.count(FAULT)} if '"faults"' in prompt else {}
+    return faults | {"scores": [{"id": "faithful", "rationale": SIXTY_TOKENS, "score": int(FAULT not in prompt)}]}
 
 
 def _relevant(index: int, count: int, total: int) -> set[int]:
@@ -62,11 +92,6 @@ def _relevant(index: int, count: int, total: int) -> set[int]:
 def _ranges(numbers: set[int]) -> list[list[int]]:
     runs = (list(run) for _, run in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0]))
     return [[run[0][1], run[-1][1]] for run in runs]
-
-
-def _found(name: str, numbers: set[int]) -> Json:
-    entry: Json = {"for": _ranges(numbers), "against": [], "class": "observed", "gaps": [""], "sufficiency": "partial"}
-    return entry | {"gaps": [GAP[: EVIDENCE_CHARACTERS - len(json.dumps({name: entry}))]]}
 
 
 def _filled(schema: Json, root: Json, ids: list[str], name: str = "", index: int = 0) -> Any:

@@ -21,6 +21,8 @@ PROSE = (
     "a broker holds every order in one shared queue until some consumer takes it and confirms the write "
     "after which mirrors copy changed records to another region within their latency goal"
 )
+FAULT = "within an hour"
+"""What a short row says where it is unfaithful."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,27 @@ class Workload:
         return folder
 
 
+@dataclass(frozen=True)
+class Rows(Workload):
+    """Answers of `tokens` each, from three sources of 200 tokens. Every other one has two unsupported claims."""
+
+    def write(self, folder: Path) -> Path:
+        def prose(seed: str, tokens: int) -> str:
+            return " ".join(_document(seed, tokens * 4 + 20).split("\n")[1:]).strip()
+
+        with (folder / "rows.jsonl").open("w", encoding="utf-8") as file:
+            for index in range(self.documents):
+                claims = [
+                    f"The mirrors copy every changed record to the {n} region {FAULT}." for n in ("first", "last")
+                ]
+                answer = "\n\n".join([prose(f"answer {index}", self.tokens), *claims * (index % 2)])
+                sources = [prose(f"source {index} {number}", 200) for number in range(3)]
+                row = {"id": index, "question": f"How is order {index} stored?", "contexts": sources, "answer": answer}
+                file.write(json.dumps(row) + "\n")
+        return folder
+
+
+ROWS = Rows("rows", documents=200, tokens=160, criteria=1, judges=2)
 W1 = Workload("w1", documents=20, tokens=8_000, criteria=12, judges=2)
 W2 = Workload("w2", documents=500, tokens=150, criteria=12, judges=1)
 LARGE = Workload("large", documents=5, tokens=60_000, criteria=24, judges=3)

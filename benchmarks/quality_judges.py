@@ -2,18 +2,16 @@
 
 import json
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
-from jinja2 import StrictUndefined, Template
+from one_call import one_call
 from prompt_cache import PRICES, PromptCache
-from quality_cases import DATA, Sample
+from quality_cases import Sample
 
 from jurat.common.base import Json, exact
 from jurat.engine.job import Job, JobBuilder
-from jurat.engine.passes.prompts import rubric_text
 from jurat.engine.runner import Runner
-from jurat.providers.base import Reply, Request, closed
+from jurat.providers.base import Reply, Request
 from jurat.providers.cache import Cache
 from jurat.providers.caller import Caller, Question
 from jurat.providers.targets import Target
@@ -41,11 +39,6 @@ JUDGES = {
     "quick-same": Setting("a", quick=True, precedents="same"),
     "quick-other": Setting("a", quick=True, precedents="other"),
 }
-
-_PLAIN = Template((DATA / "plain.j2").read_text("utf-8"), undefined=StrictUndefined, trim_blocks=True)
-_FAULT = closed({"line": {"type": "integer"}, "against": {"type": "integer"}, "what": {"type": "string"}})
-_SCORE = closed({"id": {"type": "string"}, "rationale": {"type": "string"}, "score": {"type": "number"}})
-_PLAIN_SCHEMA = closed({"faults": {"type": "array", "items": _FAULT}, "scores": {"type": "array", "items": _SCORE}})
 
 
 @dataclass
@@ -108,16 +101,10 @@ def _brief(defect: Defect) -> Json:
 async def _ask_plainly(sample: Sample, job: Job, runner: Runner, bill: Bill) -> tuple[str, list[Json]]:
     """Its scores go through Jurat's own verdict rules."""
     case, rubric = job.case, job.case.rubric
-    shown = _PLAIN.render(
-        part="user",
-        rubric=rubric_text(rubric, frozenset(rubric.criteria)),
-        input=case.input and case.input.sources[0].text,
-        sources=[source.text for source in case.context.sources] if case.context else [],
-        lines=enumerate(case.artifact.sources[0].text.split("\n"), 1),
-    )
-    request = Request(_PLAIN.render(part="system").strip(), (), shown.strip(), _PLAIN_SCHEMA)
+    sources = [source.text for source in case.context.sources] if case.context else []
+    request = one_call(rubric, case.artifact.sources[0].text, case.input and case.input.sources[0].text, sources)
     caller = Caller(job.panel.judges[0], runner.session, bill, (), lambda call: None)
-    reply: Json = await caller.ask(Question("judge", request, dict, partial(lambda same, _: same, request)))
+    reply: Json = await caller.ask(Question("judge", request, dict, lambda _: request))
     answers: Any = {entry["id"]: Judgement(score=exact(entry["score"])) for entry in reply["scores"]}
     seat = Seat(name="plain", kind="person", identity="plain", answers=answers)
     faults = [
