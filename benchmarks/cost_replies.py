@@ -15,11 +15,12 @@ SIXTY_TOKENS = (
     "which asks for full cover."
 ).ljust(240)
 FIFTY_TOKENS = {
-    "words": "confirms the write after which",
-    "vs_words": "until some consumer takes it",
-    "what": "It says that the write is confirmed first, and elsewhere that it is confirmed last.",
-    "fix": "Say in both places that the consumer confirms the write last.",
+    "words": "confirms the write",
+    "vs_words": "takes it",
+    "what": "The order of the steps is reversed.",
+    "fix": "Confirm the write last.",
 }
+"""With its keys and its places, such an entry has fifty tokens."""
 ACTION = "Say what happens in the edge case, and who acts."
 SHARE_PER_CRITERION, SHARE_IN_ALL, RANGES = 0.1, 0.8, 3
 DEFECTS, DISPUTES = 3, 2
@@ -53,7 +54,8 @@ def _of_document(asked: Asked, criteria: int) -> Json:
             return found(ranges, sufficiency="partial", defects=defects)
         if asked.role == "judge":
             added = defects if asked.quick else []
-            return scored(3, ranges[:2], SIXTY_TOKENS, [] if faulty else [ACTION], vote="major", defects=added)
+            why, actions = (SIXTY_TOKENS, []) if faulty else (SIXTY_TOKENS[: -len(ACTION)], [ACTION])
+            return scored(3, ranges[:2], why, actions, vote="major", defects=added)
         if asked.role == "challenger" and index < DISPUTES:
             return [dispute(2, ranges[:1], SIXTY_TOKENS, confidence="medium")]
         return []

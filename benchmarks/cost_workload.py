@@ -67,9 +67,7 @@ class Rows(Workload):
 
         with (folder / "rows.jsonl").open("w", encoding="utf-8") as file:
             for index in range(self.documents):
-                claims = [
-                    f"The mirrors copy every changed record to the {n} region {FAULT}." for n in ("first", "last")
-                ]
+                claims = [f"Mirrors copy every changed record to the {n} region {FAULT}." for n in ("first", "last")]
                 answer = "\n\n".join([prose(f"answer {index}", self.tokens), *claims * (index % 2)])
                 sources = [prose(f"source {index} {number}", 200) for number in range(3)]
                 row = {"id": index, "question": f"How is order {index} stored?", "contexts": sources, "answer": answer}

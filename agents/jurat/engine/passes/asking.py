@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 SHORT_TOKENS = 1_000
 """An artifact under this is always asked about in one piece, and afresh after any edit: there is little to save."""
-CRITERIA_PER_CALL, MOST_CALLS = 4, 3
+CRITERIA_PER_CALL, MOST_CALLS = 3, 4
 """How a review that someone is waiting for divides its criteria."""
 
 

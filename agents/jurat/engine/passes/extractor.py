@@ -27,7 +27,8 @@ def side_by_side(scope: Scope, target: Target) -> list[Task]:
     """For a lone review: one call lists all the defects, so that none comes twice, and others share the evidence."""
     if (calls := calls_for(scope, target)) == 1:
         return []
-    return [extraction(scope, evidence=False), *(extraction(part, defects=False) for part in scope.side_by_side(calls))]
+    shares = scope.side_by_side(calls // 2)  # evidence takes half as long to write as a score
+    return [extraction(scope, evidence=False), *(extraction(share, defects=False) for share in shares)]
 
 
 async def read_all(asker: Asker, scope: Scope) -> dict[str, Evidence]:
