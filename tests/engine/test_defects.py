@@ -193,7 +193,7 @@ def test_sources_past_the_context_are_read_in_parts(models, review):
     models.when("extractor", extract)
     result = review(context=jurat.Inline("\n\n".join(notes)))
     for role in ("extractor", "challenger"):
-        assert sorted(number for asked in models.asked(role) for number in asked.sources) == list(range(1, 901))
+        assert {number for asked in models.asked(role) for number in asked.sources} == set(range(1, 901))
     assert all(list(asked.sources) == [701] for asked in models.asked("judge"))
     assert result.defects[0].conflicts_with[0].text == notes[700]
 

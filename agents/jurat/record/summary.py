@@ -75,6 +75,8 @@ def caveats(rubric: Rubric, findings: Findings, stamp: Stamp, verdict: Verdict) 
     if stamp.rubric.only or stamp.rubric.skip:
         chosen = [f"{word} {', '.join(names)}" for word, names in stamp.rubric if word in ("only", "skip") and names]
         yield f"The verdict covers part of the rubric ({'; '.join(chosen)})."
+    if findings.quick and findings.seats:
+        yield "This was a quick review: only the judges were asked, and nothing challenged them."
     if stamp.reassess:
         yield "This verdict describes one moment. Review again before each use: none of its answers is reused."
 
