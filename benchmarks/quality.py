@@ -24,7 +24,7 @@ from jurat.engine.job import JobBuilder
 from jurat.engine.runner import Runner
 
 # The only settings that differ from the defaults: many calls may wait at once, and for half an hour.
-SETTINGS = "precedent_tokens = 12000\n[endpoints.compat]\ntimeout = 1830\nconcurrency = 64\n"
+SETTINGS = "[endpoints.compat]\ntimeout = 1830\nconcurrency = 64\n"
 REPORTED = (("faithbench",), ("ragtruth",), ("faithbench", "ragtruth"), ("airline",), ("planted",), ("unedited",))
 
 
