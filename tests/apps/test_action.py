@@ -75,7 +75,7 @@ def test_a_pull_request_is_one_artifact_with_its_description(act, models):
     assert "Tidy $(up)" in next(Path(".jurat/reviews").glob("*.json")).read_text()
 
 
-@pytest.mark.parametrize("rubric", [{"rubric": "rubric.yaml"}])
+@pytest.mark.parametrize("rubric", [{"rubric": "rubric.yaml"}, {"rubric": ""}])
 def test_a_pull_request_does_not_choose_its_rules(act, rubric):
     Path("jurat.toml").write_text('rubric = "rubric.yaml"')
     commit()
