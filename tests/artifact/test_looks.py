@@ -393,3 +393,9 @@ def test_a_pdf_keeps_every_word_that_poppler_finds():
     found = subprocess.run(["pdftotext", "a.pdf", "-"], capture_output=True, text=True, check=True).stdout
     assert "abcdefgh" in found
     assert not loses(re.findall(r"[a-z]+", found), artifact)
+
+
+@pytest.mark.parametrize("name", ["scan_footer.pdf", "scan_margins.pdf", "scan.docx"])
+def test_a_scan_that_no_judge_saw_needs_a_person(shared, cli, panel, name):
+    result = cli("review", shared / "faults" / name, *panel)
+    assert (result.exit_code, "no judge saw an image" in result.output) == (4, True)
