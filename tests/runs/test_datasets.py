@@ -200,6 +200,15 @@ def test_text_stays_text_in_a_spreadsheet(command):
     assert [row[name] for name in ("id", "output", "topic", "'+n")] == ["'@x", "'=1+1", "' -cmd", "-3"]
 
 
+def test_ci_is_told_of_the_gate(command, monkeypatch):
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", "summary.md")
+    write("rows.jsonl", rows(2, wrong=[0]))
+    assert command("rows.jsonl", "--min-pass-rate", 0.5, "--github").exit_code == 0
+    assert Path("summary.md").read_text().startswith("**Gate passed** (pass rate): 1 of 2 pass")
+    command("rows.jsonl", "--min-pass-rate", 0.6, "--junit", "out.xml")
+    assert "gate: pass rate" in Path("out.xml").read_text()
+
+
 def test_merge_gates_the_shards(run, cli):
     for shard in ("1/2", "2/2"):
         run(write("rows.jsonl", rows(6, wrong=[0])), shard=shard)

@@ -78,8 +78,7 @@ class BatchWatcher:
 def finish(batch: Batch, outputs: Outputs, csv: Path | None, *, as_json: bool) -> None:
     """Show a batch, and write its results."""
     for gate in batch.gates:
-        if gate.exit_code:
-            outputs.add_error(f"gate: {gate.name}", gate.detail, gate.exit_code)
+        outputs.add_gate(gate.name, gate.detail, gate.exit_code)
     if as_json:
         for part in batch.json_parts():
             click.echo(part, nl=False)

@@ -67,6 +67,7 @@ class Outputs:
             if path:
                 _clear(path, option, mark)
         self._codes, self._spool, self._resume = set[int](), TemporaryFile(), secrets.token_hex(16)
+        self._gates: list[str] = []
         if self.github:  # the runner would obey a command in a document's or a model's text
             click.echo(f"::stop-commands::{self._resume}", err=True)
         return self
@@ -84,6 +85,14 @@ class Outputs:
         from jurat.report.notices import problem
 
         self.add_entry(problem(name, message, exit_code).at(row))
+
+    def add_gate(self, name: str, detail: str, exit_code: int) -> None:
+        """A gate on the whole run. It heads the job summary, and is a result of its own unless it passed."""
+        from jurat.report.markdown import escape
+
+        self._gates.append(f"**Gate {'not ' * bool(exit_code)}passed** ({escape(name)}): {escape(detail)}\n\n")
+        if exit_code:
+            self.add_error(f"gate: {name}", detail, exit_code)
 
     def add_entry(self, entry: "Entry") -> None:
         self._codes.add(entry.exit_code)
@@ -121,7 +130,7 @@ class Outputs:
                 write_whole(self.sarif, sarif(self._shown()))
             if self.github and (path := os.environ.get("GITHUB_STEP_SUMMARY")):
                 text = github.summary(self._entries(), failures_only=self.failures_only, report_only=self.report_only)
-                _append(Path(path), text)
+                _append(Path(path), "".join(self._gates) + text)
 
     def _entries(self) -> Iterator["Entry"]:
         from jurat.report.notices import Entry
