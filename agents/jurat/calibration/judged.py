@@ -92,6 +92,10 @@ def from_records(found: Sequence[Record]) -> Judged:
 
 
 def all_records(paths: Sequence[Path]) -> bool:
+    if missing := [path for path in paths if not path.exists()]:
+        raise InputError(
+            f"{missing[0]}: no such file or folder. Review the labelled items first, as with `jurat batch`."
+        )
     if len(kinds := set(map(records.are_records, paths))) != 1:
         raise InputError("--judges takes records or sheets: at least one, and not both kinds at once")
     return kinds.pop()
