@@ -14,7 +14,7 @@ from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
 from jurat.people.labels import LABELS, label
 from jurat.record.calibration_file import save_calibration
-from tests.support.replies import scored
+from tests.support.replies import defect, found, scored, sound
 
 WORDS = [("pass", "fail"), ("Yes", "no "), ("1", "0.0"), ("ACCEPT", "Reject"), ("TRUE", "false")]
 
@@ -41,9 +41,9 @@ def reviewed(review, models):
 def test_verdicts_are_read_however_they_are_typed(reviewed, cli):
     sheet((f"R{n}", WORDS[n % 5][n % 2], "") for n in range(12))
     result = cli("calibrate", "--human", "people.csv", "--judges", REVIEWS, "--json")
-    found = json.loads(result.stdout)
-    assert (result.exit_code, found["verdict"]["confusion"]) == (0, [[1, 5], [0, 6]])
-    assert not found["advice"]["may_gate"] and found["advice"]["recommendation"].startswith("None is shown")
+    said = json.loads(result.stdout)
+    assert (result.exit_code, said["verdict"]["confusion"]) == (0, [[1, 5], [0, 6]])
+    assert not said["advice"]["may_gate"] and said["advice"]["recommendation"].startswith("None is shown")
     assert "--try precedents" in cli("calibrate", "--human", "people.csv", "--judges", REVIEWS).stdout
     with pytest.raises(InputError, match="line 3: 'meh' is not a verdict"):
         calibrate(sheet([("r0", "pass", ""), ("r1", "meh", "")]), REVIEWS)
@@ -92,6 +92,30 @@ def test_labels_belong_to_their_rubric(review, edit_rubric, old_sheet):
         4,
     ]
     assert [verdict.outcome for verdict in jurat.score(LABELS, rubric="rubric.yaml").values()] == ["fail"]
+
+
+def test_counting_doubtful_defects_is_advised_only_where_it_helps(review, models, edit_rubric):
+    def answer(asked):
+        if asked.role == "extractor":
+            doubts = [defect(1, "vague")] if asked.find("vague") else []
+            return asked.answer(lambda name: found([[1, 1]], defects=doubts if name == "decision" else []))
+        return asked.answer(lambda _: scored(4, [[1, 1]], vote="doubtful")) if asked.role == "judge" else sound(asked)
+
+    models.script = answer
+    edit_rubric(high_stakes=True)
+    for n in range(12):
+        review(Inline(f"Answer {n} is {('clear', 'vague')[n % 2]}."), id=f"r{n}", judges=["compat/a"])
+    strict = calibrate(sheet((f"r{n}", ("pass", "fail")[n % 2], "") for n in range(12)), REVIEWS)
+    assert strict.doubtful.errors_after < strict.doubtful.errors_before and strict.doubtful.helps
+    assert any("doubtful_counts: true" in step for step in strict.advice.next_steps)
+    lenient = calibrate(sheet((f"r{n}", "pass", "") for n in range(12)), REVIEWS)
+    assert not lenient.doubtful.helps and "doubtful_counts" not in str(lenient.advice.next_steps)
+
+
+def test_outputs_for_one_input_are_one_group(review):
+    for n in range(20):
+        review(Inline(f"Answer {n}."), id=f"r{n}", input=f"Question {n // 2}?", judges=["compat/a"], quick=True)
+    assert calibrate(sheet((f"r{n}", "pass", "") for n in range(20)), REVIEWS).groups == 10
 
 
 def judges_sheet(wrong, items=300):

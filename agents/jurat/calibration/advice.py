@@ -10,7 +10,7 @@ from jurat.calibration.agreement import Bootstrap, Interval, agreement
 from jurat.calibration.automation import percent
 from jurat.calibration.data import Array, Study, number
 from jurat.calibration.fitness import Fitness, fitness
-from jurat.calibration.gain import Gain, paired_gain
+from jurat.calibration.gain import PairedGain, paired_gain
 from jurat.calibration.selection import folds
 from jurat.calibration.setups import Kind, Setup
 from jurat.common.base import Model
@@ -107,7 +107,7 @@ class Comparer:
             how=setup.how,
         )
 
-    def out_of_fold(self, setup: Setup) -> Gain:
+    def out_of_fold(self, setup: Setup) -> PairedGain:
         """The gain from making this change only where the other groups' labels favour it."""
         study = self._study
         before, people, groups = (
@@ -175,7 +175,7 @@ def _recommendation(best: Option | None, comparer: Comparer) -> str:
         )
     if best is None:
         return f"None is shown to give {tolerance}, so a person should check the passes."
-    which = "Keep the review as it is" if best.kind == "current" else f"Use {best.name}"
+    which = "Keep the review as it is" if best.kind == "current" else f'Choose "{best.name}"'
     if best.meets == "tolerance":
         return f"{which}: it gives {tolerance}. None is shown to be fit to gate, so a person should check its fails."
     price = f", at {dollars(best.usd)} a review" if best.usd is not None else ""

@@ -13,13 +13,13 @@ from jurat.calibration.advice import Advice, Comparer, advise
 from jurat.calibration.agreement import Agreement, Bootstrap, agreement, alpha, level, levels_of
 from jurat.calibration.data import Array, Study, mean_of, number
 from jurat.calibration.fitness import Fitness, Limits, breaches, fitness
-from jurat.calibration.gain import Gain
+from jurat.calibration.gain import PairedGain
 from jurat.calibration.result import CalibrationResult, Comparison, JudgeBias, NextItem
 from jurat.calibration.selection import Learnt, learn
 from jurat.calibration.setups import Replay
 from jurat.calibration.sheets import parse_scale
 from jurat.calibration.study import load_study
-from jurat.calibration.trials import Trial, TrialPrice, Tried, run_trial
+from jurat.calibration.trials import TrialPrice, TrialRequest, Tried, run_trial
 from jurat.common.base import several
 from jurat.common.errors import InputError
 from jurat.people.score_sheets import Names
@@ -100,7 +100,9 @@ def calibrate(
     tried = Tried()
     if tries:
         folder = sources[0] if sources[0].is_dir() else sources[0].parent
-        tried = run_trial(Trial(several(tries), try_rows, base_url, approve), study, Path(human), folder, confidence)
+        tried = run_trial(
+            TrialRequest(several(tries), try_rows, base_url, approve), study, Path(human), folder, confidence
+        )
     comparer = Comparer(study, certifying, tolerate, confidence)
     kappas = {name: each.panel.qwk for name, each in criteria.items()}
     advice, doubtful = _advice(comparer, Replay(study, min_judges), tried, fit_to_gate, kappas)
@@ -159,7 +161,7 @@ def calibrate(
 
 def _advice(
     comparer: Comparer, replay: Replay, tried: Tried, current: Fitness, kappas: Mapping[str, float | None]
-) -> tuple[Advice, Gain | None]:
+) -> tuple[Advice, PairedGain | None]:
     """With the gain from the other answer to whether a doubtful defect counts."""
     measured = {setup.kind for setup in tried.setups}
     setups = [*(setup for setup in replay.setups() if setup.kind not in measured), *tried.setups]

@@ -8,7 +8,7 @@ from jurat.common.base import Model
 from jurat.report.words import count
 
 
-class Gain(Model):
+class PairedGain(Model):
     """An error is a verdict unlike people's, or no verdict."""
 
     n: int
@@ -27,7 +27,7 @@ class Gain(Model):
     statement: str
 
 
-def paired_gain(what: str, before: Array, after: Array, people: Array, groups: Array, confidence: float) -> Gain:
+def paired_gain(what: str, before: Array, after: Array, people: Array, groups: Array, confidence: float) -> PairedGain:
     """Each array has 1 for a pass, 0 for any other verdict, and NaN for none. `what` opens the statement."""
     was, now = before == people, after == people
     rows, bootstrap = np.arange(len(people)), Bootstrap(groups, confidence)
@@ -40,7 +40,7 @@ def paired_gain(what: str, before: Array, after: Array, people: Array, groups: A
         f"Agreement moves by {100 * changes[0]:+.0f} points ({spread}), "
         f"{'a clear gain' if helps else 'a clear loss' if harms else 'which could be chance'}."
     )
-    return Gain(
+    return PairedGain(
         n=len(people),
         errors_before=int((~was).sum()),
         errors_after=int((~now).sum()),

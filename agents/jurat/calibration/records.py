@@ -6,7 +6,7 @@ from fractions import Fraction
 from pathlib import Path, PurePosixPath
 
 from jurat.calibration.data import Item
-from jurat.common.base import exact
+from jurat.common.base import Json, digest, exact
 from jurat.common.errors import InputError
 from jurat.common.files import read_data
 from jurat.people.score_sheets import Names
@@ -23,6 +23,8 @@ from jurat.verdict.calibration import Binding, BoundModel
 from jurat.verdict.decide import decide
 from jurat.verdict.findings import NA, Findings, Judgement, Seat
 from jurat.verdict.model import Verdict
+
+MIN_INPUTS = 10
 
 
 def are_records(path: Path) -> bool:
@@ -124,14 +126,21 @@ def _spellings(record: Record) -> set[str]:
 
 def items_of(records: Sequence[Record]) -> list[Item]:
     ids = Counter(record.artifact.id for record in records)
+    inputs = [
+        digest([work.input_key, sorted(work.source_keys)]) if work.input_key or work.source_keys else None
+        for work in map(work_of, records)
+    ]
+    # A few inputs are a brief that many artifacts share, and not what makes two of them alike.
+    grouped = len(set(inputs)) >= MIN_INPUTS
     return [
         Item(
             id=record.artifact.id if ids[record.artifact.id] == 1 else record.artifact.uri,
+            group=shared if grouped else None,
             authors=record.artifact.authors,
             length=sum(len(file.text) for file in record.document) or None,
             record=record,
         )
-        for record in records
+        for record, shared in zip(records, inputs, strict=True)
     ]
 
 
@@ -185,7 +194,13 @@ def unchallenged(record: Record, judges: Collection[str] | None = None) -> Verdi
     """The verdict with no challenger, and with only these judges."""
     seats = tuple(seat for seat in record.findings.seats if judges is None or seat.name in judges)
     others = tuple(each for each in record.findings.candidates if each.raised_by != "challenger")
-    changes = {"seats": seats, "challenges": (), "challenger_failure": None, "candidates": others, "objections": {}}
+    changes: Json = {
+        "seats": seats,
+        "challenges": (),
+        "challenger_failure": None,
+        "candidates": others,
+        "objections": {},
+    }
     return decide(record.rubric, record.findings.model_copy(update=changes))
 
 

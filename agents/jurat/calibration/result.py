@@ -9,7 +9,7 @@ from jurat.calibration.agreement import Agreement
 from jurat.calibration.automation import AutomationResult, CascadeResult, PassRate
 from jurat.calibration.diagnosis import Challenger, Disagreement, Effect
 from jurat.calibration.fitness import Fitness
-from jurat.calibration.gain import Gain
+from jurat.calibration.gain import PairedGain
 from jurat.calibration.selection import FitResult
 from jurat.common.base import Model, brief
 from jurat.verdict.calibration import Calibration
@@ -66,9 +66,9 @@ class CalibrationResult(Model):
     fit: FitResult
     automation: AutomationResult
     cascade: CascadeResult | None
-    gain: Gain | None = None
+    gain: PairedGain | None = None
     """From precedents, if they were tried."""
-    doubtful: Gain | None = None
+    doubtful: PairedGain | None = None
     """From the other answer to whether a doubtful defect counts, if any judge found one."""
     pass_rate: PassRate
     next_to_label: tuple[NextItem, ...]

@@ -85,11 +85,7 @@ class Replay:
         verdicts, counts = self._study.panel_pass[self.rows].copy(), not rubric.doubtful_counts
         changed = rubric.changed(doubtful_counts=counts)
         for index in np.flatnonzero(with_doubt):
-            record = self._records[index]
-            if counts:
-                verdicts[index] = records.passed(decide(changed, record.findings))
-            elif not any({"major", "minor"} & set(defect.votes.values()) for defect in record.defects):
-                verdicts[index] = 1  # the judges marked it down for nothing else
+            verdicts[index] = records.passed(decide(changed, self._records[index].findings))
         name = "doubtful defects count" if counts else "doubtful defects don't count"
         how = f"In the rubric, set `doubtful_counts: {str(counts).lower()}`."
         judges = self._scores.judges
@@ -193,7 +189,12 @@ def _best_first(scores: Scores, people: Array, most: int) -> list[str]:
 def _with_other_marks(rubric: Rubric) -> Iterator[tuple[float, str, Rubric]]:
     """The rubric with other bounds on the status that lies next to a pass."""
     bounded = [status for status in rubric.statuses if status.outcome != "pass" and status.when.bounds]
-    if not bounded or rubric.aggregation == "all_pass" or (len(rubric.criteria) == 1 and rubric.scale.two_level):
+    if (
+        not bounded
+        or rubric.parts
+        or rubric.aggregation == "all_pass"
+        or (len(rubric.criteria) == 1 and rubric.scale.two_level)
+    ):
         return
     status, times = bounded[-1], rubric.total_weight if rubric.aggregation == "sum" else 1
     bound, now = next(iter(status.when.bounds.items()))

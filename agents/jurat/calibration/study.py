@@ -122,7 +122,14 @@ def _describe(items: list[Item], path: Path, aliases: Mapping[str, set[str]], no
     if lacking := len(items) - len(given):
         notes.append(f"{path.name} lacks {count(lacking, 'item')}; each is taken as a group of its own.")
     return [
-        replace(new, id=old.id, authors=new.authors or old.authors, length=new.length or old.length, record=old.record)
+        replace(
+            new,
+            id=old.id,
+            group=new.group or old.group,
+            authors=new.authors or old.authors,
+            length=new.length or old.length,
+            record=old.record,
+        )
         for old in items
         for new in [given.get(old.id, old)]
     ]

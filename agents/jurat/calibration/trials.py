@@ -11,7 +11,7 @@ import numpy as np
 
 from jurat.calibration import records
 from jurat.calibration.data import Array, Study
-from jurat.calibration.gain import Gain, paired_gain
+from jurat.calibration.gain import PairedGain, paired_gain
 from jurat.calibration.setups import Setup, price_of
 from jurat.common.errors import InputError
 from jurat.common.loops import run_to_end
@@ -41,7 +41,7 @@ class TrialPrice:
 
 
 @dataclass(frozen=True)
-class Trial:
+class TrialRequest:
     tries: Collection[str]
     rows: int = 100
     base_url: str | None = None
@@ -51,7 +51,7 @@ class Trial:
 @dataclass(frozen=True)
 class Tried:
     setups: tuple[Setup, ...] = ()
-    gain: Gain | None = None
+    gain: PairedGain | None = None
     notes: tuple[str, ...] = ()
 
 
@@ -61,7 +61,7 @@ class _Arm:
     quick: bool
 
 
-def run_trial(trial: Trial, study: Study, human: Path, folder: Path, confidence: float) -> Tried:
+def run_trial(trial: TrialRequest, study: Study, human: Path, folder: Path, confidence: float) -> Tried:
     """No record is saved. The answers are kept, so the same trial again costs nothing."""
     if unknown := set(trial.tries) - set(TRIES):
         raise InputError(f"--try takes {' or '.join(TRIES)}, not {min(unknown)!r}")

@@ -1,6 +1,8 @@
 """Where precedents come from, and what they do to a review."""
 
 import json
+import os
+import time
 from pathlib import Path
 
 import pytest
@@ -119,3 +121,37 @@ def test_a_changed_precedent_makes_stale_only_what_it_was_shown_to(review):
     assert jurat.validate(saw_it.saved.json).valid and without.stamp.precedents is None
     people_say("Very fine.")
     assert jurat.validate(saw_it.saved.json).state == "stale" and jurat.validate(is_it.saved.json).valid
+
+
+def test_an_old_sheet_stays_with_the_outputs_that_people_judged(options):
+    write_rows("outputs.jsonl", ROWS)
+    jurat.batch("outputs.jsonl", **options)
+    Path("verdicts.csv").write_text("id,verdict,comment\na,fail,No snow.\n")
+    write_rows("outputs.jsonl", [ROWS[0] | {"answer": "It poured."}])
+    os.utime("outputs.jsonl", (time.time() + 60,) * 2)
+    job = make_job(Inline("It poured."), options | {"precedents": "verdicts.csv"})
+    assert [(precedent.text, precedent.comment) for precedent in job.case.precedents] == [
+        ("It snowed all day.", "No snow.")
+    ]
+    assert jurat.batch("outputs.jsonl", precedents="verdicts.csv", **options).exit_code == 0
+
+
+@pytest.mark.parametrize("path", ["deploy.pem", ".git/config", "../outside.md"])
+def test_a_row_sends_no_file_that_its_folder_would_not(shown, project, monkeypatch, path):
+    (project / "work/.git").mkdir(parents=True)
+    Path("rubric.yaml").rename("work/rubric.yaml")
+    monkeypatch.chdir("work")
+    Path(path).write_text("A secret.")
+    write_rows("labelled.jsonl", [{"path": path, "verdict": "pass"}])
+    with pytest.raises(InputError, match="can't be a precedent"):
+        shown("labelled.jsonl")
+
+
+def test_a_fixture_is_stale_when_a_precedent_that_it_was_shown_changes(models, cli):
+    write_rows("fixtures/labelled.jsonl", [ROWS[0] | {"verdict": "fail"}])
+    fixture = {"rubric": "../rubric.yaml", "artifact": "../doc.md", "author": "human", "expect": "pass"}
+    Path("fixtures/a.fixture.yaml").write_text(json.dumps(fixture | {"precedents": "labelled.jsonl"}))
+    assert cli("test", "--record", "--judge", "compat/a", "--base-url", models.url).exit_code == 0
+    assert cli("test").exit_code == 0 and "It snowed all day." in models.asked("judge")[0].fenced["precedents"]
+    write_rows("fixtures/labelled.jsonl", [ROWS[0] | {"verdict": "pass"}])
+    assert (result := cli("test")).exit_code == 1 and "STALE" in result.stdout and "precedents" in result.stdout

@@ -32,7 +32,7 @@ def show_calibration(result: CalibrationResult, files: list[tuple[str, str]]) ->
     _labelled_lines(
         ("Fit", result.fit.statement if result.criteria else ""),
         ("Automate", result.automation.statement),
-        ("Cascade", result.cascade.statement if result.cascade else ""),
+        ("Cascade", result.cascade.statement if result.cascade and result.cascade.share_settled else ""),
         ("Pass rate", result.pass_rate.statement),
         ("Challenger", result.challenger.statement if result.challenger else ""),
         *(("Bias", bias) for bias in result.biases),

@@ -19,6 +19,8 @@ from jurat.record.labelled.rows import RowsOf, RowText, has_outputs, headings_of
 from jurat.record.labelled.sheets import SPANS, Said, marked, read_sheet, said_in, spans_beside
 from jurat.record.model import Record
 
+_SAME_SAVE_SECONDS = 1
+"""A checkout writes its files within about this long."""
 _Found = dict[str, list[RowText | Record]]
 """What each of a sheet's ids could mean."""
 
@@ -102,7 +104,19 @@ class _Loader:
             self.notes.append(f"{sheet}: left out {len(ids):,} ids that name no row or record: {listed(sorted(ids))}.")
         for said in verdicts:
             if meant := found.get(spelling(said.id)):
-                yield _entry(said, _only(meant, said), spans)
+                yield _entry(said, self._as_it_was_judged(_only(meant, said), sheet, saved), spans)
+
+    def _as_it_was_judged(self, text: RowText | Record, sheet: Path, saved: str) -> RowText | Record:
+        """A regression suite keeps its ids and writes new outputs, of which an older sheet knows nothing."""
+        if isinstance(text, Record) or text.file.stat().st_mtime <= sheet.stat().st_mtime + _SAME_SAVE_SECONDS:
+            return text
+        if not (earlier := self._reviews.replaced_since(text, saved)):
+            return text
+        note = (
+            f"{text.file} has changed since {sheet} was saved, so its verdicts are taken to be on the earlier outputs."
+        )
+        self.notes += [note] * (note not in self.notes)
+        return earlier
 
     def _beside(self, sheet: Path) -> list[Path]:
         """The data sets in the sheet's folder. Other files there are none of Jurat's business."""

@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 
 import jiter
 
+from jurat.artifact.inputs import name_of
 from jurat.common.config import SUMMARIES
 from jurat.common.errors import InputError
 from jurat.common.files import read_bytes
@@ -18,6 +19,7 @@ from jurat.common.tables import spelling
 from jurat.record.history import History
 from jurat.record.labelled.label_sheet import OVERALL, as_typed, label_rows, text_hash
 from jurat.record.labelled.model import DEFECT, NO_DEFECT, Labelled, Work
+from jurat.record.labelled.rows import RowText
 from jurat.record.labelled.words import verdict_word
 from jurat.record.model import Record
 from jurat.verdict.findings import Decision, Place
@@ -66,6 +68,18 @@ class Archive:
                 if record.stamp.date <= moment:
                     break
             yield from filter(None, [record])
+
+    def replaced_since(self, row: RowText, moment: str) -> Record | None:
+        """The review that this row's id stood for at that moment, if the row has been given another text since."""
+        found = [record for record in self.named(row.id, moment) if record.stamp.date <= moment]
+        works, now = [work_of(record) for record in found], row.work
+        if now.text_key in {work.text_key for work in works}:
+            return None
+        for record, then in sorted(zip(found, works, strict=True), key=lambda pair: pair[0].stamp.date, reverse=True):
+            same_file = record.stamp.row and record.stamp.row.dataset == name_of(row.file)
+            if same_file or (now.input_key and then.key[1:] == now.key[1:]):
+                return record
+        return None
 
     def decisions(self) -> Iterator[Labelled]:
         """For each version of each text, what stands in its last record."""

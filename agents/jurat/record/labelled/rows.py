@@ -12,6 +12,7 @@ from jurat.artifact.dataset_columns import Columns, plain_name
 from jurat.artifact.document import clean
 from jurat.artifact.model import Artifact
 from jurat.artifact.read import read_artifact
+from jurat.artifact.sending import withheld
 from jurat.common.errors import InputError
 from jurat.record.labelled.model import Work
 
@@ -39,6 +40,10 @@ class RowText:
         row, folder = self.row, self.file.parent
         if row.problem:
             raise InputError(row.problem)
+        named = [folder / name for name in (*row.paths, *row.context_files)]
+        # A checked-out jurat.toml may name this data set, so its rows reach no more than naming its folder would.
+        for path, barred in withheld(named, folder).items() if named else ():
+            raise InputError(f"{self.file}: line {row.line}: {path} can't be a precedent, since it is {barred.cause}")
         text = clean(row.output or "")
         if row.paths or row.conversation or "data:" in text:  # any other output is read as it stands
             text = text_of(read_artifact([folder / path for path in row.paths] or row.artifact))

@@ -11,6 +11,7 @@ from jurat.artifact.dataset_values import as_text, unpacked
 from jurat.common.errors import InputError
 from jurat.common.tables import column_names, listed, read_table, spelling
 from jurat.record.labelled.label_sheet import OVERALL, as_typed
+from jurat.record.labelled.rows import headings_of
 from jurat.record.labelled.words import COMMENT_COLUMNS, VERDICT_COLUMNS
 
 ID_COLUMNS = ("id item item_id", "row_id example_id case_id artifact document doc file filename file_name path")
@@ -100,7 +101,8 @@ def read_sheet(file: Path) -> list[Said]:
 def spans_beside(file: Path) -> dict[str, list[tuple[int, int]]]:
     """The characters that people marked, by id, from a `spans.csv` with the columns id, start and end."""
     path, spans = file.with_name(SPANS), defaultdict(list)
-    for row in read_table(path, ("id", "start", "end")) if path.is_file() else ():
+    has_spans = path.is_file() and {"id", "start", "end"} <= headings_of(path, {})
+    for row in read_table(path, ("id", "start", "end")) if has_spans else ():
         try:
             spans[spelling(row.cells["id"])].append((int(row.cells["start"]), int(row.cells["end"])))
         except ValueError:
