@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 from xml.etree.ElementTree import Element
 
-import cssselect2
+import cssselect2  # type: ignore[import-untyped]
 import tinycss2
 from tinycss2.color3 import RGBA, parse_color
 
@@ -84,7 +84,7 @@ class Cascade:
     def generated(self, element: Element, pseudo: str) -> str:
         """The words that `::before` or `::after` adds, such as a tick or "DRAFT"."""
         values = [value for name, value, _ in self._matched.get((element, pseudo), ()) if name == "content"]
-        tokens = tinycss2.parse_component_value_list(values[-1]) if values else []
+        tokens: list[Any] = tinycss2.parse_component_value_list(values[-1]) if values else []
         if any(token.type == "function" and token.lower_name.startswith("counter") for token in tokens):
             return ""  # a list's number, which the reader gives
         return "".join(token.value for token in tokens if token.type == "string")
@@ -148,8 +148,10 @@ def _apply(declared: Declarations, parent: Style) -> Style:
         style = replace(style, script=values["vertical-align"])
     if "color" in values:
         ink = parse_color(values["color"])
-        is_known = isinstance(ink, RGBA)
-        style = replace(style, ink=ink[:3] if is_known else None, clear_ink=is_known and ink.alpha < 0.05)
+        if isinstance(ink, RGBA):
+            style = replace(style, ink=ink[:3], clear_ink=ink.alpha < 0.05)
+        else:
+            style = replace(style, ink=None, clear_ink=False)
     for name in ("background", "background-color", "background-image"):
         ground = parse_color(values[name]) if values.get(name, "none") != "none" else RGBA(0, 0, 0, 0)
         if not isinstance(ground, RGBA) or ground.alpha:

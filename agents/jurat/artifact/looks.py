@@ -35,8 +35,8 @@ def wrap(text: str, look: Look) -> str:
         return text and _HIDDEN[0] + text + _HIDDEN[1]
     words = text.strip()
     marked = words
-    for applies, (opening, closing) in ((look.raised, _RAISED), (look.lowered, _LOWERED), (look.struck, _STRUCK)):
-        marked = opening + marked + closing if applies else marked
+    for applies, ends in ((look.raised, _RAISED), (look.lowered, _LOWERED), (look.struck, _STRUCK)):
+        marked = ends[0] + marked + ends[1] if applies else marked
     return text.replace(words, marked, 1) if words else text
 
 
