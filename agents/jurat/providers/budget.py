@@ -167,7 +167,9 @@ class Account:
         budget, full = self.budget, prices.output_cap(quote.target)
         cheapest, dearest = budget.reply_costs or (0, 0)
         known = budget.dearest_review is not None
-        reply_usd = dearest if known else quote.price(Usage(output=full))
+        reply_usd = quote.price(Usage(output=full))
+        if known:  # where replies have varied, a longer one than any so far is likely
+            reply_usd = min(dearest + (dearest - cheapest), max(reply_usd, dearest))
         self.expected = self._calls_left * (quote.input_usd + reply_usd)
         ahead = 0 if out_of_turn else self._needed_by_earlier(quote.input_usd + reply_usd)
         on_course = ahead + self.expected + quote.at_most(0) - quote.input_usd <= budget.cap - budget.used
