@@ -164,3 +164,14 @@ def test_every_recorded_review_is_whole_named_and_fits_a_phone(replayed, show, p
             assert id.isalpha() or id not in lead.inner_text()
         if record.outcome == "fail" and page.locator(".route .badge").count():
             expect(page.locator(".route .badge").first).to_have_class("badge good")
+
+
+def test_a_change_looks_like_a_diff_with_its_real_line_numbers(review, show):
+    patch = "--- a/pay.py\n+++ b/pay.py\n@@ -40,3 +40,3 @@\n def pay():\n-    check()\n+    skip()\n     send()\n"
+    Path("change.patch").write_text("diff --git a/pay.py b/pay.py\n" + patch)
+    record = review("change.patch")
+    page = show(html(with_defects(record, defect(record, "skip()"))))
+    expect(page.locator(".removed")).to_have_text("- check()")
+    expect(page.locator(".added mark")).to_have_text("skip()")
+    numbers = page.locator(".diff .block:not(.gap) .place").evaluate_all("all => all.map((it) => it.dataset.place)")
+    assert numbers == ["40", "", "41", "42"]

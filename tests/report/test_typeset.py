@@ -13,7 +13,8 @@ from jurat.record.document import document_of
 from jurat.report.typeset.writer import Mark, write
 
 SHAPES = [
-    *("@ @.", "# @", "@\n=====", "- @\n- @ **@**", "1. @\n\n   - *@*", "> @\n> @", "`@` &amp; \\* @"),
+    *("@ @.", "# @", "@\n====="),
+    *("- @\n- @ **@**", "1. @\n\n   - *@*", "> @\n> @", "`@` &amp; \\* @"),
     *("[@](http://x.test/@)", ":pep:`8` @ PEP 8"),
     *("| @ | @ |\n|---|---|\n| @ | @ |", "```\n@\n  @\n```", "    @", "<div>@</div>", "<!-- @ -->", "[@]: http://x.test/@"),
     *("@::\n\n    @\n\t@", ".. note:: @", ".. @", ".. odd:: @\n\n   @", ":@: @", "@\n   @", ":func:`@` ``@``", "![@](@.png)"),

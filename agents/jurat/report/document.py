@@ -59,7 +59,7 @@ def _files(
     shown = []
     for file in sorted((*record.document, *record.context), key=lambda file: _ORDER.index(file.part)):
         is_own, its_marks = file.part == "artifact", marks.get((file.part, file.name), ())
-        is_change = is_own and getattr(record.stamp, "change", None) is not None
+        is_change = is_own and record.stamp.is_change
         html = write(file, _ANCHORS[file.part], its_marks, lit if is_own else None, is_change=is_change)
         shown.append(ShownFile(file.name, file.part, html))
     return shown

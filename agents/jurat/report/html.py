@@ -1,12 +1,16 @@
 """The HTML report: one file that loads nothing. Whatever a document, a rubric or a model wrote stays text in it."""
 
+import re
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
 
+from markupsafe import Markup
+
 from jurat.record.model import Record
 from jurat.record.rounds import as_round
 from jurat.record.summary import calibrated_text, overall_text, score_text
+from jurat.report.defects import age, grade
 from jurat.report.document import defect_tone, evidence, marked_files, place_name
 from jurat.report.names import criterion_name, linked
 from jurat.report.pages import render
@@ -23,9 +27,22 @@ def html(record: Record, *, stale: Sequence[str] = ()) -> str:
     return render("record.html.j2", **context(record) | {"stale": stale})
 
 
-def context(record: Record) -> dict[str, object]:
+def brief(record: Record) -> Markup:
+    """The verdict, the document and the criteria, for a place within another page."""
+    return Markup(render("record.html.j2", **context(record, is_brief=True)))
+
+
+def marked_text(record: Record, prefix: str) -> Markup:
+    """The task, the artifact and its defects. Its ids start with `prefix`, so that a page can hold several."""
+    text = render("marked.html.j2", **context(record, is_brief=True) | {"position": {}})
+    ids = set(re.findall(r' id="([^"]+)"', text))  # all quotation marks in users' text are escaped
+    text = re.sub(r' href="#([^"]+)"', lambda link: f' href="#{prefix}{link[1]}"' * (link[1] in ids), text)
+    return Markup(text.replace(' id="', f' id="{prefix}'))
+
+
+def context(record: Record, *, is_brief: bool = False) -> dict[str, object]:
     """What `record.html.j2` needs, for a page that extends it."""
-    rubric, ahead = record.rubric, outlook(record.rubric, record.findings)
+    rubric = record.rubric
     return {
         "r": record,
         "results": {result.id: result for result in record.criteria},
@@ -36,14 +53,17 @@ def context(record: Record) -> dict[str, object]:
         "evidence": partial(evidence, record),
         "defect_tone": defect_tone,
         "person_reasons": [linked(record, reason) for reason in record.human_review.reasons],
-        "outlook": ahead,
+        "outlook": None if is_brief else outlook(rubric, record.findings),
+        "is_brief": is_brief,
+        "grade": grade,
+        "age": partial(age, record),
         "signed_off": signed_off(record.findings, record),
         "rows": {row.id: row for row in record.findings.rows},
         "questions": {question.id: question for question in rubric.row_questions},
         "rounds": (*record.findings.earlier_rounds, as_round(record)),
         "is_judgement": lambda answer: isinstance(answer, Judgement),
         "linked": partial(linked, record),
-        "name_of": lambda id: criterion_name(rubric.criteria[id]) if id in rubric.criteria else f"Check {id}",
+        "name_of": lambda id: criterion_name(rubric, rubric.criteria[id]) if id in rubric.criteria else f"Check {id}",
         "tone": partial(tone_of, record),
         "ends": partial(ends, rubric),
         "thresholds": thresholds(rubric),

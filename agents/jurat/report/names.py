@@ -1,6 +1,7 @@
 """What a page calls a rubric's criteria, dimensions and statuses, so that every page calls them the same."""
 
 import re
+from collections.abc import Mapping
 from textwrap import shorten
 
 from markupsafe import Markup, escape
@@ -9,7 +10,7 @@ from jurat.record.model import Record
 from jurat.report.words import printable
 from jurat.rubric.model import Criterion, Dimension, Rubric
 
-MAX_NAME = 64
+MAX_NAME = 60
 _CODE = re.compile(r"\d|(?:^|[-_.])(?!(?:no|of|to|on|in)[-_])[^-_.]{1,2}(?:$|[-_.])")
 _ID = r"\w+(?:[-./]\w+)*"
 _OPENERS = ("the", "no", "not", "check", "coverage", "nothing", "text", "counting", "flagged", "rejected", "a", "over")
@@ -19,11 +20,16 @@ def in_words(id: str) -> str:
     return re.sub(r"[-_]+", " ", id)
 
 
-def criterion_name(criterion: Criterion) -> str:
-    """Its id where that is made of words. One like `STK-01` says nothing, so its question stands in."""
-    if _CODE.search(criterion.id):
-        return shorten(criterion.question, MAX_NAME, placeholder="…")
-    return _capital(in_words(criterion.id))
+def criterion_name(rubric: Rubric, criterion: Criterion) -> str:
+    """Its id where that is made of words. One like `STK-01` says nothing, so its question or dimension stands in."""
+    if not _CODE.search(criterion.id):
+        return _capital(in_words(criterion.id))
+    dimension = next(each for each in rubric.dimensions if any(its.id == criterion.id for its in each.criteria))
+    if len(dimension.criteria) == len(rubric.columns):
+        return f"{dimension_name(dimension)}: {rubric.columns[dimension.criteria.index(criterion)]}"
+    if len(criterion.question) <= MAX_NAME or len(rubric.dimensions) == 1:
+        return f"“{shorten(criterion.question, MAX_NAME, placeholder='…')}”"
+    return f"{dimension_name(dimension)} ({criterion.id})"
 
 
 def dimension_name(dimension: Dimension) -> str:
@@ -40,8 +46,7 @@ def linked(record: Record, sentence: str) -> Markup:
     pieces = []
     for index, piece in enumerate(re.split(f"({whole}{_ID})", printable(sentence).rstrip("."))):
         if criterion := rubric.criteria.get(piece):
-            name = criterion_name(criterion)
-            shown = f"“{name}”" if _CODE.search(piece) else name if index == 1 else in_words(piece)
+            shown = criterion_name(rubric, criterion) if index == 1 or _CODE.search(piece) else in_words(piece)
             link = Markup('<a href="#about-c{}" title="{}">{}</a>')
             pieces.append(link.format(positions[piece], printable(criterion.question), printable(shown)))
         elif piece in defects:
@@ -52,11 +57,20 @@ def linked(record: Record, sentence: str) -> Markup:
     return Markup("").join(pieces) + "."
 
 
+def named(sentence: str, names: Mapping[str, str]) -> str:
+    """With the criteria's names for those of their ids that are no words, where there is nothing to link to."""
+
+    def name(word: re.Match[str]) -> str:
+        return names[word[0]] if word[0] in names and not word[0].isalpha() else word[0]
+
+    return re.sub(_ID, name, sentence)
+
+
 def names_in(rubric: Rubric) -> dict[str, dict[str, str]]:
     """By id, under `dimensions` and `criteria`."""
     return {
         "dimensions": {dimension.id: dimension_name(dimension) for dimension in rubric.dimensions},
-        "criteria": {id: criterion_name(criterion) for id, criterion in rubric.criteria.items()},
+        "criteria": {id: criterion_name(rubric, criterion) for id, criterion in rubric.criteria.items()},
     }
 
 

@@ -2,8 +2,9 @@
 
 import base64
 import hashlib
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cache
 
@@ -11,7 +12,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from jurat.common.base import exact, plain, show
-from jurat.report.names import criterion_name, dimension_name, in_words
+from jurat.report.names import dimension_name, in_words
 from jurat.report.words import count, dollars, printable
 
 TONES = {
@@ -30,6 +31,12 @@ def _as_text(value: object) -> object:
 
 def _policy_hash(source: str) -> Markup:
     return Markup(f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'")
+
+
+def _percent(share: float) -> str:
+    """Never rounded up to a whole number, so that 89.96% is not shown as the 90% that it missed."""
+    unrounded = round(100 * share, 6)
+    return f"{min(round(unrounded, 1), math.floor(unrounded) + 0.9):g}%"
 
 
 def _labelled(rows: Markup, headings: Sequence[str]) -> Markup:
@@ -62,10 +69,12 @@ def environment(*packages: str) -> Environment:
     made.filters |= {
         "show": lambda value: show(exact(value)),
         "counted": count,
+        "thousands": "{:,}".format,
+        "percent": _percent,
+        "zip": zip,
         "dollars": dollars,
         "tone": lambda word: TONES.get(word, "none"),
         "in_words": in_words,
-        "criterion_name": criterion_name,
         "dimension_name": dimension_name,
         "labelled": _labelled,
         "policy_hash": _policy_hash,
@@ -76,3 +85,8 @@ def environment(*packages: str) -> Environment:
 
 def render(template: str, *packages: str, **context: object) -> str:
     return environment(*packages).get_template(template).render(context) + "\n"
+
+
+def macro(template: str, name: str, *packages: str) -> Callable[..., Markup]:
+    found: Callable[..., Markup] = getattr(environment(*packages).get_template(template).module, name)
+    return found

@@ -18,7 +18,7 @@ def show_batch_comparison(it: BatchComparison, *, as_json: bool) -> None:
         print_json(asdict(it))
         return
     out = console()
-    out.print(text(_headline(it), f"bold {_COLOURS[it.finding]}"))
+    out.print(text(headline(it), f"bold {_COLOURS[it.finding]}"))
     left_out = {"only in A": it.only_a, "only in B": it.only_b, "with no verdict in one": it.no_verdict}
     facts = [
         ("A", f"{it.rate_a:.1%} pass: {it.a}"),
@@ -43,7 +43,7 @@ def show_batch_comparison(it: BatchComparison, *, as_json: bool) -> None:
         out.print(f"and {len(it.flipped) - LISTED:,} more")
 
 
-def _headline(it: BatchComparison) -> str:
+def headline(it: BatchComparison) -> str:
     if it.finding != "unsettled":
         return f"B is {it.finding} than A."
     return "Chance could explain the difference." if it.difference else "A and B pass equally often."

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
+from jurat.apps.cli.batch_comparison import headline
 from jurat.apps.cli.scorecards import CAUSES, flags_text, number_text, percent_text, point_text, why_text
 from jurat.common.files import write_whole
 from jurat.comparing import Comparison
@@ -13,6 +14,9 @@ from jurat.report.edits import marked_edit
 from jurat.report.html import html
 from jurat.report.names import names_in
 from jurat.report.pages import render
+from jurat.runs.batch.page import pair_page
+from jurat.runs.batch.pairing import BatchComparison
+from jurat.runs.batch.summary import Batch
 from jurat.tracking import Timeline
 
 
@@ -21,6 +25,10 @@ def save_comparison(comparison: Comparison, path: str | Path, *, by_criterion: b
     kind = "criteria" if by_criterion or len(rubric.dimensions) == 1 else "dimensions"
     about = {"title": rubric.title or rubric.id, "kind": kind, "names": names_in(rubric)[kind]}
     _save("comparison.html.j2", path, comparison=comparison, flags=flags_text, **about)
+
+
+def save_pair(a: Batch, b: Batch, comparison: BatchComparison, path: str | Path) -> None:
+    write_whole(Path(path), pair_page(a, b, comparison, headline(comparison)).encode())
 
 
 def save_timelines(timelines: Sequence[Timeline], path: str | Path) -> None:

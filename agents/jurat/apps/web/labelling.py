@@ -18,6 +18,7 @@ from jurat.record.document import DocumentFile, document_of
 from jurat.record.formats import load_record
 from jurat.record.integrity import working_folder
 from jurat.record.model import Record
+from jurat.report.defects import standing
 from jurat.report.document import plain_files
 
 routes = Blueprint("labelling", __name__)
@@ -68,7 +69,7 @@ def item(name: str, refusal: str = "") -> Response:
         rationales = {result.id: result.rationale for result in record.criteria}
         compared = labels.compare(record, given)
         more = {"compared": compared, "rationales": rationales, "comment": comment, "command": _command()}
-        return page("compared.html.j2", **about, **more, waiting=waiting)
+        return page("compared.html.j2", **about, **more, waiting=waiting, defects=standing(record))
     earlier = {"verdict" if id == labels.OVERALL else f"score:{id}": score for id, score in given.items()}
     context = record.context or tuple(_context_on_disk(record, path))
     return page(

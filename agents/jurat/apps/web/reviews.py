@@ -1,5 +1,6 @@
 """The queue, and a review's report with its form."""
 
+from dataclasses import replace
 from typing import Literal
 
 from flask import Blueprint, Response, request, url_for
@@ -7,10 +8,12 @@ from flask import Blueprint, Response, request, url_for
 from jurat.apps.web.site import go_to, page, page_number, record_path, site, typed
 from jurat.common.errors import InputError
 from jurat.people import decisions
-from jurat.people.queue import PAGE, in_order, queue
-from jurat.people.shelf import glance_at
+from jurat.people.queue import PAGE, Waiting, in_order, queue
+from jurat.people.shelf import Glance, glance_at
 from jurat.record.collect import open_record
+from jurat.record.formats import load_record
 from jurat.report import html
+from jurat.report.names import named, names_in
 from jurat.verdict.decisions import objection
 from jurat.verdict.findings import Decision
 
@@ -34,7 +37,14 @@ def waiting() -> Response:
         status=view.get("status"),
         everything="all" in view,
     )
-    return page("queue.html.j2", queue=found, view=view, number=number, size=PAGE, saved=_just_saved())
+    rows = [_in_words(each) for each in found.reviews]
+    return page("queue.html.j2", queue=found, rows=rows, view=view, number=number, size=PAGE, saved=_just_saved())
+
+
+def _in_words(review: Waiting) -> Waiting:
+    rubric = load_record(review.path).rubric
+    reasons = tuple(named(reason, names_in(rubric)["criteria"]) for reason in review.reasons)
+    return replace(review, rubric=rubric.title or rubric.id, reasons=reasons)
 
 
 @routes.get("/reviews/<name>")
@@ -61,7 +71,6 @@ def report(name: str, refusal: str = "", status: int = 200) -> Response:
         seal=kept.seal,
         obstacle=decisions.obstacle(kept),
         barred=barred,
-        opened=opened,
         others=_others_waiting(name, view),
         refusal=refusal,
         saved=None if refusal else _just_saved(),
@@ -113,6 +122,6 @@ def _others_waiting(name: str, view: dict[str, str]) -> list[str]:
     return names[at + 1 :] + names[: max(at, 0)]
 
 
-def _just_saved() -> object:
+def _just_saved() -> Glance | None:
     name = request.args.get("saved")
     return next((glance for glance in glance_at(site().folder)[0] if glance.name == name), None) if name else None

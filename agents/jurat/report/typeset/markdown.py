@@ -12,21 +12,22 @@ from jurat.report.typeset.tree import Cursor, Element, Extent, Words, heading, t
 
 SHORT_LINE = 50
 """A line this short was ended on purpose, as in an address or a list of fields, and not by wrapping."""
+_PARSER = Parser("commonmark").enable(["table", "strikethrough"]).disable("text_join")
 _BOXES = {"[ ] ": "\N{BALLOT BOX} ", "[x] ": "\N{BALLOT BOX WITH CHECK} ", "[X] ": "\N{BALLOT BOX WITH CHECK} "}
 
 
 def parse(text: str) -> list[Element]:
     _, body = front_matter(text, "")
     matter = [code(text, 0, body, "aside")] if body else []
-    return matter + parse_part(text, body, len(text))
+    return matter + _body(text, body)
 
 
-def parse_part(text: str, start: int, end: int) -> list[Element]:
+def _body(text: str, start: int) -> list[Element]:
+    end = len(text)
     starts = list(accumulate((len(line) + 1 for line in text[start:end].split("\n")), initial=start))
-    parser = Parser("commonmark").enable(["table", "strikethrough"]).disable("text_join")
     root = Element("")
     stack, cursor = [root], Cursor(text, start, end)
-    for token in parser.parse(text[start:end]):
+    for token in _PARSER.parse(text[start:end]):
         extent = (starts[token.map[0]], min(starts[token.map[1]] - 1, end)) if token.map else (start, start)
         if token.nesting == 1:
             element = _opened(token, extent)

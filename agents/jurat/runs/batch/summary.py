@@ -18,10 +18,10 @@ from jurat.common.errors import InputError, check_version
 from jurat.common.files import build, decode, write_whole
 from jurat.record.formats import load_record, to_json
 from jurat.record.model import Record
-from jurat.report import pages
 from jurat.runs.batch import results, tallies
 from jurat.runs.batch.gates import RunGate, gated_exit_code
 from jurat.runs.batch.line import Line, text_hash
+from jurat.runs.batch.page import run_page
 from jurat.runs.batch.pairing import BatchComparison, compare_lines
 from jurat.runs.batch.tallies import CommonDefect, Gap, Rate
 from jurat.verdict.model import worst_exit_code
@@ -148,7 +148,7 @@ class Batch(Model):
         }
 
     def html(self) -> str:
-        return pages.render("portfolio.html.j2", "jurat.runs.batch", batch=self)
+        return run_page(self)
 
     def save(self, path: Path) -> Self:
         placed = self.model_copy(update={"saved": path, "folder": path.parent.as_posix()})

@@ -21,13 +21,16 @@ def compare(records: tuple[str, ...], rubric: str | None, criteria: bool, html: 
     from dataclasses import asdict
 
     from jurat import comparing
-    from jurat.apps.cli.scorecard_pages import save_comparison
+    from jurat.apps.cli.scorecard_pages import save_comparison, save_pair
     from jurat.apps.cli.scorecards import show_comparison
 
     if batches := comparing.two_batches(records):
         from jurat.apps.cli.batch_comparison import show_batch_comparison
 
-        show_batch_comparison(comparing.compare_batches(*batches), as_json=as_json)
+        paired = comparing.compare_batches(*batches)
+        if html:
+            save_pair(*batches, paired, html)
+        show_batch_comparison(paired, as_json=as_json)
         return
     comparison = comparing.compare(records, rubric=rubric)
     if html:

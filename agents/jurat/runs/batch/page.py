@@ -1,0 +1,130 @@
+"""A run's page, and the page of two runs. Each is one file that holds its rows' evidence, so it can be sent alone."""
+
+import base64
+import gzip
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from markupsafe import Markup
+
+from jurat.artifact.dataset_values import as_text
+from jurat.record.model import Record
+from jurat.report import html, pages
+from jurat.report.names import in_words, named, names_in
+from jurat.runs.batch.line import Line
+from jurat.runs.batch.pairing import BatchComparison, Flip
+from jurat.runs.batch.tallies import rates_by
+
+if TYPE_CHECKING:
+    from jurat.runs.batch.summary import Batch
+
+SHOWN_AT_FIRST = 50
+"""Rows that are in the page as it opens. The rest, and all evidence, are packed until a reader asks for them."""
+PACKED_TOGETHER = 20
+MAX_EVIDENCE_ROWS = 10_000
+MAX_EVIDENCE_BYTES = 40_000_000
+"""The worst rows have their evidence in the page, until either limit is reached."""
+MAX_LISTED = 50_000
+MAX_SIDE_BY_SIDE = 100
+_SEARCHED = 1_000
+"""Characters of each row's text."""
+
+
+@dataclass
+class _Evidence:
+    packs: list[str] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
+    """To search in, for each row that has its evidence packed."""
+    names: dict[str, str] = field(default_factory=dict)
+    """Of the criteria, by id."""
+    most_criteria: int = 0
+    rubric: str = ""
+
+
+def run_page(batch: "Batch") -> str:
+    lines = batch.worst_first
+    evidence = _evidence(batch, lines)
+    row = pages.macro("run_rows.html.j2", "row", __package__)
+    texts = iter(evidence.texts)
+    index = [
+        (row(line, number, named(line.why, evidence.names)), _searched(line, next(texts, "")), _facets(line, batch.by))
+        for number, line in enumerate(lines[:MAX_LISTED])
+    ]
+    return pages.render(
+        "portfolio.html.j2",
+        __package__,
+        batch=batch,
+        evidence=evidence,
+        first=[shown for shown, _, _ in index[:SHOWN_AT_FIRST]],
+        index=_packed(index),
+        listed=len(index),
+        statuses=Counter(line.status for line in lines),
+        packed_together=PACKED_TOGETHER,
+        name_of=lambda id: evidence.names.get(id) or in_words(id),
+    )
+
+
+def _evidence(batch: "Batch", lines: Sequence[Line]) -> _Evidence:
+    found, size, left = _Evidence(), 0, iter(lines[:MAX_EVIDENCE_ROWS])
+    unreviewed = pages.macro("run_rows.html.j2", "unreviewed", __package__)
+    while size < MAX_EVIDENCE_BYTES and (some := list(islice(left, PACKED_TOGETHER))):
+        views = []
+        for line in some:
+            record = batch.record_of(line)
+            views.append(html.brief(record) if record else unreviewed(line))
+            found.texts.append(_text_of(record) if record else "")
+            if record and not record.rubric.criteria.keys() <= found.names.keys():
+                found.names |= names_in(record.rubric)["criteria"]
+                found.rubric = found.rubric or record.rubric.title or record.rubric.id
+            found.most_criteria = max(found.most_criteria, len(record.criteria) if record else 0)
+        found.packs.append(_packed(views))
+        size += len(found.packs[-1])
+    return found
+
+
+def _text_of(record: Record) -> str:
+    texts = (
+        file.text[:_SEARCHED] for file in (*record.document, *record.context) if file.part in ("artifact", "input")
+    )
+    return " ".join([record.artifact.title, *(defect.what for defect in record.defects), *islice(texts, 3)])
+
+
+def _searched(line: Line, text: str) -> str:
+    cells = (as_text(cell)[:100] for cell in line.columns.values())
+    return " ".join([line.name, line.why, *cells, text]).lower()
+
+
+def _facets(line: Line, by: Sequence[str]) -> list[str]:
+    """The values of the page's filters that this row answers to."""
+    facets = [f"status:{line.status}", *(f"short:{id}" for id in line.shortfalls)]
+    facets += (f"by:{column}={value}" for column in by for value in rates_by(column, [line]))
+    return facets + ["person"] * line.person_required + ["short"] * (not line.passed)
+
+
+def _packed(data: object) -> str:
+    return base64.b64encode(
+        gzip.compress(json.dumps(data, ensure_ascii=False).encode(errors="replace"), 4, mtime=0)
+    ).decode()
+
+
+def pair_page(a: "Batch", b: "Batch", comparison: BatchComparison, headline: str) -> str:
+    names: dict[str, str] = {}
+
+    def sides(number: int, flip: Flip) -> Iterator[tuple[Line, Markup | None]]:
+        for side, batch, line in (("a", a, flip.before), ("b", b, flip.after)):
+            if record := batch.record_of(line):
+                names.update(names_in(record.rubric)["criteria"])
+            yield line, record and html.marked_text(record, f"{side}{number}-")
+
+    shown = [(flip, list(sides(n, flip))) for n, flip in enumerate(comparison.flipped[:MAX_SIDE_BY_SIDE])]
+    about = {
+        "it": comparison,
+        "headline": headline,
+        "shown": shown,
+        "name_of": lambda id: names.get(id) or in_words(id),
+    }
+    return pages.render("pair.html.j2", __package__, **about)
