@@ -144,8 +144,12 @@ def test_the_calibration_page_answers_on_its_first_screen(project, cli, show):
     for words in ("far agrees least", "least with people on style", "What to do next"):
         expect(page.locator("#answer").get_by_text(words)).to_be_in_viewport()
     expect(page.locator("#answer ol li").last).to_be_in_viewport()
-    expect(page.locator("#automate")).to_contain_text("No pass can stand without a person")
+    expect(page.locator("#automate")).to_contain_text("the panel's other verdicts need a person")
     said = page.locator("main").text_content()
-    assert [words for words in ("out of fold", "Fit (blend)", "Bold leaves out", "judge first") if words in said] == []
+    assert [
+        words
+        for words in ("out of fold", "Fit (blend)", "Bold leaves out", "judge first", "All of the panel")
+        if words in said
+    ] == []
     page.set_viewport_size({"width": 360, "height": 800})
     assert off_screen(page) == []

@@ -42,7 +42,7 @@ def plain_files(record: Record) -> list[ShownFile]:
 
 def marked_files(record: Record, notes: Mapping[str, Markup]) -> list[ShownFile]:
     """Each defect's note, by its id, is set under its first place. `for3` is evidence for the third criterion."""
-    marks, lit = defaultdict(list), defaultdict(list)
+    marks, lit = defaultdict(list), defaultdict[int, list[str]](list)
     for number, defect in enumerate(record.defects, 1):
         for place, mark in _marks(defect, number, notes.get(defect.id)) if defect.state != "dismissed" else ():
             marks[place.part, place.file].append(mark)

@@ -51,7 +51,7 @@ def _opened(token: Token, extent: Extent) -> Element:
     if token.tag in ("p", "tr"):
         return Element(token.tag, [], "tight" if token.hidden else "", extent)
     first = {"start": int(token.attrs["start"])} if "start" in token.attrs else {}
-    return Element(token.tag, attributes=dict(first))
+    return Element(token.tag, attributes=first)
 
 
 def _code(token: Token, text: str, extent: Extent) -> Element:

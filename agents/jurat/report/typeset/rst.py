@@ -79,7 +79,7 @@ class _Walk:
                 return [Element("blockquote", [name, *self.inside(node, 4)])]
             case _ if node.tagname in _CONTAINERS:
                 first = {"start": int(node["start"])} if "start" in node else {}
-                return [Element(_CONTAINERS[node.tagname], self.inside(node, level), attributes=dict(first))]
+                return [Element(_CONTAINERS[node.tagname], self.inside(node, level), attributes=first)]
             case _:
                 return self.inside(node, level)
 

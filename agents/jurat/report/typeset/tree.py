@@ -1,7 +1,7 @@
 """The tree that every format is parsed to. Its tags and classes come from our code, never from a document."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 Extent = tuple[int, int]
@@ -23,7 +23,7 @@ class Element:
     """Its classes in the stylesheet."""
     extent: Extent | None = None
     """Set on a block, such as a paragraph, a row or a line of code: what is numbered, lit and commented on."""
-    attributes: dict[str, str | int] = field(default_factory=dict)
+    attributes: Mapping[str, str | int] = field(default_factory=dict)
 
 
 def blocks(nodes: Iterable[Element | Words]) -> Iterator[tuple[Extent, Element]]:

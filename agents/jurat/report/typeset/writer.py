@@ -85,7 +85,7 @@ class _Writer:
         elif node.extent and not in_block:
             yield from self._block(node, node.extent)
         else:
-            yield _opening(node.tag, node.attributes | {"class": node.kind})
+            yield _opening(node.tag, {**node.attributes, "class": node.kind})
             for child in node.children:
                 yield from self.node(child, in_block=in_block)
             yield "" if node.tag == "br" else f"</{node.tag}>"

@@ -118,7 +118,7 @@ def pair_page(a: "Batch", b: "Batch", comparison: BatchComparison, headline: str
         for side, batch, line in (("a", a, flip.before), ("b", b, flip.after)):
             if record := batch.record_of(line):
                 names.update(names_in(record.rubric)["criteria"])
-            yield line, record and html.marked_text(record, f"{side}{number}-")
+            yield line, html.marked_text(record, f"{side}{number}-") if record else None
 
     shown = [(flip, list(sides(n, flip))) for n, flip in enumerate(comparison.flipped[:MAX_SIDE_BY_SIDE])]
     about = {
