@@ -228,7 +228,7 @@ def test_rescore_repeats_what_options_said(review, models):
 
 def test_validate_notices_an_altered_copy_of_the_document(review):
     record = review()
-    assert "coverage 100% · confidence high\n" in jurat.markdown(record)
+    assert "overall 4 of 4\n" in jurat.markdown(record)
     data = json.loads(record.saved.json.read_text())
     data["document"][0]["text"] = data["document"][0]["text"].replace("MongoDB", "Oracle!")
     record.saved.json.write_text(json.dumps(data | {"seal": seal_of(data)}))

@@ -9,7 +9,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
 from PIL import Image
@@ -121,6 +121,7 @@ def test_a_lower_score_that_still_passed_holds_nothing(judges, review):
         pytest.param(lambda review: review(refresh=True, judges=["compat/c"]), 1, id="another-panel"),
         pytest.param(lambda review: review(shutil.copy(DOC, "copy.md")), 1, id="a-copy"),
         pytest.param(lambda review: review(DOC.rename("new.md")), 1, id="renamed"),
+        pytest.param(lambda review: (edit("MySQL", "old"), review(DOC.rename("n.md")))[1], 4, id="renamed-and-edited"),
         pytest.param(lambda review: review(jurat.Inline(DOCUMENT)), 1, id="in-memory"),
         pytest.param(lambda review: review(context=jurat.Inline("A source.", "source.md")), 4, id="more-context"),
         pytest.param(lambda review: review(skip=["options"]), 4, id="part-of-the-rubric"),
@@ -187,7 +188,7 @@ def test_one_history_for_one_id(judges, review):
 def test_a_renamed_file_keeps_its_history(review, head):
     DOC.write_text(head + DOCUMENT)
     first = review(risk="high")
-    DOC.rename("new.md").write_text(head + DOCUMENT + "More." * bool(head))
+    DOC.rename("new.md").write_text(head + DOCUMENT + "More.")
     assert review("new.md", risk="high").saved.json == first.saved.json
     assert [(each.stale, each.path) for each in queue().reviews] == [((), first.saved.json.as_posix())]
 
@@ -312,4 +313,5 @@ def test_no_sequence_turns_a_fail_or_a_waiting_review_into_a_pass(judges, option
             if exit_code == 0:
                 assert self.said.get(self.wording, 0 if self.wording == "perhaps" else 4) == 4
 
-    run_state_machine_as_test(Sequences, settings=settings(max_examples=EXAMPLES, stateful_step_count=12))
+    quick = settings(max_examples=EXAMPLES, stateful_step_count=12, phases=[Phase.generate])  # shrinking takes minutes
+    run_state_machine_as_test(Sequences, settings=quick)

@@ -8,8 +8,9 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import lru_cache
-from itertools import count
+from itertools import chain, count, islice, pairwise
 from pathlib import Path
+from zlib import crc32
 
 from jurat.common.base import digest
 from jurat.common.errors import InputError
@@ -22,6 +23,10 @@ from jurat.record.model import Record
 from jurat.record.naming import file_stem, fresh_stem, is_row, scope_of, stated_id
 
 FILE_NAME = ".index"
+SKETCH, SKETCH_KEYS, SKETCHED_WORDS = 32, 4, 20_000
+"""How many hashes stand for a text, how many of them it can be found by, and how far it is read for them."""
+RIVALS = 20
+"""How many of the histories that share a key are looked at, the newest first."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,8 @@ class _Line:
     id: str | None
     words: str
     decided: bool
+    sketch: list[int]
+    """The lowest hashes of its pairs of words, by which an edited text is still known."""
 
     @classmethod
     def of(cls, record: Record) -> "_Line":
@@ -47,6 +54,7 @@ class _Line:
             id=own_id,
             words=digest([words, [file.blob for file in record.stamp.context_files]])[:32],
             decided=bool(record.findings.decisions),
+            sketch=[] if is_row(record) else _sketch(record),
         )
 
     @property
@@ -54,8 +62,23 @@ class _Line:
         known_by = {"inputs": "\0".join(self.inputs), "id": self.id, "words": self.words}
         return [(self.rubric, kind, value) for kind, value in known_by.items() if value]
 
+    @property
+    def sketch_keys(self) -> list[tuple[str, ...]]:
+        return [(self.rubric, "sketch", str(value)) for value in self.sketch[:SKETCH_KEYS]]
+
+    def likeness(self, other: "_Line") -> float:
+        """An estimate of the share of their text that they have in common."""
+        sample = sorted({*self.sketch, *other.sketch})[:SKETCH]
+        return len(set(sample).intersection(self.sketch, other.sketch)) / (len(sample) or 1)
+
     def __bytes__(self) -> bytes:
         return json.dumps(asdict(self)).encode() + b"\n"
+
+
+def _sketch(record: Record) -> list[int]:
+    words = chain.from_iterable(file.text.split(maxsplit=SKETCHED_WORDS) for file in record.document)
+    pairs = pairwise(islice(words, SKETCHED_WORDS))
+    return sorted({crc32(f"{first} {second}".encode()) for first, second in pairs})[:SKETCH]
 
 
 class Index:
@@ -72,11 +95,13 @@ class Index:
         self._decided: dict[tuple[str, ...], set[str]] = defaultdict(set)
 
     def name_for(self, record: Record) -> str:
-        """That of the history with its id, or else with its paths, or else of the file that it was before a rename."""
+        """That of the history with its id, or else its paths, or else of a file much like it that is gone."""
         if is_row(record):
             return fresh_stem(record)
         new = _Line.of(record)
-        names = dict.fromkeys(name for key in new.keys for name in reversed(self._names.get(key, {})))
+        names = dict.fromkeys(
+            name for key in (*new.keys, *new.sketch_keys) for name in islice(reversed(self._names.get(key, {})), RIVALS)
+        )
         others = [line for name in names if (line := self._latest[name]).scope == new.scope]
         same_id = [line for line in others if line.id == new.id and new.id]
         same_paths = [line for line in others if line.inputs == new.inputs and new.inputs]
@@ -85,7 +110,8 @@ class Index:
             return line.name
         if new.inputs:
             base = working_folder(record, self._path)
-            for line in (*same_id, *(line for line in others if line.words == new.words)):
+            alike = [line for line in others if line.words == new.words or line.likeness(new) >= 1 / 2]
+            for line in (*same_id, *sorted(alike, key=new.likeness, reverse=True)):
                 if line.inputs and not any((base / name).exists() or "*" in name for name in line.inputs):
                     return line.name
         stems = (fresh_stem(record, attempt) for attempt in count())
@@ -119,10 +145,11 @@ class Index:
 
     def _learn(self, line: _Line) -> None:
         self._latest[line.name] = line
-        for key in line.keys:
+        for key in (*line.keys, *line.sketch_keys):
+            self._names[key].pop(line.name, None)
             self._names[key][line.name] = None
-            if line.decided:
-                self._decided[key].add(line.name)
+        for key in line.keys if line.decided else ():
+            self._decided[key].add(line.name)
 
     def _from_records(self) -> bytes:
         lines = []

@@ -90,7 +90,8 @@ def tally(record: Record) -> str:
     if not record.defects:
         return ""
     major = sum(defect.severity == "major" for defect in listed)
-    text = (count(len(listed), "defect") if listed else "no defects") + (f" ({major} major)" if major else "")
+    text = count(len(listed), "major defect" if major == len(listed) else "defect") if listed else "no defects"
+    text += f" ({major} major)" if 0 < major < len(listed) else ""
     dismissed = len(record.defects) - len(listed)
     return text + (f", {dismissed} dismissed" if dismissed else "")
 
