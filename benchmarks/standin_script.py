@@ -1,5 +1,6 @@
 """What the stand-in models say: the word DEFECT is a major defect and earns the worst score. All else, the best."""
 
+import re
 from functools import cache
 
 from standin_requests import Asked, Json, defect, found, scored
@@ -10,7 +11,9 @@ WORD = "DEFECT"
 
 
 def reply(asked: Asked) -> Json:
-    """To any of a review's requests."""
+    """To any of a review's requests, and to `doctor`."""
+    if asked.role == "doctor":
+        return asked.answer(list) | {"agree": re.findall(r'The test word is "(\w+)"', asked.text)}
     if asked.role == "rows":
         return _rows(asked)
     faulty = [n for n, text in asked.whole_passages.items() if WORD in text and asked.marks.get(n) != "context"]

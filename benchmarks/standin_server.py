@@ -26,6 +26,8 @@ class Server(ThreadingHTTPServer):
         self.script = script
         self.context = 10_000_000
         """Tokens. A longer request is refused in its vendor's words."""
+        self.ollama_context = 4_096
+        """Tokens. Under `/ollama`, a longer request is cut to half of it in silence."""
         self.last_path = ""
         self.refused = 0
 
@@ -49,7 +51,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self._respond(refused[0], {}, "application/json", json.dumps(refused[1]).encode())
         raw, response = chat_response(asked, self.server.script(asked))
         if raw.status == 200:
-            response = in_dialect(path, restyled(path, response))
+            response = in_dialect(path, restyled(path, response, self.server.ollama_context))
             if body.get("stream") or path.endswith("-stream"):
                 return self._respond(200, raw.headers, *streamed(path, response))
         return self._respond(raw.status, raw.headers, "application/json", json.dumps(response).encode())

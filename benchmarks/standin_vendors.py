@@ -15,7 +15,6 @@ Refusal = tuple[int, Any]
 
 MOST_PROPERTIES = 68
 """The most that Anthropic has been seen to compile. Gemini's budget is not published, and gets the same."""
-OLLAMA_CONTEXT = 4_096
 _CLAUDE_REFUSES = {"maxItems", "minimum", "maximum", "minLength", "maxLength", "oneOf", "not", "prefixItems"}
 _OPENAI_REFUSES = {"allOf", "oneOf", "not", "if", "prefixItems"}
 _OUTPUT_LIMITS = {"deepseek-chat": 8_192, "gpt-4o": 16_384}
@@ -54,11 +53,11 @@ def refusal(path: str, model: str, body: Json, tokens: int, context: int) -> Ref
     return None
 
 
-def restyled(path: str, response: Json) -> Json:
+def restyled(path: str, response: Json, ollama_context: int) -> Json:
     """A Chat Completions reply with its vendor's habits."""
     vendor, usage = vendor_of(path), response["usage"]
-    if vendor == "ollama" and usage["prompt_tokens"] > OLLAMA_CONTEXT:
-        usage["prompt_tokens"] = OLLAMA_CONTEXT // 2
+    if vendor == "ollama" and usage["prompt_tokens"] > ollama_context:
+        usage["prompt_tokens"] = ollama_context // 2
     if vendor == "gemini":
         usage["total_tokens"] = usage["prompt_tokens"] + usage["completion_tokens"] + 500  # its thinking
     if vendor in ("gemini", "openrouter"):

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from jurat.engine.review import Review, areview, plan, review
     from jurat.improving.run import Improvement, improve
     from jurat.people.scoring import score
+    from jurat.providers.base import Request
+    from jurat.providers.table import add_provider
     from jurat.record.calibration_file import load_calibration
     from jurat.record.formats import load_record
     from jurat.record.locks import Lock, lock, verify_lock
@@ -49,6 +51,7 @@ __all__ = [
     "Probe",
     "Prompt",
     "Record",
+    "Request",
     "Review",
     "Rubric",
     "Suite",
@@ -56,6 +59,7 @@ __all__ = [
     "Verdict",
     "abatch",
     "add_check",
+    "add_provider",
     "add_reader",
     "apply_calibration",
     "areview",
@@ -85,6 +89,8 @@ _HOMES = {
     "artifact.check_custom": ["add_check"],
     "artifact.formats": ["add_reader"],
     "artifact.model": ["Inline"],
+    "providers.base": ["Request"],
+    "providers.table": ["add_provider"],
     "calibration.applying": ["CalibratedScores", "apply_calibration"],
     "calibration.calibrating": ["calibrate"],
     "calibration.result": ["CalibrationResult"],

@@ -6,6 +6,8 @@ from pathlib import Path
 import httpx
 import pytest
 
+from jurat.engine.passes import forms
+
 URL = "http://127.0.0.1:9/v1"
 
 
@@ -42,8 +44,13 @@ def test_each_configured_model_gets_one_call_and_one_bad_key_stops_no_other(cli,
 @pytest.mark.parametrize(
     ("content", "model", "expected", "code"),
     [
-        ('{"word": "marmalade"}', "a", {"structured output": "ok", "model": "ok", "price": "warning"}, 0),
-        ('{"word": "unknown"}', "b", {"structured output": "warning", "model": "warning"}, 0),
+        (
+            json.dumps(dict.fromkeys(forms.schema()["properties"], ("marmalade",))),
+            "a",
+            {"context": "ok", "structured output": "ok", "model": "ok", "price": "warning"},
+            0,
+        ),
+        ('{"agree": []}', "b", {"context": "warning", "structured output": "warning", "model": "warning"}, 0),
         ("Hello!", "a", {"structured output": "failed", "address": "ok"}, 1),
     ],
 )
@@ -52,6 +59,14 @@ def test_a_named_model(cli, httpx2_mock, content, model, expected, code):
     result = cli("doctor", "compat/a", "--base-url", URL, "--json")
     assert result.exit_code == code
     assert expected.items() <= results(result.stdout)["compat/a"].items()
+
+
+def test_a_real_reviews_schema_is_sent_and_a_small_context_is_found(cli, models, monkeypatch):
+    monkeypatch.setenv("OLLAMA_HOST", f"{models.origin}/ollama")
+    result = cli("doctor", "ollama/qwen3", "--json")
+    assert models.requests[0].body["response_format"]["json_schema"]["schema"] == forms.schema()
+    assert (result.exit_code, results(result.stdout)["ollama/qwen3"]["context"]) == (1, "failed")
+    assert "4,096" in result.stdout and "OLLAMA_CONTEXT_LENGTH" in result.stdout
 
 
 def test_a_name_that_is_no_model_is_bad_usage(cli):

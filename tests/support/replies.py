@@ -8,7 +8,7 @@ __all__ = ["Asked", "defect", "dispute", "found", "scored", "sound"]
 def sound(asked, score=4):
     """Every role done validly: the first passage is the evidence, and the challenger agrees."""
     if asked.role == "doctor":
-        return {"word": "marmalade"}
+        return asked.answer(list) | {"agree": ["marmalade"]}
     if asked.role == "rows":
         return asked.rows()
     first = asked.find()[:1]

@@ -47,6 +47,7 @@ def make_plan(job: Job, *, show_prompts: bool = False) -> Plan:
         if role in passes and target != EMBEDDED
         for call in _calls(job, role, target, queries or ())
     ]
+    costs = [prices.cost_range(call.target, call.usage) for call in calls]
     parts = [part for part in (artifact, case.input, case.context, case.reference) if part]
     names = (name for part in parts for name in (*(source.name for source in part.sources), *part.attachments))
     return Plan(
@@ -67,7 +68,8 @@ def make_plan(job: Job, *, show_prompts: bool = False) -> Plan:
         passes=passes,
         strategy="; ".join(_strategy(rubric, queries, _most_parts(calls), quick=case.quick)),
         calls=len(calls),
-        usd=total_usd([prices.cost(call.target, call.usage) for call in calls]),
+        usd=total_usd([each[0] if each else None for each in costs]),
+        most_usd=total_usd([each[1] if each else None for each in costs]),
         warnings=tuple(_warnings(job)),
         prompts=tuple(_prompts(calls, passes)) if show_prompts else (),
     )
@@ -152,7 +154,7 @@ def _warnings(job: Job) -> Iterator[str]:
     rubric, panel = job.case.rubric, job.panel
     yield from job.precedents.notes if job.precedents else ()
     yield from (f"{name} wrote the artifact, so it is left off the panel" for name in panel.dropped)
-    if len({identity(judge.model) for judge in panel.judges}) < rubric.min_judges:
+    if len({identity(judge.underlying) for judge in panel.judges}) < rubric.min_judges:
         yield f"the rubric needs {rubric.min_judges} distinct judges, so this review can't be verified"
     if any(c.min_tier for c in rubric.criteria.values()) and (
         untiered := [source.name for source in job.case.artifact.sources if not source.tier]

@@ -45,7 +45,9 @@ class Plan:
     strategy: str
     calls: int
     usd: float | None
-    """A rough estimate without retries, reasoning tokens or caching. None where a price is unknown."""
+    """A rough estimate with no thinking, retries or caching. None where a price is unknown."""
+    most_usd: float | None
+    """The same with long replies and much thinking."""
     warnings: tuple[str, ...]
     sent: tuple[str, ...]
     """The files that go to the models: the artifact's, then its context's."""

@@ -57,6 +57,7 @@ class Attempts:
                     kind = "adapted" if self._adapt(sent_to, request, error, reply) else error.kind
                 else:
                     kind = "refused" if reply and reply.stop == "refusal" else "invalid"
+                debug.note(sent_to, f"attempt {len(self.outcomes)} did not count ({kind})", str(error))
                 asked_wait = getattr(error, "retry_after", None) or 0
                 failures[kind] += 1
                 if failures[kind] >= ATTEMPTS.get(kind, 1) or asked_wait > MAX_WAIT:
@@ -139,7 +140,8 @@ class Attempts:
         except TimeoutError:
             raise timed_out from None
         except ProviderError as error:
-            debug.note(self.adapter.target, "failure", str(error))
+            if error.__cause__:  # raised by a user's own function
+                debug.log.debug("its cause", exc_info=error.__cause__)
             self.outcomes[-1] = error
             raise
         except OverBudget:

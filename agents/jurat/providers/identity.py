@@ -25,7 +25,7 @@ _NOISE = [
 ]
 # A word that names a model, or a tool built on one, and the families that it may stand for.
 _FAMILIES = {
-    **{word: {"claude"} for word in ("claude", "fable", "opus", "sonnet", "haiku")},
+    **{word: {"claude"} for word in ("claudecode", "claude", "fable", "opus", "sonnet", "haiku")},
     **{word: {"gpt"} for word in ("gpt", "chatgpt", "codex")},
     **{word: {"mistral"} for word in ("mistral", "mixtral", "codestral", "devstral", "magistral", "ministral")},
     **{word: {word} for word in ("gemini", "gemma", "llama", "qwen", "deepseek", "grok", "kimi", "glm", "phi")},
@@ -123,8 +123,10 @@ def _mentions_in(author: str) -> list[_Mention]:
     found = []
     for name in _BETWEEN_NAMES.split(author.casefold()):
         *prefixes, last = name.split("/")
-        found += [mention for part in (*prefixes, last) for mention in _mentions(_without_noise(part))]
-        words = set(_words(last.replace("open ai", "openai"))) - {"a", "an", "ai", "api", "model", "llm"}
+        found += [
+            mention for part in (*prefixes, last) for mention in _mentions(_without_noise(part)) or _mentions(part)
+        ]
+        words = set(_words(last.replace("open ai", "openai"))) - {"s", "a", "an", "ai", "api", "model", "llm"}
         if words and words <= _VENDORS.keys():
             found += [_Mention(frozenset(_VENDORS[word])) for word in words]
     # In "Claude Code (claude-opus-5-6)", the second name says which model the first is.

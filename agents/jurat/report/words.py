@@ -29,7 +29,9 @@ def dollars(usd: float | None) -> str:
     return f"${usd:.2f}" if usd >= 0.1 or not usd else f"${usd:.4f}"
 
 
-def roughly(usd: float | None) -> str:
+def roughly(usd: float | None, most: float | None = None) -> str:
+    if usd is not None and most and dollars(most) != dollars(usd):
+        return f"roughly {dollars(usd)} to {dollars(most)}"
     return dollars(usd) if usd is None else f"roughly {dollars(usd)}"
 
 

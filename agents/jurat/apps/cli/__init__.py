@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 
 import click
 
-from jurat.apps.cli import commands, repeats
+from jurat.apps.cli import commands, debug, repeats
 from jurat.common.errors import InputError
 
 _INTERRUPTED = "\nInterrupted. Finished calls are kept, and the same command carries on from them."
@@ -57,7 +57,9 @@ class _Commands(repeats.StrictGroup):
         return [module.name for module in pkgutil.iter_modules(commands.__path__)]
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
-        return getattr(import_module(f"{commands.__name__}.{name}"), name) if name in self.list_commands(ctx) else None
+        if name not in self.list_commands(ctx):
+            return None
+        return debug.offered_by(getattr(import_module(f"{commands.__name__}.{name}"), name))
 
     @_past_click()
     def invoke(self, ctx: click.Context) -> Any:
@@ -69,11 +71,17 @@ class _Commands(repeats.StrictGroup):
         except InputError as error:
             from jurat.report.words import printable
 
+            debug.log_traceback()
             click.echo(f"Error: {printable(str(error))}", err=True)
             ctx.exit(2)
         except (KeyboardInterrupt, click.Abort):
             click.echo(_INTERRUPTED, err=True)
             ctx.exit(130)
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except Exception:
+            debug.log_traceback()
+            raise
 
 
 def _keep_ctrl_c(ignored: "sys.UnraisableHookArgs") -> None:
@@ -113,11 +121,15 @@ def _mishap(error: BaseException) -> tuple[int, str]:
     package = Path(__file__).parents[2]
     ours = [frame for frame in extract_tb(error.__traceback__) if Path(frame.filename).is_relative_to(package)]
     places = "".join(f"\n  {Path(frame.filename).relative_to(package)}:{frame.lineno}" for frame in ours[-3:])
-    return 70, f"Error: a fault in Jurat itself, and no verdict. Please report it: {type(error).__name__} in{places}"
+    return (
+        70,
+        f"Error: a fault in Jurat itself, and no verdict. Please report it, with what --debug shows: {type(error).__name__} in{places}",
+    )
 
 
 @click.group(
     cls=_Commands,
+    params=[debug.OPTION],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="jurat")

@@ -64,7 +64,7 @@ def show_plan(plan: Plan) -> None:
     size += f", {count(plan.images, 'image')}" if plan.images else ""
     suggested = f", suggested for the type {plan.rubric_suggested_for}" if plan.rubric_suggested_for else ""
     cost = (
-        f"; {count(plan.calls, 'call')}, {roughly(plan.usd)}"
+        f"; {count(plan.calls, 'call')}, {roughly(plan.usd, plan.most_usd)}"
         if plan.calls
         else "; on this machine"
         if plan.passes

@@ -49,14 +49,16 @@ class BatchOptions(Options, GateOptions, total=False):
 
 @dataclass
 class Estimate:
-    """What is left to do, told before any call. It allows for no cache, retry or reasoning."""
+    """What is left to do, told before any call. It allows for no cache or retry."""
 
     artifacts: int = 0
     resumed: int = 0
     bad: dict[str, str] = field(default_factory=dict)
     calls: int = 0
     usd: float | None = 0
-    """None where a price is unknown."""
+    """With no thinking. None where a price is unknown."""
+    most_usd: float = 0
+    """With long replies and much thinking."""
     judges: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     sent: list[str] = field(default_factory=list)
@@ -156,7 +158,8 @@ class Survey:
 
     def _add(self, item: Item, job: Job) -> None:
         estimate, plan = self.estimate, make_plan(job)
-        usd = (plan.usd or 0) * (DISCOUNT if self._options.get("batch_api") else 1)
+        discount = DISCOUNT if self._options.get("batch_api") else 1
+        usd = (plan.usd or 0) * discount
         self._criteria |= dict.fromkeys(job.case.rubric.criteria if self.gates.floors else ())
         self._scores_only |= not job.case.rubric.statuses
         limits = (1 if member == EMBEDDED else member.endpoint.concurrency for member in job.panel.members)
@@ -174,6 +177,7 @@ class Survey:
         estimate.not_sent += plan.not_sent
         estimate.artifacts += 1
         estimate.calls += plan.calls
+        estimate.most_usd += (plan.most_usd or 0) * discount
         estimate.usd = None if plan.usd is None or estimate.usd is None else estimate.usd + usd
 
     def _basis(self, everything: list[Item]) -> str:

@@ -16,7 +16,7 @@ _STYLES = {"ok": "green", "warning": "yellow", "failed": "red"}
 @click.option("--base-url", metavar="URL", help="The address of compat/… models.")
 @options.as_json
 def doctor(models: tuple[str, ...], judges: tuple[str, ...], base_url: str | None, as_json: bool) -> None:
-    """Try each model with one tiny call, and say what works.
+    """Try each model with a real review's schema and a long prompt, and say what works.
 
     With no MODEL, tries those in jurat.toml. Exits with 1 if any of them can't be used.
     """

@@ -1,0 +1,54 @@
+"""`--debug`, which every command takes: each request, reply and traceback on standard error, with keys removed."""
+
+import os
+import re
+
+import click
+
+_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH|HEADERS", re.IGNORECASE)
+
+
+def _switch_on(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if not wanted:
+        return
+    import logging
+
+    from jurat.providers.debug import log, without_keys
+    from jurat.report.words import printable
+
+    class Echo(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            text = without_keys(self.format(record))
+            for name, value in os.environ.items():
+                if _SECRET_NAME.search(name) and len(value.strip()) >= 8:
+                    text = text.replace(value.strip(), "[redacted]")
+            click.echo("\n".join(map(printable, f"[debug] {text}".splitlines())), err=True)
+
+    if not log.handlers:
+        log.addHandler(handler := Echo())
+        log.setLevel(logging.DEBUG)
+        ctx.find_root().call_on_close(lambda: (log.removeHandler(handler), log.setLevel(logging.NOTSET)))
+
+
+OPTION = click.Option(
+    ["--debug"],
+    is_flag=True,
+    expose_value=False,
+    callback=_switch_on,
+    help="Log each request, reply and traceback, with keys removed.",
+)
+
+
+def offered_by(command: click.Command) -> click.Command:
+    if OPTION not in command.params:
+        command.params.append(OPTION)
+        for inner in getattr(command, "commands", {}).values():
+            offered_by(inner)
+    return command
+
+
+def log_traceback() -> None:
+    """Of the exception that is being handled."""
+    import logging
+
+    logging.getLogger("jurat").debug("the command failed", exc_info=True)
