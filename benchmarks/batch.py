@@ -15,9 +15,9 @@ from tempfile import TemporaryDirectory
 
 from aiohttp import web
 from cost_meter import Meter, serving
-from cost_replies import SIXTY_TOKENS, Json
+from cost_replies import SIXTY_TOKENS
 from cost_workload import W2
-from standin_requests import Asked
+from standin_requests import Asked, Json
 from standin_script import WORD, reply
 
 RETRY_AFTER = 1
@@ -49,9 +49,9 @@ class Watching(Meter):
 
 class JudgingRows(Watching):
     async def answer(
-        self, model: str, prompt: str, schema: Json | None, marks: list[int] | None
+        self, body: Json, prompt: str, schema: Json | None, marks: list[int] | None
     ) -> tuple[str, Counter[str]]:
-        return json.dumps(reply(Asked(model, prompt, {}))), Counter(uncached=len(prompt) // 4, output=100)
+        return json.dumps(reply(Asked(body["model"], prompt, body))), Counter(uncached=len(prompt) // 4, output=100)
 
 
 def write_rows(folder: Path, size: int) -> list[str]:

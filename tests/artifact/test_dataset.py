@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jurat.artifact.dataset import read_dataset
+from jurat.artifact.read import read_artifact
 from jurat.common.errors import InputError
 
 SOURCES = ["a | b", "it's c"]
@@ -104,6 +105,12 @@ def test_turns_that_await_a_reply_are_the_input_and_earn_no_credit(row):
     assert (found.conversation, found.output, "assistant: A" in found.input) == (None, "B", True)
 
 
+def test_a_system_prompt_beside_the_messages_is_part_of_them():
+    row = read_one({"system": "Never give a refund.", "messages": TALK})
+    assert (read_artifact(row.artifact).passages[0].text.endswith("Never give a refund."), row.others) == (True, {})
+    assert read_one({"system": "B", "turns": 2, "output": "A"}).others == {"system": "B", "turns": 2}
+
+
 def test_a_reply_that_is_not_in_the_conversation_is_reviewed_with_it():
     assert [part.name for part in read_one({"messages": TALK, "output": "B"}).artifact] == [
         "conversation.json",
@@ -163,6 +170,8 @@ def test_a_rows_own_criteria(cells, expected):
     [
         ({"answer": "A", "response": "B"}, "--column output=answer"),
         ({"output": "A", "question": "Q", "prompt": "P"}, "could be the input"),
+        ({"answer": "R", "model_output": "A"}, "could be the output"),
+        ({"messages": TALK, "answer": "R"}, "or the expected answer"),
         ({"inputs": {"q": "Q"}, "outputs": {"answer": "R"}}, "or the reference answer"),
         ({"prompt": ASKED, "rubrics": ["Is kind"]}, "no column of outputs"),
     ],
@@ -184,7 +193,7 @@ def test_a_bad_line_is_named_and_stops_no_other(project):
         b"",
         b"[]",
         b'{"topic": 1}',
-        b'{"messages": 3}',
+        b'{"messages": "Hi"}',
         b'{"output": "B"}',
     ]
     Path("rows.jsonl").write_bytes(b"\xef\xbb\xbf" + b"\r\n".join(lines))

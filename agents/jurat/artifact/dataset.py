@@ -23,6 +23,8 @@ from jurat.common.tables import listed
 SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx")
 _WRAPPERS = ("inputs", "outputs", "reference_outputs", "expectations")
 """Columns that hold a mapping, which an export may spread over several, as in `inputs.question`."""
+_PREAMBLE = ("system", "tools")
+"""Beside a conversation, these are part of it."""
 _SAMPLE = 200
 _SEEN = re.compile(r"[^\s\0\u200b-\u200f\u2060\ufeff]")
 _SENTENCE = re.compile(r"(?:\s*\S+\s){3}(?!.*\.\w{2,8}$)", re.DOTALL)
@@ -43,6 +45,8 @@ class DataRow:
     output: str | None = None
     """Blank if the model wrote nothing, and None if the row has no such column."""
     conversation: list[Message] | None = None
+    preamble: dict[str, Any] = field(default_factory=dict)
+    """The conversation's system prompt and tools, where they are not among its messages."""
     paths: tuple[str, ...] = ()
     """The artifact's files, from the data set's folder, in place of an output."""
     input: str | None = None
@@ -79,7 +83,8 @@ class DataRow:
         """Under names that are the same for every row, so that what a model is sent depends on the text alone."""
         parts = []
         if self.conversation:
-            parts.append(Inline(json.dumps(self.conversation, ensure_ascii=False, indent=1), "conversation.json"))
+            whole = self.preamble | {"messages": self.conversation} if self.preamble else self.conversation
+            parts.append(Inline(json.dumps(whole, ensure_ascii=False, indent=1), "conversation.json"))
         if self.output is not None:
             parts.append(Inline(EMPTY_OUTPUT if self.is_empty else self.output, "output.md"))
         return tuple(parts)
@@ -151,18 +156,13 @@ def _nested(cells: Cells) -> Cells:
 def _row(number: int, cells: Cells, meanings: Columns) -> DataRow:
     roles = meanings.roles(tuple(column for column, _ in cells))
     filled, others, returned = defaultdict(list), {}, {}
-    has_output = any(r == "output" and plain_name(c) != "text" for r, (c, _) in zip(roles, cells, strict=True))
-    for role, (column, value) in zip(roles, cells, strict=True):
-        if role == "path" and has_output and plain_name(column) not in meanings.chosen:
-            role = None  # the file that the row is about
-        if role == "rubric" and (isinstance(values.unpacked(value), list | dict) or _SENTENCE.match(as_text(value))):
-            role = "criteria"
-        if (
-            role == "input"
-            and isinstance(spelled := values.unpacked(value), dict)
-            and any(map(_holds_sources, spelled))
-        ):
-            value = spelled
+    is_about_a_file = any(r == "output" and plain_name(c) != "text" for r, (c, _) in zip(roles, cells, strict=True))
+    for named, (column, cell) in zip(roles, cells, strict=True):
+        role, value = _by_content(named, cell)
+        if role == "path" and is_about_a_file and plain_name(column) not in meanings.chosen:
+            role = None
+        if role is None and "conversation" in roles and plain_name(column) in _PREAMBLE and _is_prose_or_data(cell):
+            role, value = "preamble", values.unpacked(cell)
         if role is None and column:
             others[column] = returned[column] = value
         elif role in ("author", *DETAILS):
@@ -172,9 +172,32 @@ def _row(number: int, cells: Cells, meanings: Columns) -> DataRow:
     row = DataRow(number, others=others, columns=returned)
     try:
         row = replace(row, id=values.as_name(_one(filled, "id"), "id"))
-        return _with_task(_with_artifact(row, filled, set(roles)), filled)
+        row = _with_task(_with_artifact(row, filled, set(roles)), filled)
     except InputError as error:
         return DataRow(number, row.id, str(error), columns=returned)
+    if row.conversation and row.output and (name := filled["output"][0][0]) in {"answer", "text"} - {*meanings.chosen}:
+        raise UnclearColumns(
+            f"beside a conversation that has its reply, `{name}` may be more output, or the expected answer. "
+            f"Give --column output={name}, or --column reference={name}, or --column output= to leave it aside."
+        )
+    return row
+
+
+def _by_content(role: str | None, cell: Any) -> tuple[str | None, Any]:
+    """The role and the value of a cell whose column's name has more than one use."""
+    if role == "rubric" and _is_prose_or_data(cell):
+        return "criteria", cell
+    if (
+        role == "conversation" and not isinstance(cell, list | dict) and as_text(cell).isdecimal()
+    ):  # how many turns there were
+        return None, cell
+    if role == "input" and isinstance(spelled := values.unpacked(cell), dict) and any(map(_holds_sources, spelled)):
+        return role, spelled
+    return role, cell
+
+
+def _is_prose_or_data(cell: Any) -> bool:
+    return isinstance(values.unpacked(cell), list | dict) or bool(_SENTENCE.match(as_text(cell)))
 
 
 def _one(filled: Filled, role: str) -> Any:
@@ -215,8 +238,9 @@ def _with_artifact(row: DataRow, filled: Filled, roles: set[str | None]) -> Data
         before, conversation = [*before, conversation], None
     if "conversation" in roles and not conversation and not paths and text is None:
         text = ""
-    task = "\n\n".join(filter(None, map(_task, before)))
-    return replace(row, output=text, conversation=conversation, paths=paths, input=task or None)
+    preamble = dict(filled.get("preamble", ()))
+    task = "\n\n".join(filter(None, map(_task, before if conversation else [*preamble.values(), *before])))
+    return replace(row, output=text, conversation=conversation, preamble=preamble, paths=paths, input=task or None)
 
 
 def _conversation(value: Any) -> list[Message] | None:

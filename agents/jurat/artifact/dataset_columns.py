@@ -12,7 +12,8 @@ from jurat.common.tables import column_names, listed
 DETAILS = ("rubric", "title", "owner", "type", "risk")
 NAMES = {
     "id": "id",
-    "output": "output outputs text response answer actual_output completion prediction",
+    "output": "output outputs text response answer actual_output completion prediction generation "
+    "model_output model_response model_answer llm_output llm_response generated_text generated_answer predicted_answer",
     "conversation": "conversation conversations messages turns",
     "path": "path file",
     "input": "input inputs user_input question query prompt",

@@ -119,7 +119,7 @@ def awaits_reply(messages: list[Message]) -> bool:
 
 
 def has_reply(messages: list[Message]) -> bool:
-    return any(speaker(message) in _ASSISTANTS for message in messages)
+    return any(speaker(message) in (*_ASSISTANTS, "function_call") for message in messages)
 
 
 def as_dialogue(messages: list[Message]) -> str:
