@@ -1,4 +1,4 @@
-"""The figures in docs/calibration.md. DATA holds hanna, basse, devai and llm-rubric, as that page describes.
+"""The figures on calibration in benchmarks/README.md. DATA holds hanna, basse, devai and llm-rubric, as that page describes.
 
 python benchmarks/calibration.py DATA [references] [fit] [few] [resplits] [time]
 """
@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from jurat.calibration.agreement import Bootstrap, agreement, alpha, levels_of
-from jurat.calibration.automation import Evidence, automate, pass_rate
+from jurat.calibration.automation import LabelSample, automate, pass_rate
 from jurat.calibration.data import Array, Scores, Study, mean_of
 from jurat.calibration.selection import folds, learn, rmse
 from jurat.calibration.sheets import parse_scale
@@ -155,9 +155,9 @@ def resplits(data: Path) -> None:
             )
 
 
-def _hiding(study: Study, held: Array, tolerated: float) -> Evidence:
+def _hiding(study: Study, held: Array, tolerated: float) -> LabelSample:
     scores = replace(study.scores, people=np.where(held[:, None], np.nan, study.scores.people))
-    return Evidence(scores, np.where(held, np.nan, study.people_pass), tolerated, 0.95)
+    return LabelSample(scores, np.where(held, np.nan, study.people_pass), tolerated, 0.95)
 
 
 def timing(data: Path) -> None:

@@ -122,7 +122,7 @@ def test_the_pass_rate_interval_holds(skill, rate, gain):
 
 def test_the_saved_rules_decide_as_was_measured():
     scores = simulate(600)
-    evidence = automation.Evidence(scores, scores.passes(scores.people), 0.05, 0.9)
+    evidence = automation.LabelSample(scores, scores.passes(scores.people), 0.05, 0.9)
     passes, first = scores.passes(scores.panel) == 1, scores.passes(scores.seating(("y",)).panel)
     result, rule, _ = automation.automate(evidence, passes)
     shortcut, cascade = automation.cascade(evidence, ("y",), first == 1, first == 0, {"x": 5, "y": 1, "z": 4})
@@ -146,6 +146,6 @@ def test_the_saved_rules_decide_as_was_measured():
 def test_labels_on_the_best_items_alone_certify_nothing():
     scores = simulate(300)
     truth = np.where(scores.margin(scores.panel) > 0.2, scores.passes(scores.people), np.nan)
-    evidence = automation.Evidence(scores, truth, 0.1, 0.95)
+    evidence = automation.LabelSample(scores, truth, 0.1, 0.95)
     assert automation.automate(evidence, scores.passes(scores.panel) == 1)[0].threshold is None
     assert automation.pass_rate(evidence, scores.passes(scores.panel)).estimate is None

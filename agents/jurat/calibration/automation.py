@@ -22,7 +22,7 @@ NOT_RANDOM = (
 )
 
 
-class Point(Model):
+class CurvePoint(Model):
     threshold: float
     share_automated: float
     false_pass_rate: float
@@ -39,7 +39,7 @@ class AutomationResult(Model):
     """Passes under the threshold. What the panel did not pass stays as it is."""
     labelled_passes: int
     statement: str
-    curve: tuple[Point, ...]
+    curve: tuple[CurvePoint, ...]
     """As observed on the labelled items, with no guarantee."""
 
 
@@ -62,7 +62,7 @@ class PassRate(Model):
 
 
 @dataclass(frozen=True)
-class Evidence:
+class LabelSample:
     """The labels that a guarantee rests on."""
 
     scores: Scores
@@ -120,7 +120,9 @@ class Evidence:
         )
 
 
-def automate(evidence: Evidence, passes: Array, *, unfit: bool = False) -> tuple[AutomationResult, Automation, Array]:
+def automate(
+    evidence: LabelSample, passes: Array, *, unfit: bool = False
+) -> tuple[AutomationResult, Automation, Array]:
     """`passes` marks the items that the panel passed with no person required. Also returns each item's signal."""
     signal, values = evidence.signal(evidence.scores.judges)
     threshold = evidence.threshold(values, passes, evidence.truth)
@@ -170,7 +172,7 @@ def automate(evidence: Evidence, passes: Array, *, unfit: bool = False) -> tuple
         labelled_passes=int(labelled.sum()),
         statement=statement,
         curve=tuple(
-            Point(
+            CurvePoint(
                 threshold=step,
                 share_automated=(passes & (values >= step))[unseen].mean(),
                 false_pass_rate=1 - evidence.truth[labelled & (values >= step)].mean(),
@@ -197,7 +199,7 @@ def cheapest(scores: Scores, prices: Mapping[str, float], named: Sequence[str], 
 
 
 def cascade(
-    evidence: Evidence, first: tuple[str, ...], passes: Array, fails: Array, prices: Mapping[str, float]
+    evidence: LabelSample, first: tuple[str, ...], passes: Array, fails: Array, prices: Mapping[str, float]
 ) -> tuple[CascadeResult, Cascade | None]:
     """`passes` and `fails` mark the verdicts of the first judges that could end a review."""
     signal, values = evidence.signal(first)
@@ -221,7 +223,7 @@ def cascade(
     return result, Cascade(pass_above=above, fail_below=below, signal=signal) if share else None
 
 
-def pass_rate(evidence: Evidence, panel_pass: Array) -> PassRate:
+def pass_rate(evidence: LabelSample, panel_pass: Array) -> PassRate:
     scores, truth, panel = evidence.scores, evidence.truth, number(mean_of(panel_pass))
     known = np.flatnonzero(~np.isnan(truth))
     if len(known) < MIN_ITEMS or not evidence.random:

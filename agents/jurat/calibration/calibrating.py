@@ -14,7 +14,7 @@ from jurat.calibration.agreement import Agreement, Bootstrap, agreement, alpha, 
 from jurat.calibration.data import Array, Study, mean_of, number
 from jurat.calibration.fitness import Fitness, Limits, breaches, fitness
 from jurat.calibration.gain import PairedGain
-from jurat.calibration.result import CalibrationResult, Comparison, JudgeBias, NextItem
+from jurat.calibration.result import CalibrationResult, JudgeBias, NextItem, ScoreComparison
 from jurat.calibration.selection import Learnt, learn
 from jurat.calibration.setups import Replay
 from jurat.calibration.sheets import parse_scale
@@ -93,7 +93,7 @@ def calibrate(
 
     certifying = ~shown & ~np.array([item.picked for item in study.items])
     truth = np.where(certifying, study.people_pass, np.nan)
-    evidence = automation.Evidence(scores, truth, tolerate, confidence)
+    evidence = automation.LabelSample(scores, truth, tolerate, confidence)
     unattended = np.array([not (item.record and item.record.human_review.required) for item in study.items])
     automated, rule, signal = automation.automate(evidence, (study.panel_pass == 1) & unattended, unfit=unfit)
     cascaded, cascade = (None, None) if unfit and not first else _cascade(study, evidence, first, min_judges)
@@ -194,7 +194,7 @@ def _fitness(
     return found.model_copy(update={"statement": f"{found.statement} {apart}"})
 
 
-def _compare(study: Study, bootstrap: Bootstrap, fitted: Array | None, columns: list[int]) -> Comparison:
+def _compare(study: Study, bootstrap: Bootstrap, fitted: Array | None, columns: list[int]) -> ScoreComparison:
     scores = study.scores
     names = [list(scores.criteria)[column] for column in columns]
     levels, marks = levels_of(study.scales[names[0]]), scores.each("pass_at")[columns]
@@ -205,7 +205,7 @@ def _compare(study: Study, bootstrap: Bootstrap, fitted: Array | None, columns: 
 
     panel = mean_of(recorded, 2)
     target = people[~np.isnan(people + panel)]
-    return Comparison(
+    return ScoreComparison(
         n=len(target),
         levels=tuple(levels),
         pass_at=None if np.ptp(marks) else marks[0],
@@ -234,7 +234,7 @@ def _with_errors(study: Study, learnt: Learnt) -> Iterator[tuple[str, Target]]:
 
 
 def _cascade(
-    study: Study, evidence: automation.Evidence, named: Sequence[str], min_judges: int
+    study: Study, evidence: automation.LabelSample, named: Sequence[str], min_judges: int
 ) -> tuple[automation.CascadeResult | None, Cascade | None]:
     scores, found = study.scores, [item.record for item in study.items if item.record]
     known = [Names(scores.judges).find(name) for name in named]

@@ -96,7 +96,7 @@ class Scores:
 
 
 @dataclass(frozen=True)
-class Item:
+class StudyItem:
     id: str
     group: str | None = None
     authors: tuple[str, ...] = ()
@@ -114,7 +114,7 @@ class Study:
     scores: Scores
     recorded: Array
     """The judges' scores that are measured: `scores.judged`, or those with the off-scale ones kept."""
-    items: list[Item]
+    items: list[StudyItem]
     scales: dict[str, Scale]
     ratings: dict[str, list[list[float]]]
     """By criterion: each item's ratings, whether or not a judge scored it."""

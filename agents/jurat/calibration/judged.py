@@ -8,8 +8,8 @@ from pathlib import Path
 from statistics import fmean
 
 from jurat.calibration import records
-from jurat.calibration.data import Item
-from jurat.calibration.sheets import Reader, probabilities_of
+from jurat.calibration.data import StudyItem
+from jurat.calibration.sheets import ScoreReader, probabilities_of
 from jurat.common.errors import InputError
 from jurat.common.tables import spelling
 from jurat.people.score_sheets import read_entries
@@ -24,7 +24,7 @@ Key = tuple[str, str, str]
 
 @dataclass
 class Judged:
-    items: list[Item]
+    items: list[StudyItem]
     scales: dict[str, Scale]
     answers: dict[Key, list[Answer]] = field(default_factory=lambda: defaultdict(list))
     """A judge that failed has an empty list, and one that was run several times has several answers."""
@@ -50,7 +50,7 @@ class Judged:
 
 def from_sheets(paths: Sequence[Path], scale_of: Callable[[str], Scale], criteria: Collection[str] = ()) -> Judged:
     judged = Judged([], {})
-    readers: dict[str, tuple[Reader, float, float]] = {}
+    readers: dict[str, tuple[ScoreReader, float, float]] = {}
     criterion_names: dict[str, str] = {}
     judge_names: dict[str, str] = {}
     plain_answer = cache(Answer)
@@ -60,7 +60,7 @@ def from_sheets(paths: Sequence[Path], scale_of: Callable[[str], Scale], criteri
             judge = path.stem if entry.who == "judge" and len(paths) > 1 else entry.who
             if name not in readers:
                 scale = judged.scales[name] = scale_of(name)
-                readers[name] = Reader(scale), float(scale.min), float(scale.max)
+                readers[name] = ScoreReader(scale), float(scale.min), float(scale.max)
             reader, low, high = readers[name]
             value = reader.value(entry.text)
             if isinstance(value, str) or (entry.wide and not entry.text):
@@ -75,7 +75,7 @@ def from_sheets(paths: Sequence[Path], scale_of: Callable[[str], Scale], criteri
             answers.append(Answer(value, chances) if chances else plain_answer(value))
     if not any(judged.answers.values()):
         raise InputError(f"{', '.join(map(str, paths))}: holds no score")
-    judged.items = [Item(name) for name in dict.fromkeys(item for item, _, _ in judged.answers)]
+    judged.items = [StudyItem(name) for name in dict.fromkeys(item for item, _, _ in judged.answers)]
     return judged
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from jurat.calibration import records
 from jurat.calibration.judged import Judged
-from jurat.calibration.sheets import Reader, latest, predates
+from jurat.calibration.sheets import ScoreReader, latest, predates
 from jurat.common.errors import InputError
 from jurat.common.tables import listed
 from jurat.people.score_sheets import Entry, Names, did_you_mean, strays, unread
@@ -76,7 +76,7 @@ def match_labels(
 
 
 def _read_cells(labels: Labels, entries: list[Entry], judged: Judged, rubric: Rubric | None, path: Path) -> None:
-    readers, bad = {name: Reader(scale) for name, scale in judged.scales.items()}, []
+    readers, bad = {name: ScoreReader(scale) for name, scale in judged.scales.items()}, []
     for entry in entries:
         if entry.criterion == OVERALL:
             if (passed := passes(entry.text, rubric)) is None:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path, PurePosixPath
 
-from jurat.calibration.data import Item
+from jurat.calibration.data import StudyItem
 from jurat.common.base import Json, digest, exact
 from jurat.common.errors import InputError
 from jurat.common.files import read_data
@@ -124,7 +124,7 @@ def _spellings(record: Record) -> set[str]:
     return {record.artifact.id, record.artifact.uri, PurePosixPath(record.artifact.uri).name}
 
 
-def items_of(records: Sequence[Record]) -> list[Item]:
+def items_of(records: Sequence[Record]) -> list[StudyItem]:
     ids = Counter(record.artifact.id for record in records)
     inputs = [
         digest([work.input_key, sorted(work.source_keys)]) if work.input_key or work.source_keys else None
@@ -133,7 +133,7 @@ def items_of(records: Sequence[Record]) -> list[Item]:
     # A few inputs are a brief that many artifacts share, and not what makes two of them alike.
     grouped = len(set(inputs)) >= MIN_INPUTS
     return [
-        Item(
+        StudyItem(
             id=record.artifact.id if ids[record.artifact.id] == 1 else record.artifact.uri,
             group=shared if grouped else None,
             authors=record.artifact.authors,
@@ -144,7 +144,7 @@ def items_of(records: Sequence[Record]) -> list[Item]:
     ]
 
 
-def aliases_of(items: Sequence[Item]) -> dict[str, set[str]]:
+def aliases_of(items: Sequence[StudyItem]) -> dict[str, set[str]]:
     """The items that each id, path or file name could mean. An exact path means only itself."""
     meant: dict[str, set[str]] = defaultdict(set)
     paths: dict[str, set[str]] = defaultdict(set)
@@ -212,7 +212,7 @@ def seated(record: Record, judges: Collection[str], *, challenged: bool) -> Verd
     return decide(record.rubric, record.findings.model_copy(update={"seats": seats}))
 
 
-def as_precedents(items: Sequence[Item]) -> list[bool]:
+def as_precedents(items: Sequence[StudyItem]) -> list[bool]:
     """Whether each item's label was shown to the judges of another, under its own id or any other."""
     found = [item.record for item in items if item.record]
     stamps = (record.stamp.precedents for record in found if record.stamp.precedents)

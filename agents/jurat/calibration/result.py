@@ -15,7 +15,7 @@ from jurat.common.base import Model, brief
 from jurat.verdict.calibration import Calibration
 
 
-class Comparison(Model):
+class ScoreComparison(Model):
     """One criterion, or all of them pooled."""
 
     n: int
@@ -79,9 +79,9 @@ class CalibrationResult(Model):
     judge_bias: dict[str, JudgeBias]
     challenger: Challenger | None
     disagreements: tuple[Disagreement, ...]
-    overall: Comparison | None
+    overall: ScoreComparison | None
     """None where the criteria have different scales."""
-    criteria: dict[str, Comparison]
+    criteria: dict[str, ScoreComparison]
     calibration: Calibration = Field(exclude=True, repr=False)
 
     @property

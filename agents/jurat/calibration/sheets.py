@@ -12,7 +12,7 @@ from typing import Literal
 import jiter
 from pydantic import ValidationError
 
-from jurat.calibration.data import Item
+from jurat.calibration.data import StudyItem
 from jurat.common.base import exact
 from jurat.common.errors import InputError
 from jurat.common.files import problems, read_text
@@ -40,7 +40,7 @@ def parse_scale(text: str, *, higher_is_worse: bool = False) -> Scale:
         raise InputError(f"--scale: {problems(error)[0]}") from None
 
 
-class Reader:
+class ScoreReader:
     """Reads scores on one scale as `jurat score` does, and as other tools write them."""
 
     def __init__(self, scale: Scale) -> None:
@@ -123,7 +123,7 @@ def _moment(text: str) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-def read_items(path: Path) -> Iterator[Item]:
+def read_items(path: Path) -> Iterator[StudyItem]:
     """JSON lines with `id` and any of `group`, `author`, `text` and `picked`."""
     for line, source in enumerate(read_text(path).split("\n"), 1):
         if not source.strip():
@@ -137,7 +137,7 @@ def read_items(path: Path) -> Iterator[Item]:
             raise InputError(f"{path}: line {line} is not an object with an id")
         text = data["text"] if isinstance(data.get("text"), str) else ""
         authors = data["author"] if isinstance(data.get("author"), list) else [data.get("author")]
-        yield Item(
+        yield StudyItem(
             id=name,
             group=_name(data.get("group")) or None,
             authors=tuple(filter(None, map(_name, authors))),

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from jurat.calibration import records
-from jurat.calibration.data import Array, Item, Scores, Study
+from jurat.calibration.data import Array, Scores, Study, StudyItem
 from jurat.calibration.judged import Judged, all_records, from_records, from_sheets
 from jurat.calibration.labels import Labels, match_labels
 from jurat.calibration.sheets import read_items
@@ -111,8 +111,8 @@ def _check_size(judged: Judged) -> None:
         )
 
 
-def _describe(items: list[Item], path: Path, aliases: Mapping[str, set[str]], notes: list[str]) -> list[Item]:
-    names, given = Names(aliases), dict[str, Item]()
+def _describe(items: list[StudyItem], path: Path, aliases: Mapping[str, set[str]], notes: list[str]) -> list[StudyItem]:
+    names, given = Names(aliases), dict[str, StudyItem]()
     for item in read_items(path):
         for name in aliases.get(names.find(item.id) or "", ()):
             if given.setdefault(name, item) != item:
@@ -160,7 +160,9 @@ def _index(names: Collection[str]) -> dict[str, int]:
     return {name: index for index, name in enumerate(names)}
 
 
-def _scores(judged: Judged, labels: Labels, items: list[Item], targets: dict[str, Target], rule: PassRule) -> Scores:
+def _scores(
+    judged: Judged, labels: Labels, items: list[StudyItem], targets: dict[str, Target], rule: PassRule
+) -> Scores:
     row, column = _index([item.id for item in items]), _index(targets)
     people = np.full((len(row), len(column)), np.nan)
     for item, given in labels.ratings.items():

@@ -38,7 +38,7 @@ class Example:
 
 
 @dataclass
-class _Version:
+class _SaidOfOne:
     """Each person's latest word on one version."""
 
     record: Record
@@ -69,11 +69,11 @@ class _Version:
 
 
 def read_examples(rubric: Rubric, folder: Path, verdicts: Path | None, notes: list[str]) -> list[Example]:
-    versions: dict[object, _Version] = {}
+    versions: dict[object, _SaidOfOne] = {}
 
-    def said(record: Record) -> _Version:
+    def said(record: Record) -> _SaidOfOne:
         key = file_stem(record), tuple((file.role, file.blob) for file in record.stamp.files)
-        return versions.setdefault(key, _Version(record))
+        return versions.setdefault(key, _SaidOfOne(record))
 
     lines = list(read_log(folder, notes))
     if others := sum(line.rubric_hash != rubric.hash for line in lines):

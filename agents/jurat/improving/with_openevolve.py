@@ -32,7 +32,7 @@ HOURS = 3_600
 def propose(task: Task) -> Changes:
     config = Config(language="json", diff_based_evolution=False, log_level="CRITICAL", random_seed=0)
     config.max_code_length, config.max_tasks_per_child = 1_000_000, 1_000_000  # with a limit, workers are not forked
-    config.llm.models = [LLMModelConfig(name=task.writer().name, init_client=partial(_Writer, task), timeout=HOURS)]
+    config.llm.models = [LLMModelConfig(name=task.writer().name, init_client=partial(_Proposer, task), timeout=HOURS)]
     config.llm.evaluator_models = config.llm.models
     config.prompt.system_message = render("improve_weights", rubric=task.rubric, trials=task.trial(Changes()))
     with TemporaryDirectory() as folder, _process_as_it_was():
@@ -49,7 +49,7 @@ def _evaluate(task: Task, path: str) -> dict[str, float]:
 
 
 @dataclass
-class _Writer:
+class _Proposer:
     """OpenEvolve's model client, with Jurat's provider behind it."""
 
     task: Task

@@ -155,3 +155,10 @@ def test_a_fixture_is_stale_when_a_precedent_that_it_was_shown_changes(models, c
     assert cli("test").exit_code == 0 and "It snowed all day." in models.asked("judge")[0].fenced["precedents"]
     write_rows("fixtures/labelled.jsonl", [ROWS[0] | {"verdict": "pass"}])
     assert (result := cli("test")).exit_code == 1 and "STALE" in result.stdout and "precedents" in result.stdout
+
+
+def test_those_in_the_settings_are_for_the_settings_rubric(shown):
+    write_rows("labelled.jsonl", [ROWS[0] | {"verdict": "fail"}])
+    for rubric, applies in (("rubric.yaml", True), ("adr", False)):
+        Path("jurat.toml").write_text(f'rubric = "{rubric}"\nprecedents = "labelled.jsonl"\n')
+        assert bool(shown(None)) == applies and not shown("none")

@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from jurat.artifact.inputs import name_of
@@ -15,6 +16,7 @@ from jurat.record.labelled.loading import Loaded, load_labelled
 from jurat.record.labelled.model import Labelled, Work
 from jurat.record.labelled.rows import RowsOf, text_of
 from jurat.record.model import PrecedentsStamp, ShownPrecedent
+from jurat.rubric.load import load_rubric
 from jurat.rubric.model import Rubric
 from jurat.verdict.findings import Hold
 
@@ -46,7 +48,7 @@ class Library:
         rows = next((each for each in given if isinstance(each, RowsOf)), RowsOf())
         ready = next((each for each in given if isinstance(each, Loaded)), None)
         paths = tuple(os.fspath(each) for each in given if isinstance(each, str | os.PathLike))
-        paths = paths or (() if ready else self._config.precedents)
+        paths = paths or (() if ready else self._configured(case.rubric))
         if not ready and paths in ((), (NONE,)):
             return case, None
         with self._lock:
@@ -63,6 +65,14 @@ class Library:
         precedents = tuple(precedent for _, precedent in choice.shown)
         with_precedents = replace(case, precedents=precedents, common_precedents=choice.as_for_others)
         return with_precedents, Attached(stamp, choice.holds, tuple(shelf.notes))
+
+    def _configured(self, rubric: Rubric) -> tuple[str, ...]:
+        """A pass under the project's rubric says nothing under another."""
+        return self._config.precedents if self._config.precedents and self._rubric_id in (None, rubric.id) else ()
+
+    @cached_property
+    def _rubric_id(self) -> str | None:
+        return load_rubric(self._config.rubric).id if self._config.rubric else None
 
 
 class _Shelf:

@@ -35,7 +35,7 @@ class Loaded:
 
 def load_labelled(paths: Sequence[Path], under_review: RowsOf | None = None, reviews: Path = REVIEWS) -> Loaded:
     """Each path is a labelled data set, a sheet of verdicts, a folder of records, or rows that a sheet names."""
-    loader = _Loader(paths, under_review or RowsOf(), reviews)
+    loader = _VerdictLoader(paths, under_review or RowsOf(), reviews)
     entries = tuple(entry for entry in pooled(loader.entries()) if entry.work.text_key)
     if not entries and not loader.archives:
         raise InputError(f"{', '.join(map(str, paths))}: found no verdicts. Add a column `verdict`, with pass or fail.")
@@ -44,7 +44,7 @@ def load_labelled(paths: Sequence[Path], under_review: RowsOf | None = None, rev
     return Loaded(entries, tuple(loader.notes), tuple(sorted(loader.used)))
 
 
-class _Loader:
+class _VerdictLoader:
     def __init__(self, paths: Sequence[Path], under_review: RowsOf, reviews: Path) -> None:
         if missing := [path for path in paths if not path.exists() and path not in (REVIEWS, REVIEWS.parent)]:
             raise InputError(f"{missing[0]}: no such file or folder of precedents")
