@@ -12,7 +12,7 @@ import pytest
 import yaml
 from lxml import etree
 
-from tests.artifact.test_changed import checkout, commit, git  # noqa: F401
+from tests.support.git import checkout, commit, git  # noqa: F401
 from tests.support.replies import sound
 from tests.support.samples import REPO
 

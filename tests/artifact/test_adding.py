@@ -8,7 +8,7 @@ import jurat
 from jurat.artifact import check_custom, formats
 from jurat.artifact.read import read_artifact
 from jurat.common.plugins import installed
-from tests.artifact.test_checks import check
+from tests.support.checks import check
 
 
 @pytest.fixture(autouse=True)

@@ -12,7 +12,8 @@ from jurat.artifact.model import Inline
 from jurat.artifact.read import read_artifact
 from jurat.artifact.rows import read_rows
 from jurat.rubric.checks import Check
-from tests.artifact.test_word import build
+from tests.support.checks import check
+from tests.support.word import build
 
 HEAD = "| ID | Text |\n|---|---|\n"
 TABLE = f"# Plan\n\n## 2. Risks\n\n{HEAD}| K-1 | Flood |\n"
@@ -20,10 +21,6 @@ TABLE = f"# Plan\n\n## 2. Risks\n\n{HEAD}| K-1 | Flood |\n"
 
 def rows_of(text, name="a.md"):
     return read_rows(read_artifact([Inline(text, name)]), ["Risks"])
-
-
-def check(text, name="a.md", **asks):
-    return run_checks([Check(id="c", **asks)], read_artifact([Inline(text, name)]))[0]
 
 
 def test_rows_come_from_the_heading_and_its_subheadings_only():

@@ -13,19 +13,13 @@ from jurat.artifact.model import Inline
 from jurat.artifact.read import read_artifact
 from jurat.common.errors import InputError
 from jurat.common.files import blob_hash
+from tests.support.files import write
 
 
 @pytest.fixture(autouse=True)
 def here(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
-
-
-def write(name: str, content: str | bytes = "Some words.") -> Path:
-    path = Path(name)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return path
 
 
 def names(*given: str | Path | Inline) -> list[str]:

@@ -25,8 +25,7 @@ from jurat.common.errors import InputError
 from jurat.common.files import decode
 from jurat.engine.passes.screening.statements import statements
 from jurat.rubric.checks import Check
-from tests.artifact import test_pdf as pdf
-from tests.artifact import test_word as word
+from tests.support import pdf, word
 
 pytestmark = pytest.mark.usefixtures("project")
 

@@ -8,7 +8,7 @@ from jurat.artifact.model import Inline
 from jurat.artifact.read import read_artifact
 from jurat.artifact.safety_marks import risk_of
 from jurat.common.errors import InputError
-from tests.artifact.test_word import build, para
+from tests.support.word import build, para
 
 BODY = "# Plan\n\nWe will move the cache.\n"
 

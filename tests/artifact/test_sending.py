@@ -11,7 +11,7 @@ from PIL import Image
 import jurat
 from jurat.artifact.read import read_artifact
 from jurat.common.errors import InputError
-from tests.artifact.test_inputs import write
+from tests.support.files import write
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs symbolic links")
 

@@ -19,9 +19,9 @@ from jurat.people.scoring import score
 from jurat.rubric.load import load_rubric
 from jurat.runs.batch.finding import find_items
 from jurat.runs.fixtures.fixture import load_fixture
-from tests.artifact import test_word as word
-from tests.project.test_fuzz import workbook
+from tests.support import word
 from tests.support.samples import RUBRIC
+from tests.support.workbooks import workbook
 
 pytestmark = pytest.mark.usefixtures("project")
 

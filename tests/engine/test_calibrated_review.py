@@ -23,7 +23,7 @@ from jurat.verdict.findings import Calibrated, Estimated, Findings, PassBar
 from tests.support.fakes import Raw
 from tests.support.replies import dispute, sound
 from tests.support.samples import DOCUMENT
-from tests.verdict.test_properties import STATUSES, cases, points, rubrics, unanimous
+from tests.support.strategies import STATUSES, cases, points, rubrics, unanimous
 
 BOTH = ("compat/a", "compat/b")
 

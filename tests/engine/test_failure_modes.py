@@ -16,7 +16,7 @@ from jinja2 import UndefinedError
 import jurat
 from jurat.engine.passes.prompts import render
 from jurat.rubric.scale import Scale
-from tests.artifact import test_word as word
+from tests.support import word
 from tests.support.fakes import Raw
 from tests.support.replies import dispute, found, scored, sound
 

@@ -17,7 +17,7 @@ from jurat.engine.passes.reviewer import Case
 from jurat.engine.passes.screening import Screening
 from jurat.engine.passes.screening.statements import statements
 from jurat.rubric.screen import Screen
-from tests.engine.test_row_answers import write_spec
+from tests.support.specs import write_spec
 
 ADR = """\
 # Send order events through a queue

@@ -8,9 +8,9 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from tests.project.test_formats import KEY, SAMPLES, pending_batch, pytestmark, vendors  # noqa: F401
 from tests.support.replies import dispute, scored
 from tests.support.samples import DOCUMENT, REPO, RUBRIC
+from tests.support.stored import KEY, SAMPLES, pending_batch, pytestmark, vendors  # noqa: F401
 
 CONFIG = """\
 author = "human"

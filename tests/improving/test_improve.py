@@ -27,7 +27,7 @@ from jurat.rubric.shares import shares
 from tests.support.fakes import Raw
 from tests.support.replies import scored
 from tests.support.samples import DOCUMENT
-from tests.verdict.test_properties import rubrics
+from tests.support.strategies import rubrics
 
 NAMES = ("decision", "options", "rollback")
 LOG = Path(".jurat/reviews/scoring.jsonl")

@@ -1,5 +1,7 @@
 """What release 0.1.0 stored, in `formats/v1`, opens whole. A later release may call it stale, and nothing worse."""
 
+# ruff: noqa: F811 (a test names the fixtures that are imported)
+
 import csv
 import json
 import re
@@ -27,12 +29,8 @@ from jurat.rubric.parse import parse
 from jurat.runs.fixtures.baseline import load_baseline
 from jurat.runs.fixtures.fixture import load_fixture
 from jurat.runs.fixtures.recording import load_recording
-from tests.providers import test_batch_apis
+from tests.support.stored import KEY, SAMPLES, pending_batch, pytestmark, vendors  # noqa: F401
 
-pytestmark = pytest.mark.httpx2(assert_all_called=False)
-
-SAMPLES = Path(__file__).parents[1] / "formats" / "v1"
-KEY = "test-signing-key"
 REVIEWS = Path(".jurat/reviews")
 RECORDS = ["doc.*.json", "doc.*.yaml", "decided.*.json", "decided.*.yaml", "calibrated.*.json", "spec.*.json"]
 
@@ -48,21 +46,6 @@ def kept(project, models, monkeypatch):
     Path("state").rename(".jurat")
     with closing(sqlite3.connect(".jurat/calls.sqlite")) as store:
         store.executescript(Path("calls.sql").read_text("utf-8"))
-
-
-@pytest.fixture
-def vendors(project, httpx2_mock, monkeypatch):
-    """A mock, since a job is stored under its address, which must be the same in every run."""
-    monkeypatch.setenv("ANTHROPIC_API_KEY", "test-key")
-    monkeypatch.setenv("ANTHROPIC_BASE_URL", "http://127.0.0.1:8000")
-    monkeypatch.setattr(test_batch_apis, "ANTHROPIC", "http://127.0.0.1:8000/v1")
-    return test_batch_apis.Vendors(httpx2_mock)
-
-
-def pending_batch():
-    model = "anthropic/claude-sonnet-5-6"
-    panel = {"judges": [model], "extractor": model, "challenger": model}
-    return jurat.batch("pending.md", **panel, batch_api=True, wait=False, out="pending")
 
 
 def record(pattern):

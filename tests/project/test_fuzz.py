@@ -1,7 +1,5 @@
 """Damaged input gives a result or an `InputError`, and nothing else. Set FUZZ_ROUNDS for a longer search."""
 
-import csv
-import io
 import json
 import os
 import random
@@ -9,7 +7,6 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-import openpyxl
 import pytest
 
 import jurat
@@ -25,10 +22,10 @@ from jurat.record.formats import seal_of
 from jurat.rubric.lint import lint_rubric
 from jurat.rubric.load import load_rubric
 from jurat.runs.fixtures.run import run_fixtures
-from tests.artifact import test_pdf as pdf
-from tests.artifact import test_word as word
+from tests.support import pdf, word
 from tests.support.mutations import mutated
 from tests.support.samples import DOCUMENT, REPO, RUBRIC
+from tests.support.workbooks import workbook
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "30"))
 
@@ -63,14 +60,6 @@ WORD = word.build(
     footnotes=f'<footnote w:id="1">{word.para("Note")}</footnote>',
 )
 PDF = pdf.build(pdf.line("Title", 740, 20) + pdf.line() + pdf.line(y=688) + pdf.DIAGRAM, pdf.line() + pdf.FIGURE)
-
-
-def workbook(text):
-    book = openpyxl.Workbook()
-    for row in csv.reader(io.StringIO(text)):
-        book.active.append([int(cell) if cell.isdecimal() else cell for cell in row])
-    book.save(data := io.BytesIO())
-    return data.getvalue()
 
 
 def document(path):

@@ -13,8 +13,8 @@ import jurat
 from jurat.common.config import Config
 from jurat.providers.deciding import Closed, batches
 from jurat.providers.targets import resolve
-from tests.engine.test_row_answers import write_spec
 from tests.support.replies import found
+from tests.support.specs import write_spec
 
 JEV, DECISIONS = "jev/jev-1.14.0", "decisions/gpt-6-luna"
 URLS = {JEV: "https://api.typesafe.ai/v1/systemone", DECISIONS: "https://api.openai.com/v1/decisions"}

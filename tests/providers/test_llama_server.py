@@ -7,7 +7,7 @@ import pytest
 
 import jurat
 from jurat.engine.doctor import diagnose
-from tests.engine.test_row_answers import write_spec
+from tests.support.specs import write_spec
 
 pytest.importorskip("xllamacpp", reason="needs the `local` extra")
 pytestmark = pytest.mark.enable_socket  # for the model's download

@@ -16,10 +16,10 @@ from jurat.record.formats import seal_of
 from jurat.report import github
 from jurat.report.junit import Case
 from jurat.report.notices import entry_of, fixture_entry, problem
-from tests.engine.test_row_answers import run as review_rows  # noqa: F401
 from tests.support.fakes import Raw
 from tests.support.replies import scored
 from tests.support.samples import DOCUMENT
+from tests.support.specs import run as review_rows  # noqa: F401
 
 FILES = ["--junit", "out/j.xml", "--sarif", "out/s.sarif"]
 HOSTILE = "50%0A\n::error::forged\r[link](http://x) {0} <img src=x> | \x1b[2J ]]>"

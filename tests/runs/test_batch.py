@@ -18,26 +18,13 @@ from openpyxl import Workbook
 import jurat
 from jurat.providers.base import ProviderError
 from jurat.providers.limits import Limit
+from tests.support.batches import by_quality, verdicts, write_documents
 from tests.support.fakes import Raw
 from tests.support.replies import sound
 
 PRICED = (
     '[models."compat/a"]\nprice = {input = 0, output = 10}\n[models."compat/b"]\nprice = {input = 0, output = 10}\n'
 )
-
-
-def write_documents(number):
-    Path("docs").mkdir(exist_ok=True)
-    for index in range(number):
-        Path(f"docs/{index:02}.md").write_text(f"Document {index} is {'poor' if index % 3 == 0 else 'good'}.\n")
-
-
-def by_quality(asked):
-    return sound(asked, 0 if asked.find("poor") else 4)
-
-
-def verdicts(batch):
-    return {line.name: (line.status, line.overall, line.scores) for line in batch.items}
 
 
 @pytest.fixture

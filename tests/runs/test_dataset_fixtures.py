@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.runs.test_datasets import judge, rows, write
-from tests.runs.test_fixture_results import run_pytest
+from tests.support.datasets import judge, rows, write
 from tests.support.fakes import Raw
+from tests.support.pytest_runs import run_pytest
 
 HEAD = "rubric: faithfulness\ndataset: rows.jsonl\nauthor: human\njudges: [compat/a]\n"
 

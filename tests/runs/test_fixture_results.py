@@ -2,8 +2,6 @@
 
 import json
 import random
-import subprocess
-import sys
 from itertools import count
 from pathlib import Path
 from xml.etree import ElementTree
@@ -14,7 +12,8 @@ from hypothesis import strategies as st
 
 from jurat.report.junit import Case, junit
 from jurat.runs.fixtures.baseline import Tally, changes_in
-from tests.runs.test_fixtures import write
+from tests.support.fixture_files import write
+from tests.support.pytest_runs import run_pytest
 from tests.support.replies import sound
 
 
@@ -124,12 +123,6 @@ def test_answer(assert_review, word):
     keys = {"rubric": "rubric.yaml", "author": "human", "judges": "compat/a"}
     assert assert_review(text=f"A {word} plan.", **keys).outcome == "pass"
 """
-
-
-def run_pytest(*arguments):
-    """In a process of its own, with no plugin but Jurat's, which is loaded by its entry point's name."""
-    command = [sys.executable, "-m", "pytest", "--disable-plugin-autoload", "-p", "jurat", "-q", *arguments]
-    return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
 def test_pytest_records_and_replays_fixtures_and_assertions_under_xdist(models):

@@ -6,24 +6,16 @@ import sys
 from pathlib import Path
 
 import pytest
-import yaml
 from PIL import Image
 
 from jurat.engine.passes import prompts
 from jurat.runs.fixtures.discovery import find_fixtures
 from jurat.runs.fixtures.run import run_fixtures
 from tests.support.fakes import Raw
+from tests.support.fixture_files import write
 from tests.support.replies import scored, sound
 
-BASE = {"rubric": "../rubric.yaml", "artifact": "../doc.md", "author": "human", "judges": ["compat/a", "compat/b"]}
 RECORDING = Path("fixtures/one.recording.json")
-
-
-def write(name="one.yaml", **keys):
-    path = Path("fixtures", name)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(yaml.safe_dump(BASE | {"expect": {"outcome": "pass"}} | keys), encoding="utf-8")
-    return path
 
 
 def append(name, text):

@@ -20,11 +20,11 @@ from jurat.runs.probe.expectations import can_test, is_met
 from jurat.runs.probe.result import Trial, rate_of
 from jurat.runs.probe.run import probe
 from jurat.verdict.findings import Judgement
-from tests.engine.test_row_answers import URL
-from tests.engine.test_row_answers import run as review_rows  # noqa: F401
 from tests.support.fakes import Raw
 from tests.support.replies import found, scored
 from tests.support.samples import DOCUMENT
+from tests.support.specs import URL
+from tests.support.specs import run as review_rows  # noqa: F401
 
 WORDS = {"decision": "We will keep", "options": "We rejected", "rollback": "To undo"}
 SECTIONS = DOCUMENT.replace("We will", "## Choice\n\nWe will").replace("To undo", "## Way back\n\nTo undo")

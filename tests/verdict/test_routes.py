@@ -10,7 +10,7 @@ from jurat.rubric.model import Rubric
 from jurat.verdict.decide import decide
 from jurat.verdict.findings import Challenge, CheckResult, Evidence, Failure, Findings, Judgement, Row, Seat
 from jurat.verdict.routes import Outlook, outlook
-from tests.verdict.test_properties import STATUSES, points, rubrics
+from tests.support.strategies import STATUSES, points, rubrics
 
 
 def seat(scores, name="a", **more):
