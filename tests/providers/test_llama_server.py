@@ -53,7 +53,8 @@ def test_a_request_past_the_servers_context_is_recognised(run, server, monkeypat
     Path("task.txt").write_text("word " * 2 * server.context)
     result = run("compat/small", base_url=server.base_url, context="task.txt")
     assert result.outcome == "unverified"
-    assert "context" in result.reasons[0]
+    assert "--ctx-size" in result.reasons[0]
+    assert result.cost.requests <= 2  # once the limit is seen, nothing that is past it is sent
 
 
 def test_a_named_local_model_is_held_to_the_schema(project):

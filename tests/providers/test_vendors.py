@@ -112,7 +112,8 @@ def test_every_built_in_rubric_makes_requests_that_every_vendor_takes(models, mo
     target, requests = resolve("compat/a", Config()), []
     for rubric, added in asked:
         given = {"author": "human", "context": "doc.md", "input": "A task.", "reference": "An answer."}
-        case = make_job("doc.md", {"rubric": rubric, "overlays": added, **given}).case
+        files = ["doc.md", "long.md"] if rubric == "relationship-compatibility" else "doc.md"
+        case = make_job(files, {"rubric": rubric, "overlays": added, **given}).case
         for role in ("extractor", "judge", "challenger") if case.rubric.judged.criteria else ():
             requests += [request for request, _ in planned_requests(role, target, case, rereads=True)]
     assert len(overlays) > 1 and len(requests) > 50

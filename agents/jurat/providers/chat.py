@@ -67,7 +67,7 @@ class Chat(Adapter):
 
     def reply(self, response: Json) -> Reply:
         if response.get("error"):  # gateways report an upstream failure inside a 200
-            raise from_body(response)
+            raise from_body(response, otherwise=502)
         choice = response["choices"][0]
         message, reason = choice["message"], choice.get("finish_reason")
         text, refusal = streams.text_of(message.get("content")), message.get("refusal")

@@ -123,11 +123,13 @@ def _json(response: httpx2.Response) -> Any:
         raise ProviderError("rejected", NOT_JSON) from None
 
 
-def from_body(body: Any) -> ProviderError:
-    """For an error that came inside a 200. A name that is not known here is a fault in the request."""
+def from_body(body: Any, otherwise: int = 400) -> ProviderError:
+    """For an error that came inside a 200. `otherwise` is the status of one whose name is not known here."""
     error = body.get("error") if isinstance(body, dict) else None
     name = (error.get("code") or error.get("type")) if isinstance(error, dict) else None
-    return from_status(name if isinstance(name, int) else _STATUSES.get(str(name), 400 if name else 502), {}, body)
+    return from_status(
+        name if isinstance(name, int) else _STATUSES.get(str(name), otherwise if name else 502), {}, body
+    )
 
 
 def cause_in(body: object) -> str:

@@ -121,10 +121,8 @@ def _mishap(error: BaseException) -> tuple[int, str]:
     package = Path(__file__).parents[2]
     ours = [frame for frame in extract_tb(error.__traceback__) if Path(frame.filename).is_relative_to(package)]
     places = "".join(f"\n  {Path(frame.filename).relative_to(package)}:{frame.lineno}" for frame in ours[-3:])
-    return (
-        70,
-        f"Error: a fault in Jurat itself, and no verdict. Please report it, with what --debug shows: {type(error).__name__} in{places}",
-    )
+    fault = f"{type(error).__name__} in{places}"
+    return 70, f"Error: a fault in Jurat itself, and no verdict. Please report it (--debug shows more): {fault}"
 
 
 @click.group(
