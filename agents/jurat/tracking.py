@@ -47,6 +47,8 @@ class Step:
     edits: tuple[EvidenceChange, ...] = ()
     """Every passage that differs, cited or not."""
     signed_off_by: str | None = None
+    decided: str | None = None
+    """When a person's decision made this version of the review."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,12 @@ class Timeline:
     stale: tuple[str, ...]
     """What has changed since the last step."""
     notes: tuple[str, ...]
+
+    @property
+    def steady(self) -> list[str]:
+        """The dimensions whose score never moved."""
+        *earlier, last = (step.dimensions for step in self.steps)
+        return [id for id, score in last.items() if earlier and all(each.get(id) == score for each in earlier)]
 
 
 def track(
@@ -127,6 +135,7 @@ def _timeline(history: list[Kept]) -> Timeline:
 
 def _step(previous: Kept, kept: Kept) -> Step:
     before, record = previous.record, kept.record
+    decisions = new_decisions(before, record)
     return Step(
         record=record.id,
         date=record.stamp.date,
@@ -142,5 +151,6 @@ def _step(previous: Kept, kept: Kept) -> Step:
         settings=setting_changes(before, record),
         changes=tuple(score_changes(before, record)),
         edits=text_changes(before, record),
-        signed_off_by=next((each.by for each in new_decisions(before, record) if each.kind == "sign_off"), None),
+        decided=decisions[-1].date if decisions else None,
+        signed_off_by=next((each.by for each in decisions if each.kind == "sign_off"), None),
     )

@@ -20,7 +20,7 @@ def test_a_timeline_runs_forwards_through_peoples_decisions(records, cli, show, 
     page.set_viewport_size({"width": 360, "height": 800})
     last = show(Path("track.html")).locator(".stacking tbody tr").last
     expect(last).to_contain_text("0 → 4 decided by Bo: I read it.")
-    expect(page.locator(".bars th").first).to_have_text(records[1].dimensions[0].name, ignore_case=True)
+    expect(page.locator(".bars th")).to_have_text([records[1].dimensions[0].name], ignore_case=True)
     assert off_screen(page) == []
     last.get_by_role("link").click()
     expect(page.locator("#c1")).to_contain_text("Bo gave 4")

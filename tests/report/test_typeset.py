@@ -15,7 +15,7 @@ from jurat.report.typeset.writer import Mark, write
 SHAPES = [
     *("@ @.", "# @", "@\n====="),
     *("- @\n- @ **@**", "1. @\n\n   - *@*", "> @\n> @", "`@` &amp; \\* @"),
-    *("[@](http://x.test/@)", ":pep:`8` @ PEP 8"),
+    *("[@](http://x.test/@)", ":pep:`8` @ PEP 8", '[@](x "@")', "| @ |\n|---|\n| @ | @ |", "&copy; @ ©"),
     *("| @ | @ |\n|---|---|\n| @ | @ |", "```\n@\n  @\n```", "    @"),
     *("<div>@</div>", "<!-- @ -->", "[@]: http://x.test/@"),
     *("@::\n\n    @\n\t@", ".. note:: @", ".. @", ".. odd:: @\n\n   @", ":@: @", "@\n   @", ":func:`@` ``@``", "![@](@.png)"),
@@ -28,7 +28,7 @@ def typeset(file, *extents):
     return fragment_fromstring(html, create_parent=True)
 
 
-@settings(max_examples=40)
+@settings(max_examples=60)
 @pytest.mark.parametrize("name", ["a.md", "a.rst", "a.txt", "a.py"])
 @given(st.lists(st.sampled_from(SHAPES), max_size=6), st.integers(0, 99))
 def test_every_word_is_shown_and_can_be_marked(name, shapes, choice):

@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -83,7 +84,9 @@ def on_arrival(folder: Path, glance: Glance) -> Glance:
     with suppress(OSError, InputError, LookupError, TypeError, ValueError):
         versions = [entry for entry in os.scandir(folder / "history" / glance.name) if f"{glance.id}-" in entry.name]
         first = min(versions, key=lambda entry: entry.stat().st_mtime_ns)
-        if (written := first.stat().st_mtime_ns) < glance.written:
+        # A row is copied there only when it is replaced, but a copy's name starts with the second of its review.
+        reviewed = datetime.strptime(first.name[:14] + "Z", "%Y%m%d%H%M%S%z") + timedelta(seconds=2)
+        if (written := min(first.stat().st_mtime_ns, int(reviewed.timestamp()) * 10**9)) < glance.written:
             return _glance(first.path, written) or glance
     return glance
 

@@ -61,14 +61,15 @@ def named(sentence: str, names: Mapping[str, str]) -> str:
     """With the criteria's names for those of their ids that are no words, where there is nothing to link to."""
 
     def name(word: re.Match[str]) -> str:
-        return names[word[0]] if word[0] in names and not word[0].isalpha() else word[0]
+        return word[0] if word[0].isalpha() else names.get(word[0], word[0])
 
     return re.sub(_ID, name, sentence)
 
 
 def names_in(rubric: Rubric) -> dict[str, dict[str, str]]:
-    """By id, under `dimensions` and `criteria`."""
+    """By id, under `rubric`, `dimensions` and `criteria`."""
     return {
+        "rubric": {rubric.id: rubric.title or rubric.id},
         "dimensions": {dimension.id: dimension_name(dimension) for dimension in rubric.dimensions},
         "criteria": {id: criterion_name(rubric, criterion) for id, criterion in rubric.criteria.items()},
     }

@@ -1,6 +1,7 @@
 """Comparisons and timelines as pages with plots, in the words that the terminal uses."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -12,7 +13,7 @@ from jurat.record.collect import open_record
 from jurat.record.formats import load_record
 from jurat.report.edits import marked_edit
 from jurat.report.html import html
-from jurat.report.names import names_in
+from jurat.report.names import in_words, named, names_in
 from jurat.report.pages import render
 from jurat.runs.batch.page import pair_page
 from jurat.runs.batch.pairing import BatchComparison
@@ -22,9 +23,13 @@ from jurat.tracking import Timeline
 
 def save_comparison(comparison: Comparison, path: str | Path, *, by_criterion: bool = False) -> None:
     rubric = load_record(comparison.entries[0].path).rubric
+    names = names_in(rubric)
     kind = "criteria" if by_criterion or len(rubric.dimensions) == 1 else "dimensions"
-    about = {"title": rubric.title or rubric.id, "kind": kind, "names": names_in(rubric)[kind]}
-    _save("comparison.html.j2", path, comparison=comparison, flags=flags_text, **about)
+    about = {"title": rubric.title or rubric.id, "kind": kind, "names": names[kind]}
+    words = names["criteria"] | {status.name: in_words(status.name) for status in rubric.statuses}
+    _save(
+        "comparison.html.j2", path, comparison=comparison, flags=flags_text, named=partial(named, names=words), **about
+    )
 
 
 def save_pair(a: Batch, b: Batch, comparison: BatchComparison, path: str | Path) -> None:

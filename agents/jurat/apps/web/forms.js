@@ -13,9 +13,11 @@ if (form) {
   const isChanged = (field) => (isChoice(field) ? field.checked && !field.defaultChecked : field.value !== field.defaultValue);
   const remember = () => {
     const typed = fields.filter((field) => (isChoice(field) ? field.checked : field.value));
-    localStorage.setItem(draft, JSON.stringify(Object.fromEntries(typed.map((field) => [field.name, field.value]))));
+    localStorage.setItem(draft, JSON.stringify(Object.fromEntries([form.seen, ...typed].map((field) => [field.name, field.value]))));
   };
   const kept = JSON.parse(localStorage.getItem(draft)) ?? {};
+  const isOutdated = kept.seen !== form.seen.value;
+  if (isOutdated) delete kept.sign_off; // it was meant for another verdict
   for (const field of fields.filter((field) => field.name in kept)) {
     if (isChoice(field)) field.checked = field.value === kept[field.name];
     else field.value = kept[field.name];
@@ -24,6 +26,7 @@ if (form) {
   for (const field of restored) field.closest(".decide")?.setAttribute("open", "");
   const notice = document.getElementById("draft");
   notice.hidden = !restored.length;
+  notice.querySelector("b").hidden = !isOutdated;
   notice.querySelector("button").addEventListener("click", () => {
     localStorage.removeItem(draft);
     form.reset();
@@ -31,12 +34,12 @@ if (form) {
   });
   form.addEventListener("input", remember);
 
-  // A second click takes a choice back, which a radio button does not allow by itself.
+  // A later click takes a choice back, which a radio button does not allow by itself.
   const chosen = new Set(fields.filter((field) => field.type === "radio" && field.checked));
   form.addEventListener("reset", () => chosen.clear());
-  form.addEventListener("click", ({ target, isTrusted }) => {
+  form.addEventListener("click", ({ target, isTrusted, detail }) => {
     if (target.type !== "radio") return;
-    if (chosen.has(target) && isTrusted) target.checked = false;
+    if (chosen.has(target) && isTrusted && detail < 2) target.checked = false;
     for (const other of form.elements[target.name]) other.checked ? chosen.add(other) : chosen.delete(other);
     remember();
   });

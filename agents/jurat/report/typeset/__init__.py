@@ -23,7 +23,7 @@ def typeset(file: DocumentFile, *, is_change: bool = False) -> list[Element]:
     if len(file.text) <= MAX_PARSED and (markup_of(file.name) == "markdown" or suffix in (".rst", ".rest")):
         try:
             return plain.with_what_is_missing(file, _parsed(file.text, is_rst=suffix in (".rst", ".rest")))
-        except RecursionError:
+        except Exception:  # a parser that gives up on a text must not take its review's page with it
             return plain.prose(file)
     return plain.prose(file) if markup_of(file.name) == "plain" else [plain.code(file.text, 0, len(file.text))]
 

@@ -1,5 +1,6 @@
 """Markdown. Raw HTML is shown as it is typed, and a link leads nowhere."""
 
+import re
 from collections.abc import Iterator
 from itertools import accumulate
 
@@ -7,12 +8,13 @@ from markdown_it.token import Token
 
 from jurat.artifact.markdown import Parser
 from jurat.artifact.metadata import front_matter
-from jurat.report.typeset.plain import code
+from jurat.report.typeset.plain import LONG_LINE, code
 from jurat.report.typeset.tree import Cursor, Element, Extent, Words, heading, table
 
 SHORT_LINE = 50
 """A line this short was ended on purpose, as in an address or a list of fields, and not by wrapping."""
 _PARSER = Parser("commonmark").enable(["table", "strikethrough"]).disable("text_join")
+_WORD = re.compile(r"[^\W_]")
 _BOXES = {"[ ] ": "\N{BALLOT BOX} ", "[x] ": "\N{BALLOT BOX WITH CHECK} ", "[X] ": "\N{BALLOT BOX WITH CHECK} "}
 
 
@@ -35,6 +37,8 @@ def _body(text: str, start: int) -> list[Element]:
             stack.append(element)
             cursor = Cursor(text, *extent) if element.extent else cursor
         elif token.nesting == -1:
+            if token.tag == "tr" and _WORD.search(text, cursor.at, cursor.end):  # cells past the header's are dropped
+                stack[-1].children.append(Element("td", cursor.find(text[cursor.at : cursor.end].strip("| "))))
             stack.pop()
         elif token.type == "inline":
             stack[-1].children += _inline(iter(token.children or ()), cursor)
@@ -73,11 +77,15 @@ def _inline(tokens: Iterator[Token], cursor: Cursor) -> list[Element | Words]:
             case "link_open":
                 words, address = _inline(tokens, cursor), str(token.attrs["href"])
                 made += link(words, address, cursor if token.markup != "autolink" else None)
+                made += _address(str(token.attrs.get("title", "")), cursor)
             case _ if token.nesting == 1:
                 made.append(Element(token.tag, _inline(tokens, cursor)))
             case "image":
                 made.append(Element("span", cursor.find(token.content), "picture"))
-                made += link([], str(token.attrs["src"]).partition(",")[0], cursor)
+                made += _address(str(token.attrs["src"]), cursor)
+            case "text_special" if token.info == "entity":
+                cursor.find(token.markup)
+                made.append(Words(token.content))
             case "html_inline" if token.content.lower().rstrip("/> ") == "<br":
                 made.append(Element("br"))
             case "code_inline" | "html_inline":
@@ -93,9 +101,16 @@ def _inline(tokens: Iterator[Token], cursor: Cursor) -> list[Element | Words]:
 
 
 def link(words: list[Element | Words], address: str, cursor: Cursor | None) -> list[Element | Words]:
-    """The address is a tooltip. The stylesheet also shows it in the text when a defect is marked on it."""
-    shown: list[Element | Words] = [Element("span", words, "link", attributes={"title": address})]
-    if cursor and (at := cursor.text.find(address, cursor.at, cursor.end)) >= 0:
-        cursor.at = at + len(address)
-        shown.append(Element("span", [Words(address, at)], "address"))
-    return shown
+    """The address is a tooltip."""
+    return [
+        Element("span", words, "link", attributes={"title": address}),
+        *(_address(address, cursor) if cursor else ()),
+    ]
+
+
+def _address(address: str, cursor: Cursor) -> list[Element | Words]:
+    """The stylesheet shows it only when a defect is marked on it."""
+    if not address or (at := cursor.text.find(address, cursor.at, cursor.end)) < 0:
+        return []
+    cursor.at = at + len(address)
+    return [Element("span", [Words(address[:LONG_LINE], at)], "address")]

@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
+MAX_MARKUP = 5_000
+"""The most characters that are passed over between two words, which keeps the search linear."""
+
 Extent = tuple[int, int]
 """A start and an end in a file's text, in characters."""
 
@@ -59,7 +62,7 @@ class Cursor:
         if words.isspace():  # it is too common to be looked for
             at = self.at if self.text.startswith(words, self.at) else -1
         else:
-            at = self.text.find(words, self.at, self.end)
+            at = self.text.find(words, self.at, min(self.end, self.at + len(words) + MAX_MARKUP))
         if at < 0:
             return Words(words)
         self.at = at + len(words)
