@@ -80,3 +80,13 @@ def test_settings_from_a_folder_that_the_user_named_are_trusted_and_replace_the_
     monkeypatch.setenv("JURAT_SETTINGS_FROM", "base")
     assert cli(*REVIEW, "anthropic/a").exit_code == 0
     assert "DEPLOY_TOKEN" not in str(models.requests[0].headers)
+
+
+def test_a_fixture_cannot_redirect_a_trusted_key(models, cli, monkeypatch):
+    Path("base").mkdir()
+    Path("base/jurat.toml").write_text('[endpoints.compat]\napi_key_env = "DEPLOY_TOKEN"')
+    monkeypatch.setenv("JURAT_SETTINGS_FROM", "base")
+    spec = f"artifact: doc.md\nrubric: rubric.yaml\nauthor: human\njudges: [compat/a]\nbase_url: {models.url}\n"
+    Path("a.fixture.yaml").write_text(f"{spec}expect: {{outcome: pass}}\n")
+    result = cli("test", "a.fixture.yaml", "--record")
+    assert "DEPLOY_TOKEN" in result.output and models.requests == []

@@ -64,11 +64,12 @@ class EndpointSettings(Model):
     headers: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], str] = Field(default_factory=dict)
     """Sent with every request. `${NAME}` stands for an environment variable."""
     _file: str = PrivateAttr("")
+    _trusted_urls: tuple[str | None, ...] = PrivateAttr(())
 
     @property
     def file(self) -> str:
         """Where these settings were read from, unless the user is known to have chosen them."""
-        return self._file
+        return "" if self.base_url in self._trusted_urls else self._file  # a fixture may have put in its own address
 
     @property
     def header_variables(self) -> list[str]:
@@ -137,7 +138,8 @@ def read_config(path: Path, *, trusted: bool = False) -> Config:
         raise InputError(f"{path}: not valid TOML: {error}{hint}") from None
 
     for endpoint in config.endpoints.values():
-        endpoint._file = "" if trusted else str(path.parent.resolve() / path.name)
+        endpoint._file = str(path.parent.resolve() / path.name)
+        endpoint._trusted_urls = (endpoint.base_url,) if trusted else ()
 
     def from_here(name: str) -> str:
         return (path.parent / name).as_posix() if os.path.isfile(path.parent / name) else name  # noqa: PTH113
