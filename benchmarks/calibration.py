@@ -1,4 +1,4 @@
-"""The figures on calibration in benchmarks/README.md. DATA holds hanna, basse, devai and llm-rubric, as that page describes.
+"""The figures on calibration in README.md. DATA holds hanna, basse, devai and llm-rubric, as that page describes.
 
 python benchmarks/calibration.py DATA [references] [fit] [few] [resplits] [time]
 """

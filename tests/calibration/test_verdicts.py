@@ -16,7 +16,8 @@ from jurat.people.labels import LABELS, label
 from jurat.record.calibration_file import save_calibration
 from tests.support.replies import defect, found, scored, sound
 
-WORDS = [("pass", "fail"), ("Yes", "no "), ("1", "0.0"), ("ACCEPT", "Reject"), ("TRUE", "false")]
+BRIEFLY = {"judges": ["compat/a"], "quick": True}
+WORDS = [("pass", "fail"), ("Yes", "no "), ("1", "0.0"), ("ACCEPT", "Reject"), ("TRUE", "ｆａｉｌ")]
 
 
 def judge_by(models, fails, model=None):
@@ -69,14 +70,14 @@ def test_no_guarantee_rests_on_a_label_that_was_a_precedent(review, models):
     Path("labelled.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     for folder, precedents in (("plain", None), ("taught", "labelled.jsonl")):
         for row in rows:
-            review(Inline(row["output"]), id=row["id"], out=folder, precedents=precedents)
+            review(Inline(row["output"]), id=row["id"], out=folder, precedents=precedents, **BRIEFLY)
     plain, taught = (calibrate("labelled.jsonl", folder, tolerate=0.4) for folder in ("plain", "taught"))
     assert plain.advice.may_gate and plain.automation.threshold is not None
     assert taught.verdict.exact == 1 and "20 labels that the judges were shown" in taught.fitness.statement
     assert not taught.advice.may_gate and taught.automation.threshold is None and not taught.advice.toml
     save_calibration(plain.calibration, "fit.json")
     with pytest.raises(InputError, match="made without --precedents"):
-        review(calibration="fit.json", precedents="labelled.jsonl")
+        review(calibration="fit.json", precedents="labelled.jsonl", **BRIEFLY)
 
 
 @pytest.mark.parametrize("old_sheet", [False, True])
@@ -114,7 +115,7 @@ def test_counting_doubtful_defects_is_advised_only_where_it_helps(review, models
 
 def test_outputs_for_one_input_are_one_group(review):
     for n in range(20):
-        review(Inline(f"Answer {n}."), id=f"r{n}", input=f"Question {n // 2}?", judges=["compat/a"], quick=True)
+        review(Inline(f"Answer {n}."), id=f"r{n}", input=f"Question {n // 2}?", **BRIEFLY)
     assert calibrate(sheet((f"r{n}", "pass", "") for n in range(20)), REVIEWS).groups == 10
 
 

@@ -12,8 +12,9 @@ from jurat.artifact.model import Inline
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
 from jurat.engine.job import make_job
-from jurat.people.decisions import override
+from jurat.people.decisions import dismiss, override
 from jurat.people.labels import label
+from tests.support.replies import defect, found, scored
 from tests.support.samples import DOCUMENT
 
 ROWS = [
@@ -162,3 +163,21 @@ def test_those_in_the_settings_are_for_the_settings_rubric(shown):
     for rubric, applies in (("rubric.yaml", True), ("adr", False)):
         Path("jurat.toml").write_text(f'rubric = "{rubric}"\nprecedents = "labelled.jsonl"\n')
         assert bool(shown(None)) == applies and not shown("none")
+
+
+def test_a_long_document_is_shown_as_the_words_that_a_decision_turned_on(review, models, shown):
+    filler = "".join(f"Paragraph {number} is about something else entirely.\n\n" for number in range(80))
+    Path("doc.md").write_text(f"{filler}We weighed only one option, the cheap one.\n\n{filler}")
+
+    def evidence(asked):
+        (at,) = asked.find("We weighed")
+        return asked.answer(lambda name: found([at], defects=[defect(at[0], "the cheap one")] * (name == "decision")))
+
+    models.when("extractor", evidence)
+    models.when("judge", lambda asked: asked.answer(lambda _: scored(3, asked.find("We weighed"))))
+    dismiss("doc.md", review().defects[0].id, by="Ada", reason="Price is a fair reason.")
+    override("doc.md", "options", 1, by="Ada", reason="One is no choice.")
+    assert {criterion: (p.text, p.verdict, p.comment) for (_, criterion), p in shown(REVIEWS).items()} == {
+        "decision": ("the cheap one", "not a defect", "Price is a fair reason."),
+        "options": ("We weighed only one option, the cheap one.", "1", "One is no choice."),
+    }

@@ -64,7 +64,7 @@ class Casebook:
             nearest = self._index.nearest_first(_gist(work))
             first = self._in_turn([index for index in nearest if index in same] if same else [], set())
             others = self._in_turn(nearest, taken)
-        shown, room = [], self._budget
+        shown, room = list[tuple[Labelled, Precedent]](), self._budget
         for candidates, same_input in ((first, True), (others, False)):
             misses = 0
             if len(shown) >= ENOUGH_ON_ONE_INPUT:

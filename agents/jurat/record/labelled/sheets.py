@@ -93,7 +93,7 @@ def read_sheet(file: Path) -> list[Said]:
     if not found:
         raise InputError(
             f"{file}: found no verdicts. It needs the columns id and verdict, and may have comment. "
-            f"It has {listed(headings)}."
+            + (f"It has {listed(headings)}." if headings else "It has no rows.")
         )
     return list(found.values())
 

@@ -1,6 +1,7 @@
 """A pass or a fail, however people type it."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from jurat.rubric.model import Rubric
@@ -35,5 +36,5 @@ def verdict_word(passed: bool) -> str:
 
 @lru_cache(maxsize=1024)
 def _plain(text: str) -> str:
-    whole_number = re.sub(r"^([01])[.,]0+$", r"\1", text.strip())
+    whole_number = re.sub(r"^([01])[.,]0+$", r"\1", unicodedata.normalize("NFKC", text).strip())
     return re.sub(r"[\s_.!\-\N{VARIATION SELECTOR-16}]+", "_", whole_number.casefold()).strip("_")
