@@ -13,10 +13,13 @@ from jurat.calibration.data import Scores
 from jurat.calibration.fit import fit
 from jurat.calibration.selection import folds, learn
 from jurat.record.calibration_file import load_calibration, save_calibration
-from jurat.verdict.calibration import Answer, Calibration, Method, Target
+from jurat.verdict.calibration import Answer, Calibration, CalibrationTarget, Method
 from jurat.verdict.findings import PassBar
 
-TARGETS = {"a": Target(min=1, max=5, pass_at=3), "b": Target(min=0, max=10, pass_at=5, higher_is_worse=True)}
+TARGETS = {
+    "a": CalibrationTarget(min=1, max=5, pass_at=3),
+    "b": CalibrationTarget(min=0, max=10, pass_at=5, higher_is_worse=True),
+}
 
 
 def simulate(items, seed=0):

@@ -17,7 +17,7 @@ from jurat.record.calibration_file import save_calibration
 from jurat.record.formats import seal_of, to_data
 from jurat.report.earos import evaluation
 from jurat.rescoring import rescore
-from jurat.verdict.calibration import Automation, Calibration, Cascade, Formula, ScoreMap, Signal, Target
+from jurat.verdict.calibration import Automation, Calibration, CalibrationTarget, Cascade, Formula, ScoreMap, Signal
 from jurat.verdict.decide import decide
 from jurat.verdict.findings import Calibrated, Estimated, Findings, PassBar
 from tests.support.fakes import Raw
@@ -51,7 +51,7 @@ def fit(review, models):
             bound_to=binding_of([record]),
             judges=BOTH,
             pass_rule="mean",
-            criteria=dict.fromkeys(names, Target(min=0, max=4, pass_at=2, error=0.3, error_90=0.5)),
+            criteria=dict.fromkeys(names, CalibrationTarget(min=0, max=4, pass_at=2, error=0.3, error_90=0.5)),
             map=ScoreMap(method="shift", formulas=dict.fromkeys(names, Formula(intercept=shift, panel_weight=1))),
             **rules,
         )

@@ -31,7 +31,7 @@ def test_results_show_in_a_few_lines(review, options):
     result = review()
     others = [
         jurat.plan("doc.md", **options),
-        jurat.estimate_batch("doc.md", **options),
+        jurat.batch("doc.md", **options),
         jurat.validate(result.saved.json),
     ]
     assert all(len(repr(each)) < 400 for each in (result, result.rubric, *others))
@@ -107,3 +107,12 @@ def test_a_batchs_dry_run_names_its_files(cli, panel):
     Path("notes.md").write_text("Background.")
     said = cli("batch", "doc.md", *panel, "--context", "notes.md", "--dry-run").stdout
     assert said.splitlines() == ["Sends doc.md", "Sends notes.md"]
+
+
+def test_a_sampled_estimate_is_close_to_the_exact_one(project, monkeypatch):
+    rows = [{"input": "Why?", "output": "Because of this. " * (1 + index % 40)} for index in range(120)]
+    options = {"rubric": "trinity", "author": "human", "judges": ["anthropic/claude-sonnet-5-6"]}
+    exact = jurat.estimate_batch(rows, **options)
+    monkeypatch.setattr("jurat.runs.batch.sampling.EXACT", 0)
+    sampled = jurat.estimate_batch(rows, **options)
+    assert (sampled.calls, sampled.usd) == (exact.calls, pytest.approx(exact.usd, rel=0.02))

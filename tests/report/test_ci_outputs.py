@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 from jurat.apps.cli.outputs import Outputs
 from jurat.record.formats import seal_of
 from jurat.report import github
-from jurat.report.junit import Case
+from jurat.report.junit import JUnitCase
 from jurat.report.notices import entry_of, fixture_entry, problem
 from tests.support.fakes import Raw
 from tests.support.replies import scored
@@ -88,7 +88,7 @@ def test_a_flagged_row_stands_on_its_line(review_rows):  # noqa: F811
 def test_fixtures_keep_their_own_results(project):
     with Outputs(Path("j.xml"), Path("s.sarif")) as outputs:
         for result, kind in (("passed", ""), ("skipped", "failed"), ("failure", "stale"), ("error", "error")):
-            outputs.add_entry(fixture_entry(Case(f"{result}.yaml", "fixtures", result, "Why.", "In full.", kind)))
+            outputs.add_entry(fixture_entry(JUnitCase(f"{result}.yaml", "fixtures", result, "Why.", "In full.", kind)))
     assert (counts("j.xml"), outputs.exit_code()) == ([4, 1, 1, 1], 3)
     assert [result["message"]["text"] for result in run_of("s.sarif")["results"]] == ["In full."] * 2
 

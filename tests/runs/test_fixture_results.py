@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jurat.report.junit import Case, junit
-from jurat.runs.fixtures.baseline import Tally, changes_in
+from jurat.report.junit import JUnitCase, junit
+from jurat.runs.fixtures.baseline import FixtureTally, changes_in
 from tests.support.fixture_files import write
 from tests.support.pytest_runs import run_pytest
 from tests.support.replies import sound
@@ -68,12 +68,14 @@ def test_one_run_against_one_is_too_few_to_excuse_a_failure(live):
 
 
 def test_ten_broken_fixtures_in_two_hundred_are_a_regression():
-    overall, _ = changes_in({n: (Tally(met=1, runs=1), Tally(met=int(n >= 10), runs=1)) for n in range(200)})
+    overall, _ = changes_in(
+        {n: (FixtureTally(met=1, runs=1), FixtureTally(met=int(n >= 10), runs=1)) for n in range(200)}
+    )
     assert (overall.is_regression, overall.p_value) == (True, pytest.approx(2 / 1024))
 
 
 def test_steady_fixtures_do_not_hide_one_that_always_fails_now():
-    _, each = changes_in({n: (Tally(met=4, runs=4), Tally(met=4 * bool(n), runs=4)) for n in range(200)})
+    _, each = changes_in({n: (FixtureTally(met=4, runs=4), FixtureTally(met=4 * bool(n), runs=4)) for n in range(200)})
     assert [name for name, change in each.items() if change.is_regression] == [0]
 
 
@@ -82,7 +84,7 @@ def test_noise_alone_seldom_shows_as_a_regression(fixtures, runs):
     chance = random.Random(0)
 
     def tally():
-        return Tally(met=sum(chance.random() < 0.7 for _ in range(runs)), runs=runs)
+        return FixtureTally(met=sum(chance.random() < 0.7 for _ in range(runs)), runs=runs)
 
     trials = [changes_in({n: (tally(), tally()) for n in range(fixtures)}) for _ in range(300)]
     assert sum(any(c.is_regression for c in (overall, *each.values())) for overall, each in trials) <= 15
@@ -111,7 +113,7 @@ def test_junit_tells_failures_from_errors(live):
 
 @given(st.text(st.characters(exclude_categories=())) | st.just("]]>\x00\x1b\ufffe\ud800<&"))
 def test_any_text_gives_well_formed_junit(text):
-    root = ElementTree.fromstring(junit("suite", [Case(text, text, "failure", text, text)]))
+    root = ElementTree.fromstring(junit("suite", [JUnitCase(text, text, "failure", text, text)]))
     assert len(root.find("testcase/failure").text or "") == len(text)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from jurat.artifact.checking import Fault
-from jurat.artifact.rows import File
+from jurat.artifact.rows import TabledFile
 from jurat.common.base import several
 from jurat.common.errors import InputError
 from jurat.common.plugins import installed
@@ -18,7 +18,7 @@ def add_check(name: str, function: Callable[[str], Iterable[str]]) -> None:
     _ADDED[name] = function
 
 
-def check_custom(name: str, file: File) -> Iterator[Fault]:
+def check_custom(name: str, file: TabledFile) -> Iterator[Fault]:
     function = _ADDED.get(name) or installed("jurat.checks", name)
     if not function:
         raise InputError(f"no check is called {name!r}. Install its package, or call jurat.add_check")

@@ -23,14 +23,14 @@ _OWN_ANCHOR = re.compile(r"\{#([^\s{}]+)\}$")
 
 
 @dataclass
-class _Page:
+class _LinkedPage:
     links: list[tuple[int, str]] = field(default_factory=list)
     """Each with its line."""
     anchors: set[str] = field(default_factory=lambda: {"", "top"})
 
 
 class _Tags(HTMLParser):
-    def __init__(self, page: _Page, line: int) -> None:
+    def __init__(self, page: _LinkedPage, line: int) -> None:
         super().__init__()
         self._page, self._line = page, line
 
@@ -42,8 +42,8 @@ class _Tags(HTMLParser):
                 self._page.links.append((self._line + self.getpos()[0] - 1, value.strip()))
 
 
-def _read_page(text: str, name: str) -> _Page:
-    page = _Page()
+def _read_page(text: str, name: str) -> _LinkedPage:
+    page = _LinkedPage()
     if markup_of(name) == "html":
         _Tags(page, 1).feed(text)
         return page

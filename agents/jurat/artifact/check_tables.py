@@ -4,7 +4,7 @@ import re
 from collections.abc import Generator, Iterable, Iterator
 
 from jurat.artifact.checking import Fault, Matcher, quoted
-from jurat.artifact.rows import Entry, File, read_tables
+from jurat.artifact.rows import RowEntry, TabledFile, read_tables
 from jurat.rubric.checks import Ids, References, TableRule
 from jurat.rubric.rows import fold, matches
 
@@ -12,7 +12,9 @@ _WORD = re.compile(r"\w+(?:[-.]\w+)*")
 _BETWEEN_IDS = re.compile(r"[\s,;/&\u3001\uff0c]+(?:and\s+)?")
 
 
-def _entries(files: list[File], heading: str, columns: Iterable[str]) -> Generator[Fault, None, list[Entry] | None]:
+def _entries(
+    files: list[TabledFile], heading: str, columns: Iterable[str]
+) -> Generator[Fault, None, list[RowEntry] | None]:
     """The rows under a heading. None, once the cause is given, unless all are read and have these columns."""
     tables = list(read_tables(files, [heading]))
     faults = [Fault(f"{unread.file}: {unread.what}", unverified=True) for table in tables for unread in table.unread]
@@ -27,11 +29,11 @@ def _entries(files: list[File], heading: str, columns: Iterable[str]) -> Generat
     return None if faults else [entry for table in tables for entry in table.entries]
 
 
-def _in(entry: Entry, text: str) -> Fault:
+def _in(entry: RowEntry, text: str) -> Fault:
     return Fault(text, file=entry.file, start=entry.start)
 
 
-def _cell(entry: Entry, column: str) -> str:
+def _cell(entry: RowEntry, column: str) -> str:
     return next(value for name, value in entry.cells.items() if fold(name) == fold(column))
 
 
@@ -39,7 +41,7 @@ def _is_blank(cell: str) -> bool:
     return not cell.strip(" -.?\u2013\u2014\u2026\u200b\ufeff")
 
 
-def check_table(rule: TableRule, files: list[File]) -> Iterator[Fault]:
+def check_table(rule: TableRule, files: list[TabledFile]) -> Iterator[Fault]:
     entries = yield from _entries(files, rule.under, [*rule.columns, *rule.filled, *rule.values, *rule.where])
     if entries is None:
         return
@@ -57,12 +59,12 @@ def check_table(rule: TableRule, files: list[File]) -> Iterator[Fault]:
                 )
 
 
-def check_ids(rule: Ids, files: list[File], matcher: Matcher) -> Iterator[Fault]:
+def check_ids(rule: Ids, files: list[TabledFile], matcher: Matcher) -> Iterator[Fault]:
     needed = [column for each in rule.references for column in each.required_for or ()]
     entries = yield from _entries(files, rule.under, [rule.column, *needed])
     if entries is None:
         return
-    defined: dict[str, Entry] = {}
+    defined: dict[str, RowEntry] = {}
     for entry in entries:
         name = _cell(entry, rule.column)
         if _is_blank(name):
@@ -82,7 +84,9 @@ def check_ids(rule: Ids, files: list[File], matcher: Matcher) -> Iterator[Fault]
             seen.add(word[0])
 
 
-def _references(rule: Ids, references: References, defined: dict[str, Entry], files: list[File]) -> Iterator[Fault]:
+def _references(
+    rule: Ids, references: References, defined: dict[str, RowEntry], files: list[TabledFile]
+) -> Iterator[Fault]:
     entries = yield from _entries(files, references.under, [references.column, *references.where])
     if entries is None:
         return

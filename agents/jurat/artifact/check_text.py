@@ -7,13 +7,13 @@ from jurat.artifact.checking import Fault, Matcher
 from jurat.artifact.formats import markup_of
 from jurat.artifact.looks import without_struck
 from jurat.artifact.model import Passage
-from jurat.artifact.rows import File, Sections, heading_key
+from jurat.artifact.rows import Sections, TabledFile, heading_key
 from jurat.rubric.checks import Patterns
 
 MAX_MATCHES = 1000
 
 
-def check_headings(headings: Iterable[str], files: list[File]) -> Iterator[Fault]:
+def check_headings(headings: Iterable[str], files: list[TabledFile]) -> Iterator[Fault]:
     present = set()
     for file in files:
         has_keys = markup_of(file.source.name) in ("yaml", "json")
@@ -23,7 +23,7 @@ def check_headings(headings: Iterable[str], files: list[File]) -> Iterator[Fault
         yield Fault(f"no heading {', '.join(map(repr, absent))}")
 
 
-def check_patterns(rule: Patterns, files: list[File], matcher: Matcher) -> Iterator[Fault]:
+def check_patterns(rule: Patterns, files: list[TabledFile], matcher: Matcher) -> Iterator[Fault]:
     """Hidden or struck text can't supply what is required, and can't hide what is forbidden."""
     for heading in rule.under or (None,):
         if heading and (absent := list(check_headings([heading], files))):
@@ -46,7 +46,7 @@ def check_patterns(rule: Patterns, files: list[File], matcher: Matcher) -> Itera
                     at = text.find("\n", found.start()) + 1 or len(text) + 1
 
 
-def _spans(file: File, heading: str | None) -> Iterator[tuple[int, int]]:
+def _spans(file: TabledFile, heading: str | None) -> Iterator[tuple[int, int]]:
     """The text under a heading, without the heading itself."""
     if heading is None:
         yield from _written(file)
@@ -59,7 +59,7 @@ def _spans(file: File, heading: str | None) -> Iterator[tuple[int, int]]:
                 yield body[0].start, body[-1].end
 
 
-def _written(file: File) -> Iterator[tuple[int, int]]:
+def _written(file: TabledFile) -> Iterator[tuple[int, int]]:
     """All of a document. Of a conversation, what the assistant said, and of a change, what it adds."""
     text = file.source.text
     if not file.source.in_change and not any(passage.turn for passage in file.passages):

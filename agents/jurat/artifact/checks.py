@@ -11,7 +11,7 @@ from jurat.artifact.check_text import check_headings, check_patterns
 from jurat.artifact.checking import Fault, Matcher, TooSlow
 from jurat.artifact.formats import is_image
 from jurat.artifact.model import Artifact
-from jurat.artifact.rows import File, files_of
+from jurat.artifact.rows import TabledFile, files_of
 from jurat.common.errors import InputError
 from jurat.rubric.checks import Check
 from jurat.verdict.findings import Candidate, CheckResult, Place
@@ -25,7 +25,7 @@ def run_checks(checks: Iterable[Check], artifact: Artifact) -> tuple[CheckResult
     return tuple(_result(check, artifact, files) for check in checks)
 
 
-def _result(check: Check, artifact: Artifact, files: list[File]) -> CheckResult:
+def _result(check: Check, artifact: Artifact, files: list[TabledFile]) -> CheckResult:
     def applies(name: str) -> bool:
         return fnmatchcase(f"/{name}".casefold(), f"*/{check.files}".casefold())
 
@@ -52,7 +52,7 @@ def _result(check: Check, artifact: Artifact, files: list[File]) -> CheckResult:
     )
 
 
-def _candidate(check: Check, fault: Fault, file: File | None) -> Candidate:
+def _candidate(check: Check, fault: Fault, file: TabledFile | None) -> Candidate:
     places: tuple[Place, ...] = ()
     what = fault.text
     if file and fault.start is not None:
@@ -68,7 +68,7 @@ def _candidate(check: Check, fault: Fault, file: File | None) -> Candidate:
     )
 
 
-def _faults(check: Check, files: list[File]) -> Iterator[Fault]:
+def _faults(check: Check, files: list[TabledFile]) -> Iterator[Fault]:
     if not files:
         yield Fault(f"no file matches {check.files!r}")
         return

@@ -57,7 +57,7 @@ class Style:
         return Look(hidden, self.struck, self.script == "super", self.script == "sub")
 
 
-class Cascade:
+class StyleCascade:
     def __init__(self, root: Element, sheets: Iterable[str]) -> None:
         matcher, has_rules = cssselect2.Matcher(), False
         for sheet in sheets:

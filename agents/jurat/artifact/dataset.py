@@ -12,7 +12,7 @@ from typing import Any
 
 from jurat.artifact import dataset_values as values
 from jurat.artifact.dataset_cells import Cells, Data, read_cells
-from jurat.artifact.dataset_columns import DETAILS, ROLES, Columns, UnclearColumns, plain_name
+from jurat.artifact.dataset_columns import DETAILS, ROLES, DatasetColumns, UnclearColumns, plain_name
 from jurat.artifact.dataset_criteria import EMPTY_OUTPUT, OwnCriterion, read_criteria
 from jurat.artifact.dataset_values import Message, as_messages, as_text, is_blank
 from jurat.artifact.model import Inline
@@ -103,7 +103,7 @@ def read_dataset(
 
     `columns` gives the user's own column for a role, as in `{"input": "goal"}`.
     """
-    meanings = Columns(columns or {})
+    meanings = DatasetColumns(columns or {})
     file = os.fspath(data) if isinstance(data, str | os.PathLike) else None
     name = file or "The data set"
     lines = (
@@ -153,7 +153,7 @@ def _nested(cells: Cells) -> Cells:
     return [*kept, *wrappers.items()]
 
 
-def _row(number: int, cells: Cells, meanings: Columns) -> DataRow:
+def _row(number: int, cells: Cells, meanings: DatasetColumns) -> DataRow:
     roles = meanings.roles(tuple(column for column, _ in cells))
     filled, others, returned = defaultdict(list), {}, {}
     is_about_a_file = any(r == "output" and plain_name(c) != "text" for r, (c, _) in zip(roles, cells, strict=True))

@@ -43,7 +43,7 @@ def plain_name(typed: str) -> str:
     return column_names([typed])[0]
 
 
-class Columns:
+class DatasetColumns:
     """`chosen` gives the user's own column for a role. A role that is given a blank has none."""
 
     def __init__(self, chosen: Mapping[str, str]) -> None:

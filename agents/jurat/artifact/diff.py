@@ -8,8 +8,8 @@ from pathlib import Path, PurePosixPath
 
 from jurat.artifact import formats, markdown, metadata, safety_marks
 from jurat.artifact.diff_git import Checkout
-from jurat.artifact.diff_patch import LINK, SUBMODULE, Edit, applied, parse_patch
-from jurat.artifact.diff_text import Run, runs
+from jurat.artifact.diff_patch import LINK, SUBMODULE, FileEdit, applied, parse_patch
+from jurat.artifact.diff_text import HunkRun, runs
 from jurat.artifact.document import check_length, clean
 from jurat.artifact.inputs import MAX_FILES, name_of
 from jurat.artifact.model import Artifact, GitChange, Inline, Input, Passage, Source
@@ -30,7 +30,7 @@ def read_git_change(change: GitChange, folder: Path | None = None) -> Artifact:
     def name(path: str) -> str:
         return Path(os.path.relpath(checkout.top / path, here)).as_posix()
 
-    reading = _Reading(name, lambda edit: checkout.text_of(edit.path), named=change.paths)
+    reading = _PatchReading(name, lambda edit: checkout.text_of(edit.path), named=change.paths)
     reading.add(checkout.edits())
     for path, cause in checkout.not_added.items():
         what = f"{cause}, and not in git. Add it with `git add`, or ignore it"
@@ -41,7 +41,7 @@ def read_git_change(change: GitChange, folder: Path | None = None) -> Artifact:
 def read_patches(patches: Sequence[Input], folder: Path = Path()) -> Artifact:
     """A series is one change. A patch held in memory draws on no file."""
     on_disk = not any(isinstance(patch, Inline) for patch in patches)
-    reading = _Reading(str, lambda edit: _from_working_tree(edit, folder) if on_disk else None)
+    reading = _PatchReading(str, lambda edit: _from_working_tree(edit, folder) if on_disk else None)
     names = [patch.name if isinstance(patch, Inline) else name_of(Path(patch)) for patch in patches]
     for name, given in zip(names, patches, strict=True):
         patch = parse_patch(given.text if isinstance(given, Inline) else _patch_text(folder / given), name)
@@ -58,7 +58,7 @@ def _patch_text(path: Path) -> str:
     return decode(data, path) if is_from_powershell else data.decode("utf-8-sig", errors="replace")
 
 
-def _from_working_tree(edit: Edit, folder: Path) -> str | None:
+def _from_working_tree(edit: FileEdit, folder: Path) -> str | None:
     """Whoever wrote the patch chose the path, so it reaches only what naming the working folder would."""
     file = folder / edit.path
     with suppress(InputError, OSError, ValueError):
@@ -67,20 +67,20 @@ def _from_working_tree(edit: Edit, folder: Path) -> str | None:
     return None
 
 
-class _Reading:
+class _PatchReading:
     def __init__(
-        self, name: Callable[[str], str], text_of: Callable[[Edit], str | None], named: Iterable[str] = ()
+        self, name: Callable[[str], str], text_of: Callable[[FileEdit], str | None], named: Iterable[str] = ()
     ) -> None:
         self.unread: list[Unread] = []
         self._name, self._text_of = name, text_of
         self._named = {os.path.normpath(path) for path in named}
-        self._runs: dict[str, list[Run]] = {}
+        self._runs: dict[str, list[HunkRun]] = {}
         self._blobs: dict[str, str] = {}
         self._whole: dict[str, str] = {}
         self._fields: dict[str, safety_marks.Fields] = {}
         self._characters = 0
 
-    def add(self, edits: Sequence[Edit]) -> None:
+    def add(self, edits: Sequence[FileEdit]) -> None:
         if len(self._runs) + len(edits) > MAX_FILES:
             raise InputError(f"The change is past the limit of {MAX_FILES:,} files. Name the paths to review.")
         for edit in edits:
@@ -88,7 +88,7 @@ class _Reading:
             shown = list(runs(edit, name, old_name))
             whole = self._whole_text(edit)
             if edit.hunks and name not in self._named and _is_key_file(edit, whole):
-                shown = [Run(f"{shown[0].text} (a key file, so its content is not shown)", is_own=True)]
+                shown = [HunkRun(f"{shown[0].text} (a key file, so its content is not shown)", is_own=True)]
                 self._not_shown(edit, name, "a key file, which is sent only if it is named", may_hold_text=True)
             elif edit.is_binary:
                 self._not_shown(edit, name, "a binary file", may_hold_text=not formats.is_picture_or_font(name))
@@ -98,7 +98,7 @@ class _Reading:
 
     def add_remarks(self, name: str, remarks: str) -> None:
         lines = ["The patch's description:", *clean(remarks).splitlines()]
-        self._add_runs(name, [Run("\n  ".join(lines), is_own=True)], blob_hash(clean(remarks).encode()))
+        self._add_runs(name, [HunkRun("\n  ".join(lines), is_own=True)], blob_hash(clean(remarks).encode()))
 
     def finish(self, title: str) -> Artifact:
         if not self._runs:
@@ -106,28 +106,28 @@ class _Reading:
             raise InputError("\n".join([f"Nothing to review: {title} changes no file.", *causes]))
         changed = [(self._source(name, shown, title), shown) for name, shown in self._runs.items()]
         whole = [
-            (Source(name, text, blob_hash(text.encode()), in_change=True), [Run(text, True, 1, advances=True)])
+            (Source(name, text, blob_hash(text.encode()), in_change=True), [HunkRun(text, True, 1, advances=True)])
             for name, text in self._whole.items()
         ]
         return replace(_artifact(changed), unread=tuple(self.unread), whole_files=_artifact(whole) if whole else None)
 
-    def _add_runs(self, name: str, shown: list[Run], blob: str) -> None:
+    def _add_runs(self, name: str, shown: list[HunkRun], blob: str) -> None:
         self._characters += sum(len(run.text) for run in shown)
         check_length(self._characters, name)
         self._runs.setdefault(name, []).extend(shown)
         self._blobs[name] = blob_hash((self._blobs[name] + blob).encode()) if name in self._blobs else blob
 
-    def _not_shown(self, edit: Edit, name: str, cause: str, *, may_hold_text: bool) -> None:
+    def _not_shown(self, edit: FileEdit, name: str, cause: str, *, may_hold_text: bool) -> None:
         """A deletion is known in full from its heading. Anything else brings in content that no judge saw."""
         self.unread.append(Unread(file=name, what=cause, text=may_hold_text and bool(edit.new)))
 
-    def _whole_text(self, edit: Edit) -> str:
+    def _whole_text(self, edit: FileEdit) -> str:
         """A file with edited lines, as the change leaves it. Empty where that is not at hand."""
         if not (edit.hunks and edit.new) or edit.modes[1] in (LINK, SUBMODULE):
             return ""
         return (self._text_of(edit) or "") if edit.old else edit.side("+")
 
-    def _add_whole(self, edit: Edit, name: str, text: str) -> None:
+    def _add_whole(self, edit: FileEdit, name: str, text: str) -> None:
         """A new file is no source, since it is whole in the change already."""
         if formats.markup_of(name) == "markdown":
             self._fields[name] = safety_marks.with_marks(markdown.read(text, name)).fields
@@ -136,7 +136,7 @@ class _Reading:
         elif edit.old and text.strip():
             self._whole[name] = text
 
-    def _source(self, name: str, shown: list[Run], title: str) -> Source:
+    def _source(self, name: str, shown: list[HunkRun], title: str) -> Source:
         fields = self._fields.get(name, [])
         risk = {key: value for key, value in metadata.describe(fields).items() if key == "risk"}
         described = {"id": title, "title": title, "type": "pull-request", **risk}
@@ -144,12 +144,12 @@ class _Reading:
         return Source(name, text, self._blobs[name], described, safety_marks.authors(fields, name), in_change=True)
 
 
-def _is_key_file(edit: Edit, whole: str) -> bool:
+def _is_key_file(edit: FileEdit, whole: str) -> bool:
     versions = ((edit.old, edit.side("-")), (edit.new, whole or edit.side("+")))
     return any(holds_keys(path, text) for path, text in versions if path)
 
 
-def _artifact(files: list[tuple[Source, list[Run]]]) -> Artifact:
+def _artifact(files: list[tuple[Source, list[HunkRun]]]) -> Artifact:
     """Each source's text is its runs, one under another."""
     passages: list[Passage] = []
     for source, shown in files:

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from jurat.artifact.changed import fork_point, known_pathspecs, top_of_checkout
-from jurat.artifact.diff_patch import Edit, parse_patch
+from jurat.artifact.diff_patch import FileEdit, parse_patch
 from jurat.artifact.git import git
 from jurat.artifact.inputs import MAX_FILES
 from jurat.artifact.model import GitChange
@@ -51,7 +51,7 @@ class Checkout:
         self.not_added: dict[str, str] = {}
         """The new files and folders that are left out until git tracks them, each with the cause."""
 
-    def edits(self) -> list[Edit]:
+    def edits(self) -> list[FileEdit]:
         change = self._change
         specs = [spec for path in change.paths for spec in known_pathspecs(path, change.base, self._folder)]
         with self._index_with_new_files(specs or [":/"]) as index:
@@ -73,7 +73,7 @@ class Checkout:
                 return os.fsdecode(file.read_bytes())
         return None
 
-    def _diff(self, index: Path | None, *more: str) -> list[Edit]:
+    def _diff(self, index: Path | None, *more: str) -> list[FileEdit]:
         commits = filter(None, (self._change.base, self._change.head))
         text = git(*_DIFF, *commits, *more, folder=self._folder, index=index)
         return parse_patch(text, self._change.title).edits

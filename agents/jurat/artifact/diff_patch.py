@@ -27,7 +27,7 @@ _MERGE = re.compile(r"^diff --(cc|combined) ", re.M)
 
 
 @dataclass(frozen=True)
-class Edit:
+class FileEdit:
     """What a patch does to one file."""
 
     old: str | None
@@ -51,7 +51,7 @@ class Edit:
 
 @dataclass(frozen=True)
 class Patch:
-    edits: list[Edit]
+    edits: list[FileEdit]
     remarks: str
     """All that is no part of an edit, such as a commit's message."""
 
@@ -75,10 +75,10 @@ def parse_patch(text: str, name: str) -> Patch:
     return Patch([_edit(file, part) for file, part in zip(files, parts, strict=True)], "\n".join(remarks).strip())
 
 
-def _edit(file: PatchedFile, part: str) -> Edit:
+def _edit(file: PatchedFile, part: str) -> FileEdit:
     header = "".join(file.patch_info or ())
     old, new = _paths(file, header)
-    return Edit(
+    return FileEdit(
         old,
         new,
         tuple(file),
@@ -111,7 +111,7 @@ def _unquoted(name: str) -> str:
     return name
 
 
-def applied(edit: Edit, text: str) -> str | None:
+def applied(edit: FileEdit, text: str) -> str | None:
     """The file after the edit, given its text either before or after. None if it is neither."""
     lines = text.removesuffix("\n").split("\n")
     if not edit.side("+").strip():
@@ -125,7 +125,7 @@ def applied(edit: Edit, text: str) -> str | None:
     return "\n".join(lines) + "\n"
 
 
-def _sides(edit: Edit, sign: str) -> Iterator[tuple[int, list[str]]]:
+def _sides(edit: FileEdit, sign: str) -> Iterator[tuple[int, list[str]]]:
     """Where each hunk starts in the old file (`-`) or the new one (`+`), from 0, and its lines there."""
     for hunk in edit.hunks:
         start = hunk.source_start if sign == "-" else hunk.target_start

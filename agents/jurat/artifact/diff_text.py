@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from unidiff.patch import Hunk, Line
 
-from jurat.artifact.diff_patch import EXECUTABLE, LINK, PLAIN, SUBMODULE, Edit
+from jurat.artifact.diff_patch import EXECUTABLE, LINK, PLAIN, SUBMODULE, FileEdit
 from jurat.artifact.document import clean
 
 _KINDS = {EXECUTABLE: "an executable file", LINK: "a symbolic link", SUBMODULE: "a submodule", PLAIN: "a plain file"}
 _BREAKS = re.compile("[\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 
 
-class Run(NamedTuple):
+class HunkRun(NamedTuple):
     """Neighbouring lines that are all added, all removed or all untouched; or a heading."""
 
     text: str
@@ -25,7 +25,7 @@ class Run(NamedTuple):
     """Whether each of its lines is a line of that file. Removed lines all stood at one."""
 
 
-def runs(edit: Edit, name: str, old_name: str) -> Iterator[Run]:
+def runs(edit: FileEdit, name: str, old_name: str) -> Iterator[HunkRun]:
     """The edit's heading, then its hunks."""
     facts = list(_facts(edit))
     moved = edit.old and edit.new and edit.old != edit.new
@@ -35,12 +35,12 @@ def runs(edit: Edit, name: str, old_name: str) -> Iterator[Run]:
         what = f"File {'added' if not edit.old else 'deleted' if not edit.new else 'changed'}: {name}"
     heading = " ".join(f"{what} ({'; '.join(facts)})".split() if facts else what.split())
     is_own = bool(facts or moved) or not (edit.old and edit.new and edit.hunks)
-    yield Run(heading, is_own, 1 if edit.hunks else None)
+    yield HunkRun(heading, is_own, 1 if edit.hunks else None)
     for hunk in edit.hunks:
         yield from _hunk(hunk, is_deletion=not edit.new)
 
 
-def _facts(edit: Edit) -> Iterator[str]:
+def _facts(edit: FileEdit) -> Iterator[str]:
     """What the lines alone don't show."""
     before, after = edit.modes
     if before and after and before != after:
@@ -53,22 +53,22 @@ def _facts(edit: Edit) -> Iterator[str]:
         yield f"lines now end with {'CR LF' if chr(13) in edit.side('+') else 'LF'}"
 
 
-def _hunk(hunk: Hunk, *, is_deletion: bool) -> Iterator[Run]:
+def _hunk(hunk: Hunk, *, is_deletion: bool) -> Iterator[HunkRun]:
     # A hunk with no new lines gives the line above it.
     line = max(hunk.target_start + (hunk.target_length == 0), 1)
     last = max(hunk.target_start + hunk.target_length - 1, hunk.target_start, 1)
     if line > 1:
-        yield Run(f"@@ line {line} {_shown(hunk.section_header)}".strip(), False, min(line, last))
+        yield HunkRun(f"@@ line {line} {_shown(hunk.section_header)}".strip(), False, min(line, last))
     for sign, group in groupby(_with_line_ends(hunk), lambda each: each.line_type):
         lines = [sign + _shown(each.value) for each in group]
         if sign == "-" and is_deletion:
-            yield Run("\n".join(lines), True, hunk.source_start, advances=True)
+            yield HunkRun("\n".join(lines), True, hunk.source_start, advances=True)
         elif sign == "-":
-            yield Run("\n".join(lines), True, min(line, last))
+            yield HunkRun("\n".join(lines), True, min(line, last))
         elif sign == "\\":
-            yield Run("\n".join(lines), False, min(line, last))
+            yield HunkRun("\n".join(lines), False, min(line, last))
         else:
-            yield Run("\n".join(lines), sign == "+", line, advances=True)
+            yield HunkRun("\n".join(lines), sign == "+", line, advances=True)
             line += len(lines)
 
 

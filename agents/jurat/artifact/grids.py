@@ -26,16 +26,16 @@ _FORMATTING = re.compile(r"<!--|</?(?:a|b|code|em|i|kbd|li|mark|ol|p|span|strong
 _HTML_ROW = re.compile(r"<(?:table|tr)\b", re.I)
 
 
-class Line(NamedTuple):
+class GridLine(NamedTuple):
     start: int
     end: int
     cells: list[str]
 
 
 @dataclass
-class Grid:
+class TextGrid:
     start: int
-    lines: list[Line] = field(default_factory=list)
+    lines: list[GridLine] = field(default_factory=list)
     """The header, then the rows."""
     fault: str = ""
     """Why what looks like a table is none."""
@@ -45,7 +45,7 @@ def has_grids(source: Source) -> bool:
     return markup_of(source.name) in ("markdown", "html", "word")
 
 
-def grids(source: Source, shown: str) -> Iterator[Grid]:
+def grids(source: Source, shown: str) -> Iterator[TextGrid]:
     """`shown` is the source's text with what is hidden blanked."""
     return _markdown(shown, source.name) if markup_of(source.name) == "markdown" else _extracted(source)
 
@@ -56,12 +56,12 @@ def _split(line: str) -> list[str]:
     return [without_struck(cell).replace("\\|", "|").strip() for cell in cells]
 
 
-def _extracted(source: Source) -> Iterator[Grid]:
+def _extracted(source: Source) -> Iterator[TextGrid]:
     for start, end in sorted(source.tables):
-        grid, at = Grid(start), start
+        grid, at = TextGrid(start), start
         for block in source.text[start:end].split("\n\n"):
             if block.startswith("|"):
-                grid.lines.append(Line(at, at + len(block), _split(block)))
+                grid.lines.append(GridLine(at, at + len(block), _split(block)))
             elif grid.lines and block and not block.startswith("["):  # a note in brackets is no part of the table
                 grid.fault = "a cell holds a heading, a table or a block of code"
             at += len(block) + 2
@@ -108,30 +108,30 @@ class Markdown:
         return " ".join(markup.split())
 
 
-def _markdown(text: str, name: str) -> Iterator[Grid]:
+def _markdown(text: str, name: str) -> Iterator[TextGrid]:
     parsed = Markdown(text, name)
-    starts, grid, width = parsed.starts, Grid(0), 0
+    starts, grid, width = parsed.starts, TextGrid(0), 0
     previous = Token("", "", 0)
     for token in parsed.tokens:
         first = token.map[0] if token.map else 0
         at = starts[first]
         is_text = previous.type == "paragraph_open" or token.type in ("html_block", "code_block")
         if token.type == "table_open":
-            grid = Grid(at)
+            grid = TextGrid(at)
         elif token.type == "tr_open":
-            grid.lines.append(Line(at, starts[first + 1] - 1, [parsed.words(c) for c in _split(token.content)]))
+            grid.lines.append(GridLine(at, starts[first + 1] - 1, [parsed.words(c) for c in _split(token.content)]))
         elif token.type == "table_close":
             width = len(grid.lines[0].cells)
             yield grid
         elif token.type == "html_block" and _HTML_ROW.search(_COMMENT.sub("", token.content)):
-            yield Grid(at, fault="an HTML table inside Markdown is not read; write it as a Markdown table")
+            yield TextGrid(at, fault="an HTML table inside Markdown is not read; write it as a Markdown table")
         elif previous.type == "heading_open":
             if previous.markup in ("-", "=") and _stray_row(token.content, width) is not None:
-                yield Grid(at, fault="the dashes under a row make it a heading; give each column its own `---`")
+                yield TextGrid(at, fault="the dashes under a row make it a heading; give each column its own `---`")
             width = 0
         elif is_text and (line := _stray_row(token.content, width)) is not None:
             cause = "a row stands outside a table: look for a blank line above it, or a broken `|---|` row"
-            yield Grid(starts[first + line], fault=cause)
+            yield TextGrid(starts[first + line], fault=cause)
         previous = token
 
 

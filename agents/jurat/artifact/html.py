@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from lxml import etree
 
 from jurat.artifact import html_exports
-from jurat.artifact.css import USUAL_CLASSES, Cascade, Style
+from jurat.artifact.css import USUAL_CLASSES, Style, StyleCascade
 from jurat.artifact.document import Document, Writer, label
 from jurat.artifact.images import SIZEABLE, Gallery, NotShown
 from jurat.artifact.looks import Look, render, wrap
@@ -41,14 +41,14 @@ def read(text: str, name: str) -> Document:
         writer.skip("comments, which no reader sees", text=False)
     root = _parse(text[body:], name)
     try:
-        cascade = Cascade(root, list(_style_sheets(root, name, writer)))
+        cascade = StyleCascade(root, list(_style_sheets(root, name, writer)))
     except RecursionError:
         raise InputError(f"{name}: its elements or its styles are nested too deeply") from None
     _Page(writer, cascade).read(root)
     return writer.finish()
 
 
-class _Tree(TreeBuilder):
+class _HtmlTree(TreeBuilder):
     """Built from the parser's events, as its own tree loses whatever is nested too deep or follows </html>."""
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> Element:
@@ -59,7 +59,7 @@ class _Tree(TreeBuilder):
 
 
 def _parse(text: str, name: str) -> Element:
-    tree = _Tree()
+    tree = _HtmlTree()
     root = tree.start("page", {})
     parser = etree.HTMLParser(target=tree, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
     etree.fromstring(html_exports.with_cdata_as_text(text).encode() + b"\n", parser)
@@ -87,7 +87,7 @@ def _style_sheets(root: Element, name: str, writer: Writer) -> Iterator[str]:
 
 
 class _Page:
-    def __init__(self, writer: Writer, cascade: Cascade) -> None:
+    def __init__(self, writer: Writer, cascade: StyleCascade) -> None:
         self._writer, self._cascade = writer, cascade
         self._parts: list[str] = []
         self._has_words = False

@@ -40,12 +40,12 @@ def hidden_stretches(text: str, markup: list[re.Match[str]]) -> Iterator[Stretch
     tags = [found for found in markup if found["tag"]]
     if not any(_MAY_HIDE.search(found[0]) for found in tags):
         return
-    from jurat.artifact.css import Cascade, Style
+    from jurat.artifact.css import Style, StyleCascade
 
     root, places = _tree(tags, len(text))
     sheets = [text[slice(*places[sheet])].partition(">")[2] for sheet in root.iter("style")]
     try:
-        cascade = Cascade(root, sheets)
+        cascade = StyleCascade(root, sheets)
     except RecursionError:
         yield 0, len(text)  # what such styles hide is not known
         return

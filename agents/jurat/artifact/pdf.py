@@ -16,9 +16,9 @@ from jurat.artifact.document import Document, Writer, check_length, label
 from jurat.artifact.images import MAX_IMAGES
 from jurat.artifact.looks import Look, wrap
 from jurat.artifact.looks import render as render_marks
-from jurat.artifact.pdf_graphics import Graphics, Survey, render
+from jurat.artifact.pdf_graphics import Graphics, PageGraphics, render
 from jurat.artifact.pdf_looks import looks_of
-from jurat.artifact.pdf_text import Layout, Line, read_lines, title_key
+from jurat.artifact.pdf_text import PageLayout, PdfLine, read_lines, title_key
 from jurat.common.errors import InputError
 
 MAX_PAGES = 5000
@@ -51,8 +51,8 @@ _PDFIUM = threading.Lock()
 
 
 @dataclass
-class _Page:
-    lines: list[Line] = field(default_factory=list)
+class _PdfPage:
+    lines: list[PdfLine] = field(default_factory=list)
     undecoded: bool = False
     notes: list[str] = field(default_factory=list)
     damaged: bool = False
@@ -86,7 +86,7 @@ def _read(pdf: pdfium.PdfDocument, name: str) -> Document:
         cause = "its fonts don't say what their characters are" if characters else "its pages are images or blank"
         raise InputError(f"{name}: the PDF has no text that can be read: {cause}. Run OCR on it first.")
 
-    layout, outline, survey = Layout([page.lines for page in pages]), _outline(pdf), Survey()
+    layout, outline, survey = PageLayout([page.lines for page in pages]), _outline(pdf), PageGraphics()
     for index, page in enumerate(pages):
         writer.page = index + 1
         if page.damaged:
@@ -112,19 +112,19 @@ def _read(pdf: pdfium.PdfDocument, name: str) -> Document:
     return writer.finish()
 
 
-def _read_page(pdf: pdfium.PdfDocument, index: int, writer: Writer) -> _Page:
+def _read_page(pdf: pdfium.PdfDocument, index: int, writer: Writer) -> _PdfPage:
     try:
         with closing(pdf[index]) as sheet:
             text_page = sheet.get_textpage()
             lines, undecoded = read_lines(text_page, looks_of(sheet, text_page))
-            return _Page(lines, undecoded, list(_annotations(pdf, sheet, f"page {index + 1}", writer)))
+            return _PdfPage(lines, undecoded, list(_annotations(pdf, sheet, f"page {index + 1}", writer)))
     except pdfium.PdfiumError:
         writer.skip(f"page {index + 1}, which is damaged", text=True)
-        return _Page(damaged=True)
+        return _PdfPage(damaged=True)
 
 
 def _pictures(
-    sheet: pdfium.PdfPage, page: _Page, survey: Survey, writer: Writer
+    sheet: pdfium.PdfPage, page: _PdfPage, survey: PageGraphics, writer: Writer
 ) -> list[tuple[float, str, bytes, bool]]:
     """Each picture's height on the page, marker and data, and whether it may hold text. The lowest comes first."""
     unreadable = page.undecoded or not page.lines

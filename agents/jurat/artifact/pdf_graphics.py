@@ -35,7 +35,7 @@ class Graphics:
     """The share of the page that images cover."""
 
 
-class Survey:
+class PageGraphics:
     """Looks at the pages of one document in turn, and passes over what an earlier page had, such as a logo."""
 
     def __init__(self) -> None:

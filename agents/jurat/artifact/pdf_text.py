@@ -31,7 +31,7 @@ _MAX_HEADING = 200
 
 
 @dataclass(frozen=True)
-class Line:
+class PdfLine:
     text: str
     size: float
     left: float
@@ -39,20 +39,20 @@ class Line:
     """How far up its baseline is, along the text's own vertical, which a rotated page turns."""
 
 
-def read_lines(text_page: pdfium.PdfTextPage, looks: Mapping[int, Look]) -> tuple[list[Line], bool]:
+def read_lines(text_page: pdfium.PdfTextPage, looks: Mapping[int, Look]) -> tuple[list[PdfLine], bool]:
     """The page's lines, and whether its fonts leave much of them undecoded. `looks` is by character."""
     handle = text_page.raw
     # One at a time, since the text that PDFium gives in bulk doesn't line up with its character numbers.
     codes = [raw.FPDFText_GetUnicode(handle, index) for index in range(max(text_page.count_chars(), 0))]
     characters = "".join([chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes])
-    lines: list[Line] = []
+    lines: list[PdfLine] = []
     for match in _LINE.finditer(characters):
         if words := match[0].strip():
             first = match.end() - len(match[0].lstrip())
             size, left, base = _place(handle, first)
             size = median([size, *(_place(handle, first + at)[0] for at in (_middle(words), len(words) - 1))])
             text = _marked(handle, words, first, looks)
-            line = Line(text, round(size, 1), left, base)
+            line = PdfLine(text, round(size, 1), left, base)
             if lines and abs(lines[-1].base - base) < 0.6 * max(lines[-1].size, size):
                 # PDFium breaks a line at a superscript.
                 before = lines.pop()
@@ -122,10 +122,10 @@ def title_key(title: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", _NUMBER.sub("", title)).casefold()))
 
 
-class Layout:
+class PageLayout:
     """What is usual in one document: the size of its running text and the distance between its lines."""
 
-    def __init__(self, pages: Sequence[Sequence[Line]]) -> None:
+    def __init__(self, pages: Sequence[Sequence[PdfLine]]) -> None:
         sizes: Counter[float] = Counter()
         pitches: Counter[float] = Counter()
         for lines in pages:
@@ -140,7 +140,9 @@ class Layout:
         larger = sorted((size for size in sizes if size >= self._body * _LARGER), reverse=True)
         self._levels = {size: rank for rank, size in enumerate(larger)}
 
-    def blocks(self, lines: Sequence[Line], outline: Mapping[str, int]) -> Iterator[tuple[list[Line], int | None]]:
+    def blocks(
+        self, lines: Sequence[PdfLine], outline: Mapping[str, int]
+    ) -> Iterator[tuple[list[PdfLine], int | None]]:
         """A page's paragraphs, each with its level if it is a heading. `outline` has the page's bookmarks."""
         marked = dict(outline)
         start = 0
@@ -158,7 +160,7 @@ class Layout:
                     level = len(self._levels) + depth
             yield group, level
 
-    def _parts(self, above: Line, below: Line) -> bool:
+    def _parts(self, above: PdfLine, below: PdfLine) -> bool:
         size = max(above.size, below.size, self._body)  # code within a sentence is often set smaller
         drop = (above.base - below.base) / size
         indented = 0.8 < (below.left - above.left) / size < 4 and above.text.endswith((".", "?", "!", "\u3002"))

@@ -10,7 +10,7 @@ from itertools import groupby
 
 from jurat.artifact.document import blanked, label
 from jurat.artifact.formats import markup_of
-from jurat.artifact.grids import Grid, grids, has_grids
+from jurat.artifact.grids import TextGrid, grids, has_grids
 from jurat.artifact.looks import without_struck
 from jurat.artifact.model import Artifact, Passage
 from jurat.rubric.rows import fold
@@ -25,7 +25,7 @@ def heading_key(heading: str) -> str:
     return fold(re.sub(r"^[\d.)\s]+(?=\D)", "", heading))
 
 
-class File:
+class TabledFile:
     """One file of an artifact, with the means to say where in it something stands."""
 
     def __init__(self, passages: Iterable[Passage]) -> None:
@@ -34,7 +34,7 @@ class File:
         self._starts = [passage.start for passage in self.passages]
 
     @cached_property
-    def grids(self) -> list[Grid]:
+    def grids(self) -> list[TextGrid]:
         return list(grids(self.source, self.shown))
 
     @cached_property
@@ -76,8 +76,8 @@ class File:
         return f"{self.source.name}, {self.place(at)}"
 
 
-def files_of(artifact: Artifact) -> list[File]:
-    return [File(passages) for _, passages in groupby(artifact.passages, lambda passage: passage.source.name)]
+def files_of(artifact: Artifact) -> list[TabledFile]:
+    return [TabledFile(passages) for _, passages in groupby(artifact.passages, lambda passage: passage.source.name)]
 
 
 class Sections:
@@ -95,7 +95,7 @@ class Sections:
 
 
 @dataclass(frozen=True)
-class Entry:
+class RowEntry:
     cells: dict[str, str]
     span: Span
     place: str
@@ -108,12 +108,12 @@ class Entry:
 
 
 @dataclass
-class Table:
+class ArtifactTable:
     file: str
     heading: str
     place: str
     columns: list[str] = field(default_factory=list)
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[RowEntry] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     """Each with its place. A table that has one is not wholly read."""
 
@@ -123,13 +123,15 @@ class Table:
         return [Unread(file=self.file, what=what, text=True) for what in whats]
 
 
-def read_tables(files: Iterable[File], headings: Iterable[str]) -> Iterator[Table]:
+def read_tables(files: Iterable[TabledFile], headings: Iterable[str]) -> Iterator[ArtifactTable]:
     sections = Sections(headings)
     for file in files:
         present = {heading: p.start for p in reversed(file.passages) if (heading := sections.of(p)) is not None}
         if not has_grids(file.source):
             fault = "tables are read from Markdown, HTML and Word only"
-            yield from (Table(file.source.name, name, file.place(at), faults=[fault]) for name, at in present.items())
+            yield from (
+                ArtifactTable(file.source.name, name, file.place(at), faults=[fault]) for name, at in present.items()
+            )
             continue
         for grid in file.grids if present else ():
             passage = file.passage(grid.start)
@@ -139,8 +141,8 @@ def read_tables(files: Iterable[File], headings: Iterable[str]) -> Iterator[Tabl
                 yield _table(file, heading, grid)
 
 
-def _table(file: File, heading: str, grid: Grid) -> Table:
-    table = Table(file.source.name, heading, file.place(grid.start))
+def _table(file: TabledFile, heading: str, grid: TextGrid) -> ArtifactTable:
+    table = ArtifactTable(file.source.name, heading, file.place(grid.start))
     if grid.fault:
         table.faults.append(f"{table.place}: {grid.fault}")
         return table
@@ -156,7 +158,7 @@ def _table(file: File, heading: str, grid: Grid) -> Table:
         if len(line.cells) == len(table.columns):
             span = (file.passage(line.start).number, file.passage(line.end - 1).number)
             table.entries.append(
-                Entry(
+                RowEntry(
                     dict(zip(table.columns, line.cells, strict=True)),
                     span,
                     f"{table.file}, {place}",

@@ -13,12 +13,12 @@ from jurat.common.errors import InputError
 from jurat.people.score_sheets import Names
 from jurat.record.calibration_file import load_calibration
 from jurat.rubric.scale import Scale
-from jurat.verdict.calibration import Answer, Calibration, Estimate
+from jurat.verdict.calibration import Answer, CalibratedEstimate, Calibration
 
 
 @dataclass(frozen=True)
 class CalibratedScores:
-    estimates: dict[str, dict[str, Estimate]]
+    estimates: dict[str, dict[str, CalibratedEstimate]]
     """By item and criterion. A criterion with no valid score has none."""
     pass_confidence: dict[str, float | None]
     notes: list[str]
@@ -50,7 +50,8 @@ def apply_calibration(
     for item, given in answers.items():
         fitted = calibration.apply(given)
         estimates[item] = {
-            name: fitted.get(name) or Estimate(fmean(answer.score for answer in by_judge.values()), None, None)
+            name: fitted.get(name)
+            or CalibratedEstimate(fmean(answer.score for answer in by_judge.values()), None, None)
             for name, by_judge in given.items()
         }
     unscored = {key[:2] for key in judged.answers if name_of[key[1]] not in answers.get(key[0], ())}

@@ -25,7 +25,7 @@ from jurat.common.errors import InputError
 from jurat.people.score_sheets import Names
 from jurat.providers.identity import identity
 from jurat.report.words import count
-from jurat.verdict.calibration import Calibration, Cascade, PassRule, Target
+from jurat.verdict.calibration import Calibration, CalibrationTarget, Cascade, PassRule
 
 # The matrices are small, and on a busy machine threads spin as they wait for each other.
 _one_thread: ContextDecorator = threadpool_limits.wrap(limits=1)
@@ -219,7 +219,7 @@ def _compare(study: Study, bootstrap: Bootstrap, fitted: Array | None, columns: 
     )
 
 
-def _with_errors(study: Study, learnt: Learnt) -> Iterator[tuple[str, Target]]:
+def _with_errors(study: Study, learnt: Learnt) -> Iterator[tuple[str, CalibrationTarget]]:
     """A criterion with too few labels for a 90% interval of its own takes that of all criteria, if it is wider."""
     spans = np.abs(study.scores.each("span"))
     gaps = np.abs(learnt.held_out - study.scores.people) / spans

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from jurat.record.model import Record
 from jurat.rubric.scale import Scale
-from jurat.verdict.calibration import Binding, PassRule, Target
+from jurat.verdict.calibration import Binding, CalibrationTarget, PassRule
 
 Array = NDArray[Any]
 NOISE = 1e-9
@@ -32,7 +32,7 @@ def number(value: Any) -> float | None:
 class Scores:
     """All that a fit may see. Who wrote an item is not here."""
 
-    criteria: dict[str, Target]
+    criteria: dict[str, CalibrationTarget]
     """Sorted by name, as the judges are."""
     judges: tuple[str, ...]
     rule: PassRule

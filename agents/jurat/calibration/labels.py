@@ -10,7 +10,7 @@ from jurat.calibration.judged import Judged
 from jurat.calibration.sheets import ScoreReader, latest, predates
 from jurat.common.errors import InputError
 from jurat.common.tables import listed
-from jurat.people.score_sheets import Entry, Names, did_you_mean, strays, unread
+from jurat.people.score_sheets import Names, SheetEntry, did_you_mean, strays, unread
 from jurat.people.scoring import no_score
 from jurat.record.labelled.label_sheet import OVERALL
 from jurat.record.labelled.words import HOW_TO_TYPE, passes
@@ -39,7 +39,7 @@ class Labels:
 
 
 def match_labels(
-    sheet: list[Entry],
+    sheet: list[SheetEntry],
     path: Path,
     judged: Judged,
     aliases: Mapping[str, set[str]],
@@ -47,7 +47,7 @@ def match_labels(
     folders: Sequence[Path],
     notes: list[str],
 ) -> Labels:
-    items, criteria, entries, strange = Names(aliases), Names([*judged.scales, OVERALL]), [], list[Entry]()
+    items, criteria, entries, strange = Names(aliases), Names([*judged.scales, OVERALL]), [], list[SheetEntry]()
     for entry in sheet:
         alias = items.find(entry.item)
         meant = sorted(aliases[alias]) if alias else [entry.item]
@@ -75,7 +75,7 @@ def match_labels(
     return labels
 
 
-def _read_cells(labels: Labels, entries: list[Entry], judged: Judged, rubric: Rubric | None, path: Path) -> None:
+def _read_cells(labels: Labels, entries: list[SheetEntry], judged: Judged, rubric: Rubric | None, path: Path) -> None:
     readers, bad = {name: ScoreReader(scale) for name, scale in judged.scales.items()}, []
     for entry in entries:
         if entry.criterion == OVERALL:
@@ -103,7 +103,11 @@ def _read_cells(labels: Labels, entries: list[Entry], judged: Judged, rubric: Ru
 
 
 def _unmatched(
-    sheet: list[Entry], matched: list[Entry], strange: list[Entry], criteria: Collection[str], notes: list[str]
+    sheet: list[SheetEntry],
+    matched: list[SheetEntry],
+    strange: list[SheetEntry],
+    criteria: Collection[str],
+    notes: list[str],
 ) -> dict[str, set[str]]:
     """Notes every column and criterion that matched nothing, and returns those that may have been meant to."""
     unused, headings = set(criteria) - {entry.criterion for entry in matched}, sheet[0].row.headings

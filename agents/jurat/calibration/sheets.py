@@ -16,8 +16,8 @@ from jurat.calibration.data import StudyItem
 from jurat.common.base import exact
 from jurat.common.errors import InputError
 from jurat.common.files import problems, read_text
-from jurat.common.tables import Row, column_names, spelling
-from jurat.people.score_sheets import Entry
+from jurat.common.tables import TableRow, column_names, spelling
+from jurat.people.score_sheets import SheetEntry
 from jurat.people.scoring import typed_answer
 from jurat.record.labelled.words import passes
 from jurat.rubric.model import Criterion, Rubric
@@ -52,7 +52,7 @@ class ScoreReader:
         self.value = lru_cache(maxsize=None)(self._value)
 
     def _value(self, text: str) -> Value:
-        answer = typed_answer(self._rubric, self._criterion, Row(0, {"score": text}), "")
+        answer = typed_answer(self._rubric, self._criterion, TableRow(0, {"score": text}), "")
         if isinstance(answer, Failure):
             return self._of_a_word(text) if (value := _float(text)) is None else value
         return NA if answer.score == NA else float(answer.score)
@@ -74,7 +74,7 @@ def _float(text: str) -> float | None:
     return None
 
 
-def probabilities_of(entry: Entry, path: Path) -> dict[float, float]:
+def probabilities_of(entry: SheetEntry, path: Path) -> dict[float, float]:
     """From the columns p_1, p_2 and so on, or from `probability`, which is that of the score."""
     found = {}
     for column, text in entry.row.cells.items():
@@ -87,11 +87,11 @@ def probabilities_of(entry: Entry, path: Path) -> dict[float, float]:
     return found
 
 
-def latest(entries: list[Entry], path: Path) -> list[Entry]:
+def latest(entries: list[SheetEntry], path: Path) -> list[SheetEntry]:
     """In a dated sheet, a rater's later score replaces their earlier one. In any other, every row is a rating."""
     if not entries or not entries[0].row.cells.keys() >= {"date", "rater"}:
         return entries
-    kept: dict[tuple[str, str, str], Entry] = {}
+    kept: dict[tuple[str, str, str], SheetEntry] = {}
     for entry in entries:
         key = (entry.item, entry.criterion, spelling(entry.who))
         other = kept.get(key, entry)
@@ -100,13 +100,13 @@ def latest(entries: list[Entry], path: Path) -> list[Entry]:
     return list(kept.values())
 
 
-def predates(entry: Entry, moment: str, path: Path) -> bool:
+def predates(entry: SheetEntry, moment: str, path: Path) -> bool:
     """A date with no time of day is earlier only on an earlier day."""
     text = entry.row.cells.get("date", "")
     return bool(text) and _date(entry, path) < _moment(moment if len(text) > len("2000-01-01") else moment[:10])
 
 
-def _date(entry: Entry, path: Path) -> datetime:
+def _date(entry: SheetEntry, path: Path) -> datetime:
     """Asked for only where it decides something, so other dates may be in any form."""
     text = entry.row.cells["date"]
     try:

@@ -19,7 +19,7 @@ from jurat.report.words import count
 from jurat.rubric.model import Rubric
 from jurat.rubric.scale import Scale
 from jurat.rubric.shares import shares
-from jurat.verdict.calibration import PassRule, Target
+from jurat.verdict.calibration import CalibrationTarget, PassRule
 
 MAX_CRITERIA = 500
 MAX_JUDGES = 100
@@ -135,7 +135,7 @@ def _describe(items: list[StudyItem], path: Path, aliases: Mapping[str, set[str]
     ]
 
 
-def _targets(scales: Mapping[str, Scale], rubric: Rubric | None, pass_at: float | None) -> dict[str, Target]:
+def _targets(scales: Mapping[str, Scale], rubric: Rubric | None, pass_at: float | None) -> dict[str, CalibrationTarget]:
     """A criterion passes at its gate, or else at `pass_at`, or else at the middle of its scale."""
     weights, targets = shares(rubric) if rubric else {}, {}
     for name, scale in sorted(scales.items()):
@@ -146,7 +146,7 @@ def _targets(scales: Mapping[str, Scale], rubric: Rubric | None, pass_at: float 
             mark = pass_at
         if rubric and (gate := rubric.criteria[name].gate) and not scale.two_level:
             mark = float(gate.threshold)
-        targets[name] = Target(
+        targets[name] = CalibrationTarget(
             min=float(scale.min),
             max=float(scale.max),
             higher_is_worse=scale.higher_is_worse,
@@ -161,7 +161,7 @@ def _index(names: Collection[str]) -> dict[str, int]:
 
 
 def _scores(
-    judged: Judged, labels: Labels, items: list[StudyItem], targets: dict[str, Target], rule: PassRule
+    judged: Judged, labels: Labels, items: list[StudyItem], targets: dict[str, CalibrationTarget], rule: PassRule
 ) -> Scores:
     row, column = _index([item.id for item in items]), _index(targets)
     people = np.full((len(row), len(column)), np.nan)

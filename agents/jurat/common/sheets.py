@@ -21,7 +21,7 @@ MAX_HELD = 20_000_000
 _SEPARATORS = ",;\t|"
 
 
-class Line(NamedTuple):
+class SheetLine(NamedTuple):
     number: int
     cells: list[str]
     beside: frozenset[int] = frozenset()
@@ -30,7 +30,7 @@ class Line(NamedTuple):
     """Not an error yet, since this may be a reading with the wrong separator."""
 
 
-Lines = Iterator[Line]
+Lines = Iterator[SheetLine]
 Span = tuple[tuple[int, int], tuple[int, int]]
 """The row and column, from 0, of a merged range's first cell and of its last."""
 
@@ -79,7 +79,7 @@ def _records(text: Iterator[str], separator: str, path: Path) -> Lines:
         for cells in reader:
             lines = list(islice(written, reader.line_num + 1 - number))
             has_open_quote = len(lines) > 1 and swallows_rows(lines, cells, separator)
-            yield Line(number, [*map(_text, cells)], has_open_quote=has_open_quote)
+            yield SheetLine(number, [*map(_text, cells)], has_open_quote=has_open_quote)
             number += len(lines)
     except csv.Error as error:
         raise InputError(f"{path}: not a readable CSV file: {error}") from None
@@ -97,7 +97,7 @@ def _worksheets(data: bytes, path: Path, *, merged: bool) -> Iterator[tuple[str,
             height, width = (last + 1 for last in sheet.end or (-1, -1))
             check_size(height, height * width, path)
             values: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-            lines = [Line(number, [*map(_text, row)]) for number, row in enumerate(values, 1)]
+            lines = [SheetLine(number, [*map(_text, row)]) for number, row in enumerate(values, 1)]
             if merged:
                 _spread(lines, sheet.merged_cell_ranges, path)
             yield name, iter(lines)
@@ -105,7 +105,7 @@ def _worksheets(data: bytes, path: Path, *, merged: bool) -> Iterator[tuple[str,
         raise InputError(f"{path}: not a readable xlsx workbook: {error}") from None
 
 
-def _spread(lines: list[Line], ranges: list[Span], path: Path) -> None:
+def _spread(lines: list[SheetLine], ranges: list[Span], path: Path) -> None:
     """A line with nothing of its own stays blank, so that a row merged to twice the height counts once."""
     filled, size = [any(line.cells) for line in lines], 0
     for (top, left), (bottom, right) in ranges:

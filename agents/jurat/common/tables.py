@@ -11,7 +11,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from jurat.common.errors import InputError
-from jurat.common.sheets import Line, Lines, check_size, readings
+from jurat.common.sheets import Lines, SheetLine, check_size, readings
 from jurat.common.strays import is_a_table, is_like_a_row
 
 MAX_LINES_ABOVE_HEADER = 50
@@ -21,7 +21,7 @@ Rate = Callable[[list[str]], int]
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class TableRow:
     line: int
     cells: dict[str, str]
     """By column name, in lower case with underscores."""
@@ -46,7 +46,7 @@ class Table:
 
     path: Path
     name: str
-    top: list[Line]
+    top: list[SheetLine]
     """Its first lines that are not blank."""
     header_at: int
     rating: int
@@ -119,7 +119,7 @@ def _say_left_out(sheet: Table) -> None:
     logging.getLogger("jurat").warning("%s: the worksheet %r was taken for notes, and not read", sheet.path, sheet.name)
 
 
-def _check_quotes(line: Line, path: Path) -> None:
+def _check_quotes(line: SheetLine, path: Path) -> None:
     if line.has_open_quote:
         raise InputError(
             f"{path}: line {line.number}: a quotation mark opens a cell here, and takes in the lines below. "
@@ -127,7 +127,7 @@ def _check_quotes(line: Line, path: Path) -> None:
         )
 
 
-def read_table(path: Path, required: Sequence[str], rate: Rate | None = None) -> list[Row]:
+def read_table(path: Path, required: Sequence[str], rate: Rate | None = None) -> list[TableRow]:
     """The header is the first line with the required columns or, given `rate`, the first that it puts highest."""
 
     def rate_line(cells: list[str]) -> int:
@@ -140,7 +140,9 @@ def read_table(path: Path, required: Sequence[str], rate: Rate | None = None) ->
     headings = dict(zip(names, table.header, strict=True))
     lines = (_or_raise(number, cells, path) for number, cells in table.rows())
     # A long sheet repeats a few names and scores in every row.
-    rows = [Row(number, dict(zip(names, map(sys.intern, cells), strict=True)), headings) for number, cells in lines]
+    rows = [
+        TableRow(number, dict(zip(names, map(sys.intern, cells), strict=True)), headings) for number, cells in lines
+    ]
     if not rows:
         raise InputError(f"{path}: no rows under the header")
     return rows
@@ -187,7 +189,7 @@ def _filled(lines: Lines, path: Path) -> Lines:
             yield line
 
 
-def _find_header(top: list[Line], rate: Rate) -> tuple[int, int]:
+def _find_header(top: list[SheetLine], rate: Rate) -> tuple[int, int]:
     """Its index, and its rating."""
     ratings = [rate(_as_header(line)) for line in top[: MAX_LINES_ABOVE_HEADER + 1]]
     highest = max(ratings)
@@ -197,13 +199,13 @@ def _find_header(top: list[Line], rate: Rate) -> tuple[int, int]:
     return at, highest
 
 
-def _is_lower_half(line: Line, above: Line) -> bool:
+def _is_lower_half(line: SheetLine, above: SheetLine) -> bool:
     """A header can be two lines high, with its first cell merged over both. The lower line names the columns."""
     first_cell = line.cells[0]
     return line.number == above.number + 1 and bool(first_cell) and first_cell == above.cells[0]
 
 
-def _as_header(line: Line) -> list[str]:
+def _as_header(line: SheetLine) -> list[str]:
     return ["" if column in line.beside else cell for column, cell in enumerate(line.cells)]
 
 

@@ -25,7 +25,7 @@ class _Option(_Part):
     na: bool = False
 
 
-class _Criterion(_Part):
+class _ForeignCriterion(_Part):
     requirement: str
     name: str | None = None
     weight: str | None = None
@@ -37,12 +37,12 @@ def from_autorubric(data: Any, path: Path) -> Draft:
     while isinstance(data, dict):
         draft.description = str(data.get("guidelines") or draft.description)
         data = next((data[key] for key in ("rubric", "sections", "criteria") if key in data), None)
-    found: list[tuple[str, _Criterion]] = []
+    found: list[tuple[str, _ForeignCriterion]] = []
     for position, entry in enumerate(data if isinstance(data, list) else (), 1):
         is_section = isinstance(entry, dict) and isinstance(entry.get("criteria"), list)
         group = str(entry.get("name") or entry.get("title") or f"Section {position}") if is_section else ""
         for item in entry["criteria"] if is_section else [entry]:
-            found.append((group, build(_Criterion, item, f"{path}: criterion {len(found) + 1}")))
+            found.append((group, build(_ForeignCriterion, item, f"{path}: criterion {len(found) + 1}")))
     if not found:
         raise InputError(f"{path}: found no list of criteria, each with a `requirement`")
     weighted = any(source.weight for _, source in found)

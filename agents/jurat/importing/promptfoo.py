@@ -23,7 +23,7 @@ def from_promptfoo(data: Any, path: Path) -> Draft:
     if not isinstance(data, dict):
         raise InputError(f"{path}: not a promptfoo configuration, or a list of tests or assertions")
     draft = Draft(title=str(data.get("description") or ""), scale=PASS_FAIL)
-    reader = _Reader(draft, data, path)
+    reader = _PromptfooReader(draft, data, path)
     default = next(iter(reader.entries(data if "assert" in data else data.get("defaultTest"), "defaultTest")), {})
     tests = reader.entries(data.get("tests"), "tests")
     marks = {reader.threshold(test.get("threshold", default.get("threshold"))) for test in tests or [default]}
@@ -48,7 +48,7 @@ def from_promptfoo(data: Any, path: Path) -> Draft:
 
 
 @dataclass(frozen=True)
-class _Reader:
+class _PromptfooReader:
     draft: Draft
     config: Json
     path: Path

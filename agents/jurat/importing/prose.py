@@ -22,29 +22,29 @@ _WORD = re.compile(r"\d+(?:[.,]\d+)?|[^\W\d_]+|[<>≤≥]")
 _SPELLED = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 
 
-class _Form(BaseModel):
+class _Reply(BaseModel):
     model_config = ConfigDict(defer_build=True, json_schema_extra={"additionalProperties": False})
 
 
-class Figure(_Form):
+class StatedFigure(_Reply):
     quote: str
     number: FiniteFloat
 
 
-class Item(_Form):
+class ProseItem(_Reply):
     name: str
     quote: str
     category: str
     is_fault: bool
-    weight: Figure | None
-    levels: list[Figure]
+    weight: StatedFigure | None
+    levels: list[StatedFigure]
 
 
-class Reading(_Form):
-    criteria: list[Item]
-    lowest: Figure | None
-    highest: Figure | None
-    pass_mark: Figure | None
+class Reading(_Reply):
+    criteria: list[ProseItem]
+    lowest: StatedFigure | None
+    highest: StatedFigure | None
+    pass_mark: StatedFigure | None
 
 
 class _Source:
@@ -72,7 +72,7 @@ class _Source:
         end += len(self.text[end : end + 3]) - len(self.text[end : end + 3].lstrip("%).?\"'"))
         return " ".join(self.text[start:end].split())
 
-    def figure(self, figure: Figure, about: tuple[str, ...] = ()) -> Fraction | None:
+    def figure(self, figure: StatedFigure, about: tuple[str, ...] = ()) -> Fraction | None:
         """The number, if its quotation is real, states it and, given `about`, shares a paragraph with one of those."""
         value, words = exact(figure.number), _flat(figure.quote)
         stated = {Fraction(word.replace(",", ".")) for word in words.split() if word[0].isdecimal() and len(word) < 30}
@@ -123,7 +123,7 @@ async def from_prose(text: str, target: Target) -> Draft:
 def _verified(reading: Reading, source: _Source) -> Draft:
     draft, scores = Draft(), set[Fraction]()
 
-    def figure(found: Figure | None, what: str, *about: str) -> Fraction | None:
+    def figure(found: StatedFigure | None, what: str, *about: str) -> Fraction | None:
         value = source.figure(found, about) if found else None
         if found and value is None:
             draft.lacks.append(f"Left out, as the source does not bear it out: the model's {what}.")

@@ -17,7 +17,7 @@ _TOTALS = {"total", "totals", "sum", "subtotal", "total score", "total points", 
 
 
 @dataclass
-class _Entry:
+class _TableEntry:
     line: int
     cells: dict[str, str]
     guidance: list[str]
@@ -41,7 +41,7 @@ def from_sheet(path: Path) -> Draft:
 
 
 def from_tables(tables: Sequence[Grid], path: Path) -> Draft:
-    draft, found = Draft(), list[tuple[_Entry, set[Fraction]]]()
+    draft, found = Draft(), list[tuple[_TableEntry, set[Fraction]]]()
     for table in tables:
         columns = item_columns(table, path)
         entries = _entries(table, columns, table.name if len(tables) > 1 else "", path, draft)
@@ -81,10 +81,10 @@ def from_tables(tables: Sequence[Grid], path: Path) -> Draft:
     return draft
 
 
-def _entries(table: Grid, columns: Columns, category: str, path: Path, draft: Draft) -> list[_Entry]:
+def _entries(table: Grid, columns: Columns, category: str, path: Path, draft: Draft) -> list[_TableEntry]:
     if len(set(columns.levels.values())) < len(columns.levels):
         raise InputError(f"{path}: line {table.line}: two columns are headed by the same score")
-    roles, entries, last = columns.roles, dict[tuple[str, str], _Entry](), None
+    roles, entries, last = columns.roles, dict[tuple[str, str], _TableEntry](), None
     by_level = _has_level_rows(table, columns)
     if by_level and "anchor" not in roles:
         roles["anchor"] = roles.pop("description")
@@ -111,7 +111,7 @@ def _entries(table: Grid, columns: Columns, category: str, path: Path, draft: Dr
         elif key in entries:
             raise InputError(f"{place}: the same criterion is on line {entries[key].line}")
         else:
-            entry = entries[key] = _Entry(line, cells, [])
+            entry = entries[key] = _TableEntry(line, cells, [])
             check_count(len(entries), path)
         if cells["weight"] and entry.cells["weight"] not in ("", cells["weight"]):
             raise InputError(f"{place}: the criterion already has another weight")

@@ -21,7 +21,7 @@ from jurat.improving import guidance
 from jurat.improving.changes import Changes, Kind, changed, differences, rewordable
 from jurat.improving.examples import Example, read_examples, split
 from jurat.improving.judging import job_of
-from jurat.improving.task import Backend, Task, Trial
+from jurat.improving.task import Backend, ProposalTrial, Task
 from jurat.providers.ledger import Cost, total
 from jurat.report.words import count, roughly
 from jurat.rubric.drafts import write_draft
@@ -198,7 +198,7 @@ def _plan(task: Task, held: Sequence[Example], *, searches: bool) -> str:
     return f"{plan} About {reviews} reviews by {models}, {price}, besides the calls that write proposals."
 
 
-def _gain(before: Sequence[Trial], after: Sequence[Trial]) -> Gain:
+def _gain(before: Sequence[ProposalTrial], after: Sequence[ProposalTrial]) -> Gain:
     steps: dict[str, float] = defaultdict(float)
     for old, new in zip(before, after, strict=True):
         steps[old.example.item] += new.agreement - old.agreement

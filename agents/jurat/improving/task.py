@@ -36,7 +36,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Trial:
+class ProposalTrial:
     example: Example
     verdict: Verdict
     """The panel's under the changes. Except for weights it is a whole `Record`, with rationales and evidence."""
@@ -59,7 +59,7 @@ class Task:
     ledger: Path
     """A line for each call, from whichever process."""
 
-    def trial(self, changes: Changes, examples: Sequence[Example] | None = None) -> list[Trial]:
+    def trial(self, changes: Changes, examples: Sequence[Example] | None = None) -> list[ProposalTrial]:
         """How well the panel agrees with people under these changes. Weights need no model call."""
         if any(value for kind, value in changes if kind != self.kind):
             raise InputError(f"the back end may change only {self.kind} in this run: see --change")
@@ -67,17 +67,20 @@ class Task:
         if self.kind == "weights":
             raw = (e.record.findings.model_copy(update={"decisions": (), "calibration": None}) for e in examples)
             verdicts = zip(examples, (decide(rubric, findings) for findings in raw), strict=True)
-            return [Trial(e, verdict, float((verdict.outcome == "pass") == e.passed)) for e, verdict in verdicts]
+            return [
+                ProposalTrial(e, verdict, float((verdict.outcome == "pass") == e.passed)) for e, verdict in verdicts
+            ]
         jobs = self.jobs(examples)
         records = run_to_end(lambda: review_all(jobs, rubric))
         self._note(*(call for record in records for call in record.calls))
         check_answered(records)
         if self.kind == "guidance":
             return [
-                Trial(e, r, float((r.outcome == "pass") == e.passed)) for e, r in zip(examples, records, strict=True)
+                ProposalTrial(e, r, float((r.outcome == "pass") == e.passed))
+                for e, r in zip(examples, records, strict=True)
             ]
         return [
-            Trial(
+            ProposalTrial(
                 e, record, fmean(nearness(rubric, result, e) for result in record.criteria if self._counts(result, e))
             )
             for e, record in zip(examples, records, strict=True)

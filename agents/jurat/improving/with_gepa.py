@@ -12,7 +12,7 @@ from jurat.common.base import Json
 from jurat.engine.passes.prompts import render
 from jurat.improving.changes import MAX_ANCHOR, Changes, anchors_of, rewordable
 from jurat.improving.examples import Example, split
-from jurat.improving.task import Task, Trial
+from jurat.improving.task import ProposalTrial, Task
 from jurat.providers.base import closed
 from jurat.record.model import Record
 from jurat.record.summary import score_text
@@ -59,13 +59,13 @@ class _Adapter:
 
     def evaluate(
         self, batch: list[Example], candidate: Candidate, capture_traces: bool = False
-    ) -> EvaluationBatch[Trial, float]:
+    ) -> EvaluationBatch[ProposalTrial, float]:
         trials = self._task.trial(_changes(candidate), batch)
         scores = [trial.agreement for trial in trials]
         return EvaluationBatch(outputs=scores, scores=scores, trajectories=trials if capture_traces else None)
 
     def make_reflective_dataset(
-        self, candidate: Candidate, eval_batch: EvaluationBatch[Trial, float], components_to_update: list[str]
+        self, candidate: Candidate, eval_batch: EvaluationBatch[ProposalTrial, float], components_to_update: list[str]
     ) -> Cases:
         cases: dict[str, list[Json]] = {name: [] for name in components_to_update}
         for trial in eval_batch.trajectories or ():

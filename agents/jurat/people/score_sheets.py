@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jurat.common.errors import InputError, check_version
-from jurat.common.tables import Row, column_names, listed, read_table, spelling
+from jurat.common.tables import TableRow, column_names, listed, read_table, spelling
 
 _ROLES = {
     "item": ("item", "item_id", "id artifact artefact document doc document_id doc_id file filename file_name path"),
@@ -28,14 +28,14 @@ _SUMS = {"score", "total", "total_score", "sum", "average", "avg", "mean", "medi
 _SCORE = re.compile(r"([-+]?\d*[.,]?\d{1,30}(e[-+]?\d+)?) ?(\?|(/|out of) ?\d+)?|pass|fail|yes|no|n/a", re.IGNORECASE)
 
 
-class Entry(NamedTuple):
+class SheetEntry(NamedTuple):
     """One score as it stands in a sheet."""
 
     item: str
     criterion: str
     who: str
     text: str
-    row: Row
+    row: TableRow
     column: str
 
     @property
@@ -69,7 +69,7 @@ def did_you_mean(name: str, known: Collection[str], unused: Collection[str] = ()
     return ""
 
 
-def read_entries(path: Path, who: str, criteria: Collection[str] = (), words: Collection[str] = ()) -> list[Entry]:
+def read_entries(path: Path, who: str, criteria: Collection[str] = (), words: Collection[str] = ()) -> list[SheetEntry]:
     """A long sheet has a row for each score. A wide one has a column for each criterion, or for each scorer.
 
     `who` scored what no column names a scorer for. `words` are the scale's own for its levels.
@@ -102,11 +102,11 @@ def read_entries(path: Path, who: str, criteria: Collection[str] = (), words: Co
         for column in scored:
             scorer = cells.get("rater") or (column if "criterion" in cells and column != "score" else who)
             criterion = cells.get("criterion") or named[column]
-            entries.append(Entry(cells["item"], criterion, scorer, cells[column], row, column))
+            entries.append(SheetEntry(cells["item"], criterion, scorer, cells[column], row, column))
     return entries
 
 
-def under_rubric(entries: list[Entry], rubric: str | None, path: Path) -> list[Entry]:
+def under_rubric(entries: list[SheetEntry], rubric: str | None, path: Path) -> list[SheetEntry]:
     """Labels belong to their rubric, whatever another calls its criteria. One that names no rubric is for any."""
     given = [_rubric_of(entry.row) for entry in entries]
     if not rubric and len(several := {_slug(name) for name in given if name}) > 1:
@@ -115,7 +115,7 @@ def under_rubric(entries: list[Entry], rubric: str | None, path: Path) -> list[E
     return [entry for entry, name in zip(entries, given, strict=True) if not rubric or name.casefold() in spellings]
 
 
-def _rubric_of(row: Row) -> str:
+def _rubric_of(row: TableRow) -> str:
     """Where a label has no such column, its record's name holds the rubric's, as in `doc.my-rubric.1a2b3c`."""
     parts = row.cells.get("record", "").split(".")
     return row.cells.get("rubric") or (parts[1] if len(parts) == 3 and len(parts[2]) == 12 else "")
@@ -125,14 +125,14 @@ def _slug(rubric: str) -> str:
     return re.sub(r"\W+", "-", rubric).strip("-")[:30].casefold()
 
 
-def unread(entries: Sequence[Entry]) -> list[str]:
+def unread(entries: Sequence[SheetEntry]) -> list[str]:
     """The columns that matched nothing."""
     read = {entry.column for entry in entries}
     return [column for column in entries[0].row.headings if column not in read and not _OURS.fullmatch(column)]
 
 
 def strays(
-    rows: Sequence[Row], columns: Sequence[str], words: Collection[str] = (), sums: Collection[str] = _SUMS
+    rows: Sequence[TableRow], columns: Sequence[str], words: Collection[str] = (), sums: Collection[str] = _SUMS
 ) -> list[str]:
     """Those of the columns that hold scores, and are neither remarks nor worked out from the others."""
     return [
@@ -158,7 +158,7 @@ def _rate(columns: list[str]) -> int:
     return item * (1 + (rater or criterion or score or "item" in columns) + (criterion and score))
 
 
-def _by_role(rows: list[Row], who: str, criteria: Names, path: Path) -> list[Row]:
+def _by_role(rows: list[TableRow], who: str, criteria: Names, path: Path) -> list[TableRow]:
     """The same rows, with each role's column under the role's own name."""
     headings, roles = rows[0].headings, dict[str, str]()
     free = [column for column in headings if column in _ROLES or not criteria.find(column)]
@@ -180,10 +180,10 @@ def _by_role(rows: list[Row], who: str, criteria: Names, path: Path) -> list[Row
         return rows
     kept = {column: roles.get(column, column) for column in headings if column in roles or column not in _ROLES}
     renamed = {name: headings[column] for column, name in kept.items()}
-    return [Row(row.line, {name: row.cells[column] for column, name in kept.items()}, renamed) for row in rows]
+    return [TableRow(row.line, {name: row.cells[column] for column, name in kept.items()}, renamed) for row in rows]
 
 
-def _names_criteria(rows: list[Row], column: str, item: str, criteria: Names) -> bool:
+def _names_criteria(rows: list[TableRow], column: str, item: str, criteria: Names) -> bool:
     """A column such as `question` may only describe each item."""
     pairs = {(row.cells[item], row.cells[column]) for row in rows}
     values = {value for _, value in pairs}

@@ -7,7 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from jurat.common.errors import InputError
-from jurat.common.tables import Row, listed, spelling
+from jurat.common.tables import TableRow, listed, spelling
 from jurat.people.score_sheets import Names, did_you_mean, read_entries, strays, under_rubric, unread
 from jurat.record.labelled.label_sheet import OVERALL
 from jurat.rubric.compose import select
@@ -72,7 +72,7 @@ def score(
 
 
 def typed_answer(
-    rubric: Rubric, criterion: Criterion, row: Row, place: str, column: str = "score"
+    rubric: Rubric, criterion: Criterion, row: TableRow, place: str, column: str = "score"
 ) -> Judgement | Failure:
     text, scale = row.cells[column], rubric.scale_of(criterion)
     tier = parse_tier(row.cells.get("tier", ""), place) if criterion.min_tier else None
@@ -90,6 +90,6 @@ def typed_answer(
     return Failure(error=no_score(row, column))
 
 
-def no_score(row: Row, column: str) -> str:
+def no_score(row: TableRow, column: str) -> str:
     has = f"{row.cells[column][:30]!r} for a score" if row.cells[column] else "no score"
     return f"line {row.line} has {has}, in the column {row.headings.get(column, column)[:40]!r}"

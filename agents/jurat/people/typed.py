@@ -6,7 +6,7 @@ from typing import Literal
 
 from jurat.artifact.document import clean
 from jurat.common.errors import InputError
-from jurat.common.tables import Row
+from jurat.common.tables import TableRow
 from jurat.people.scoring import typed_answer
 from jurat.record.model import Record
 from jurat.report.words import printable
@@ -58,7 +58,7 @@ def defect_of(record: Record, name: str) -> Defect:
 def score_of(rubric: Rubric, criterion: Criterion, typed: Typed) -> Score:
     """Read as a sheet's cell is, so `3`, `3,0`, `n/a` and `Pass` all do."""
     text = str(float(typed) if isinstance(typed, Fraction) else typed).strip()
-    answer, scale = typed_answer(rubric, criterion, Row(0, {"score": text}), ""), rubric.scale_of(criterion)
+    answer, scale = typed_answer(rubric, criterion, TableRow(0, {"score": text}), ""), rubric.scale_of(criterion)
     if isinstance(answer, Failure) or not (
         rubric.offers_na(criterion) if answer.score == NA else answer.score in scale
     ):

@@ -6,8 +6,8 @@ from pathlib import Path
 from jurat.artifact.dataset_cells import read_cells
 from jurat.artifact.dataset_values import as_text
 from jurat.common.errors import InputError
-from jurat.common.tables import Row, column_names
-from jurat.people.score_sheets import Entry, Names, read_entries
+from jurat.common.tables import TableRow, column_names
+from jurat.people.score_sheets import Names, SheetEntry, read_entries
 from jurat.record.labelled.label_sheet import OVERALL
 from jurat.record.labelled.sheets import ID_COLUMNS, RATER_COLUMNS, column_for, rate_header
 from jurat.record.labelled.words import VERDICT_COLUMNS
@@ -17,7 +17,7 @@ _CRITERION_COLUMNS = {"criterion", "criterion_id", "criteria", "dimension", "asp
 _KEPT = ("date", "rubric", "record")
 
 
-def read_labels(path: Path, criteria: Collection[str], words: Collection[str] = ()) -> list[Entry]:
+def read_labels(path: Path, criteria: Collection[str], words: Collection[str] = ()) -> list[SheetEntry]:
     """A verdict for the whole is an entry whose criterion is `OVERALL`."""
     known = Names(criteria)
     columns = _columns(path)
@@ -48,7 +48,7 @@ def _columns(path: Path) -> list[str]:
     return list(filter(None, column_names(list(found))))
 
 
-def _verdicts(path: Path, column: str) -> Iterator[Entry]:
+def _verdicts(path: Path, column: str) -> Iterator[SheetEntry]:
     for line, cells in read_cells(path, rate_header):
         if isinstance(cells, InputError):
             raise InputError(f"{path}: line {line}: {cells}")
@@ -60,4 +60,4 @@ def _verdicts(path: Path, column: str) -> Iterator[Entry]:
             if not item:
                 raise InputError(f"{path}: line {line}: the verdict has no id beside it")
             kept = {name: as_text(named[name]) for name in _KEPT if name in named} | ({"rater": rater} if rater else {})
-            yield Entry(item, OVERALL, rater, verdict, Row(line, kept | {column: verdict}), column)
+            yield SheetEntry(item, OVERALL, rater, verdict, TableRow(line, kept | {column: verdict}), column)

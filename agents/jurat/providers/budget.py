@@ -94,7 +94,7 @@ class Budget:
 
 
 @dataclass(frozen=True)
-class Quotation:
+class RequestPrice:
     """What one request may cost."""
 
     target: Target
@@ -103,7 +103,7 @@ class Quotation:
     discount: float
 
     @classmethod
-    def of(cls, target: Target, request: Request, discount: float = 1) -> "Quotation":
+    def of(cls, target: Target, request: Request, discount: float = 1) -> "RequestPrice":
         """No token is shorter than a byte."""
         size = len(request.text.encode()) + len(json.dumps(request.schema)) + 4 * IMAGE_TOKENS * len(request.images)
         return cls(target, request.tokens, size, discount)
@@ -144,7 +144,7 @@ class Account:
         self, target: Target, request: Request, attempts: list[Reply | ProviderError]
     ) -> AsyncIterator[Request]:
         """The request as it can be afforded. It is charged by what the block adds to `attempts`."""
-        quote, before = Quotation.of(target, request), len(attempts)
+        quote, before = RequestPrice.of(target, request), len(attempts)
         reservation = await self.wait_for(partial(self.reserve, quote))
         try:
             limit = min(filter(None, (request.max_output, reservation.max_output)), default=None)
@@ -162,7 +162,7 @@ class Account:
             idle = not changed.is_set() and not self.budget.reserved
         return reservation
 
-    def reserve(self, quote: Quotation, out_of_turn: bool = False) -> Reservation | None:
+    def reserve(self, quote: RequestPrice, out_of_turn: bool = False) -> Reservation | None:
         """For one request. None if it must wait until others have been paid for. Raises `OverBudget`."""
         budget, full = self.budget, prices.output_cap(quote.target)
         cheapest, dearest = budget.reply_costs or (0, 0)
@@ -197,7 +197,9 @@ class Account:
             raise self._refusal()
         return budget.reserve(min(most_usd, budget.free))
 
-    def settle(self, reservation: Reservation | None, quote: Quotation, outcome: Reply | ProviderError | None) -> None:
+    def settle(
+        self, reservation: Reservation | None, quote: RequestPrice, outcome: Reply | ProviderError | None
+    ) -> None:
         """An attempt whose cost is unknown is taken to have cost all that it could."""
         if isinstance(outcome, Reply) and outcome.usage:
             usd = quote.price(outcome.usage)
@@ -222,7 +224,7 @@ class Account:
         needs = (each.expected or each._calls_left * usd_per_call for each in earlier if not each.refused)
         return self.budget.promised + sum(needs)
 
-    def _affordable(self, quote: Quotation, output: int) -> int:
+    def _affordable(self, quote: RequestPrice, output: int) -> int:
         """The longest reply that all the free money pays for."""
         for_input = quote.at_most(0)
         if for_input < self.budget.free:

@@ -12,7 +12,7 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_aft
 from jurat.common.base import Json, digest
 from jurat.providers.adapter import REST, Adapter, Results
 from jurat.providers.base import ProviderError, Request
-from jurat.providers.budget import Account, OverBudget, Quotation, Reservation
+from jurat.providers.budget import Account, OverBudget, RequestPrice, Reservation
 from jurat.providers.cache import Cache
 from jurat.providers.limits import MAX_WAIT
 from jurat.providers.store import Store, pack, unpack
@@ -47,7 +47,7 @@ class Jobs(ExitStack):
         self.awaited: dict[str, Adapter] = {}
         self._unsent: dict[str, tuple[Adapter, IO[bytes]]] = {}
         self._queued: set[str] = set()
-        self._reserved: dict[str, tuple[Account, Reservation, Quotation]] = {}
+        self._reserved: dict[str, tuple[Account, Reservation, RequestPrice]] = {}
         self._charged: set[str] = set()
         self.spent: set[str] = set()
         """Responses to forget when the round ends. Until then, an identical artifact may be reading them."""
@@ -70,7 +70,7 @@ class Jobs(ExitStack):
                 raise ProviderError(*outcome["failure"])
             if account and key not in self._charged:
                 self._charged.add(key)
-                _charge(account, None, Quotation.of(adapter.target, request, DISCOUNT), adapter, outcome["response"])
+                _charge(account, None, RequestPrice.of(adapter.target, request, DISCOUNT), adapter, outcome["response"])
             return outcome["response"]
         if key not in self._queued and (affordable := self._reserve(adapter, key, request, account)):
             self._queued.add(key)
@@ -83,7 +83,7 @@ class Jobs(ExitStack):
         """The request as it can be afforded, or None if it must wait for a later round."""
         if not account or key in self._reserved:
             return request
-        quote = Quotation.of(adapter.target, request, DISCOUNT)
+        quote = RequestPrice.of(adapter.target, request, DISCOUNT)
         if not (reservation := account.reserve(quote)):
             return None
         self._reserved[key] = account, reservation, quote
@@ -193,7 +193,7 @@ def _body(adapter: Adapter, request: Request) -> Json:
 
 
 def _charge(
-    account: Account, reservation: Reservation | None, quote: Quotation, adapter: Adapter, response: Json
+    account: Account, reservation: Reservation | None, quote: RequestPrice, adapter: Adapter, response: Json
 ) -> None:
     try:
         account.settle(reservation, quote, adapter.reply(response))

@@ -33,7 +33,7 @@ Figure = Annotated[Number, BeforeValidator(_number)]
 Keyword = Annotated[str, BeforeValidator(_keyword)]
 
 
-class _Open(BaseModel):
+class _Lenient(BaseModel):
     """EAROS allows keys of any name, and a key left blank is one left out."""
 
     model_config = ConfigDict(frozen=True, defer_build=True, coerce_numbers_to_str=True)
@@ -44,13 +44,13 @@ class _Open(BaseModel):
         return {key: value for key, value in data.items() if value is not None} if isinstance(data, dict) else data
 
 
-class Reference(_Open):
+class Reference(_Lenient):
     quotation: str = ""
     excerpt: str = ""
     """What the first version of EAROS called a quotation."""
 
 
-class Result(_Open):
+class StatedResult(_Lenient):
     criterion_id: str
     score: Annotated[Number | Literal["N/A"], BeforeValidator(_score)]
     evidence_sufficiency: Keyword = ""
@@ -65,17 +65,17 @@ class Result(_Open):
                 yield from filter(str.strip, (reference.quotation, reference.excerpt))
 
 
-class DimensionResult(_Open):
+class StatedDimension(_Lenient):
     dimension_id: str
     score: Figure | None = None
     weighted_score: Figure | None = None
 
 
-class GateFailure(_Open):
+class GateFailure(_Lenient):
     criterion_id: str = ""
 
 
-class Extension(_Open):
+class Extension(_Lenient):
     """What a record holds that EAROS has no field for."""
 
     held_back: list[str] = []
@@ -85,12 +85,12 @@ class Extension(_Open):
     skip: list[str] = []
 
 
-class Evaluation(_Open):
+class Evaluation(_Lenient):
     rubric_id: str = ""
     profiles_applied: list[str] = []
     overlays_applied: list[str] = []
-    criterion_results: list[Result]
-    dimension_results: list[DimensionResult] = []
+    criterion_results: list[StatedResult]
+    dimension_results: list[StatedDimension] = []
     gate_failures: list[GateFailure | str] | None = None
     overall_status: Keyword
     overall_score: Figure

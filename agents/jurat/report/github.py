@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from jurat.report.markdown import AMBER, GREEN, GREY, RED, escape
-from jurat.report.notices import LEVELS, Entry, Notice
+from jurat.report.notices import LEVELS, Notice, NoticeEntry
 from jurat.report.words import count, printable
 from jurat.verdict.model import WORST_FIRST
 
@@ -23,7 +23,7 @@ _CODES = {
 }
 
 
-def annotations(entries: Iterable[Entry]) -> Iterator[str]:
+def annotations(entries: Iterable[NoticeEntry]) -> Iterator[str]:
     """Workflow commands, one a line. Each artifact's first notice comes before any artifact's second."""
     best: dict[str, list[tuple[int, int, int, Notice]]] = {level: [] for level in LEVELS}
     total = 0
@@ -50,7 +50,7 @@ def _data(text: str) -> str:
     return printable(text).replace("%", "%25").replace("\n", "%0A")
 
 
-def summary(entries: Iterable[Entry], *, failures_only: bool = False, report_only: bool = False) -> str:
+def summary(entries: Iterable[NoticeEntry], *, failures_only: bool = False, report_only: bool = False) -> str:
     """Markdown: the counts, the defects, then a row for each artifact, the worst first."""
     counts = Counter[int]()
     rows: dict[int, list[str]] = {code: [] for code in WORST_FIRST}

@@ -13,7 +13,7 @@ _NOT_XML = re.compile(r"[\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
-class Case:
+class JUnitCase:
     name: str
     group: str
     """What viewers show as the class."""
@@ -26,7 +26,7 @@ class Case:
     seconds: float = 0.0
 
 
-def junit(name: str, cases: Iterable[Case]) -> bytes:
+def junit(name: str, cases: Iterable[JUnitCase]) -> bytes:
     listed = list(cases)
     totals = {"failures": "failure", "errors": "error", "skipped": "skipped"}
     suite = Element(

@@ -14,7 +14,7 @@ from jurat.record.model import CriterionResult, Record
 from jurat.record.naming import subject_of
 from jurat.record.summary import overall_text, score_text
 from jurat.report import defects
-from jurat.report.junit import Case
+from jurat.report.junit import JUnitCase
 from jurat.report.words import count, place
 from jurat.verdict.findings import CheckResult, Place
 from jurat.verdict.model import Defect
@@ -50,7 +50,7 @@ class Notice(Model):
     age: Literal["new", "remains"] | None = None
 
 
-class Entry(Model):
+class NoticeEntry(Model):
     """An artifact's review, a fixture's test, or an input that could not be read."""
 
     name: str
@@ -61,15 +61,15 @@ class Entry(Model):
     reason: str = ""
     since: str = ""
     notices: tuple[Notice, ...] = ()
-    case: Case | None = None
+    case: JUnitCase | None = None
     """A fixture's own account of itself, for JUnit."""
 
-    def at(self, row: tuple[str, int] | None) -> "Entry":
+    def at(self, row: tuple[str, int] | None) -> "NoticeEntry":
         """With every notice on this line of this file."""
         place = {"file": row[0], "lines": (row[1], row[1]), "related": ()} if row else {}
         return self.model_copy(update={"notices": tuple(notice.model_copy(update=place) for notice in self.notices)})
 
-    def rooted(self, here: Path, root: Path) -> "Entry":
+    def rooted(self, here: Path, root: Path) -> "NoticeEntry":
         """With its files, which are named from `here`, named from `root` where they lie under it."""
 
         def from_root(file: str) -> str:
@@ -82,7 +82,7 @@ class Entry(Model):
         return self.model_copy(update={"notices": tuple(map(moved, self.notices))})
 
 
-def entry_of(record: Record) -> Entry:
+def entry_of(record: Record) -> NoticeEntry:
     needed = (f"a person is required: {why}" for why in record.human_review.reasons if record.exit_code == 4)
     reason = "; ".join([*record.reasons, *needed])
     notices = sorted(_findings(record), key=lambda notice: LEVELS.index(notice.level))
@@ -100,7 +100,7 @@ def entry_of(record: Record) -> Entry:
             file=record.artifact.uri,
         )
         notices.insert(0, verdict)
-    return Entry(
+    return NoticeEntry(
         name=subject_of(record),
         group=record.rubric.id,
         status=record.status,
@@ -112,7 +112,7 @@ def entry_of(record: Record) -> Entry:
     )
 
 
-def problem(name: str, message: str, exit_code: int = 2) -> Entry:
+def problem(name: str, message: str, exit_code: int = 2) -> NoticeEntry:
     """What has no record to speak for it: by default bad input, and with exit code 3 work that was not done."""
     name, message = clean(name), clean(message)
     status, rule, title = {
@@ -120,15 +120,15 @@ def problem(name: str, message: str, exit_code: int = 2) -> Entry:
         3: ("UNVERIFIED", "unverified", "The review is complete"),
     }.get(exit_code, ("FAILED", "expectation", "The result is as expected"))
     notice = Notice(level="error", rule=f"jurat/@{rule}", title=title, message=message, file=name)
-    return Entry(name=name, group="jurat", status=status, exit_code=exit_code, reason=message, notices=(notice,))
+    return NoticeEntry(name=name, group="jurat", status=status, exit_code=exit_code, reason=message, notices=(notice,))
 
 
-def fixture_entry(case: Case) -> Entry:
+def fixture_entry(case: JUnitCase) -> NoticeEntry:
     """A fixture passes by getting the verdict that it expects, so its record can't speak for it."""
     code = {"failure": 1, "error": 2 if case.kind == "invalid" else 3}.get(case.result, 0)
     if not code:
         status = "PASSED" if case.result == "passed" else "EXCUSED"
-        return Entry(name=case.name, group=case.group, status=status, exit_code=0, case=case)
+        return NoticeEntry(name=case.name, group=case.group, status=status, exit_code=0, case=case)
     entry = problem(case.name, case.detail or case.message, code)
     return entry.model_copy(update={"status": case.kind.upper(), "reason": case.message, "case": case})
 
@@ -266,10 +266,10 @@ def _rows(record: Record) -> Iterator[Notice]:
         )
 
 
-def as_case(entry: Entry) -> Case:
+def as_case(entry: NoticeEntry) -> JUnitCase:
     """For JUnit. Whatever is no pass is red: a skipped test would let a build through."""
     if entry.case or not entry.exit_code:
-        return entry.case or Case(entry.name, entry.group)
+        return entry.case or JUnitCase(entry.name, entry.group)
     detail = "\n\n".join(
         f"{notice.file}{f':{notice.lines[0]}' if notice.lines else ''}: {notice.message}\n" + indent(notice.quote, "> ")
         for notice in entry.notices
@@ -278,4 +278,4 @@ def as_case(entry: Entry) -> Case:
     listed = sum(notice.defect is not None for notice in entry.notices)
     message = f"{entry.status}: {count(listed, 'defect') + '; ' if listed else ''}{entry.reason}"
     result: Literal["failure", "error"] = "error" if entry.exit_code in (2, 3) else "failure"
-    return Case(entry.name, entry.group, result, message, detail, entry.status)
+    return JUnitCase(entry.name, entry.group, result, message, detail, entry.status)

@@ -10,7 +10,7 @@ from pathlib import PurePath
 from urllib.parse import quote
 
 from jurat.common.base import digest
-from jurat.report.notices import LEVELS, Entry, Notice, Related
+from jurat.report.notices import LEVELS, Notice, NoticeEntry, Related
 from jurat.report.words import count, printable
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -18,7 +18,7 @@ MAX_RESULTS, MAX_RELATED, MAX_DESCRIPTION = 25_000, 100, 500
 """Within GitHub's limits, past which it refuses the file."""
 
 
-def sarif(entries: Iterable[Entry]) -> bytes:
+def sarif(entries: Iterable[NoticeEntry]) -> bytes:
     """One run. It always counts as successful, or GitHub would refuse it whole: what went unreviewed is a result."""
     results: dict[str, list[str]] = {level: [] for level in LEVELS}
     rules, seen, incomplete, total = dict[str, str](), Counter[str](), 0, 0
@@ -56,7 +56,7 @@ def _rule(name: str, title: str) -> dict[str, object]:
     return {"id": name, "shortDescription": text, "fullDescription": text, "help": text}
 
 
-def _result(entry: Entry, notice: Notice, fingerprint: str) -> dict[str, object]:
+def _result(entry: NoticeEntry, notice: Notice, fingerprint: str) -> dict[str, object]:
     result: dict[str, object] = {
         "ruleId": notice.rule,
         "level": notice.level,

@@ -12,7 +12,7 @@ from jurat.common.tables import Grid
 from jurat.rubric import priorities
 from jurat.rubric.columns import item_columns, slug, unmarked
 from jurat.rubric.model import ID_PATTERN
-from jurat.rubric.outline import Section, Task, outline
+from jurat.rubric.outline import OutlineTask, Section, outline
 
 PASS_FAIL = {"min": 0, "max": 1, "labels": ["Fail", "Pass"]}
 
@@ -79,10 +79,12 @@ def _take_plain_lists(sections: list[Section]) -> None:
     for section in sections:
         if only_lists or any(priorities.in_text(task.text) for task in section.listed):
             section.blocks = sorted([*section.blocks, *section.listed], key=lambda block: block.line)
-    numbers = Counter(task.number for section in sections for task in section.blocks if isinstance(task, Task))
+    numbers = Counter(task.number for section in sections for task in section.blocks if isinstance(task, OutlineTask))
     if any(number and uses > 1 for number, uses in numbers.items()):
         for section in sections:
-            section.blocks = [replace(each, number="") if isinstance(each, Task) else each for each in section.blocks]
+            section.blocks = [
+                replace(each, number="") if isinstance(each, OutlineTask) else each for each in section.blocks
+            ]
 
 
 def _items(section: Section, path: Path) -> Iterator[tuple[int, str, Json]]:
@@ -99,7 +101,7 @@ def _items(section: Section, path: Path) -> Iterator[tuple[int, str, Json]]:
             yield line, category, {key: value for key, value in item.items() if value}
 
 
-def _task(task: Task) -> tuple[int, str, Json]:
+def _task(task: OutlineTask) -> tuple[int, str, Json]:
     named, mode = _TASK_ID.match(task.text), _TASK_MODE.search(task.text)
     item = {
         "id": (named["marked"] or named["bare"]) if named else task.number,

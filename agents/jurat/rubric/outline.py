@@ -30,7 +30,7 @@ _LISTS = ("bullet_list", "ordered_list")
 
 
 @dataclass(frozen=True)
-class Task:
+class OutlineTask:
     line: int
     text: str
     details: str
@@ -44,8 +44,8 @@ class Section:
     headings: tuple[str, ...]
     """From the outermost to its own."""
     prose: list[str] = field(default_factory=list)
-    blocks: list[Grid | Task] = field(default_factory=list)
-    listed: list[Task] = field(default_factory=list)
+    blocks: list[Grid | OutlineTask] = field(default_factory=list)
+    listed: list[OutlineTask] = field(default_factory=list)
     """The entries of its lists with no boxes."""
 
 
@@ -95,9 +95,9 @@ def outline(text: str, path: Path) -> Outline:
     return Outline(front if isinstance(front, dict) else {}, title, sections)
 
 
-def _is_aside(section: Section, block: Grid | Task) -> bool:
+def _is_aside(section: Section, block: Grid | OutlineTask) -> bool:
     """A legend or a revision history: its heading says so, and no column suggests items."""
-    if isinstance(block, Task) or not section.headings or not _ASIDE.search(section.headings[-1]):
+    if isinstance(block, OutlineTask) or not section.headings or not _ASIDE.search(section.headings[-1]):
         return False
     columns = columns_of(block.header)
     return not columns.levels and not {"id", "question", "pass"} & columns.roles.keys()
@@ -111,7 +111,7 @@ def _line(node: SyntaxTreeNode) -> int:
     return node.map[0] + 1 if node.map else 0
 
 
-def _blocks(node: SyntaxTreeNode, lines: list[str], path: Path, context: str) -> Iterator[Grid | Task]:
+def _blocks(node: SyntaxTreeNode, lines: list[str], path: Path, context: str) -> Iterator[Grid | OutlineTask]:
     if node.type == "table":
         rows = [(_line(row), _cells(row, lines)) for part in node.children for row in part.children]
         yield grid("", rows, path)
@@ -131,30 +131,30 @@ def _cells(row: SyntaxTreeNode, lines: list[str]) -> list[str]:
     return cells + [cell.strip() for cell in written[len(cells) :] if cell.strip()]
 
 
-def _tasks(node: SyntaxTreeNode, lines: list[str], path: Path, context: str) -> Iterator[Grid | Task]:
+def _tasks(node: SyntaxTreeNode, lines: list[str], path: Path, context: str) -> Iterator[Grid | OutlineTask]:
     has_tasks = any(_BOX.match(_text(item)) for item in node.children)
     for item in node.children:
         own = " ".join(" ".join(_text(part) for part in item.children[:1]).split())
         box = _BOX.match(own)
         if box:
             _refuse_strays(item.children[0], path, after=1)
-        own, below, details = own[box.end() :] if box else own, list[Grid | Task](), list[str]()
+        own, below, details = own[box.end() :] if box else own, list[Grid | OutlineTask](), list[str]()
         for part in item.children[1 if box else 0 :]:
             inner = list(_blocks(part, lines, path, f"Part of: {own}"))
             below += inner
             details += [] if inner else [_text(part)]
         if box:
-            yield Task(_line(item), own, "\n".join(filter(None, [context, *details])))
+            yield OutlineTask(_line(item), own, "\n".join(filter(None, [context, *details])))
         elif has_tasks and own and not below:
             raise InputError(f"{path}: line {_line(item)}: this item of a task list has no box. Start it with `[ ]`.")
         yield from below
 
 
-def _entries(node: SyntaxTreeNode) -> Iterator[Task]:
+def _entries(node: SyntaxTreeNode) -> Iterator[OutlineTask]:
     for number, item in enumerate(node.children, int(node.attrs.get("start", 1))):
         own, *details = [_text(part) for part in item.children] or [""]
         shown = str(number) if node.type == "ordered_list" else ""
-        yield Task(_line(item), " ".join(own.split()), "\n".join(details), shown)
+        yield OutlineTask(_line(item), " ".join(own.split()), "\n".join(details), shown)
 
 
 def _refuse_strays(node: SyntaxTreeNode, path: Path, after: int = 0) -> None:

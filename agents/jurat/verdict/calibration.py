@@ -29,7 +29,7 @@ Answers = Mapping[str, Mapping[str, Answer]]
 
 
 @dataclass(frozen=True)
-class Estimate:
+class CalibratedEstimate:
     """The score that people would probably give."""
 
     score: float
@@ -39,7 +39,7 @@ class Estimate:
     """As wide as was needed to hold people's score for 90% of the held-out items."""
 
 
-class Target(Model):
+class CalibrationTarget(Model):
     """A criterion's scale, its part in a pass, and how well it was predicted."""
 
     min: FiniteFloat
@@ -202,19 +202,19 @@ class Calibration(Model):
     """None when it was made from a sheet, which says nothing of the rubric or the prompts."""
     judges: tuple[str, ...]
     pass_rule: PassRule
-    criteria: Annotated[dict[str, Target], Field(min_length=1)]
+    criteria: Annotated[dict[str, CalibrationTarget], Field(min_length=1)]
     automation: Automation | None = None
     cascade: Cascade | None = None
     map: ScoreMap
 
-    def apply(self, answers: Answers) -> dict[str, Estimate]:
+    def apply(self, answers: Answers) -> dict[str, CalibratedEstimate]:
         """An estimate for each known criterion that has a score on its scale from a known judge."""
         estimates = {}
         for name, score in self._scores(self.map, self.judges, answers).items():
             target = self.criteria[name]
             width = target.error_90
             interval = None if width is None else (target.clip(score - width), target.clip(score + width))
-            estimates[name] = Estimate(score, target.error, interval)
+            estimates[name] = CalibratedEstimate(score, target.error, interval)
         return estimates
 
     def pass_confidence(self, answers: Answers) -> float | None:

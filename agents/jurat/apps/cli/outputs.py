@@ -17,7 +17,7 @@ from jurat.common.files import make_folder
 
 if TYPE_CHECKING:
     from jurat.record.model import Record
-    from jurat.report.notices import Entry
+    from jurat.report.notices import NoticeEntry
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _OPTIONS = together(
@@ -94,7 +94,7 @@ class Outputs:
         if exit_code:
             self.add_error(f"gate: {name}", detail, exit_code)
 
-    def add_entry(self, entry: "Entry") -> None:
+    def add_entry(self, entry: "NoticeEntry") -> None:
         self._codes.add(entry.exit_code)
         self._spool.write(entry.model_dump_json().encode() + b"\n")
 
@@ -132,13 +132,13 @@ class Outputs:
                 text = github.summary(self._entries(), failures_only=self.failures_only, report_only=self.report_only)
                 _append(Path(path), "".join(self._gates) + text)
 
-    def _entries(self) -> Iterator["Entry"]:
-        from jurat.report.notices import Entry
+    def _entries(self) -> Iterator["NoticeEntry"]:
+        from jurat.report.notices import NoticeEntry
 
         self._spool.seek(0)
-        return map(Entry.model_validate_json, self._spool)
+        return map(NoticeEntry.model_validate_json, self._spool)
 
-    def _shown(self) -> Iterator["Entry"]:
+    def _shown(self) -> Iterator["NoticeEntry"]:
         """With paths from the repository's root, which is where GitHub looks for them."""
         root, here = Path(os.environ.get("GITHUB_WORKSPACE", "")).resolve(), Path.cwd().resolve()
         for entry in self._entries():

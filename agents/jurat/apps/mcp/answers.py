@@ -68,7 +68,7 @@ class Validated(Model):
     details: tuple[str, ...]
 
 
-class Listed(Model):
+class ListedRubric(Model):
     name: str
     kind: Literal["rubric", "overlay"]
     title: str

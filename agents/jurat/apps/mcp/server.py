@@ -12,7 +12,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from jurat.apps.mcp import fence
-from jurat.apps.mcp.answers import Listed, Reviewed, Validated, reviewed
+from jurat.apps.mcp.answers import ListedRubric, Reviewed, Validated, reviewed
 from jurat.apps.mcp.reviews import Reviews
 from jurat.common.config import load_config
 from jurat.common.errors import InputError
@@ -101,10 +101,10 @@ def create_server(
         return Validated(state=found.state, details=found.details)
 
     @server.tool(annotations=_READS)
-    def list_rubrics() -> list[Listed]:
+    def list_rubrics() -> list[ListedRubric]:
         """List the built-in rubrics and overlays, with the questions that each asks."""
         return [
-            Listed(
+            ListedRubric(
                 name=name,
                 kind=rubric.kind,
                 title=rubric.title,

@@ -25,7 +25,7 @@ CRITERIA_PER_CALL, MOST_CALLS = 3, 4
 
 
 @dataclass(frozen=True)
-class Task:
+class PassTask:
     role: Role
     template: str
     scope: Scope
@@ -36,7 +36,7 @@ class Task:
     """How many candidates it puts to the vote."""
 
 
-def request_for(task: Task, target: Target, *, rereads: bool, problem: str = "") -> Request:
+def request_for(task: PassTask, target: Target, *, rereads: bool, problem: str = "") -> Request:
     """`rereads` says that the model has several roles, so it gets one prefix for all and the later ones are cached."""
     scope, case = task.scope, task.scope.case
     # llama.cpp's cache ignores the schema, and a small model does best when offered its own role alone.
@@ -72,7 +72,7 @@ class Asker:
     store: Cache | None = None
     """Where parts of earlier reviews may be kept and reused. None if this review must start from nothing."""
 
-    async def ask(self, task: Task, read: Callable[[Json], T]) -> T:
+    async def ask(self, task: PassTask, read: Callable[[Json], T]) -> T:
         def request(problem: str) -> Request:
             return request_for(task, self.caller.target, rereads=self.rereads, problem=problem)
 

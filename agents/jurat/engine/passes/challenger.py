@@ -6,7 +6,7 @@ from typing import Any
 
 from jurat.common.base import Json, plain
 from jurat.engine.passes import forms
-from jurat.engine.passes.asking import Asker, Task
+from jurat.engine.passes.asking import Asker, PassTask
 from jurat.engine.passes.reviewer import Case, Rebuttal
 from jurat.engine.passes.scope import Scope, in_parts
 from jurat.providers.caller import all_of
@@ -42,13 +42,13 @@ async def challenge(asker: Asker, case: Case, findings: Findings) -> Rebuttal:
 
 def challenging(
     scope: Scope, standings: Mapping[str, Standing], seats: Sequence[Seat], defects: Sequence[Defect]
-) -> Task:
+) -> PassTask:
     values = {
         "standings": {name: _describe(standings[name]) for name in scope.ids},
         "answers": {name: _in_one(name, standings[name], seats) for name in scope.ids},
         "defects": defects,
     }
-    return Task("challenger", "challenger", scope, ("defects", "objections", "challenges", "agree"), values)
+    return PassTask("challenger", "challenger", scope, ("defects", "objections", "challenges", "agree"), values)
 
 
 def _describe(standing: Standing) -> str:

@@ -38,7 +38,7 @@ def _hash(passage: Passage) -> str:
 
 
 @dataclass(frozen=True)
-class Changes:
+class Revision:
     places: dict[int, int]
     """The number now of each earlier passage that is still there, moved or not."""
     new: frozenset[int]
@@ -93,11 +93,11 @@ def related(artifact: Artifact, new: frozenset[int]) -> set[int]:
     return chosen
 
 
-def compare(before: Sequence[Fingerprint], after: Sequence[Fingerprint]) -> Changes:
+def compare(before: Sequence[Fingerprint], after: Sequence[Fingerprint]) -> Revision:
     if before == after:
-        return Changes({number: number for number in range(1, len(after) + 1)}, frozenset(), 0)
+        return Revision({number: number for number in range(1, len(after) + 1)}, frozenset(), 0)
     if len(before) * (len(after) - len(set(after))) > _MAX_PAIRS:
-        return Changes({}, frozenset(range(1, len(after) + 1)), 1)
+        return Revision({}, frozenset(range(1, len(after) + 1)), 1)
     places: dict[int, int] = {}
     added: dict[Fingerprint, list[int]] = {}
     new: set[int] = set()
@@ -118,7 +118,7 @@ def compare(before: Sequence[Fingerprint], after: Sequence[Fingerprint]) -> Chan
             else:
                 removed += passage[1]
     written = sum(length * len(where) for (_, length), where in added.items())
-    return Changes(places, frozenset(new), max(removed / _length(before), written / _length(after)))
+    return Revision(places, frozenset(new), max(removed / _length(before), written / _length(after)))
 
 
 def _length(passages: Sequence[Fingerprint]) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from jurat.common.base import Model, digest
 from jurat.engine.passes.asking import SHORT_TOKENS, Asker
-from jurat.engine.passes.changes import Changes, Fingerprint, compare, fingerprints_of
+from jurat.engine.passes.changes import Fingerprint, Revision, compare, fingerprints_of
 from jurat.engine.passes.prompts import prompts_hash
 from jurat.engine.passes.reviewer import Case
 from jurat.engine.passes.scope import tokens_in
@@ -18,7 +18,7 @@ MAX_DRIFT = 0.25
 """Once edits add up to this share of the text, it is another document, and is read afresh."""
 
 
-class Kept(Model):
+class StoredAnswers(Model):
     """The answer on one criterion, in the passage numbers of the version that it is kept with."""
 
     evidence: Evidence
@@ -29,14 +29,14 @@ class Kept(Model):
 
 class _Version(Model):
     prints: list[Fingerprint]
-    answers: dict[str, Kept]
+    answers: dict[str, StoredAnswers]
     drift: float
 
 
 @dataclass(frozen=True)
 class Earlier:
-    answers: dict[str, Kept]
-    changes: Changes
+    answers: dict[str, StoredAnswers]
+    changes: Revision
     same: bool
     """It is this very version that was reviewed."""
     drift: float
@@ -65,7 +65,7 @@ class SeatHistory:
             kept = kept or self._store.get([self._seat, self._store.get([self._seat, "latest"])])
             self.earlier = self._usable(_Version.model_validate(kept)) if kept else None
 
-    def close(self, answers: Mapping[str, Kept]) -> None:
+    def close(self, answers: Mapping[str, StoredAnswers]) -> None:
         """Keep the answers about this version, and account for those that were carried over: they name a model."""
         if carried := sorted({model for kept in answers.values() for model in kept.reported}):
             reported = tuple(filter(None, carried))

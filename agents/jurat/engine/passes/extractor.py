@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from jurat.common.base import Json
 from jurat.engine.passes import forms
-from jurat.engine.passes.asking import Asker, Task, calls_for
+from jurat.engine.passes.asking import Asker, PassTask, calls_for
 from jurat.engine.passes.scope import Scope, in_parts
 from jurat.providers.caller import TooLong, all_of
 from jurat.providers.targets import Target
@@ -17,13 +17,13 @@ NO_EVIDENCE = Evidence(supports=(), against=(), evidence_class="observed", gaps=
 """Where no extractor has been asked."""
 
 
-def extraction(scope: Scope, *, evidence: bool = True, defects: bool = True, revisiting: bool = False) -> Task:
+def extraction(scope: Scope, *, evidence: bool = True, defects: bool = True, revisiting: bool = False) -> PassTask:
     lists = ("evidence",) * evidence + ("defects",) * defects
     values = {"evidence_wanted": evidence, "defects_wanted": defects, "revisiting": revisiting}
-    return Task("extractor", "extractor", scope, lists, values)
+    return PassTask("extractor", "extractor", scope, lists, values)
 
 
-def side_by_side(scope: Scope, target: Target) -> list[Task]:
+def side_by_side(scope: Scope, target: Target) -> list[PassTask]:
     """For a lone review: one call lists all the defects, so that none comes twice, and others share the evidence."""
     if (calls := calls_for(scope, target)) == 1:
         return []
@@ -39,7 +39,7 @@ async def read_all(asker: Asker, scope: Scope) -> dict[str, Evidence]:
     return {name: merge([part[name] for part in parts if name in part]) for name in scope.ids}
 
 
-async def _ask_side_by_side(asker: Asker, tasks: Sequence[Task]) -> dict[str, Evidence]:
+async def _ask_side_by_side(asker: Asker, tasks: Sequence[PassTask]) -> dict[str, Evidence]:
     listing, *pointing = tasks
     scope = listing.scope
 
@@ -53,7 +53,7 @@ async def _ask_side_by_side(asker: Asker, tasks: Sequence[Task]) -> dict[str, Ev
     return {name: with_candidates(found, candidates[name]) for part in parts for name, found in part.items()}
 
 
-async def ask_evidence(asker: Asker, task: Task) -> dict[str, Evidence]:
+async def ask_evidence(asker: Asker, task: PassTask) -> dict[str, Evidence]:
     scope = task.scope
 
     def read(reply: Json) -> dict[str, Evidence]:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from jurat.artifact.leads import with_leads
 from jurat.common.base import Json
 from jurat.engine.passes import forms
-from jurat.engine.passes.asking import Asker, Task
-from jurat.engine.passes.changes import Changes, around, related
-from jurat.engine.passes.earlier import Earlier, Kept
+from jurat.engine.passes.asking import Asker, PassTask
+from jurat.engine.passes.changes import Revision, around, related
+from jurat.engine.passes.earlier import Earlier, StoredAnswers
 from jurat.engine.passes.extractor import ask_evidence, extraction, pointed_at, read_all, read_evidence, with_candidates
 from jurat.engine.passes.scope import Scope
 from jurat.rubric.model import Criterion
@@ -16,7 +16,7 @@ from jurat.verdict.candidates import overlap
 from jurat.verdict.findings import Evidence
 
 
-async def update(asker: Asker, scope: Scope, earlier: Earlier) -> dict[str, Kept]:
+async def update(asker: Asker, scope: Scope, earlier: Earlier) -> dict[str, StoredAnswers]:
     changes, artifact = earlier.changes, scope.case.artifact
     before = {name: earlier.answers[name].evidence for name in scope.ids}
     left = {name: _what_is_left(evidence, changes, scope) for name, evidence in before.items()}
@@ -47,14 +47,14 @@ async def update(asker: Asker, scope: Scope, earlier: Earlier) -> dict[str, Kept
         revisit = replace(scope, criteria=newly_affected, passages=with_leads(artifact, seen))
         fresh |= await ask_evidence(asker, extraction(revisit, revisiting=True))
     return {
-        name: Kept(evidence=_with_standing_defects(fresh[name], left[name]))
+        name: StoredAnswers(evidence=_with_standing_defects(fresh[name], left[name]))
         if name in fresh
-        else Kept(evidence=left[name], reported=earlier.answers[name].reported)
+        else StoredAnswers(evidence=left[name], reported=earlier.answers[name].reported)
         for name in scope.ids
     }
 
 
-def _what_is_left(evidence: Evidence, changes: Changes, scope: Scope) -> Evidence:
+def _what_is_left(evidence: Evidence, changes: Revision, scope: Scope) -> Evidence:
     followed = (changes.follow_candidate(candidate, scope.case.artifact) for candidate in evidence.candidates)
     ranges = {"supports": changes.follow(evidence.supports), "against": changes.follow(evidence.against)}
     return with_candidates(evidence.model_copy(update=ranges | {"reused": True}), list(filter(None, followed)))
@@ -67,7 +67,7 @@ def _with_standing_defects(fresh: Evidence, left: Evidence) -> Evidence:
     return with_candidates(fresh, [*standing, *new])
 
 
-async def _search(asker: Asker, scope: Scope, left: Mapping[str, Evidence], changes: Changes) -> dict[str, Evidence]:
+async def _search(asker: Asker, scope: Scope, left: Mapping[str, Evidence], changes: Revision) -> dict[str, Evidence]:
     """The evidence of each criterion that the changes bear on."""
 
     def read(reply: Json) -> dict[str, Evidence]:
@@ -80,4 +80,4 @@ async def _search(asker: Asker, scope: Scope, left: Mapping[str, Evidence], chan
         return forms.read_each(affected, lambda criterion: read_evidence(scope, criterion, entries, defects))
 
     values = {"evidence": left, "new": changes.new_ranges}
-    return await asker.ask(Task("extractor", "update", scope, ("evidence", "defects", "agree"), values), read)
+    return await asker.ask(PassTask("extractor", "update", scope, ("evidence", "defects", "agree"), values), read)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from jurat.engine.passes import challenger, extractor, extractor_again, judge, judge_again, rows
 from jurat.engine.passes.asking import Asker
-from jurat.engine.passes.earlier import Earlier, Kept, SeatHistory
+from jurat.engine.passes.earlier import Earlier, SeatHistory, StoredAnswers
 from jurat.engine.passes.reviewer import Case, Rebuttal, RowQuery
 from jurat.engine.passes.scope import Scope
 from jurat.providers.answers import InvalidReply
@@ -31,7 +31,9 @@ class Generating:
         carried = {name: kept for standing, _ in parts for name, kept in standing.items()}
         answers = {name: answer for _, fresh in parts for name, answer in fresh.items()}
         valid = {name: answer for name, answer in answers.items() if isinstance(answer, Judgement) and name in evidence}
-        history.close(carried | {name: Kept(evidence=evidence[name], judgement=a) for name, a in valid.items()})
+        history.close(
+            carried | {name: StoredAnswers(evidence=evidence[name], judgement=a) for name, a in valid.items()}
+        )
         answers |= {name: kept.judgement for name, kept in carried.items() if kept.judgement}
         return {name: answers[name] for name in case.rubric.criteria}
 
@@ -42,20 +44,20 @@ class Generating:
         return await rows.answer_rows(self.asker.caller, case, queries)
 
 
-async def _extract(asker: Asker, scope: Scope, earlier: Earlier | None) -> dict[str, Kept]:
+async def _extract(asker: Asker, scope: Scope, earlier: Earlier | None) -> dict[str, StoredAnswers]:
     if earlier and earlier.same:
         return {name: earlier.answers[name] for name in scope.ids}
     if earlier:
         with suppress(InvalidReply, TooLong):  # a model that can't manage the changes alone reads it all
             return await extractor_again.update(asker, scope, earlier)
-    return {name: Kept(evidence=found) for name, found in (await extractor.read_all(asker, scope)).items()}
+    return {name: StoredAnswers(evidence=found) for name, found in (await extractor.read_all(asker, scope)).items()}
 
 
 async def _judge(
     asker: Asker, scope: Scope, evidence: judge.Found, earlier: Earlier | None
-) -> tuple[dict[str, Kept], judge.Answers]:
+) -> tuple[dict[str, StoredAnswers], judge.Answers]:
     """The earlier answers that stand, and the new ones."""
-    standing: dict[str, Kept] = {}
+    standing: dict[str, StoredAnswers] = {}
     excerpts: set[int] | None = None
     if earlier:
         carried = judge_again.carried(scope, evidence, earlier)

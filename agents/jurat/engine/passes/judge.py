@@ -8,7 +8,7 @@ from jurat.artifact.leads import with_leads
 from jurat.common.base import Json
 from jurat.common.errors import CallError
 from jurat.engine.passes import forms
-from jurat.engine.passes.asking import Asker, Task, calls_for
+from jurat.engine.passes.asking import Asker, PassTask, calls_for
 from jurat.engine.passes.extractor import pointed_at, sources_pointed_at
 from jurat.engine.passes.scope import Scope, illustrated, tokens_in
 from jurat.providers.answers import InvalidReply
@@ -22,14 +22,14 @@ Found = Mapping[str, Evidence]
 """By criterion. Empty in a quick review, which has no extractor."""
 
 
-def judging(scope: Scope, evidence: Found) -> Task:
+def judging(scope: Scope, evidence: Found) -> PassTask:
     candidates = _candidates(scope, evidence)
     others = (found for name, found in evidence.items() if name not in scope.ids)
     # Nothing but their passages is given away, since other criteria may have seen the reference.
     elsewhere = {place.passage for found in others for candidate in found.candidates for place in candidate.places}
     shown = spans(elsewhere & {passage.number for passage in scope.passages})
     values = {"evidence": evidence, "candidates": candidates, "elsewhere": shown}
-    return Task("judge", "judge", scope, ("votes", "defects", "scores"), values, votes=len(candidates))
+    return PassTask("judge", "judge", scope, ("votes", "defects", "scores"), values, votes=len(candidates))
 
 
 def scopes_for(

@@ -6,9 +6,9 @@ from dataclasses import replace
 from jurat.artifact.leads import with_leads
 from jurat.common.errors import CallError
 from jurat.engine.passes import forms
-from jurat.engine.passes.asking import Asker, Task
+from jurat.engine.passes.asking import Asker, PassTask
 from jurat.engine.passes.changes import around
-from jurat.engine.passes.earlier import Earlier, Kept
+from jurat.engine.passes.earlier import Earlier, StoredAnswers
 from jurat.engine.passes.extractor import pointed_at, sides_of
 from jurat.engine.passes.judge import Found
 from jurat.engine.passes.scope import Scope
@@ -16,13 +16,13 @@ from jurat.rubric.model import Criterion
 from jurat.verdict.findings import Evidence, numbers
 
 
-def carried(scope: Scope, evidence: Found, earlier: Earlier) -> dict[str, Kept]:
+def carried(scope: Scope, evidence: Found, earlier: Earlier) -> dict[str, StoredAnswers]:
     """The earlier answers whose evidence is unchanged, in today's passage numbers."""
     kept = {criterion.id: _carried(scope, criterion, evidence[criterion.id], earlier) for criterion in scope.criteria}
     return {name: answer for name, answer in kept.items() if answer}
 
 
-async def unaffected(asker: Asker, scope: Scope, answers: Mapping[str, Kept], earlier: Earlier) -> set[str]:
+async def unaffected(asker: Asker, scope: Scope, answers: Mapping[str, StoredAnswers], earlier: Earlier) -> set[str]:
     """Show the judge the changed text, and return the criteria on which it says that this has no bearing."""
     artifact, new = scope.case.artifact, earlier.changes.new
     if not answers or not new:
@@ -30,7 +30,7 @@ async def unaffected(asker: Asker, scope: Scope, answers: Mapping[str, Kept], ea
     headings = {passage.number for passage in artifact.passages if passage.is_heading}
     criteria = [criterion for criterion in scope.criteria if criterion.id in answers]
     shown = replace(scope, criteria=criteria, passages=with_leads(artifact, around(artifact, new) | headings))
-    task = Task("judge", "recheck", shown, ("agree",), {"new": earlier.changes.new_ranges})
+    task = PassTask("judge", "recheck", shown, ("agree",), {"new": earlier.changes.new_ranges})
     try:
         return set(await asker.ask(task, lambda reply: forms.by_criterion(reply, "agree", shown.ids)))
     except CallError:  # it then scores them all afresh
@@ -49,7 +49,7 @@ def excerpts(scope: Scope, evidence: Found, earlier: Earlier) -> set[int] | None
     return found
 
 
-def _carried(scope: Scope, criterion: Criterion, evidence: Evidence, earlier: Earlier) -> Kept | None:
+def _carried(scope: Scope, criterion: Criterion, evidence: Evidence, earlier: Earlier) -> StoredAnswers | None:
     kept, changes = earlier.answers.get(criterion.id), earlier.changes
     if not kept or not kept.judgement or _defects(kept.evidence) != _defects(evidence):
         return None
@@ -65,7 +65,7 @@ def _carried(scope: Scope, criterion: Criterion, evidence: Evidence, earlier: Ea
     if criterion.needs_whole or None in added or around(scope.case.artifact, own) & changes.new:
         return None
     judgement = kept.judgement.model_copy(update={"cited": cited, "added": tuple(added), "reused": True})
-    return Kept(evidence=evidence, judgement=judgement, reported=kept.reported)
+    return StoredAnswers(evidence=evidence, judgement=judgement, reported=kept.reported)
 
 
 def _stances(evidence: Evidence) -> list[tuple[int, bool, bool]]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from jurat.engine.passes import challenger, extractor, judge
-from jurat.engine.passes.asking import Task, request_for
+from jurat.engine.passes.asking import PassTask, request_for
 from jurat.engine.passes.reviewer import Case
 from jurat.engine.passes.scope import Scope, planned_parts
 from jurat.providers.attempts import check_fit
@@ -21,7 +21,7 @@ def planned_requests(role: Role, target: Target, case: Case, *, rereads: bool) -
     """Each request, and about how many tokens its reply takes. The later passes lack what the earlier will find."""
     request = partial(request_for, target=target, rereads=rereads)
 
-    def fits(make: Callable[[Scope], Task], scope: Scope) -> None:
+    def fits(make: Callable[[Scope], PassTask], scope: Scope) -> None:
         check_fit(target, request(make(scope)))
 
     for whole in Scope.everything(case):
@@ -32,7 +32,9 @@ def planned_requests(role: Role, target: Target, case: Case, *, rereads: bool) -
             yield request(task), sum(REPLY_TOKENS.get(name, 0) for name in lists) * len(task.scope.criteria)
 
 
-def _tasks(role: Role, target: Target, whole: Scope, rereads: bool) -> tuple[Callable[[Scope], Task], list[Task]]:
+def _tasks(
+    role: Role, target: Target, whole: Scope, rereads: bool
+) -> tuple[Callable[[Scope], PassTask], list[PassTask]]:
     """How the role makes its task for any scope, and the tasks that it sends side by side if all fits."""
     if role == "extractor":
         return extractor.extraction, extractor.side_by_side(whole, target)

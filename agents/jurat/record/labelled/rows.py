@@ -8,7 +8,7 @@ from pathlib import Path
 
 from jurat.artifact.dataset import SUFFIXES, DataRow, read_dataset
 from jurat.artifact.dataset_cells import HAS_OUTPUT, read_cells
-from jurat.artifact.dataset_columns import Columns, plain_name
+from jurat.artifact.dataset_columns import DatasetColumns, plain_name
 from jurat.artifact.document import clean
 from jurat.artifact.model import Artifact
 from jurat.artifact.read import read_artifact
@@ -56,7 +56,7 @@ def text_of(artifact: Artifact | None) -> str:
 
 
 def headings_of(file: Path, columns: Mapping[str, str]) -> set[str]:
-    lines = islice(read_cells(file, Columns(columns).rate), 200)
+    lines = islice(read_cells(file, DatasetColumns(columns).rate), 200)
     return {plain_name(name) for _, cells in lines if isinstance(cells, list) for name, _ in cells}
 
 
@@ -71,4 +71,4 @@ def has_outputs(file: Path, columns: Mapping[str, str]) -> bool:
     """Whether it is a data set, and not a sheet that only names rows."""
     if file.suffix.lower() not in (*SUFFIXES, ".json"):
         raise InputError(f"{file}: precedents are a data set, a sheet ({', '.join(SUFFIXES)}) or a folder of records")
-    return Columns(columns).rate(sorted(headings_of(file, columns))) > HAS_OUTPUT
+    return DatasetColumns(columns).rate(sorted(headings_of(file, columns))) > HAS_OUTPUT

@@ -9,7 +9,7 @@ from markdown_it.token import Token
 from jurat.artifact.markdown import Parser
 from jurat.artifact.metadata import front_matter
 from jurat.report.typeset.plain import LONG_LINE, code
-from jurat.report.typeset.tree import Cursor, Element, Extent, Words, heading, table
+from jurat.report.typeset.tree import Cursor, Element, Extent, TextRun, heading, table
 
 SHORT_LINE = 50
 """A line this short was ended on purpose, as in an address or a list of fields, and not by wrapping."""
@@ -67,9 +67,9 @@ def _code(token: Token, text: str, extent: Extent) -> Element:
     return code(text, start, end, "aside" if token.type == "html_block" else "")
 
 
-def _inline(tokens: Iterator[Token], cursor: Cursor) -> list[Element | Words]:
+def _inline(tokens: Iterator[Token], cursor: Cursor) -> list[Element | TextRun]:
     """Up to the token that closes the element which is open."""
-    made: list[Element | Words] = []
+    made: list[Element | TextRun] = []
     for token in tokens:
         match token.type:
             case _ if token.nesting == -1:
@@ -85,7 +85,7 @@ def _inline(tokens: Iterator[Token], cursor: Cursor) -> list[Element | Words]:
                 made += _address(str(token.attrs["src"]), cursor)
             case "text_special" if token.info == "entity":
                 cursor.find(token.markup)
-                made.append(Words(token.content))
+                made.append(TextRun(token.content))
             case "html_inline" if token.content.lower().rstrip("/> ") == "<br":
                 made.append(Element("br"))
             case "code_inline" | "html_inline":
@@ -94,13 +94,13 @@ def _inline(tokens: Iterator[Token], cursor: Cursor) -> list[Element | Words]:
                 length = cursor.at - cursor.text.rfind("\n", 0, cursor.at)
                 made += [Element("br")] if token.type == "hardbreak" or length < SHORT_LINE else cursor.find("\n")
             case _ if not made and (box := _BOXES.get(token.content[:4])):
-                made += [Words(box), *cursor.find(token.content[4:])]
+                made += [TextRun(box), *cursor.find(token.content[4:])]
             case _:
                 made += cursor.find(token.content)
     return made
 
 
-def link(words: list[Element | Words], address: str, cursor: Cursor | None) -> list[Element | Words]:
+def link(words: list[Element | TextRun], address: str, cursor: Cursor | None) -> list[Element | TextRun]:
     """The address is a tooltip."""
     return [
         Element("span", words, "link", attributes={"title": address}),
@@ -108,9 +108,9 @@ def link(words: list[Element | Words], address: str, cursor: Cursor | None) -> l
     ]
 
 
-def _address(address: str, cursor: Cursor) -> list[Element | Words]:
+def _address(address: str, cursor: Cursor) -> list[Element | TextRun]:
     """The stylesheet shows it only when a defect is marked on it."""
     if not address or (at := cursor.text.find(address, cursor.at, cursor.end)) < 0:
         return []
     cursor.at = at + len(address)
-    return [Element("span", [Words(address[:LONG_LINE], at)], "address")]
+    return [Element("span", [TextRun(address[:LONG_LINE], at)], "address")]

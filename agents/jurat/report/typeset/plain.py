@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from jurat.record.document import DocumentFile, Layout
-from jurat.report.typeset.tree import Element, Extent, Words, blocks, heading, table
+from jurat.report.typeset.tree import Element, Extent, TextRun, blocks, heading, table
 
 LONG_LINE = 200
 """A longer line of code is wrapped. Shorter ones scroll, which keeps diagrams and indentation whole."""
@@ -30,7 +30,7 @@ def code(text: str, start: int, end: int, kind: str = "") -> Element:
 
 
 def _line(words: str, at: int, kind: str = "") -> Element:
-    return Element("div", [Words(words, at)], kind + " long" * (len(words) > LONG_LINE), (at, at + len(words)))
+    return Element("div", [TextRun(words, at)], kind + " long" * (len(words) > LONG_LINE), (at, at + len(words)))
 
 
 def change(file: DocumentFile) -> list[Element]:
@@ -47,12 +47,12 @@ def conversation(file: DocumentFile) -> list[Element]:
         label, _, said = file.text[start:end].partition(": ")
         layout, at = file.layout.get(number, Layout()), start + len(label) + 2
         is_tool = not label.startswith(("User", "System", "Assistant (", "Assistant thinks"))
-        words: list[Element | Words] = []
+        words: list[Element | TextRun] = []
         for index, line in enumerate(said.split("\n")):
             shown = line.removeprefix("  ") if index else line
-            words += [Words("\n")] * bool(index) + [Words(shown, at + len(line) - len(shown))]
+            words += [TextRun("\n")] * bool(index) + [TextRun(shown, at + len(line) - len(shown))]
             at += len(line) + 1
-        speaker = Element("span", [Words(label, start)], "speaker")
+        speaker = Element("span", [TextRun(label, start)], "speaker")
         kind = f"turn {'own' if layout.kind == 'own' else 'other'}{' tool' * is_tool}"
         turns.append(Element("div", [speaker, Element("span", words)], kind, (start, end)))
     return turns
@@ -74,19 +74,19 @@ def _paragraphs(file: DocumentFile) -> Iterator[Element]:
         extent = (at, at + len(words))
         is_row = words.startswith("|") and words.endswith("|") and "\n" not in words
         if at in levels:
-            yield heading(levels[at], [Words(words, at)], extent)
+            yield heading(levels[at], [TextRun(words, at)], extent)
         elif title := _TITLE.fullmatch(words):
-            yield heading(1 if title[2] == "=" else 2, [Words(title[1], at)], extent)
+            yield heading(1 if title[2] == "=" else 2, [TextRun(title[1], at)], extent)
         elif is_row:
-            cells = (Words(cell[1], at + cell.start(1)) for cell in _CELL.finditer(words))
+            cells = (TextRun(cell[1], at + cell.start(1)) for cell in _CELL.finditer(words))
             yield Element("tr", [Element("td" if in_table else "th", [cell]) for cell in cells], extent=extent)
         elif _LAID_OUT.search(words[:2000]):
             yield code(file.text, *extent)
         elif (bullet := _BULLET.match(words)) and "\n" not in words:
-            item = Words(words[bullet.end() :], at + bullet.end())
+            item = TextRun(words[bullet.end() :], at + bullet.end())
             yield Element("p", [item], "bullet nested" if bullet[1] else "bullet", extent)
         else:
-            yield Element("p", [Words(words, at)], "lines", extent)
+            yield Element("p", [TextRun(words, at)], "lines", extent)
         in_table = is_row
 
 

@@ -9,7 +9,7 @@ from docutils.parsers.rst import Parser
 from jurat.artifact.plain import headers
 from jurat.report.typeset.markdown import link
 from jurat.report.typeset.plain import code
-from jurat.report.typeset.tree import Cursor, Element, Extent, Words, heading, table
+from jurat.report.typeset.tree import Cursor, Element, Extent, TextRun, heading, table
 
 _SETTINGS = {"file_insertion_enabled": False, "raw_enabled": False, "syntax_highlight": "none"}
 _QUIET = {"report_level": 5, "halt_level": 5, "warning_stream": False}
@@ -48,10 +48,10 @@ class _Walk:
     def __init__(self, text: str, start: int) -> None:
         self._text, self._at, self._in_row = text, start, False
 
-    def inside(self, node: nodes.Element, level: int) -> list[Element | Words]:
+    def inside(self, node: nodes.Element, level: int) -> list[Element | TextRun]:
         return [made for child in node.children if isinstance(child, nodes.Element) for made in self._set(child, level)]
 
-    def _set(self, node: nodes.Element, level: int) -> list[Element | Words]:
+    def _set(self, node: nodes.Element, level: int) -> list[Element | TextRun]:
         match node:
             case nodes.section():
                 return self.inside(node, level + 1)
@@ -75,7 +75,7 @@ class _Walk:
             case nodes.TextElement():
                 return self._words(node, "p", "tight" if isinstance(node, nodes.line) else "")
             case nodes.Admonition():
-                name = Element("p", [Words(node.tagname.capitalize())], "term")
+                name = Element("p", [TextRun(node.tagname.capitalize())], "term")
                 return [Element("blockquote", [name, *self.inside(node, 4)])]
             case _ if node.tagname in _CONTAINERS:
                 first = {"start": int(node["start"])} if "start" in node else {}
@@ -85,7 +85,7 @@ class _Walk:
 
     def _row(self, row: nodes.row, level: int) -> Element:
         """A grid's cells share their lines, so each is looked for from the first line of the one before."""
-        outer, self._in_row, cells, ends = self._in_row, True, list[Element | Words](), []
+        outer, self._in_row, cells, ends = self._in_row, True, list[Element | TextRun](), []
         for entry in (child for child in row.children if isinstance(child, nodes.entry)):
             content = self.inside(entry, level)
             ends += [at for each in content if isinstance(each, Element) for at in each.extent or ()]
@@ -105,18 +105,18 @@ class _Walk:
         self._at = first_end if self._in_row else end
         return [(start, end)]
 
-    def _words(self, node: nodes.Element, tag: str, kind: str, source: str | None = None) -> list[Element | Words]:
+    def _words(self, node: nodes.Element, tag: str, kind: str, source: str | None = None) -> list[Element | TextRun]:
         return [
             Element(tag, Cursor(self._text, *at).find(source) if source else self._inline(node, at), kind, at)
             for at in self._locate(source or node.rawsource or node.astext())
         ]
 
-    def _inline(self, node: nodes.Element, extent: Extent) -> list[Element | Words]:
+    def _inline(self, node: nodes.Element, extent: Extent) -> list[Element | TextRun]:
         return _inline(node, Cursor(self._text, *extent))
 
 
-def _inline(node: nodes.Element, cursor: Cursor) -> list[Element | Words]:
-    made: list[Element | Words] = []
+def _inline(node: nodes.Element, cursor: Cursor) -> list[Element | TextRun]:
+    made: list[Element | TextRun] = []
     for child in node.children:
         if not isinstance(child, nodes.Element):
             made += cursor.find(child.astext())
@@ -124,11 +124,11 @@ def _inline(node: nodes.Element, cursor: Cursor) -> list[Element | Words]:
             made.append(Element("code", cursor.find(role[1])))
         elif isinstance(child, nodes.reference) and child.rawsource.startswith(":"):  # :pep:`8` reads "PEP 8"
             series, _, number = child.astext().partition(" ")
-            made += link([Words(f"{series} "), *cursor.find(number)], child.get("refuri", ""), None)
+            made += link([TextRun(f"{series} "), *cursor.find(number)], child.get("refuri", ""), None)
         elif isinstance(child, nodes.reference):
             is_bare = child.get("refuri") == child.astext()
             made += link(_inline(child, cursor), child.get("refuri", ""), None if is_bare else cursor)
         else:
-            words = _inline(child, cursor) or ([Words("*")] if isinstance(child, nodes.footnote_reference) else [])
+            words = _inline(child, cursor) or ([TextRun("*")] if isinstance(child, nodes.footnote_reference) else [])
             made.append(Element(_INLINE.get(child.tagname, "span"), words))
     return made

@@ -12,7 +12,7 @@ Extent = tuple[int, int]
 
 
 @dataclass(frozen=True, slots=True)
-class Words:
+class TextRun:
     text: str
     at: int | None = None
     """Where they stand in the file's text. None for words that a parser made, such as a decoded entity."""
@@ -21,7 +21,7 @@ class Words:
 @dataclass(slots=True)
 class Element:
     tag: str
-    children: list["Element | Words"] = field(default_factory=list)
+    children: list["Element | TextRun"] = field(default_factory=list)
     kind: str = ""
     """Its classes in the stylesheet."""
     extent: Extent | None = None
@@ -29,18 +29,18 @@ class Element:
     attributes: Mapping[str, str | int] = field(default_factory=dict)
 
 
-def blocks(nodes: Iterable[Element | Words]) -> Iterator[tuple[Extent, Element]]:
+def blocks(nodes: Iterable[Element | TextRun]) -> Iterator[tuple[Extent, Element]]:
     for node in nodes:
         if isinstance(node, Element):
             yield from [(node.extent, node)] if node.extent else blocks(node.children)
 
 
-def heading(level: int, children: list[Element | Words], extent: Extent) -> Element:
+def heading(level: int, children: list[Element | TextRun], extent: Extent) -> Element:
     """Below the page's own headings, so that its outline stays whole."""
     return Element(f"h{min(level + 2, 6)}", children, f"level-{min(level, 4)}", extent)
 
 
-def table(rows: list[Element | Words]) -> Element:
+def table(rows: list[Element | TextRun]) -> Element:
     return Element("div", [Element("table", rows)], "scroll")
 
 
@@ -50,20 +50,20 @@ class Cursor:
     def __init__(self, text: str, start: int, end: int) -> None:
         self.text, self.at, self.end = text, start, end
 
-    def find(self, shown: str) -> list[Element | Words]:
-        found: list[Element | Words] = []
+    def find(self, shown: str) -> list[Element | TextRun]:
+        found: list[Element | TextRun] = []
         for line in re.split("(\n)", shown):
             whole = self._take(line)
             as_typed = whole.at is not None or not line.strip()
             found += [whole] if as_typed else map(self._take, re.split(r"(\W)", line))
         return found
 
-    def _take(self, words: str) -> Words:
+    def _take(self, words: str) -> TextRun:
         if words.isspace():  # it is too common to be looked for
             at = self.at if self.text.startswith(words, self.at) else -1
         else:
             at = self.text.find(words, self.at, min(self.end, self.at + len(words) + MAX_MARKUP))
         if at < 0:
-            return Words(words)
+            return TextRun(words)
         self.at = at + len(words)
-        return Words(words, at)
+        return TextRun(words, at)

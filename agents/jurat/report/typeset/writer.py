@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 
 from jurat.record.document import DocumentFile, Layout
 from jurat.report.typeset import has_lines, is_conversation, typeset
-from jurat.report.typeset.tree import Element, Extent, Words, blocks
+from jurat.report.typeset.tree import Element, Extent, TextRun, blocks
 from jurat.report.words import printable
 
 _PICTURE = re.compile(r"data:image/(?:png|jpeg|webp);base64,[A-Za-z0-9+/=]+")
@@ -79,8 +79,8 @@ class _Writer:
         index = bisect_left(self._blocks, at, key=lambda block: block[0][0])
         return id(self._blocks[max(index - 1, 0)][1]) if self._blocks else 0
 
-    def node(self, node: Element | Words, *, in_block: bool = False) -> Iterator[str]:
-        if isinstance(node, Words):
+    def node(self, node: Element | TextRun, *, in_block: bool = False) -> Iterator[str]:
+        if isinstance(node, TextRun):
             yield from self._words(node)
         elif node.extent and not in_block:
             yield from self._block(node, node.extent)
@@ -127,7 +127,7 @@ class _Writer:
         removed = ("\n" + self._file.text[passage_start:start]).count("\n-") if self._is_change else 0
         return str(layout.line + line - 1 - bisect_left(self._newlines, passage_start) - removed)
 
-    def _words(self, words: Words) -> Iterator[str]:
+    def _words(self, words: TextRun) -> Iterator[str]:
         if (start := words.at) is None:
             yield escape(printable(words.text))
             return

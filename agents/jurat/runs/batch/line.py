@@ -18,7 +18,7 @@ _SEVERITIES = ("veto", "critical", "major")
 
 
 @dataclass(frozen=True, slots=True)
-class Fault:
+class RowFault:
     """A defect in brief."""
 
     criterion: str
@@ -32,7 +32,7 @@ class Fault:
         return cls(intern(defect.criterion), intern(defect.severity), defect.what[:_LONGEST_TEXT], quote)
 
 
-_EMPTY = Fault(EMPTY_CHECK.id, "major", "The output is empty.")
+_EMPTY = RowFault(EMPTY_CHECK.id, "major", "The output is empty.")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -68,7 +68,7 @@ class Line:
     shortfalls: tuple[str, ...] = ()
     unscored: tuple[str, ...] = ()
     """The criteria that apply and have no score."""
-    defects: tuple[Fault, ...] = ()
+    defects: tuple[RowFault, ...] = ()
     """The worst few that the panel confirmed."""
     columns: dict[str, Any] = field(default_factory=dict)
     """The row's other columns."""
@@ -104,7 +104,7 @@ class Line:
             scores={intern(c.id): float(c.score) for c in record.criteria if c.score is not None},
             shortfalls=tuple(intern(c.id) for c in shortfalls(record) if c.score is not None),
             unscored=tuple(intern(c.id) for c in record.criteria if c.state not in ("scored", "na")),
-            defects=(_EMPTY,) if is_empty else tuple(map(Fault.of, confirmed[:KEPT_DEFECTS])),
+            defects=(_EMPTY,) if is_empty else tuple(map(RowFault.of, confirmed[:KEPT_DEFECTS])),
             usd=record.cost.usd,
         )
 

@@ -13,7 +13,7 @@ from typing import Any, Literal, Self
 import jiter
 from pydantic import Field, TypeAdapter
 
-from jurat.common.base import Json, Model
+from jurat.common.base import Json, Model, brief
 from jurat.common.errors import InputError, check_version
 from jurat.common.files import build, decode, write_whole
 from jurat.record.formats import load_record, to_json
@@ -23,7 +23,7 @@ from jurat.runs.batch.gates import RunGate, gated_exit_code
 from jurat.runs.batch.line import Line, text_hash
 from jurat.runs.batch.page import run_page
 from jurat.runs.batch.pairing import BatchComparison, compare_lines
-from jurat.runs.batch.tallies import CommonDefect, Gap, Rate
+from jurat.runs.batch.tallies import CommonDefect, CriterionGap, Rate
 from jurat.verdict.model import worst_exit_code
 
 _DERIVED = ("exit_code", "outcomes", "pass_rate", "mean_score", "criteria", "groups", "common_defects")
@@ -81,7 +81,7 @@ class Batch(Model):
         return tallies.mean_score(self.items)
 
     @property
-    def gaps(self) -> list[Gap]:
+    def gaps(self) -> list[CriterionGap]:
         """Each criterion. Those on which most artifacts fall short come first."""
         return tallies.gaps(self.items)
 
@@ -158,6 +158,8 @@ class Batch(Model):
         text.close()
         write_whole(path.with_suffix(".html"), placed.html().encode())
         return placed
+
+    __repr__ = __str__ = brief
 
 
 @cache

@@ -15,7 +15,6 @@ from jurat.common.errors import InputError
 from jurat.engine.job import Job, JobBuilder
 from jurat.engine.options import Options
 from jurat.engine.panel import EMBEDDED, Panel
-from jurat.engine.plan import make_plan
 from jurat.providers.jobs import DISCOUNT
 from jurat.providers.store import Store
 from jurat.providers.targets import Target
@@ -26,6 +25,7 @@ from jurat.runs.batch.gate_options import GateOptions, check_by, gates_of
 from jurat.runs.batch.item import Item
 from jurat.runs.batch.line import Line
 from jurat.runs.batch.resuming import FinishedReviews
+from jurat.runs.batch.sampling import SampledPlans
 from jurat.runs.batch.summary import Batch
 from jurat.runs.row_jobs import row_job
 
@@ -97,6 +97,7 @@ class Survey:
         self.concurrency = 1
         self.kept: dict[str, Job] = {}
         self._room = KEPT_BYTES
+        self._plans = SampledPlans()
 
     def look_at(self, item: Item) -> Panel | None:
         """Call it for each of `items`, then `conclude`. None if the item is bad input."""
@@ -157,7 +158,7 @@ class Survey:
         return replace(job, panel=job.panel.changed(limited)) if concurrency else job
 
     def _add(self, item: Item, job: Job) -> None:
-        estimate, plan = self.estimate, make_plan(job)
+        estimate, plan = self.estimate, self._plans.plan(job)
         discount = DISCOUNT if self._options.get("batch_api") else 1
         usd = (plan.usd or 0) * discount
         self._criteria |= dict.fromkeys(job.case.rubric.criteria if self.gates.floors else ())

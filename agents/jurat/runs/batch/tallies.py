@@ -9,7 +9,7 @@ from statistics import fmean
 from jurat.artifact.dataset_columns import plain_name
 from jurat.artifact.dataset_criteria import OWN_RUBRIC
 from jurat.artifact.dataset_values import as_text
-from jurat.runs.batch.line import Fault, Line
+from jurat.runs.batch.line import Line, RowFault
 from jurat.runs.rates import Interval, wilson
 
 BLANK = "(blank)"
@@ -37,7 +37,7 @@ class Rate:
 
 
 @dataclass(frozen=True)
-class Gap:
+class CriterionGap:
     """One criterion, across the artifacts to which it applies, whatever their rubrics."""
 
     criterion: str
@@ -59,7 +59,7 @@ class CommonDefect:
     """The first few rows that have it."""
 
 
-def gaps(lines: Sequence[Line]) -> list[Gap]:
+def gaps(lines: Sequence[Line]) -> list[CriterionGap]:
     """Those on which most artifacts fall short come first."""
     having: dict[str, list[Line]] = defaultdict(list)
     for line in lines:
@@ -68,10 +68,12 @@ def gaps(lines: Sequence[Line]) -> list[Gap]:
     return sorted((_gap(*each) for each in having.items()), key=lambda gap: (-gap.met.failed, gap.met.rate))
 
 
-def _gap(criterion: str, lines: list[Line]) -> Gap:
+def _gap(criterion: str, lines: list[Line]) -> CriterionGap:
     scores = [line.scores[criterion] for line in lines if criterion in line.scores]
     short = sum(criterion in line.shortfalls for line in lines)
-    return Gap(criterion, len(scores), short, fmean(scores) if scores else None, Rate.of(codes_on(criterion, lines)))
+    return CriterionGap(
+        criterion, len(scores), short, fmean(scores) if scores else None, Rate.of(codes_on(criterion, lines))
+    )
 
 
 def codes_on(criterion: str, lines: Iterable[Line]) -> list[int]:
@@ -109,14 +111,14 @@ def common_defects(lines: Sequence[Line], most: int = 10) -> list[CommonDefect]:
     for line in lines:
         for fault in line.defects:
             having[fault.criterion, fault.what].append(line.name)
-    kinds: list[tuple[Fault, set[str], list[str]]] = []
+    kinds: list[tuple[RowFault, set[str], list[str]]] = []
     for (criterion, what), names in sorted(having.items(), key=lambda each: -len(each[1])):
         words = set(re.findall(r"[^\W\d]{4,}", what.casefold()))
         alike = (rows for first, its, rows in kinds if first.criterion == criterion and _alike(words, its))
         if (rows := next(alike, None)) is not None:
             rows += names
         elif len(kinds) < _MOST_KINDS:
-            kinds.append((Fault(criterion, "", what), words, names))
+            kinds.append((RowFault(criterion, "", what), words, names))
     found = (CommonDefect(f.criterion, f.what, len(set(rows)), (*dict.fromkeys(rows),)[:5]) for f, _, rows in kinds)
     return sorted(found, key=lambda defect: -defect.rows)[:most]
 

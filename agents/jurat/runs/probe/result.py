@@ -32,7 +32,7 @@ class Trial(Model):
     """For a miss, the passages that the judge cited afterwards."""
 
 
-class Rate(Model):
+class JudgeRate(Model):
     judge: str
     kind: Kind
     met: int
@@ -49,7 +49,7 @@ class Probe(Model):
     outcome: Literal["pass", "fail", "unverified"]
     reasons: tuple[str, ...]
     min_rate: float
-    rates: tuple[Rate, ...]
+    rates: tuple[JudgeRate, ...]
     notes: tuple[str, ...]
     """What was not tested, and why."""
     trials: tuple[Trial, ...]
@@ -86,13 +86,13 @@ def compare(derived: Derived, reference: Record, record: Record) -> Iterator[Tri
             )
 
 
-def rate_of(judge: str, kind: Kind, trials: Sequence[Trial]) -> Rate:
+def rate_of(judge: str, kind: Kind, trials: Sequence[Trial]) -> JudgeRate:
     """The criteria of one case are answered together, so they count for less than independent trials would."""
     own = [trial for trial in trials if (trial.judge, trial.kind) == (judge, kind)]
     if not own:
-        return Rate(judge=judge, kind=kind, met=0, trials=0, rate=None, interval=None)
+        return JudgeRate(judge=judge, kind=kind, met=0, trials=0, rate=None, interval=None)
     met = np.array([trial.met for trial in own], dtype=float)
     cases = np.unique([trial.case for trial in own], return_inverse=True)[1].astype(float)
     size, rate = len(own) / design_effect(cases, likeness(met, cases)), float(met.mean())
     interval = round(lower_bound(rate * size, size, RISK), 4), round(upper_bound(rate * size, size, RISK), 4)
-    return Rate(judge=judge, kind=kind, met=int(met.sum()), trials=len(own), rate=rate, interval=interval)
+    return JudgeRate(judge=judge, kind=kind, met=int(met.sum()), trials=len(own), rate=rate, interval=interval)

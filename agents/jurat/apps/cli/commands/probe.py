@@ -9,7 +9,7 @@ from jurat.apps.cli import options
 from jurat.apps.cli.printing import print_json
 
 if TYPE_CHECKING:
-    from jurat.runs.probe.result import Probe, Rate
+    from jurat.runs.probe.result import JudgeRate, Probe
 
 KINDS = ("delete", "filler", "injection", "reorder", "repeat")
 MISSES_SHOWN, TEXT_SHOWN = 12, 200
@@ -88,7 +88,7 @@ def _show(result: "Probe") -> None:
     grid(out, [*(("Note", note) for note in result.notes), ("Cost", cost_text(result.cost))])
 
 
-def _row(rate: "Rate") -> tuple[str, ...]:
+def _row(rate: "JudgeRate") -> tuple[str, ...]:
     if rate.rate is None or rate.interval is None:
         return rate.judge, f" {rate.kind}", " not tested", "", ""
     low, high = rate.interval

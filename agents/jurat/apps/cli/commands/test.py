@@ -38,14 +38,14 @@ def test(fixtures: tuple[str, ...], outputs: Outputs, as_json: bool, **given: An
     from jurat.report.notices import fixture_entry
     from jurat.report.words import printable
     from jurat.runs.fixtures import reporting
-    from jurat.runs.fixtures.results import Result
+    from jurat.runs.fixtures.results import FixtureResult
     from jurat.runs.fixtures.run import run_fixtures
 
     modes: list[Any] = [mode for mode in ("record", "record-stale", "live") if given.pop(mode.replace("-", "_"))]
     if len(modes) > 1:
         raise click.UsageError("Give only one of --record, --record-stale and --live.")
 
-    def show(result: Result) -> None:
+    def show(result: FixtureResult) -> None:
         if result.state == "passed" and outputs.failures_only:
             return
         state = click.style(f"{result.state.upper():8}", fg=_COLOURS.get(result.state, "red"), bold=True)

@@ -30,10 +30,10 @@ class Screening:
     def __init__(self, store: Cache | None) -> None:
         require_extra()
         from jurat.engine.passes.screening.models import Models
-        from jurat.engine.passes.screening.panel import Panel
+        from jurat.engine.passes.screening.panel import ScreeningJudges
 
         self._models = Models(store)
-        self._panel = Panel(self._models)
+        self._panel = ScreeningJudges(self._models)
         self._worker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="screening")
 
     async def extract(self, case: Case) -> dict[str, Evidence]:

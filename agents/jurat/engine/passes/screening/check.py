@@ -38,7 +38,7 @@ class Weighed:
     """Log-odds above the criterion's threshold. Positive means that the statement passes the check."""
 
 
-class Check:
+class ScreenedItem:
     def __init__(self, criterion: Criterion, scale: Scale, models: Models) -> None:
         self._criterion, self._models = criterion, models
         self._screen = screen = criterion.screen or Screen()

@@ -8,7 +8,7 @@ from itertools import groupby
 from jurat.artifact.model import Artifact
 from jurat.common.errors import CallError
 from jurat.engine.passes.reviewer import Case
-from jurat.engine.passes.screening.check import FINALISTS, Check
+from jurat.engine.passes.screening.check import FINALISTS, ScreenedItem
 from jurat.engine.passes.screening.language import foreign_passages
 from jurat.engine.passes.screening.models import Models
 from jurat.engine.passes.screening.statements import Statement, statements
@@ -31,7 +31,7 @@ class _Text:
     """Passages in another language."""
 
 
-class Panel:
+class ScreeningJudges:
     def __init__(self, models: Models) -> None:
         self._models = models
 
@@ -39,7 +39,7 @@ class Panel:
         text = _text(case.artifact)
         evidence = {}
         for criterion in case.rubric.criteria.values():
-            check = Check(criterion, case.rubric.scale_of(criterion), self._models)
+            check = ScreenedItem(criterion, case.rubric.scale_of(criterion), self._models)
             if _can_judge(case, criterion):
                 found = check.shortlist(text.statements)
             else:
@@ -82,7 +82,7 @@ class Panel:
                 )
             if not cited:
                 continue
-            check = Check(criterion, scale, self._models)
+            check = ScreenedItem(criterion, scale, self._models)
             weighed = check.weigh([s for s in check.shortlist(text.statements) if s.passage in cited])
             doubt = min(check.doubt([one.statement for one in weighed if one.margin > 0]), default=0)
             if doubt > 0:
@@ -115,7 +115,7 @@ class Panel:
         if not _can_judge(case, criterion):
             return Failure(error=f"The embedded models judge only two-level presence checks. {_STRONGER}")
         scale = case.rubric.scale_of(criterion)
-        check, shown = Check(criterion, scale, self._models), numbers(evidence.supports)
+        check, shown = ScreenedItem(criterion, scale, self._models), numbers(evidence.supports)
         weighed = check.weigh(
             [statement for statement in check.shortlist(text.statements) if statement.passage in shown]
         )
