@@ -62,7 +62,7 @@ def test_every_word_is_shown_and_can_be_marked(name, shapes, choice):
     chosen = words[choice % len(words)]
     tree = typeset(file, chosen.span())
     assert [word[0] for word in words if word[0] not in tree.text_content()] == []
-    assert "".join(tree.xpath("//mark/text()")) == chosen[0]
+    assert "".join(tree.xpath("//mark//text()")) == chosen[0]
     assert sorted(tree.xpath("//@id")) == sorted(f"p{n + 1}" for n in range(len(file.passages)))
 
 

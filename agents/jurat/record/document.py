@@ -43,6 +43,8 @@ class DocumentFile(Model):
     passages: tuple[tuple[int, int], ...]
     """Where each passage starts and ends in the text, in characters."""
     part: Part = "artifact"
+    has_lines: bool = True
+    """False where the text was extracted, so that its lines are not the file's."""
     layout: dict[int, Layout] = Field(default_factory=dict)
     """By passage number, for those that have any."""
 
@@ -57,6 +59,7 @@ def document_of(artifact: Artifact, part: Part = "artifact") -> Iterator[Documen
             first=passages[0].number,
             passages=tuple((passage.start, passage.end) for passage in passages),
             part=part,
+            has_lines=any(passage.lines for passage in passages),
             layout=dict(_layouts(passages, pictures)),
         )
 

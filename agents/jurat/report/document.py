@@ -56,10 +56,10 @@ def marked_files(record: Record, notes: Mapping[str, Markup]) -> list[ShownFile]
 def _files(
     record: Record, marks: Mapping[tuple[Part, str], list[Mark]], lit: Mapping[int, list[str]]
 ) -> list[ShownFile]:
-    shown = []
+    shown, changed = [], {file.name for file in record.stamp.files if file.in_change}
     for file in sorted((*record.document, *record.context), key=lambda file: _ORDER.index(file.part)):
         is_own, its_marks = file.part == "artifact", marks.get((file.part, file.name), ())
-        is_change = is_own and record.stamp.is_change
+        is_change = is_own and file.name in changed
         html = write(file, _ANCHORS[file.part], its_marks, lit if is_own else None, is_change=is_change)
         shown.append(ShownFile(file.name, file.part, html))
     return shown

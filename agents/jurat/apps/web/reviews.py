@@ -70,6 +70,7 @@ def report(name: str, refusal: str = "", status: int = 200) -> Response:
         view=view,
         seal=kept.seal,
         obstacle=decisions.obstacle(kept),
+        is_gone=kept.gone,
         barred=barred,
         others=_others_waiting(name, view),
         refusal=refusal,

@@ -18,14 +18,13 @@ def typeset(file: DocumentFile, *, is_change: bool = False) -> list[Element]:
         return plain.change(file)
     if is_conversation(file):
         return plain.conversation(file)
-    if not has_lines(file):
-        return plain.prose(file)
     if len(file.text) <= MAX_PARSED and (markup_of(file.name) == "markdown" or suffix in (".rst", ".rest")):
         try:
             return plain.with_what_is_missing(file, _parsed(file.text, is_rst=suffix in (".rst", ".rest")))
         except Exception:  # a parser that gives up on a text must not take its review's page with it
             return plain.prose(file)
-    return plain.prose(file) if markup_of(file.name) == "plain" else [plain.code(file.text, 0, len(file.text))]
+    is_prose = markup_of(file.name) == "plain" or not has_lines(file)
+    return plain.prose(file) if is_prose else [plain.code(file.text, 0, len(file.text))]
 
 
 def is_conversation(file: DocumentFile) -> bool:
@@ -33,9 +32,8 @@ def is_conversation(file: DocumentFile) -> bool:
 
 
 def has_lines(file: DocumentFile) -> bool:
-    """Text that was extracted has none that its author could find."""
-    extracted = markup_of(file.name) in ("html", "word") or file.name.lower().endswith(".pdf")
-    return not (extracted or is_conversation(file) or any(layout.page for layout in file.layout.values()))
+    """A record from 0.1.0 does not say, so the file's kind counts too."""
+    return file.has_lines and markup_of(file.name) not in ("html", "word", "pdf")
 
 
 @lru_cache(maxsize=16)

@@ -56,6 +56,7 @@ class _Writer:
     ) -> None:
         self._file, self._marks, self._lit, self._is_change = file, marks, lit, is_change
         self._blocks = sorted(found, key=lambda block: block[0])
+        self._hidden = [file.passages[n - file.first] for n, layout in file.layout.items() if layout.kind == "hidden"]
         self._newlines = [match.start() for match in re.finditer("\n", file.text)]
         self._has_lines, self._has_turns, self._last_label = has_lines(file), is_conversation(file), ""
         self._ids: dict[int, list[str]] = defaultdict(list)
@@ -96,7 +97,7 @@ class _Writer:
         last = max(bisect_left(file.passages, end, key=lambda passage: passage[0]), first + 1)
         numbers = range(file.first + first, file.first + last)
         layout = file.layout.get(numbers[0], Layout())
-        kinds = ["block", block.kind, "unseen" * (layout.kind == "hidden")]
+        kinds = ["block", block.kind]
         kinds += dict.fromkeys(kind for number in numbers for kind in self._lit.get(number, ()))
         own_id, *other_ids = self._ids.get(id(block)) or [""]
         label = self._label(start, numbers[0], layout)
@@ -133,9 +134,13 @@ class _Writer:
             return
         end = start + len(words.text)
         marks = [mark for mark in self._marks if mark.start < end and start < mark.end]
-        cuts = sorted({start, end, *(at for mark in marks for at in (mark.start, mark.end) if start < at < end)})
+        hidden = [extent for extent in self._hidden if extent[0] < end and start < extent[1]]
+        edges = (at for extent in (*((mark.start, mark.end) for mark in marks), *hidden) for at in extent)
+        cuts = sorted({start, end, *(at for at in edges if start < at < end)})
         for first, last in pairwise(cuts):
             piece = escape(printable(words.text[first - start : last - start]))
+            if any(opening <= first < closing for opening, closing in hidden):
+                piece = Markup('<span class="unseen">{}</span>').format(piece)
             if mark := next((mark for mark in marks if mark.start <= first < mark.end), None):  # the worst is first
                 yield f'<a href="#{mark.target}" tabindex="-1"><mark class="{mark.kind}">{piece}</mark></a>'
             else:
