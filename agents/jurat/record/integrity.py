@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -215,18 +216,39 @@ def _calibration_blob(record: Record, base: Path) -> str | None:
 def misquotations(record: Record, base: Path, artifact: Artifact | None) -> Iterator[str]:
     """For a record that is not stale: each quotation, and each copy of a file, that is not the artifact's own text."""
     blobs = {file.name: file.blob for file in record.stamp.artifact_files}
-    if record.stamp.is_change:
-        artifact = artifact or read_change_again(record.stamp.given.diff, record.stamp.inputs, base)
-    elif is_from_a_file(record):
-        artifact = artifact or read_artifact(current_row(record, base).artifact)
-    artifact = artifact or read_artifact([base / name for name in blobs])
-    texts = {source.blob: "".join(source.text.split()) for source in artifact.sources}
+    kept = {(blobs.get(file.name), "".join(file.text.split())) for file in record.document}
+    # By content, since a file given with --artifact may have another name.
+    read = kept if _holds_the_files(record, blobs) else _texts(artifact or _read_again(record, base))
+    texts = dict(read)
     quotes = {(quote.file, quote.text): criterion.id for criterion in record.criteria for quote in criterion.evidence}
     for (name, text), criterion in quotes.items():
         if "".join(text.split()) not in texts.get(blobs.get(name, ""), ""):
             yield f"a quotation for {criterion} is not in {name}: {text[:60]!r}"
-    # By content, since a file given with --artifact may have another name.
-    names = {source.name: source.blob for source in artifact.sources}
-    kept = {(blobs.get(file.name), "".join(file.text.split())) for file in record.document}
-    if kept != {(names[name], texts[names[name]]) for name in {passage.source.name for passage in artifact.passages}}:
+    if kept != read:
         yield "its copy of the document is not the artifact's text"
+
+
+def _holds_the_files(record: Record, blobs: dict[str, str]) -> bool:
+    """Whether this release made it, and its copy is the files byte for byte. They then need not be read again."""
+    if not record.saved_as or record.stamp.jurat != _release() or record.stamp.is_change:
+        return False
+    return {file.name: blob_hash(file.text.encode()) for file in record.document} == blobs
+
+
+@cache
+def _release() -> str:
+    return version("jurat")
+
+
+def _read_again(record: Record, base: Path) -> Artifact:
+    if record.stamp.is_change:
+        return read_change_again(record.stamp.given.diff, record.stamp.inputs, base)
+    if is_from_a_file(record):
+        return read_artifact(current_row(record, base).artifact)
+    return read_artifact([base / file.name for file in record.stamp.artifact_files])
+
+
+def _texts(artifact: Artifact) -> set[tuple[str | None, str]]:
+    """Each file's blob hash, with its text less the white space."""
+    shown = {passage.source.name for passage in artifact.passages}
+    return {(source.blob, "".join(source.text.split())) for source in artifact.sources if source.name in shown}
