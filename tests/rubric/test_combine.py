@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import jurat
 from jurat.rescoring import rescore
 from jurat.rubric.combine import combine
+from jurat.rubric.rules import faults
 from jurat.verdict.decide import decide
 from jurat.verdict.findings import Findings, Judgement, Seat
 from jurat.verdict.strictest import STRICTEST_FIRST
@@ -64,6 +65,12 @@ def test_what_two_rubrics_share_is_judged_once():
 @pytest.fixture(scope="module")
 def pairs():
     return [combine(pair) for pair in permutations(map(jurat.load_rubric, BUILT_IN), 2)]
+
+
+def test_any_two_make_a_sound_rubric_that_survives_being_stored(pairs):
+    for rubric in pairs:
+        assert not list(faults(rubric))
+    assert jurat.Rubric.model_validate_json(pairs[0].model_dump_json()).hash == pairs[0].hash
 
 
 @given(st.data())

@@ -49,9 +49,10 @@ def combine(rubrics: Sequence[Rubric]) -> Rubric:
 def _apart_from(earlier: Sequence[Rubric], rubric: Rubric) -> Rubric:
     """The rubric with no id that means something else in an earlier one."""
     for other in earlier:
-        theirs = {question.id: question for question in other.row_questions}
-        if any(theirs.get(question.id, question) != question for question in rubric.row_questions):
-            raise InputError(f"{other.id} and {rubric.id} word a row question differently, so run them one by one")
+        for field in ("row_questions", "row_seats"):
+            theirs = {item.id.casefold(): item for item in getattr(other, field)}
+            if any(theirs.get(item.id.casefold(), item) != item for item in getattr(rubric, field)):
+                raise InputError(f"{other.id} and {rubric.id} differ in their {field}, so run them one by one")
     dimensions = [d for part in earlier for d in part.dimensions]
     shared = [d for part in earlier if part.scale == rubric.scale for d in part.dimensions]
     criteria = [criterion for part in earlier for criterion in part.criteria.values()]

@@ -22,12 +22,13 @@ def repeated_ids(rubric: RubricFile) -> Iterator[str]:
 
 def faults(rubric: Rubric) -> Iterator[str]:
     """Each as `field: what is wrong`."""
-    yield from repeated_ids(rubric)
     if rubric.parts:
+        yield from repeated_ids(rubric.model_copy(update={"statuses": ()}))  # one part may say PASS, and another pass
         yield from (fault for part in rubric.parts for fault in faults(part))
         if rubric.criteria.keys() != {name for part in rubric.parts for name in part.criteria}:
             yield "parts: must hold the rubric's criteria, and no others"
         return
+    yield from repeated_ids(rubric)
     if not 0 <= rubric.min_coverage <= 1:
         yield "min_coverage: must be from 0 to 1 (0.5 is half the criteria)"
     if rubric.aggregation == "geometric" and rubric.scale.min < 0:
