@@ -1,5 +1,6 @@
 """The vendors' batch APIs, through the real SDKs, against mocks whose answers the SDKs' own types validate."""
 
+import asyncio
 from pathlib import Path
 
 import httpx
@@ -118,3 +119,21 @@ def test_identical_artifacts_that_fail_are_billed_once(vendors):
         path.write_text("All the same.")
     vendors.fate = lambda asked: "garbled"
     assert run().requests == sum(map(len, vendors.jobs))
+
+
+def test_the_cap_holds_for_models_that_think_at_length(vendors):
+    price = "price = {input = 0, output = 20}"
+    Path("jurat.toml").write_text("".join(f'[models."{model}"]\n{price}\n' for model in PANEL))
+    vendors.output_tokens = 30_000
+    result = run(max_usd=3)
+    assert (result.outcomes["unverified"], result.usd, sum(map(len, vendors.jobs))) == (3, 2.4, 8)
+
+
+def test_two_batches_at_once_send_each_request_once(vendors):
+    async def both():
+        options = {"rubric": "rubric.yaml", "author": "human", "judges": PANEL, "batch_api": True}
+        return await asyncio.gather(jurat.abatch("docs", **options), jurat.abatch("docs", **options))
+
+    first, second = asyncio.run(both())
+    assert (sum(map(len, vendors.jobs)), first.requests + second.requests) == (20, 20)
+    assert verdicts(first) == verdicts(second)

@@ -22,7 +22,7 @@ class Vendors:
 
     def __init__(self, mock):
         self.jobs, self.files, self.running, self.fate, self.direct = [], [], False, lambda asked: None, 0
-        self.queue_limit = 100
+        self.queue_limit, self.output_tokens = 100, 200
         for method, pattern, answer in (
             ("POST", f"{ANTHROPIC}/messages|{OPENAI}/responses", self._direct),
             ("POST", f"{ANTHROPIC}/messages/batches", self._create),
@@ -49,7 +49,8 @@ class Vendors:
         asked = Asked(body["model"], "\n".join(part["text"] for part in content), body)
         fate = self.fate(asked)
         text, usage = "…" if fate == "garbled" else json.dumps(by_quality(asked)), {"input_tokens": 1500}
-        head = {"id": "x", "model": body["model"], "usage": usage | {"output_tokens": 200}}
+        written = min(self.output_tokens, body.get("max_tokens") or body["max_output_tokens"])
+        head = {"id": "x", "model": body["model"], "usage": usage | {"output_tokens": written}}
         if "messages" in body:
             said = {"type": "message", "role": "assistant", "content": [{"type": "text", "text": text}]}
             return fate, head | said | {"stop_reason": "end_turn"}

@@ -13,7 +13,6 @@ import click
 
 from jurat.apps.cli.options import together
 from jurat.common.errors import InputError
-from jurat.common.files import make_folder
 
 if TYPE_CHECKING:
     from jurat.record.model import Record
@@ -148,6 +147,8 @@ class Outputs:
 
 def _clear(path: Path, option: str, mark: bytes) -> None:
     """Remove an earlier run's output, so that a run which is killed leaves no old pass, but never another file."""
+    from jurat.common.files import make_folder
+
     try:
         if path.exists():
             if not path.is_file():
