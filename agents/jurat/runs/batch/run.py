@@ -53,6 +53,12 @@ def batch(inputs: Inputs, *, progress: BatchProgress | None = None, **options: U
 @_takes_options
 async def abatch(inputs: Inputs, *, progress: BatchProgress | None = None, **options: Unpack[BatchOptions]) -> Batch:
     """`batch`, for async code."""
+    result, path = await _reviewed(inputs, progress, options)
+    return result.save(path)
+
+
+async def _reviewed(inputs: Inputs, progress: BatchProgress | None, options: BatchOptions) -> tuple[Batch, Path]:
+    """With where to save it. What the run held is freed on return, before its page is drawn."""
     lines: dict[str, Line] = {}
 
     def tell(event: Estimate | Finished | WaitingForJobs) -> None:
@@ -86,7 +92,7 @@ async def abatch(inputs: Inputs, *, progress: BatchProgress | None = None, **opt
         await run.through(survey.to_do, options)
         stopped = [f"Stopped by {runner.session.halted}"] if runner.session.halted else []
     ordered = tuple(lines[item.name] for item in survey.items)
-    return Batch(
+    result = Batch(
         date=now(),
         inputs=survey.inputs,
         selection=survey.selection,
@@ -100,7 +106,8 @@ async def abatch(inputs: Inputs, *, progress: BatchProgress | None = None, **opt
         gates=survey.gates.apply(ordered),
         by=tuple(several(options.get("by"))),
         items=ordered,
-    ).save(survey.summary_path)
+    )
+    return result, survey.summary_path
 
 
 def _look_at(survey: Survey, items: list[Item], on_ray: bool) -> None:

@@ -29,7 +29,7 @@ from jurat.runs.batch.sampling import SampledPlans
 from jurat.runs.batch.summary import Batch
 from jurat.runs.row_jobs import row_job
 
-KEPT_BYTES = 40_000_000
+KEPT_BYTES = 20_000_000
 _HOW = ("out", "cache", "refresh", "base_url")
 """Options that may differ between the shards of one batch."""
 
