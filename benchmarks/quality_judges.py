@@ -13,7 +13,7 @@ from jurat.engine.job import Job, JobBuilder
 from jurat.engine.runner import Runner
 from jurat.providers.base import Reply, Request
 from jurat.providers.cache import Cache
-from jurat.providers.caller import Caller, Question
+from jurat.providers.caller import Caller
 from jurat.providers.targets import Target
 from jurat.verdict.decide import decide
 from jurat.verdict.findings import Findings, Judgement, Seat
@@ -104,7 +104,7 @@ async def _ask_plainly(sample: Sample, job: Job, runner: Runner, bill: Bill) -> 
     sources = [source.text for source in case.context.sources] if case.context else []
     request = one_call(rubric, case.artifact.sources[0].text, case.input and case.input.sources[0].text, sources)
     caller = Caller(job.panel.judges[0], runner.session, bill, (), lambda call: None)
-    reply: Json = await caller.ask(Question("judge", request, dict, lambda _: request))
+    reply: Json = await caller.ask(request, dict)
     answers: Any = {entry["id"]: Judgement(score=exact(entry["score"])) for entry in reply["scores"]}
     seat = Seat(name="plain", kind="person", identity="plain", answers=answers)
     faults = [

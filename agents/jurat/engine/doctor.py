@@ -11,9 +11,8 @@ from jurat.engine.panel import EMBEDDED, target_of
 from jurat.engine.passes import forms
 from jurat.engine.passes.prompts import render
 from jurat.providers import prices
-from jurat.providers.answers import InvalidReply
 from jurat.providers.base import Request, TooLong, Usage, count_tokens
-from jurat.providers.caller import Caller, Question, all_of
+from jurat.providers.caller import Caller, all_of
 from jurat.providers.deciding import Closed, Decider
 from jurat.providers.identity import identity, is_author, names_a_model
 from jurat.providers.ledger import Call
@@ -71,10 +70,10 @@ async def _diagnose(target: Target, authors: tuple[str, ...]) -> Diagnosis:
             outcome = [await _decide(caller)] if target.decides else [await _structure(caller), await _context(caller)]
     except InputError as error:
         return Diagnosis(target.name, (Finding("setup", "failed", str(error)),))
-    except InvalidReply as error:
-        outcome = [Finding("structured output", "failed", str(error))]
     except CallError as error:
-        return Diagnosis(target.name, (_unanswered(target, str(error)),))
+        if not (calls and (calls[0].reported or error.reply is not None)):
+            return Diagnosis(target.name, (_unanswered(target, str(error)),))
+        outcome = [Finding("structured output", "failed", str(error))]
     return Diagnosis(
         target.name, (*_connection(target), *outcome, *_model(target, calls[0], authors), _price(target, calls[0]))
     )
@@ -95,7 +94,7 @@ async def _ask(caller: Caller, filler_tokens: int = 0) -> Json:
         lists = schema["properties"].items()
         schema = schema | {"properties": {name: one | {"maxItems": int(name == "agree")} for name, one in lists}}
     request = Request(render("doctor", part="system"), (text,), render("doctor", part="task"), schema)
-    return await caller.ask(Question("judge", request, lambda reply: reply, lambda _: request))
+    return await caller.ask(request, dict)
 
 
 async def _structure(caller: Caller) -> Finding:

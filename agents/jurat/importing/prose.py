@@ -14,7 +14,7 @@ from jurat.engine.passes.prompts import render
 from jurat.importing.draft import Draft, anchors_of, scale_through, some
 from jurat.providers.answers import InvalidReply
 from jurat.providers.base import Request
-from jurat.providers.caller import Caller, Question
+from jurat.providers.caller import Caller
 from jurat.providers.session import Session
 from jurat.providers.targets import Target
 
@@ -115,7 +115,7 @@ async def from_prose(text: str, target: Target) -> Draft:
     async with Session() as session:
         caller = Caller(target, session, None, authors=(), on_call=lambda call: None)
         try:
-            return await caller.ask(Question("extractor", request(""), read, again=request))
+            return await caller.ask(request(""), read, again=request)
         except CallError as error:
             raise InputError(f"{target.name} could not read the rubric, and nothing was written: {error}") from None
 

@@ -22,7 +22,7 @@ from jurat.improving.examples import Example
 from jurat.improving.judging import check_answered, job_of, review_all
 from jurat.providers.answers import InvalidReply
 from jurat.providers.base import Request
-from jurat.providers.caller import Caller, Question
+from jurat.providers.caller import Caller
 from jurat.providers.identity import is_author
 from jurat.providers.ledger import Call
 from jurat.providers.session import Session
@@ -117,7 +117,13 @@ class Task:
         """The reply of `--model` in this JSON Schema. Where `read` raises a `ValueError`, it is asked again."""
 
         def request(problem: str) -> Request:
-            return Request(render("improve_system"), (), render("improve_task", task=prompt, problem=problem), schema)
+            return Request(
+                render("improve_system"),
+                (),
+                render("improve_task", task=prompt, problem=problem),
+                schema,
+                role="extractor",
+            )
 
         def parse(reply: Json) -> T:
             try:
@@ -130,7 +136,7 @@ class Task:
         async def call(target: Target) -> T:
             async with Session() as session:
                 caller = Caller(target, session, None, self._authors, self._note)
-                return await caller.ask(Question("extractor", request(""), parse, again=request))
+                return await caller.ask(request(""), parse, again=request)
 
         try:
             return run_to_end(lambda: call(self.writer()))

@@ -5,14 +5,14 @@ from collections.abc import Awaitable, Callable, Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from jurat.common.base import Json
 from jurat.common.errors import CallError
 from jurat.providers import adapting, prices
 from jurat.providers.answers import answer_in, without_thinking
 from jurat.providers.attempts import Attempts, check_fit
-from jurat.providers.base import ProviderError, Reply, Request, Role, Usage
+from jurat.providers.base import ProviderError, Reply, Request, Usage
 from jurat.providers.base import TooLong as TooLong
 from jurat.providers.budget import Account
 from jurat.providers.cache import Cache
@@ -20,7 +20,6 @@ from jurat.providers.identity import is_author, names_a_model
 from jurat.providers.jobs import DISCOUNT
 from jurat.providers.ledger import Call, total_usd
 from jurat.providers.limits import MAX_WAIT
-from jurat.providers.prices import room_for_reply as room_for_reply
 from jurat.providers.session import Session
 from jurat.providers.targets import Target
 
@@ -29,16 +28,6 @@ T = TypeVar("T")
 KEPT_OF_BAD_REPLY = 20_000
 MOST_OVERRUNS, MOST_WASTED = 12, 90_000
 """After so many replies in a row hit their limit, or so many tokens of them, asking for less is given up."""
-
-
-@dataclass(frozen=True)
-class Question(Generic[T]):
-    role: Role
-    request: Request
-    parse: Callable[[Json], T]
-    """Raises `InvalidReply`."""
-    again: Callable[[str], Request]
-    """The request to send after a reply that had this fault."""
 
 
 @dataclass(frozen=True)
@@ -55,19 +44,24 @@ class Caller:
     _overruns: list[int] = field(default_factory=list, init=False)
     """The length of each reply that hit its limit, since the last valid one."""
 
-    async def ask(self, question: Question[T]) -> T:
-        """The parsed answer. Raises `CallError`, with the cause."""
-        request = replace(question.request, role=question.role, seat=self.seat, repeat=self.repeat)
+    async def ask(
+        self, request: Request, parse: Callable[[Json], T], again: Callable[[str], Request] | None = None
+    ) -> T:
+        """The parsed answer. Raises `CallError`, with the cause.
+
+        `parse` raises `InvalidReply`, and `again` makes the request that follows a reply with that fault.
+        """
+        request, accept = replace(request, seat=self.seat, repeat=self.repeat), partial(self._accept, parse)
         check_fit(self.target, request)
         async with self.cache.claim(self.target, request) if self.cache else nullcontext() as kept:
             if not kept:
-                return await self._call(question, request)
-        answer = self._accept(question, kept)
+                return await self._call(request, accept, again or (lambda fault: request))
+        answer = accept(kept)
         self.on_call(Call(role=request.role, model=self.target.name, reported=(kept.model,), reused=True))
         return answer
 
-    async def _call(self, question: Question[T], request: Request) -> T:
-        adapter, queue = await self.session.connect(self.target), self.cache and self.cache.queue
+    async def _call(self, request: Request, accept: Callable[[Reply], T], again: Callable[[str], Request]) -> T:
+        adapter, queue = await self.session.connect(self.target), self.cache.queue if self.cache else None
         # What is learnt about a server belongs in no recording, and must not change a batch job's requests.
         store = None if queue or (self.cache and self.cache.is_recording) else self.cache
         if store and not adapter.recalled:
@@ -76,7 +70,7 @@ class Caller:
         limit = self.session.limits[self.target.name]
         attempts = Attempts(adapter, limit, self.target.settings.effort, queue, self.account)
         try:
-            work = attempts.until_valid(request, partial(self._accept, question), question.again)
+            work = attempts.until_valid(request, accept, again)
             answer, reply = await self.session.unless_halted(work)
         except (ProviderError, CallError) as cause:
             error = self._failure(request, cause, attempts)
@@ -91,7 +85,7 @@ class Caller:
         self.on_call(self._bill(request, attempts, None))
         return answer
 
-    def _accept(self, question: Question[T], reply: Reply) -> T:
+    def _accept(self, parse: Callable[[Json], T], reply: Reply) -> T:
         target = self.target
         if is_author(reply.model, self.authors):
             raise CallError(f"the reply came from {reply.model}, which wrote the artifact and may not review it")
@@ -102,7 +96,7 @@ class Caller:
                     "the model behind this deployment is not known, so it could be the author. "
                     f'Set `model` under [models."{target.name}"] in jurat.toml'
                 )
-        return question.parse(answer_in(reply))
+        return parse(answer_in(reply))
 
     def _failure(self, request: Request, cause: ProviderError | CallError, attempts: Attempts) -> CallError:
         target, said = attempts.adapter.target, attempts.replies[-1].text if attempts.replies else ""
@@ -128,7 +122,7 @@ class Caller:
 
     def _bill(self, request: Request, attempts: Attempts, error: CallError | None) -> Call:
         replies, queue = attempts.replies, attempts.queue
-        costs = [reply.usage and prices.cost(self.target, reply.usage, reply.model) for reply in replies]
+        costs = [prices.cost(self.target, reply.usage, reply.model) if reply.usage else None for reply in replies]
         # The vendor may bill an attempt that timed out or was cancelled.
         unanswered = [one for one in attempts.outcomes if isinstance(one, ProviderError) and one.kind == "timeout"]
         usd = total_usd(costs + [prices.cost(self.target, Usage(input=request.tokens)) for _ in unanswered])

@@ -14,7 +14,7 @@ from jurat.common.base import Json
 from jurat.providers import prices
 from jurat.providers.answers import InvalidReply
 from jurat.providers.base import IMAGE_TOKENS, Request, count_tokens
-from jurat.providers.caller import Caller, Question, TooLong, all_of
+from jurat.providers.caller import Caller, TooLong, all_of
 from jurat.providers.targets import Target
 
 Background = Sequence[str | Image]
@@ -63,7 +63,7 @@ class Decider:
         schema = {name: {"text": q.text, "levels": list(map(list, q.levels.items()))} for name, q in named.items()}
         request = Request("", tuple(background), "", schema)
         try:
-            return await self.caller.ask(Question("judge", request, lambda r: _read(r, named), lambda _: request))
+            return await self.caller.ask(request, lambda reply: _read(reply, named))
         except TooLong:
             if len(questions) == 1:
                 raise

@@ -12,7 +12,7 @@ from jurat.engine.passes.prompts import render, system_text
 from jurat.engine.passes.scope import Scope, tokens_in
 from jurat.providers.base import Request
 from jurat.providers.cache import Cache
-from jurat.providers.caller import Caller, Question
+from jurat.providers.caller import Caller
 from jurat.providers.ledger import Role
 from jurat.providers.targets import Target
 
@@ -78,4 +78,4 @@ class Asker:
 
         first = request("")
         async with head_start(self.caller.target, first, task.scope.case):
-            return await self.caller.ask(Question(task.role, first, read, again=request))
+            return await self.caller.ask(first, read, again=request)

@@ -15,7 +15,8 @@ from jurat.engine.passes.reviewer import Case, RowQuery
 from jurat.engine.passes.scope import Scope, halves
 from jurat.providers.answers import InvalidReply
 from jurat.providers.base import Request, closed
-from jurat.providers.caller import Caller, Question, TooLong, all_of, room_for_reply
+from jurat.providers.caller import Caller, TooLong, all_of
+from jurat.providers.prices import room_for_reply
 from jurat.providers.targets import Target
 from jurat.rubric.rows import fold
 from jurat.verdict.findings import Row, numbers
@@ -63,7 +64,7 @@ async def _ask(caller: Caller, case: Case, queries: Sequence[RowQuery]) -> dict[
     _, keys, asked = _keyed(queries)
     request = partial(request_for_rows, caller.target, case, queries)
     try:
-        read = await caller.ask(Question("judge", request(), lambda reply: _read(reply, asked), again=request))
+        read = await caller.ask(request(), lambda reply: _read(reply, asked), again=request)
     except TooLong as error:
         if len(queries) == 1 or not error.reply_too_long:
             raise
