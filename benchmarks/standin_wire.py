@@ -101,7 +101,7 @@ def _chat_events(response: Json) -> Iterator[Json]:
 
 def _message_events(response: Json) -> Iterator[Json]:
     usage = response["usage"]
-    begun = response | {"content": [], "stop_reason": None, "usage": usage | {"output_tokens": 1}}
+    begun: Json = response | {"content": [], "stop_reason": None, "usage": usage | {"output_tokens": 1}}
     yield {"type": "message_start", "message": begun}
     yield {"type": "content_block_start", "index": 0, "content_block": {"type": "thinking", "thinking": ""}}
     yield {"type": "content_block_delta", "index": 0, "delta": {"type": "thinking_delta", "thinking": "Let me see."}}

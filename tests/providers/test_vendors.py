@@ -14,6 +14,7 @@ from jurat.providers.base import closed
 from jurat.providers.table import PROVIDERS, Provider
 from jurat.providers.targets import resolve
 from jurat.rubric.authoring import list_rubrics
+from tests.engine.test_row_answers import write_spec
 from tests.support.fakes import Raw
 from tests.support.replies import sound
 from tests.support.vendors import CLAUDE, MODELS, point_at
@@ -134,6 +135,13 @@ def test_a_review_with_all_overlays_gets_through_with_no_refusal(models, run, pr
     models.server.ollama_context = 32_768
     result = run(MODELS[provider], rubric="adr", overlays=overlays)
     assert (result.outcome, models.server.refused) == ("pass", 0)
+
+
+@pytest.mark.parametrize("provider", ["anthropic", "openai", "gemini", "openrouter", "deepseek"])
+def test_questions_about_rows_get_through_too(models, run, provider):
+    write_spec(*((f"R-{n}", "Must", "Search replies in a second.") for n in range(100)))
+    result = run(MODELS[provider], "spec.md", rubric="rows.yaml")
+    assert ([call.error for call in result.calls], models.server.refused) == ([None], 0)
 
 
 @pytest.mark.parametrize(

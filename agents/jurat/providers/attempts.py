@@ -54,7 +54,7 @@ class Attempts:
                 return accept(reply), reply
             except (ProviderError, InvalidReply) as error:
                 if isinstance(error, ProviderError):
-                    kind = "adapted" if self._adapt(sent_to, request, error, reply) else error.kind
+                    kind: str = "adapted" if self._adapt(sent_to, request, error, reply) else error.kind
                 else:
                     kind = "refused" if reply and reply.stop == "refusal" else "invalid"
                 debug.note(sent_to, f"attempt {len(self.outcomes)} did not count ({kind})", str(error))

@@ -111,15 +111,14 @@ class Responses(Client):
 
 
 class Azure(Responses):
-    def _open(self, *, base_url: str, default_query: dict[str, str], **options: Any) -> Any:
-        key, address = self.target.api_key, base_url.rstrip("/")
+    def _open(self, **options: Any) -> Any:
+        key, address = self.target.api_key, options.pop("base_url").rstrip("/")
         undated = address.endswith("/v1")
-        version = default_query.get("api-version") or ("v1" if undated else variable("OPENAI_API_VERSION"))
+        version = options["default_query"].get("api-version") or ("v1" if undated else variable("OPENAI_API_VERSION"))
         options["azure_ad_token" if key == variable("AZURE_OPENAI_AD_TOKEN") else "api_key"] = key
         return openai.AsyncAzureOpenAI(
             base_url=address if undated else f"{address.removesuffix('/openai')}/openai",
             api_version=version or AZURE_VERSION,
-            default_query=default_query,
             **options,
         )
 

@@ -27,7 +27,8 @@ def _switch_on(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
     if not log.handlers:
         log.addHandler(handler := Echo())
         log.setLevel(logging.DEBUG)
-        ctx.find_root().call_on_close(lambda: (log.removeHandler(handler), log.setLevel(logging.NOTSET)))
+        ctx.find_root().call_on_close(lambda: log.removeHandler(handler))
+        ctx.find_root().call_on_close(lambda: log.setLevel(logging.NOTSET))
 
 
 OPTION = click.Option(
