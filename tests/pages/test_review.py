@@ -86,13 +86,15 @@ def test_extracted_text_has_its_headings_tables_and_numbered_passages(review, sh
 
 def test_a_source_stands_next_to_the_claim_that_it_contradicts(review, show):
     Path("facts.md").write_text("# Facts\n\nThe cluster runs PostgreSQL 14, and will until next year.\n")
-    record = review(context=Path("facts.md"))
+    Path("manual.md").write_text("Nothing in this manual bears on it.\n\n" * 200)
+    record = review(context=[Path("facts.md"), Path("manual.md")])
     page = show(html(with_defects(record, defect(record, "PostgreSQL 16", against="PostgreSQL 14", part="source"))))
     claim, source = (page.locator("p:has(mark) + .note blockquote").nth(n) for n in (0, 1))
     expect(source).to_contain_text("The source says · facts.md, line 3PostgreSQL 14")
     assert claim.bounding_box()["y"] == source.bounding_box()["y"]
     source.get_by_role("link").click()
     expect(page.locator(".source mark")).to_be_in_viewport()
+    expect(page.locator(".source .text").last).to_be_hidden()
 
 
 def test_a_conversation_looks_like_one(review, show):

@@ -16,6 +16,9 @@ from jurat.verdict.model import Defect
 
 Stance = Literal["against", "challenged", "for"]
 
+LONG_CONTEXT = 5_000
+"""In characters."""
+
 _ANCHORS: dict[Part, str] = {"artifact": "p", "input": "input-", "source": "source-", "reference": "reference-"}
 _ORDER: tuple[Part, ...] = ("input", "artifact", "source", "reference")
 
@@ -25,6 +28,8 @@ class ShownFile:
     name: str
     part: Part
     html: Markup
+    folded: bool
+    """Long context with no mark on it, which would push the artifact or the scores far down."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,7 @@ def _files(
         is_own, its_marks = file.part == "artifact", marks.get((file.part, file.name), ())
         is_change = is_own and file.name in changed
         html = write(file, _ANCHORS[file.part], its_marks, lit if is_own else None, is_change=is_change)
-        shown.append(ShownFile(file.name, file.part, html))
+        shown.append(ShownFile(file.name, file.part, html, not (is_own or its_marks) and len(file.text) > LONG_CONTEXT))
     return shown
 
 
