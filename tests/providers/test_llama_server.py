@@ -51,7 +51,7 @@ def test_a_wrong_key_stops_the_run(run, server):
 def test_a_request_past_the_servers_context_is_recognised(run, server, monkeypatch):
     monkeypatch.setenv("JURAT_COMPAT_API_KEY", server.api_key)
     Path("task.txt").write_text("word " * 2 * server.context)
-    result = run("compat/small", base_url=server.base_url, context="task.txt")
+    result = run("compat/small", base_url=server.base_url, input=Path("task.txt"))
     assert result.outcome == "unverified"
     assert "--ctx-size" in result.reasons[0]
     assert result.cost.requests <= 2  # once the limit is seen, nothing that is past it is sent
