@@ -46,6 +46,19 @@ def test_each_file_gets_its_own_record_and_a_bad_one_stops_nothing(run, models):
     assert jurat.load_batch(result.saved) == result
 
 
+def test_a_batch_saves_one_file_for_each_artifact_and_loses_none_that_it_replaces(run, cli):
+    first = run()
+    folder = first.saved.parent.parent
+    assert Counter(file.suffix for file in folder.glob("[!.]*.*")) == {".json": 6, ".jsonl": 1}
+    assert not any((folder / "history").iterdir())
+    earlier = first.record_of(first.items[0])
+    assert earlier.status in cli("report", "docs/00.md").stdout
+    Path("docs/00.md").write_text("Document 0 is good now.\n")
+    run()
+    assert first.record_of(first.items[0]) == earlier
+    assert len(list((folder / "history").rglob("*.json"))) == 1
+
+
 def test_a_second_run_pays_only_for_text_that_changed(run, models):
     first = run()
     Path("docs/00.md").write_text("Document 0 is good now.\n")

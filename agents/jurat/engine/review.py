@@ -112,11 +112,11 @@ def _folder(job: Job, options: Options) -> Path:
     return folder
 
 
-def keep(record: Record, folder: Path) -> Review:
+def keep(record: Record, folder: Path, *, json_only: bool = False) -> Review:
     """Save a new record as the next in its artifact's history, with what people decided that still holds."""
     with locked(lock_of(folder)):
         record = continued(record, folder)
-        return Review(**dict(record), saved=save(record, markdown, folder))
+        return Review(**dict(record), saved=save(record, None if json_only else markdown, folder))
 
 
 def _alone(job: Job) -> Job:

@@ -26,7 +26,7 @@ class Event(Model):
     date: str
     record: str
     path: str
-    """From the log's folder to the record's copy in the history, which no later review replaces."""
+    """From the log's folder to the record's copy in the history. A batch's record has none until it is replaced."""
     seal: str
     subject: str
     rubric: str

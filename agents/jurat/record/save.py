@@ -22,7 +22,7 @@ class Saved:
     json: Path
     yaml: Path | None = None
     report: Path | None = None
-    """Neither is saved for a row of a data set. `jurat report` makes them."""
+    """Neither is saved by a batch, or for a row of a data set. `jurat report` makes them."""
 
 
 def prepare_folder(folder: Path) -> None:
@@ -34,15 +34,16 @@ def prepare_folder(folder: Path) -> None:
         raise InputError(f"{folder}: records can't be saved here: {error.strerror}") from None
 
 
-def save(record: Record, report: Callable[[Record], str], folder: Path) -> Saved:
+def save(record: Record, report: Callable[[Record], str] | None, folder: Path) -> Saved:
     """Make it its artifact's latest record. Call it while holding the folder's lock.
 
     Replacing the latest JSON file is the one step that counts. The history gets no record before that step, so a
-    command that is killed sooner has decided nothing.
+    command that is killed sooner has decided nothing. With no `report` that file is all that is written, and the
+    history gets its copy when it is replaced.
     """
     latest, data = folder / f"{file_stem(record)}.json", to_data(record)
     yaml, markdown, text = latest.with_suffix(".yaml"), latest.with_suffix(".md"), to_json(data).encode()
-    views = {} if record.stamp.row else {yaml: dump_yaml(data), markdown: report(record)}
+    views = {yaml: dump_yaml(data), markdown: report(record)} if report and not record.stamp.row else {}
     index_of(folder).add(record)
     _retire(latest)
     write_whole(latest, text)

@@ -87,7 +87,7 @@ class Reviewing:
             return None
         if self.runner.cut_short(record):
             return None  # it must not replace an earlier verdict
-        review = keep(await self.runner.numbered(record), self.survey.folder)
+        review = keep(await self.runner.numbered(record), self.survey.folder, json_only=True)
         self.survey.earlier.add(self.survey.earlier.key(job), review, review.saved.json)
         return self._end(Finished(self.survey.line(item, review, review.saved.json), review))
 
