@@ -12,6 +12,7 @@ from jurat.common.config import REVIEWS
 from jurat.people import decisions
 from jurat.record.naming import file_stem
 from jurat.runs.batch import page as run_pages
+from jurat.runs.batch import row_views
 from jurat.runs.batch.line import Line
 from jurat.runs.batch.summary import Batch
 from tests.support.browsers import off_screen
@@ -84,7 +85,7 @@ def test_a_run_opens_on_its_rate_and_worst_rows_and_holds_their_evidence(run, sh
 
 
 def test_a_row_past_the_limit_says_how_to_see_its_evidence(run, show, monkeypatch):
-    monkeypatch.setattr(run_pages, "MAX_EVIDENCE_ROWS", 1)
+    monkeypatch.setattr(row_views, "MAX_ROWS", 1)
     page = show(run("rows.jsonl", OUTPUTS).html())
     page.get_by_role("link", name="b-weak").last.click()
     expect(page.locator("#row")).to_contain_text("run jurat report", use_inner_text=True)

@@ -60,6 +60,7 @@ def environment(*packages: str) -> Environment:
     """Templates are looked for in these packages, then in this one. Every value is escaped."""
     made = Environment(
         loader=ChoiceLoader([PackageLoader(package, "") for package in (*packages, "jurat.report")]),
+        auto_reload=False,
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_as_text,

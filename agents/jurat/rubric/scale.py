@@ -1,6 +1,7 @@
 """Scales, and which way along them is better."""
 
 from fractions import Fraction
+from functools import cached_property
 from typing import Self
 
 from pydantic import model_validator
@@ -61,7 +62,14 @@ class Scale(Model):
 
     def merit(self, score: Fraction) -> Fraction:
         """0 for the worst score and 1 for the best: the key by which scores are compared."""
-        return (score - self.worst) / (self.best - self.worst)
+        merit = self._merits.get(score.as_integer_ratio())
+        return (score - self.worst) / (self.best - self.worst) if merit is None else merit
+
+    @cached_property
+    def _merits(self) -> dict[tuple[int, int], Fraction]:
+        """Of each level. Fractions are slow to divide and to hash, and a verdict asks for these many times."""
+        levels = self.levels[::-1] if self.higher_is_worse else self.levels
+        return {level.as_integer_ratio(): Fraction(index, len(levels) - 1) for index, level in enumerate(levels)}
 
     def at_merit(self, merit: Fraction) -> Fraction:
         """The inverse of `merit`, which carries a score from one scale to another."""
@@ -74,7 +82,7 @@ class Scale(Model):
         return score > than if self.higher_is_worse else score < than
 
     def __contains__(self, score: Fraction) -> bool:
-        return self.min <= score <= self.max and (self.continuous or not (score - self.min) % self.step)
+        return self.min <= score <= self.max if self.continuous else score.as_integer_ratio() in self._merits
 
     def __str__(self) -> str:
         steps = "" if self.continuous else f" in steps of {plain(self.step)}"

@@ -37,6 +37,8 @@ def trips_veto(criterion: Criterion, scale: Scale, score: Fraction) -> bool:
 
 def disagreement(criterion: Criterion, scale: Scale, scores: Sequence[Fraction]) -> str | None:
     """Why these scores can't be treated as one opinion, if they can't."""
+    if len(scores) == 1:
+        return None
     if len({trips_veto(criterion, scale, score) for score in scores}) > 1:
         return "on both sides of the veto"
     if len({fails_gate(criterion, scale, score) for score in scores}) > 1:
@@ -48,7 +50,7 @@ def disagreement(criterion: Criterion, scale: Scale, scores: Sequence[Fraction])
 
 def answer_of(rubric: Rubric, criterion: Criterion, seat: Seat) -> Judgement | Failure:
     """The seat's answer, or a failure if it gave none or one that the scale doesn't offer."""
-    answer = seat.answers.get(criterion.id, Failure(error="gave no answer"))
+    answer = seat.answers.get(criterion.id) or Failure(error="gave no answer")
     if isinstance(answer, Failure):
         return answer
     if answer.score == NA:

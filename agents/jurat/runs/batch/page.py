@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup
 
 from jurat.artifact.dataset_values import as_text
-from jurat.record.model import Record
 from jurat.report import html, pages
 from jurat.report.names import in_words, named, names_in
+from jurat.runs.batch import row_views
 from jurat.runs.batch.line import Line
 from jurat.runs.batch.pairing import BatchComparison, Flip
+from jurat.runs.batch.row_views import RowView, RowViews
 from jurat.runs.batch.tallies import rates_by
 
 if TYPE_CHECKING:
@@ -25,13 +26,8 @@ if TYPE_CHECKING:
 SHOWN_AT_FIRST = 50
 """Rows that are in the page as it opens. The rest, and all evidence, are packed until a reader asks for them."""
 PACKED_TOGETHER = 20
-MAX_EVIDENCE_ROWS = 10_000
-MAX_EVIDENCE_BYTES = 40_000_000
-"""The worst rows have their evidence in the page, until either limit is reached."""
 MAX_LISTED = 50_000
 MAX_SIDE_BY_SIDE = 100
-_SEARCHED = 1_000
-"""Characters of each row's text."""
 
 
 @dataclass
@@ -45,9 +41,9 @@ class _Evidence:
     rubric: str = ""
 
 
-def run_page(batch: "Batch") -> str:
+def run_page(batch: "Batch", drawn: RowViews | None = None) -> str:
     lines = batch.worst_first
-    evidence = _evidence(batch, lines)
+    evidence = _evidence(batch, lines, drawn or RowViews())
     row = pages.macro("run_rows.html.j2", "row", __package__)
     texts = iter(evidence.texts)
     index = [
@@ -68,29 +64,24 @@ def run_page(batch: "Batch") -> str:
     )
 
 
-def _evidence(batch: "Batch", lines: Sequence[Line]) -> _Evidence:
-    found, size, left = _Evidence(), 0, iter(lines[:MAX_EVIDENCE_ROWS])
+def _evidence(batch: "Batch", lines: Sequence[Line], drawn: RowViews) -> _Evidence:
+    found, size, left = _Evidence(), 0, iter(lines[: row_views.MAX_ROWS])
     unreviewed = pages.macro("run_rows.html.j2", "unreviewed", __package__)
-    while size < MAX_EVIDENCE_BYTES and (some := list(islice(left, PACKED_TOGETHER))):
-        views = []
+    while size < row_views.MAX_BYTES and (some := list(islice(left, PACKED_TOGETHER))):
+        shown = []
         for line in some:
-            record = batch.record_of(line)
-            views.append(html.brief(record) if record else unreviewed(line))
-            found.texts.append(_text_of(record) if record else "")
-            if record and not record.rubric.criteria.keys() <= found.names.keys():
-                found.names |= names_in(record.rubric)["criteria"]
-                found.rubric = found.rubric or record.rubric.title or record.rubric.id
-            found.most_criteria = max(found.most_criteria, len(record.criteria) if record else 0)
-        found.packs.append(_packed(views))
+            view = drawn.by_name.pop(line.name, None)
+            if not view and (record := batch.record_of(line)):
+                view = RowView.of(record)
+            shown.append(view.html if view else unreviewed(line))
+            found.texts.append(view.text if view else "")
+            if view and not view.names.keys() <= found.names.keys():
+                found.names |= view.names
+                found.rubric = found.rubric or view.rubric
+            found.most_criteria = max(found.most_criteria, len(view.names) if view else 0)
+        found.packs.append(_packed(shown))
         size += len(found.packs[-1])
     return found
-
-
-def _text_of(record: Record) -> str:
-    texts = (
-        file.text[:_SEARCHED] for file in (*record.document, *record.context) if file.part in ("artifact", "input")
-    )
-    return " ".join([record.artifact.title, *(defect.what for defect in record.defects), *islice(texts, 3)])
 
 
 def _searched(line: Line, text: str) -> str:

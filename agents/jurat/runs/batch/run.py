@@ -21,6 +21,7 @@ from jurat.runs.batch.finding import Inputs
 from jurat.runs.batch.item import Item
 from jurat.runs.batch.line import Line
 from jurat.runs.batch.reviewing import Finished, Reviewing, WaitingForJobs
+from jurat.runs.batch.row_views import RowViews
 from jurat.runs.batch.summary import Batch
 from jurat.runs.batch.survey import BatchOptions, Estimate, Survey
 
@@ -53,11 +54,14 @@ def batch(inputs: Inputs, *, progress: BatchProgress | None = None, **options: U
 @_takes_options
 async def abatch(inputs: Inputs, *, progress: BatchProgress | None = None, **options: Unpack[BatchOptions]) -> Batch:
     """`batch`, for async code."""
-    result, path = await _reviewed(inputs, progress, options)
-    return result.save(path)
+    views = RowViews()
+    result, path = await _reviewed(inputs, progress, options, views)
+    return result.save(path, views)
 
 
-async def _reviewed(inputs: Inputs, progress: BatchProgress | None, options: BatchOptions) -> tuple[Batch, Path]:
+async def _reviewed(
+    inputs: Inputs, progress: BatchProgress | None, options: BatchOptions, views: RowViews
+) -> tuple[Batch, Path]:
     """With where to save it. What the run held is freed on return, before its page is drawn."""
     lines: dict[str, Line] = {}
 
@@ -65,6 +69,8 @@ async def _reviewed(inputs: Inputs, progress: BatchProgress | None, options: Bat
         if isinstance(event, Finished):
             event = replace(event, line=_placed(event.line, items[event.line.name]))
             lines[event.line.name] = event.line
+            if event.record:
+                views.add(event.line.name, event.record, len(items))
         if progress:
             progress(event)
 

@@ -23,6 +23,7 @@ from jurat.runs.batch.gates import RunGate, gated_exit_code
 from jurat.runs.batch.line import Line, text_hash
 from jurat.runs.batch.page import run_page
 from jurat.runs.batch.pairing import BatchComparison, compare_lines
+from jurat.runs.batch.row_views import RowViews
 from jurat.runs.batch.tallies import CommonDefect, CriterionGap, Rate
 from jurat.verdict.model import worst_exit_code
 
@@ -150,13 +151,13 @@ class Batch(Model):
     def html(self) -> str:
         return run_page(self)
 
-    def save(self, path: Path) -> Self:
+    def save(self, path: Path, drawn: RowViews | None = None) -> Self:
         placed = self.model_copy(update={"saved": path, "folder": path.parent.as_posix()})
         text = io.BytesIO()
         text.writelines(part.encode() for part in placed.json_parts())
         write_whole(path, text.getvalue())
         text.close()
-        write_whole(path.with_suffix(".html"), placed.html().encode())
+        write_whole(path.with_suffix(".html"), run_page(placed, drawn).encode())
         return placed
 
     __repr__ = __str__ = brief
