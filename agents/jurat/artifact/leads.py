@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
-from jurat.artifact.model import Artifact, Passage
+if TYPE_CHECKING:
+    from jurat.artifact.model import Passage
 
 _ENTRY = re.compile(r"([ \t>]*)(?:\||(?:[-*+\u2022]|\w{1,3}[.)]) )|([ \t]+)")
 """A list item, a table's row, or anything indented."""
@@ -11,11 +13,10 @@ _ANNOUNCES = re.compile(r"[:\uff1a][*_]*$|^([*_]{2})[^\n]+\1$", re.MULTILINE)
 """A line that ends in a colon, or that is all bold, speaks for the rest of its section."""
 
 
-def leads_of(artifact: Artifact) -> Iterator[set[int]]:
-    """For each passage, the earlier ones without which it could be misread. Its headings are not among them."""
+def leads_of(passages: Iterable["Passage"]) -> Iterator[set[int]]:
     before: Passage | None = None
     announcer, opener, parents = list[int](), list[int](), list[tuple[int, int]]()
-    for passage in artifact.passages:
+    for passage in passages:
         text = passage.text
         if not before or passage.is_heading or before.source is not passage.source:
             announcer, opener, parents, before = [], [], [], None
@@ -33,9 +34,3 @@ def leads_of(artifact: Artifact) -> Iterator[set[int]]:
             if not entry and _ANNOUNCES.search(text):
                 announcer = [passage.number]
             before = passage
-
-
-def with_leads(artifact: Artifact, numbers: Iterable[int]) -> list[Passage]:
-    """These passages, and all that they hang from."""
-    chosen = set(numbers)
-    return artifact.select(chosen.union(*(of for number, of in enumerate(leads_of(artifact), 1) if number in chosen)))

@@ -4,12 +4,14 @@ import hashlib
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
 from typing import Annotated
 
 from pydantic import Field
 
 from jurat.artifact.document import Kind
+from jurat.artifact.leads import leads_of
 from jurat.common.base import Model
 from jurat.common.errors import InputError
 from jurat.rubric.model import Tier
@@ -110,6 +112,11 @@ class Passage:
     def text(self) -> str:
         return self.source.text[self.start : self.end]
 
+    @cached_property
+    def size(self) -> int:
+        """Of its text, in bytes."""
+        return len(self.text.encode())
+
 
 class Quote(Model):
     """Text cut from an artifact by code, with its place."""
@@ -132,6 +139,16 @@ class Artifact:
     change: GitChange | None = None
     whole_files: "Artifact | None" = None
     """For a change: the files that it edits, as it leaves them, for judges to cite."""
+
+    @cached_property
+    def leads(self) -> list[tuple[int, ...]]:
+        """For each passage, the earlier ones without which it could be misread. Its headings are not among them."""
+        return [tuple(sorted(numbers)) for numbers in leads_of(self.passages)]
+
+    def with_leads(self, numbers: Iterable[int]) -> list[Passage]:
+        """These passages, and all that they hang from."""
+        chosen, leads = set(numbers), self.leads
+        return self.select(chosen.union(*(leads[number - 1] for number in chosen)))
 
     def select(self, numbers: Iterable[int]) -> list[Passage]:
         return [self.passages[number - 1] for number in sorted(set(numbers))]

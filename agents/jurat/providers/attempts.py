@@ -163,9 +163,13 @@ class Attempts:
         return reply
 
 
+def check_room(target: Target, tokens: int) -> None:
+    if tokens > (room := prices.room_for_input(target)):
+        fault = f"about {tokens:,} tokens don't fit the {room:,} that its context has room for"
+        raise TooLong(f"{fault}. {target.api.more_context}", tokens)
+
+
 def check_fit(target: Target, request: Request) -> None:
-    if request.tokens > (room := prices.room_for_input(target)):
-        fault = f"about {request.tokens:,} tokens don't fit the {room:,} that its context has room for"
-        raise TooLong(f"{fault}. {target.api.more_context}", request.tokens)
+    check_room(target, request.tokens)
     if len(request.images) > MAX_IMAGES or sum(len(image.data) for image in request.images) > MAX_IMAGE_BYTES:
         raise TooLong("too many images for one request", request.tokens)

@@ -16,8 +16,12 @@ MAX_LEVELS = 10
 
 
 def count_tokens(text: str) -> int:
+    return tokens_for(len(text.encode()))
+
+
+def tokens_for(size: int) -> int:
     """An estimate from bytes, which holds for scripts without spaces too."""
-    return len(text.encode()) * 2 // 7
+    return size * 2 // 7
 
 
 def closed(properties: Json) -> Json:

@@ -42,6 +42,10 @@ class Session(AsyncExitStack):
                 self.limits[target.name] = limit_for(reachable)
         return self._adapters[target.name]
 
+    def as_learnt(self, target: Target) -> Target:
+        """With what its server has shown so far, such as its context."""
+        return adapter.target if (adapter := self._adapters.get(target.name)) else target
+
     async def store(self, *, refresh: bool = False) -> Store:
         """That of the working folder."""
 

@@ -10,6 +10,7 @@ from jurat.engine.passes.head_start import head_start
 from jurat.engine.passes.prefix import prefix_of
 from jurat.engine.passes.prompts import render, system_text
 from jurat.engine.passes.scope import Scope, tokens_in
+from jurat.providers.attempts import check_room
 from jurat.providers.base import Request
 from jurat.providers.cache import Cache
 from jurat.providers.caller import Caller
@@ -76,6 +77,7 @@ class Asker:
         def request(problem: str) -> Request:
             return request_for(task, self.caller.target, rereads=self.rereads, problem=problem)
 
+        check_room(self.caller.session.as_learnt(self.caller.target), task.scope.least_tokens)  # before it is rendered
         first = request("")
         async with head_start(self.caller.target, first, task.scope.case):
             return await self.caller.ask(first, read, again=request)

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from math import log
 
-from jurat.artifact.leads import leads_of
 from jurat.artifact.model import Artifact, Passage
 from jurat.common.base import digest
 from jurat.engine.passes.places import moved
@@ -26,8 +25,8 @@ MOST_RELATED = 12
 def fingerprints_of(artifact: Artifact) -> list[Fingerprint]:
     own = [_hash(passage) for passage in artifact.passages]
     return [
-        (digest([own[n - 1] for n in (*sorted(leads), p.number)])[:32] if leads else own[p.number - 1], p.end - p.start)
-        for p, leads in zip(artifact.passages, leads_of(artifact), strict=True)
+        (digest([own[n - 1] for n in (*leads, p.number)])[:32] if leads else own[p.number - 1], p.end - p.start)
+        for p, leads in zip(artifact.passages, artifact.leads, strict=True)
     ]
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from jurat.artifact.leads import with_leads
 from jurat.common.base import Json
 from jurat.engine.passes import forms
 from jurat.engine.passes.asking import Asker, PassTask
@@ -26,7 +25,7 @@ async def update(asker: Asker, scope: Scope, earlier: Earlier) -> dict[str, Stor
     still_there = {changes.places.get(number) for number in pointed_at(before[name] for name in touched)}
     near = around(artifact, changes.new) | related(artifact, changes.new)
     headings = {passage.number for passage in artifact.passages if passage.is_heading}
-    shown = with_leads(artifact, near | headings | set(filter(None, still_there)))
+    shown = artifact.with_leads(near | headings | set(filter(None, still_there)))
     searched = await _search(asker, replace(scope, passages=shown), left, changes)
 
     fresh: dict[str, Evidence] = {}
@@ -44,7 +43,7 @@ async def update(asker: Asker, scope: Scope, earlier: Earlier) -> dict[str, Stor
         fresh |= await read_all(asker, replace(scope, criteria=again))
     elif newly_affected:
         seen = near | pointed_at(found[criterion.id] for criterion in newly_affected for found in (left, searched))
-        revisit = replace(scope, criteria=newly_affected, passages=with_leads(artifact, seen))
+        revisit = replace(scope, criteria=newly_affected, passages=artifact.with_leads(seen))
         fresh |= await ask_evidence(asker, extraction(revisit, revisiting=True))
     return {
         name: StoredAnswers(evidence=_with_standing_defects(fresh[name], left[name]))

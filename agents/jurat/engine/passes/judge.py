@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from jurat.artifact.leads import with_leads
 from jurat.common.base import Json
 from jurat.common.errors import CallError
 from jurat.engine.passes import forms
@@ -42,7 +41,7 @@ def scopes_for(
     if cached or not pointed or any(criterion.needs_whole for criterion in scope.criteria):
         return scope.side_by_side(calls_for(scope, target))
     pointed |= illustrated(scope.passages) if target.takes_images else set()
-    return [replace(scope, passages=with_leads(scope.case.artifact, pointed))]
+    return [replace(scope, passages=scope.case.artifact.with_leads(pointed))]
 
 
 async def score(asker: Asker, scopes: Sequence[Scope], evidence: Found) -> Answers:
@@ -78,8 +77,8 @@ def _smaller(scope: Scope, evidence: Found, error: TooLong) -> list[Scope]:
     if case.quick:
         return scope.fewer_criteria()
     found = _of(scope, evidence)
-    passages = with_leads(case.artifact, pointed_at(found))
-    sources = with_leads(case.context, sources_pointed_at(found)) if case.context else []
+    passages = case.artifact.with_leads(pointed_at(found))
+    sources = case.context.with_leads(sources_pointed_at(found)) if case.context else []
     from_artifact = tokens_in(scope.passages) - tokens_in(passages) if scope.whole else 0
     from_sources = tokens_in(scope.sources) - tokens_in(sources)
     if from_sources > max(from_artifact, error.tokens / 4):
@@ -92,7 +91,7 @@ def _smaller(scope: Scope, evidence: Found, error: TooLong) -> list[Scope]:
 
 def _to_its_evidence(scope: Scope, evidence: Found) -> Scope:
     pointed = pointed_at(_of(scope, evidence))
-    return scope if scope.whole else replace(scope, passages=with_leads(scope.case.artifact, pointed))
+    return scope if scope.whole else replace(scope, passages=scope.case.artifact.with_leads(pointed))
 
 
 def _of(scope: Scope, evidence: Found) -> list[Evidence]:

@@ -7,7 +7,7 @@ from jurat.engine.passes import challenger, extractor, judge
 from jurat.engine.passes.asking import PassTask, request_for
 from jurat.engine.passes.reviewer import Case
 from jurat.engine.passes.scope import Scope, planned_parts
-from jurat.providers.attempts import check_fit
+from jurat.providers.attempts import check_fit, check_room
 from jurat.providers.base import Request
 from jurat.providers.ledger import Role
 from jurat.providers.targets import Target
@@ -22,6 +22,7 @@ def planned_requests(role: Role, target: Target, case: Case, *, rereads: bool) -
     request = partial(request_for, target=target, rereads=rereads)
 
     def fits(make: Callable[[Scope], PassTask], scope: Scope) -> None:
+        check_room(target, scope.least_tokens)
         check_fit(target, request(make(scope)))
 
     for whole in Scope.everything(case):

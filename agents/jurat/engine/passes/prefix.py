@@ -13,14 +13,13 @@ _MARKS = {"own": "", "background": ", context", "hidden": ", hidden"}
 
 def prefix_of(scope: Scope, *, images: bool) -> tuple[str | Image, ...]:
     """First what other reviews send too, which is the rubric and any common precedents. Then the rest."""
-    case, described = scope.case, frozenset(criterion.id for criterion in scope.described)
-    key = (described, tuple(p.number for p in scope.passages), tuple(p.number for p in scope.sources), images)
-    if key not in case.prefixes:
-        head, parts = rubric_text(case.rubric, described), list(material(scope, images=images))
-        if case.common_precedents and _precedents_for(scope):
-            head = f"{head}\n\n{parts.pop(0)}"
-        case.prefixes[key] = (head, *parts)
-    return case.prefixes[key]
+    case, precedents = scope.case, _precedents_for(scope)
+    shown = (tuple(passage.number for passage in listed) for listed in (scope.passages, scope.sources))
+    key = (*shown, tuple(map(id, precedents)), images)  # the groups of a long rubric share one copy of the artifact
+    if key not in case.materials:
+        case.materials[key] = tuple(material(scope, images=images))
+    head, parts = rubric_text(case.rubric, frozenset(c.id for c in scope.described)), case.materials[key]
+    return (f"{head}\n\n{parts[0]}", *parts[1:]) if case.common_precedents and precedents else (head, *parts)
 
 
 def material(scope: Scope, *, images: bool) -> Iterator[str | Image]:

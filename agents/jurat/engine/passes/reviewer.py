@@ -32,8 +32,8 @@ class Case:
     """It is no version of an artifact that was reviewed under the same name, so nothing is carried over."""
     alone: bool = False
     """Someone is waiting for this one review, so its answer is wanted sooner, for a somewhat larger bill."""
-    prefixes: dict[Hashable, tuple[str | Image, ...]] = field(default_factory=dict, init=False, compare=False)
-    """Those rendered so far, since every pass and seat sends the same ones. `replace` starts afresh."""
+    materials: dict[Hashable, tuple[str | Image, ...]] = field(default_factory=dict, init=False, compare=False)
+    """The texts as rendered so far, since every pass and seat sends the same ones. `replace` starts afresh."""
 
     @cached_property
     def checks(self) -> tuple[CheckResult, ...]:

@@ -3,14 +3,16 @@
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from math import ceil
+from operator import attrgetter
 from typing import Any, Literal, Self, TypeVar
 
 from jurat.artifact.model import Passage
 from jurat.engine.passes.forms import DefectForm
 from jurat.engine.passes.places import Pointed, cut, read_ranges
 from jurat.engine.passes.reviewer import Case
-from jurat.providers.base import IMAGE_TOKENS, count_tokens
+from jurat.providers.base import IMAGE_TOKENS, tokens_for
 from jurat.providers.caller import TooLong, all_of
 from jurat.rubric.model import Criterion, Rubric
 from jurat.verdict.findings import Candidate, Place, Span, numbers, spans
@@ -54,6 +56,11 @@ class Scope:
     @cached_property
     def ids(self) -> list[str]:
         return [criterion.id for criterion in self.criteria]
+
+    @property
+    def least_tokens(self) -> int:
+        """No request that shows it is shorter."""
+        return tokens_for(sum(map(attrgetter("size"), chain(self.passages, self.sources))))
 
     @cached_property
     def _shown(self) -> tuple[set[int], set[int]]:
@@ -138,7 +145,7 @@ def illustrated(passages: Passages) -> set[int]:
 
 
 def tokens_in(passages: Passages) -> int:
-    return sum(count_tokens(passage.text) + 3 + IMAGE_TOKENS * len(passage.images) for passage in passages)
+    return sum(tokens_for(passage.size) + 3 + IMAGE_TOKENS * len(passage.images) for passage in passages)
 
 
 def halves(items: Sequence[T]) -> tuple[Sequence[T], Sequence[T]]:

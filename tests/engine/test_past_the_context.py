@@ -1,0 +1,36 @@
+"""A text that no judge can hold costs work in proportion to its length, however many criteria cite all of it."""
+
+from pathlib import Path
+
+import pytest
+import yaml
+
+from jurat.artifact import model
+from jurat.engine.passes import prefix
+from tests.support.replies import found, sound
+
+CRITERIA, PARAGRAPHS, CONTEXT = 48, 400, 24_000
+
+
+def citing_everything(asked):
+    return asked.answer(lambda _: found(asked.find())) if asked.role == "extractor" else sound(asked)
+
+
+@pytest.fixture
+def long_document(models, edit_rubric):
+    models.script = citing_everything
+    criterion = yaml.safe_load(Path("rubric.yaml").read_text(encoding="utf-8"))["dimensions"][0]["criteria"][-1]
+    edit_rubric(dimensions=[{"id": "all", "criteria": [criterion | {"id": f"c{n}"} for n in range(CRITERIA)]}])
+    Path("jurat.toml").write_text(f'[models."compat/a"]\ncontext = {CONTEXT}\n')
+    Path("doc.md").write_text("".join(f"Paragraph {n} says {'this and that, ' * 12}\n\n" for n in range(PARAGRAPHS)))
+
+
+def test_its_leads_are_found_once_and_what_cannot_fit_is_never_rendered(long_document, review, monkeypatch):
+    searches, rendered = [], []
+    leads_of, material = model.leads_of, prefix.material
+    monkeypatch.setattr(model, "leads_of", lambda passages: searches.append(1) or leads_of(passages))
+    monkeypatch.setattr(prefix, "material", lambda s, **how: rendered.append(len(s.passages)) or material(s, **how))
+    record = review(judges=["compat/a"])
+    assert record.outcome == "unverified" and "its evidence alone is past the model's context" in record.reasons[0]
+    assert len(searches) == 1
+    assert max(rendered) < PARAGRAPHS and sum(rendered) <= 2 * PARAGRAPHS
