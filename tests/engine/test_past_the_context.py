@@ -13,7 +13,10 @@ CRITERIA, PARAGRAPHS, CONTEXT = 48, 400, 24_000
 
 
 def citing_everything(asked):
-    return asked.answer(lambda _: found(asked.find())) if asked.role == "extractor" else sound(asked)
+    if asked.role != "extractor":
+        return sound(asked)
+    everything = [[min(asked.passages), max(asked.passages)]]
+    return asked.answer(lambda _: found(everything))
 
 
 @pytest.fixture

@@ -24,12 +24,15 @@ Part = Literal["artifact", "input", "source", "reference"]
 
 
 def numbers(spans: Iterable[Span]) -> set[int]:
-    return {number for first, last in spans for number in range(first, last + 1)}
+    return set().union(*(range(first, last + 1) for first, last in spans))
 
 
 def spans(passages: Iterable[int]) -> tuple[Span, ...]:
+    ordered = sorted(set(passages))
+    if ordered and ordered[-1] - ordered[0] + 1 == len(ordered):
+        return ((ordered[0], ordered[-1]),)
     runs: list[Span] = []
-    for number in sorted(set(passages)):
+    for number in ordered:
         if runs and runs[-1][1] == number - 1:
             runs[-1] = (runs[-1][0], number)
         else:

@@ -42,7 +42,7 @@ def read_ranges(text: str, shown: Collection[int], shown_sources: Collection[int
                 raise ValueError(
                     f"it cites passage {letter}{number}, which does not exist in what was shown (out of range)"
                 )
-        found += spans(number for number in range(first, last + 1) if number in offered)
+        found += spans(filter(offered.__contains__, range(first, last + 1)))
     return Pointed(tuple(dict.fromkeys(artifact)), tuple(dict.fromkeys(sources)))
 
 
