@@ -1,23 +1,20 @@
-"""Measures the CPU of each command and its Python call, at a usual size and at ten times that. See docs/cost.md."""
+"""Measures the CPU of each command and its Python call, at a usual size and at ten times that. See README.md here."""
 
 import argparse
 import asyncio
-import io
 import json
-import random
-import shutil
 import sys
-import zipfile
 from dataclasses import replace
 from pathlib import Path
-from textwrap import wrap
 
 from cost import Bench, bench
-from cost_workload import SINGLE, TOPICS, W2
+from cost_workload import SINGLE
+from speed_inputs import write_inputs
 
-FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
-PANEL = "--rubric rubric.json --author human --judge compat/a --base-url {url}"
-OPTIONS = "rubric='rubric.json', author='human', judges=['compat/a'], base_url='{url}'"
+SEATS = "--author human --judge compat/a --base-url {url}"
+PANEL = f"--rubric rubric.json {SEATS}"
+SEAT_OPTIONS = "author='human', judges=['compat/a'], base_url='{url}'"
+OPTIONS = f"rubric='rubric.json', {SEAT_OPTIONS}"
 CASES = {
     "score": ("score people.csv --rubric rubric.json", "score('people.csv', rubric='rubric.json')"),
     "validate": ("validate {record}", "validate('{record}')"),
@@ -31,6 +28,20 @@ CASES = {
     "review": (f"review documents/000.md {PANEL} --no-cache", f"review('documents/000.md', {OPTIONS}, cache=False)"),
     "pdf": (f"review doc.pdf {PANEL} --dry-run", f"plan('doc.pdf', {OPTIONS})"),
     "word": (f"review doc.docx {PANEL} --dry-run", f"plan('doc.docx', {OPTIONS})"),
+    "rows": (
+        f"batch rows.jsonl --rubric faithfulness {SEATS} --no-cache --min-pass-rate 0.9",
+        f"batch('rows.jsonl', rubric='faithfulness', {SEAT_OPTIONS}, cache=False, min_pass_rate=0.9)",
+    ),
+    "compare": ("compare {a} {b}", "load_batch('{a}').compare(jurat.load_batch('{b}'))"),
+    "diff": (
+        f"review --diff HEAD --rubric ../rubric.json {SEATS} --no-cache",
+        f"review(diff='HEAD', rubric='../rubric.json', {SEAT_OPTIONS}, cache=False)",
+    ),
+    "conversation": (f"review chat.json {PANEL} --no-cache", f"review('chat.json', {OPTIONS}, cache=False)"),
+    "precedents": (
+        f"review short/documents/000.md {PANEL} --no-cache --precedents labelled.jsonl",
+        f"review('short/documents/000.md', {OPTIONS}, cache=False, precedents='labelled.jsonl')",
+    ),
     "embedded": (
         "review brief/documents --rubric design-checklist --author human --no-cache --report-only",
         "review('brief/documents', rubric='design-checklist', author='human', cache=False)",
@@ -41,57 +52,15 @@ TWICE = "import jurat, time; jurat.{0}; at = time.process_time(); jurat.{0}; "
 TWICE += "print(time.process_time() - at, file=open('cpu', 'w'))"
 
 
-def write_inputs(folder: Path, times: int) -> None:
-    """Beside the rubric and the one document: two sheets, the fixtures, short documents, a PDF and a Word file."""
-    chance = random.Random(0)
-    truth = {(item, topic): chance.gauss(2.5, 1) for item in range(100 * times) for topic in TOPICS[: SINGLE.criteria]}
-    for name, raters in {"people": ("ada", "bo"), "judges": ("a", "b")}.items():
-        rows = (
-            f"{item},{topic},{rater},{min(max(round(chance.gauss(level, 0.6)), 0), 4)}\n"
-            for (item, topic), level in truth.items()
-            for rater in raters
-        )
-        (folder / f"{name}.csv").write_text("item,criterion,rater,score\n" + "".join(rows), encoding="utf-8")
-    for copy in range(times):
-        shutil.copytree(FIXTURES, folder / "fixtures" / str(copy))
-    replace(W2, documents=50 * times).write(folder / "short")
-    replace(SINGLE, tokens=500 * times).write(folder / "brief")
-    paragraphs = (folder / "documents/000.md").read_text(encoding="utf-8").split("\n\n")
-    (folder / "doc.pdf").write_bytes(_pdf(paragraphs))
-    (folder / "doc.docx").write_bytes(_word(paragraphs))
+async def _saved(at: Bench, command: str, pattern: str) -> Path:
+    """Run a command that a case needs to have been run, and find what it saved."""
+    await at.run([sys.executable, "-m", "jurat", *command.format(url=f"{at.meter.url}/v1").split()])
+    return next(at.folder.glob(pattern)).relative_to(at.folder)
 
 
-def _pdf(paragraphs: list[str]) -> bytes:
-    lines = [line for paragraph in paragraphs for line in (*wrap(paragraph, 90), "")]
-    pages = [" ".join(f"({line})'" for line in lines[at : at + 50]) for at in range(0, len(lines), 50)]
-    kids = " ".join(f"{3 + 2 * index} 0 R" for index in range(len(pages)))
-    shared = "/MediaBox [0 0 612 792] /Resources <</Font <</F <</Subtype /Type1 /BaseFont /Helvetica>>>>>>"
-    objects = ["<</Type /Catalog /Pages 2 0 R>>", f"<</Type /Pages /Kids [{kids}] /Count {len(pages)} {shared}>>"]
-    for page in (f"BT /F 10 Tf 12 TL 72 720 Td {page} ET" for page in pages):
-        objects.append(f"<</Type /Page /Parent 2 0 R /Contents {len(objects) + 2} 0 R>>")
-        objects.append(f"<</Length {len(page)}>> stream\n{page}\nendstream")
-    text, table = "%PDF-1.7\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
-    for number, body in enumerate(objects, 1):
-        table += f"{len(text):010} 00000 n \n"
-        text += f"{number} 0 obj\n{body}\nendobj\n"
-    return f"{text}{table}trailer <</Size {len(objects) + 1} /Root 1 0 R>>\nstartxref\n{len(text)}\n%%EOF".encode()
-
-
-def _word(paragraphs: list[str]) -> bytes:
-    office = "http://schemas.openxmlformats.org"
-    link = f'<Relationship Id="a" Type="{office}/officeDocument/2006/relationships/officeDocument" Target="main.xml"/>'
-    body = "".join(f"<p><r><t>{paragraph}</t></r></p>" for paragraph in paragraphs)
-    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
-        archive.writestr("_rels/.rels", f"<Relationships>{link}</Relationships>")
-        archive.writestr(
-            "main.xml", f'<document xmlns="{office}/wordprocessingml/2006/main"><body>{body}</body></document>'
-        )
-    return data.getvalue()
-
-
-async def _cpu(at: Bench, name: str, models: Path | None) -> dict[str, float]:
-    record = next(at.folder.glob("saved/*.json")).relative_to(at.folder)
-    command, call = (text.format(url=f"{at.meter.url}/v1", record=record) for text in CASES[name])
+async def _cpu(at: Bench, name: str, saved: dict[str, Path], models: Path | None) -> dict[str, float]:
+    command, call = (text.format(url=f"{at.meter.url}/v1", **saved) for text in CASES[name])
+    at = replace(at, folder=at.folder / "checkout") if name == "diff" else at
     python = ["env", f"JURAT_CACHE_DIR={models}", sys.executable] if models else [sys.executable]
     whole = await at.run([*python, "-m", "jurat", *command.split()])
     await at.run([*python, "-c", TWICE.format(call)])
@@ -102,10 +71,12 @@ async def measure(names: list[str], models: Path | None) -> None:
     for times in (1, 10):
         async with bench(replace(SINGLE, tokens=SINGLE.tokens * times), pace=0) as at:
             write_inputs(at.folder, times)
-            panel = PANEL.format(url=f"{at.meter.url}/v1").split()
-            await at.run([sys.executable, "-m", "jurat", "review", "documents/000.md", *panel, "--out", "saved"])
+            saved = {"record": await _saved(at, f"review documents/000.md {PANEL} --out saved", "saved/*.json")}
+            for side, rows in {"a": "rows", "b": "mended"}.items() if "compare" in names else ():
+                command = f"batch {rows}.jsonl --rubric faithfulness {SEATS} --quick --out {side}"
+                saved[side] = await _saved(at, command, f"{side}/batches/*.json")
             for name in names:
-                print(json.dumps({"case": name, "times": times} | await _cpu(at, name, models)), flush=True)
+                print(json.dumps({"case": name, "times": times} | await _cpu(at, name, saved, models)), flush=True)
 
 
 def main() -> None:
