@@ -72,7 +72,7 @@ def test_a_label_is_not_held_against_a_later_revision(judge, review):
     review("revised.md"), review("kept.md")
     label(kept=4, revised=1)
     result = calibrate(*STATE)
-    assert (result.verdict.n, result.notes) == (1, ("Left out 3 labels given before the artifact was revised.",))
+    assert (result.verdict.n, result.notes) == (1, ("Left out 3 labels given to another version of the text.",))
 
 
 def test_another_rubric_prompt_or_model_makes_it_stale(cli, judge, edit_rubric):

@@ -8,7 +8,7 @@ import pytest
 
 import jurat
 from jurat.artifact.read import read_artifact
-from jurat.calibration.sheets import latest, predates, read_items
+from jurat.calibration.sheets import latest, read_items
 from jurat.common.config import load_config
 from jurat.common.errors import InputError
 from jurat.common.files import parse_yaml
@@ -61,9 +61,6 @@ def test_an_unclear_date_is_refused_only_where_it_decides(date):
 def test_dates_with_the_year_first_are_compared():
     entries = dated("a,c,Ann,1,2026/03/10", "a,c,Ann,5,2026/02/01", "b,c,Ann,5,1/2/2026")
     assert [entry.text for entry in latest(entries, Path())] == ["1", "5"]
-    assert [predates(entry, "2026-03-01T10:00:00+00:00", Path()) for entry in entries[:2]] == [False, True]
-    with pytest.raises(InputError, match="line 4"):
-        predates(entries[2], "2026-03-01T10:00:00+00:00", Path())
 
 
 def test_json_lines_from_a_data_frame():

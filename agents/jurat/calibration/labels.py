@@ -1,18 +1,18 @@
 """People's sheet, matched to the judges' items and criteria."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from jurat.calibration import records
 from jurat.calibration.judged import Judged
-from jurat.calibration.sheets import ScoreReader, latest, predates
+from jurat.calibration.sheets import ScoreReader, latest
 from jurat.common.errors import InputError
 from jurat.common.tables import listed
 from jurat.people.score_sheets import Names, SheetEntry, did_you_mean, strays, unread
 from jurat.people.scoring import no_score
 from jurat.record.labelled.label_sheet import OVERALL
+from jurat.record.labelled.versions import NONE_REVIEWED, Reviewed
 from jurat.record.labelled.words import HOW_TO_TYPE, passes
 from jurat.report.words import count
 from jurat.rubric.model import Rubric
@@ -44,7 +44,7 @@ def match_labels(
     judged: Judged,
     aliases: Mapping[str, set[str]],
     rubric: Rubric | None,
-    folders: Sequence[Path],
+    reviewed: Reviewed | None,
     notes: list[str],
 ) -> Labels:
     items, criteria, entries, strange = Names(aliases), Names([*judged.scales, OVERALL]), [], list[SheetEntry]()
@@ -61,11 +61,17 @@ def match_labels(
             entries.append(entry._replace(item=meant[0], criterion=name))
     scored = [entry for entry in sheet if entry.criterion != OVERALL]
     labels = Labels(unmatched=_unmatched(scored, entries, strange, judged.scales, notes) if scored else {})
-    named = {entry.item for entry in entries}
-    revised = {i.id: records.last_revision(i.record, folders) for i in judged.items if i.record and i.id in named}
-    current = [e for e in entries if not (since := revised.get(e.item)) or not predates(e, since, path)]
+    found = {item.id: item.record for item in judged.items if item.record}
+    current = [
+        entry
+        for entry in entries
+        if not (reviewed and entry.item in found)
+        or reviewed.is_about(found[entry.item], entry.row.line, entry.row.cells)
+    ]
     if outdated := len(entries) - len(current):
-        notes.append(f"Left out {count(outdated, 'label')} given before the artifact was revised.")
+        if not current:
+            raise InputError(f"{path}: {NONE_REVIEWED}")
+        notes.append(f"Left out {count(outdated, 'label')} given to another version of the text.")
     _read_cells(labels, latest(current, path), judged, rubric, path)
     if unjudged := sorted({*labels.ratings, *labels.verdicts} - {item.id for item in judged.items}):
         notes.append(

@@ -13,10 +13,8 @@ from jurat.people.score_sheets import Names
 from jurat.record.build import revise
 from jurat.record.collect import open_record
 from jurat.record.formats import is_record
-from jurat.record.history import History
 from jurat.record.labelled.records import work_of
 from jurat.record.model import Record
-from jurat.record.naming import file_stem, history_of
 from jurat.report.words import count
 from jurat.rubric.model import Rubric
 from jurat.verdict.calibration import Binding, BoundModel
@@ -103,21 +101,6 @@ def _of_the_whole_panel(record: Record) -> Record:
     if not (calibrated or findings.decisions or findings.holds):
         return record
     return revise(record, findings.model_copy(update={"calibration": None, "decisions": (), "holds": ()}))
-
-
-def last_revision(record: Record, folders: Sequence[Path]) -> str | None:
-    """When the artifact was first reviewed as it is now, if the history shows that it was different before."""
-
-    def content(each: Record) -> set[str]:
-        return {file.blob for file in each.stamp.artifact_files}
-
-    since = record.stamp.date
-    for folder in (folder for folder in folders if any(history_of(record, folder).glob("*.json"))):
-        for earlier in History(folder, file_stem(record)).reviews():
-            if content(earlier) != content(record):
-                return since
-            since = earlier.stamp.date
-    return None
 
 
 def _spellings(record: Record) -> set[str]:

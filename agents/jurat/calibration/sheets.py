@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal
@@ -19,6 +19,7 @@ from jurat.common.files import problems, read_text
 from jurat.common.tables import TableRow, column_names, spelling
 from jurat.people.score_sheets import SheetEntry
 from jurat.people.scoring import typed_answer
+from jurat.record.labelled.versions import span_of
 from jurat.record.labelled.words import passes
 from jurat.rubric.model import Criterion, Rubric
 from jurat.rubric.scale import MAX_LEVELS, Scale
@@ -100,27 +101,8 @@ def latest(entries: list[SheetEntry], path: Path) -> list[SheetEntry]:
     return list(kept.values())
 
 
-def predates(entry: SheetEntry, moment: str, path: Path) -> bool:
-    """A date with no time of day is earlier only on an earlier day."""
-    text = entry.row.cells.get("date", "")
-    return bool(text) and _date(entry, path) < _moment(moment if len(text) > len("2000-01-01") else moment[:10])
-
-
 def _date(entry: SheetEntry, path: Path) -> datetime:
-    """Asked for only where it decides something, so other dates may be in any form."""
-    text = entry.row.cells["date"]
-    try:
-        return _moment(text.replace("/", "-"))
-    except ValueError:
-        raise InputError(
-            f"{path}: line {entry.row.line}: the date decides whether this score counts, and {text[:30]!r} is "
-            "unclear. Write dates as 2026-03-31."
-        ) from None
-
-
-def _moment(text: str) -> datetime:
-    moment = datetime.fromisoformat(text)
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return span_of(entry.row.cells["date"], f"{path}: line {entry.row.line}")[0]
 
 
 def read_items(path: Path) -> Iterator[StudyItem]:

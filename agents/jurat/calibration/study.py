@@ -15,6 +15,7 @@ from jurat.calibration.sheets import read_items
 from jurat.common.errors import InputError
 from jurat.people.score_sheets import Names, under_rubric
 from jurat.people.verdict_sheets import read_labels
+from jurat.record.labelled.versions import Reviewed
 from jurat.report.words import count
 from jurat.rubric.model import Rubric
 from jurat.rubric.scale import Scale
@@ -38,9 +39,10 @@ def load_study(
     keep_off_scale: bool = False,
 ) -> Study:
     notes: list[str] = []
-    rubric = binding = None
+    rubric = binding = reviewed = None
     if all_records(judges):
         found = records.read_records(judges)
+        reviewed = Reviewed(human, found, judges)
         criteria = {name for record in found for name in record.rubric.criteria}
         given = read_labels(human, criteria)
         rubrics = {record.rubric.id for record in found}
@@ -60,7 +62,7 @@ def load_study(
     sheet = under_rubric(given, rubric.id if rubric else rubric_id, human)
     if others := len(given) - len(sheet):
         notes.append(f"Left out {count(others, 'label')} given under another rubric.")
-    labels = match_labels(sheet, human, judged, aliases, rubric, judges, notes)
+    labels = match_labels(sheet, human, judged, aliases, rubric, reviewed, notes)
     del given, sheet
     described = _describe(judged.items, items, aliases, notes) if items else judged.items
     targets = _targets(judged.scales, rubric, pass_at)

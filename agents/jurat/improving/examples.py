@@ -13,6 +13,7 @@ from jurat.common.errors import InputError
 from jurat.people.score_sheets import Names
 from jurat.record.collect import collect, open_record
 from jurat.record.labelled.sheets import Said, read_sheet
+from jurat.record.labelled.versions import Reviewed
 from jurat.record.labelled.words import HOW_TO_TYPE, passes
 from jurat.record.model import Record
 from jurat.record.naming import file_stem
@@ -112,8 +113,9 @@ def _record_of(line: Scoring, folder: Path) -> Record | None:
 
 
 def _from_sheet(path: Path, rubric: Rubric, folder: Path, notes: list[str]) -> Iterator[tuple[Record, list[Said]]]:
-    """Each row is one person's verdict on an artifact as it was last reviewed."""
-    items = items_of([kept.record for kept in collect([folder]) if kept.record.rubric.hash == rubric.hash])
+    """Each row is one person's verdict, and counts if it is on the artifact as it was last reviewed."""
+    records = [kept.record for kept in collect([folder])]
+    items = items_of([record for record in records if record.rubric.hash == rubric.hash])
     aliases, given, unreviewed = aliases_of(items), defaultdict[str, list[Said]](list), list[Said]()
     names = Names(aliases)
     for row in (row for row in read_sheet(path) if not row.criterion and row.rubric in (None, rubric.id)):
@@ -127,7 +129,14 @@ def _from_sheet(path: Path, rubric: Rubric, folder: Path, notes: list[str]) -> I
         if not given:
             raise InputError(fault)
         notes.append(f"Left out {count(len(unreviewed), 'verdict')}. {fault}.")
-    yield from ((item.record, given[item.id]) for item in items if item.record and item.id in given)
+    reviewed, outdated = Reviewed(path, records, [folder]), 0
+    for record, rows in ((item.record, given[item.id]) for item in items if item.record and item.id in given):
+        current = [r for r in rows if reviewed.is_about(record, r.line, {"date": r.date, "text_hash": r.text_hash})]
+        outdated += len(rows) - len(current)
+        if current:
+            yield record, current
+    if outdated:
+        notes.append(f"Left out {count(outdated, 'verdict')} given to another version of the text.")
 
 
 def split(examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:

@@ -10,11 +10,11 @@ from jurat.common.tables import TableRow, column_names
 from jurat.people.score_sheets import Names, SheetEntry, read_entries
 from jurat.record.labelled.label_sheet import OVERALL
 from jurat.record.labelled.sheets import ID_COLUMNS, RATER_COLUMNS, column_for, rate_header
-from jurat.record.labelled.words import VERDICT_COLUMNS
+from jurat.record.labelled.words import VERDICT_COLUMNS, peoples_columns
 
 _SCORE_COLUMNS = {"score", "scores", "rating", "grade", "mark", "points"}
 _CRITERION_COLUMNS = {"criterion", "criterion_id", "criteria", "dimension", "aspect", "metric", "question"}
-_KEPT = ("date", "rubric", "record")
+_KEPT = ("date", "rubric", "record", "text_hash")
 
 
 def read_labels(path: Path, criteria: Collection[str], words: Collection[str] = ()) -> list[SheetEntry]:
@@ -26,6 +26,8 @@ def read_labels(path: Path, criteria: Collection[str], words: Collection[str] = 
     has_scores |= "criterion" in free or bool(_SCORE_COLUMNS & {*free} and len(criteria) == 1 and "verdict" not in free)
     # Beside scores, a column such as `overall` or `result` is usually worked out from them.
     column = column_for(VERDICT_COLUMNS[:1] if has_scores else VERDICT_COLUMNS, free, path)
+    if not column and not has_scores and peoples_columns(columns) != columns:
+        raise InputError(f"{path} holds only the models' results. Add a column `verdict`, with what people say.")
     if not column or "criterion" in free:
         return read_entries(path, "rater", criteria, words)
     if not has_scores:

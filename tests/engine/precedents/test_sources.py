@@ -1,8 +1,6 @@
 """Where precedents come from, and what they do to a review."""
 
 import json
-import os
-import time
 from pathlib import Path
 
 import pytest
@@ -122,19 +120,6 @@ def test_a_changed_precedent_makes_stale_only_what_it_was_shown_to(review):
     assert jurat.validate(saw_it.saved.json).valid and without.stamp.precedents is None
     people_say("Very fine.")
     assert jurat.validate(saw_it.saved.json).state == "stale" and jurat.validate(is_it.saved.json).valid
-
-
-def test_an_old_sheet_stays_with_the_outputs_that_people_judged(options):
-    write_rows("outputs.jsonl", ROWS)
-    jurat.batch("outputs.jsonl", **options)
-    Path("verdicts.csv").write_text("id,verdict,comment\na,fail,No snow.\n")
-    write_rows("outputs.jsonl", [ROWS[0] | {"answer": "It poured."}])
-    os.utime("outputs.jsonl", (time.time() + 60,) * 2)
-    job = make_job(Inline("It poured."), options | {"precedents": "verdicts.csv"})
-    assert [(precedent.text, precedent.comment) for precedent in job.case.precedents] == [
-        ("It snowed all day.", "No snow.")
-    ]
-    assert jurat.batch("outputs.jsonl", precedents="verdicts.csv", **options).exit_code == 0
 
 
 @pytest.mark.parametrize("path", ["deploy.pem", ".git/config", "../outside.md"])

@@ -1,10 +1,9 @@
 """From the paths that a user names to people's verdicts, each with the text that it is about."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from pathlib import Path
 
 from jurat.artifact.dataset import SUFFIXES
@@ -13,16 +12,24 @@ from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
 from jurat.common.tables import listed, spelling
 from jurat.record.labelled.label_sheet import LABELS
-from jurat.record.labelled.model import Labelled, Work, pooled
+from jurat.record.labelled.model import Labelled, pooled
 from jurat.record.labelled.records import Archive, said_of, work_of
 from jurat.record.labelled.rows import RowsOf, RowText, has_outputs, headings_of, rows_in
 from jurat.record.labelled.sheets import SPANS, Said, marked, read_sheet, said_in, spans_beside
+from jurat.record.labelled.versions import (
+    Version,
+    committed_with,
+    labelled_version,
+    oldest_first,
+    output_key,
+    which_text,
+    work_at,
+)
 from jurat.record.model import Record
 
-_SAME_SAVE_SECONDS = 1
-"""A checkout writes its files within about this long."""
-_Found = dict[str, list[RowText | Record]]
-"""What each of a sheet's ids could mean."""
+_Found = dict[str, list[RowText | list[Record]]]
+"""What each of a sheet's ids could mean: a row, or the reviews of an artifact."""
+_NAME_THEM = "Keep the judged outputs in a file of their own, and name it with another --precedents."
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,7 @@ class _VerdictLoader:
         self._data_sets = [file for file in files if has_outputs(file, self._columns)]
         self._sheets = [file for file in files if file not in self._data_sets and file.name != SPANS]
         self._rows: dict[Path, list[RowText]] = {}
+        self._committed: dict[tuple[Path, Path], dict[str, set[str]]] = {}
         self.notes: list[str] = []
         self.used: set[str] = set()
 
@@ -84,13 +92,12 @@ class _VerdictLoader:
     def _from_sheet(self, sheet: Path) -> Iterator[Labelled]:
         verdicts, spans = read_sheet(sheet), spans_beside(sheet)
         ids, found = {spelling(said.id) for said in verdicts}, _Found()
-        saved = datetime.fromtimestamp(sheet.stat().st_mtime, UTC).isoformat(timespec="seconds")
         searches: tuple[Callable[[], _Found], ...] = (
             lambda: self._in_rows(self._data_sets, ids),
-            lambda: _in_records(self.archives, ids, saved),
+            lambda: _in_records(self.archives, ids),
             lambda: self._in_rows(self._beside(sheet), ids),
             lambda: self._in_rows(self._under_review, ids),
-            lambda: _in_records([self._reviews], ids, saved),
+            lambda: _in_records([self._reviews], ids),
         )
         for search in searches:
             found |= search() if ids else {}
@@ -104,19 +111,39 @@ class _VerdictLoader:
             self.notes.append(f"{sheet}: left out {len(ids):,} ids that name no row or record: {listed(sorted(ids))}.")
         for said in verdicts:
             if meant := found.get(spelling(said.id)):
-                yield _entry(said, self._as_it_was_judged(_only(meant, said), sheet, saved), spans)
+                texts = [self._as_it_was_judged(each, said, sheet) for each in meant]
+                yield _entry(said, _only(texts, said), spans)
 
-    def _as_it_was_judged(self, text: RowText | Record, sheet: Path, saved: str) -> RowText | Record:
+    def _as_it_was_judged(self, meant: RowText | list[Record], said: Said, sheet: Path) -> Version:
         """A regression suite keeps its ids and writes new outputs, of which an older sheet knows nothing."""
-        if isinstance(text, Record) or text.file.stat().st_mtime <= sheet.stat().st_mtime + _SAME_SAVE_SECONDS:
-            return text
-        if not (earlier := self._reviews.replaced_since(text, saved)):
-            return text
-        note = (
-            f"{text.file} has changed since {sheet} was saved, so its verdicts are taken to be on the earlier outputs."
-        )
-        self.notes += [note] * (note not in self.notes)
-        return earlier
+        if isinstance(meant, list):
+            return labelled_version(oldest_first(meant), said.date, said.origin, said.id, _NAME_THEM)
+        judged = labelled_version([*self._earlier(meant), meant], said.date, said.origin, said.id, _NAME_THEM)
+        if work_at(judged).text_key != meant.work.text_key:
+            note = f"By their dates, some verdicts in {sheet} are about earlier outputs than those in {meant.file}."
+            self.notes += [note] * (note not in self.notes)
+            return judged
+        if (sheet, meant.file) not in self._committed:
+            self._committed[sheet, meant.file] = committed_with(sheet, meant.file, self._columns)
+        if self._committed[sheet, meant.file].get(spelling(meant.id), set()) - {output_key(meant)}:
+            raise which_text(
+                said.origin, said.id, f"{meant.file} has changed since it was committed with the sheet. {_NAME_THEM}"
+            )
+        return meant
+
+    def _earlier(self, row: RowText) -> list[Record]:
+        """The reviews of this row. If it is under review, those from other files too that share its id and its task."""
+        reviews = [record for found in self._reviews.named(row.id) for record in found]
+        if not reviews:
+            return []
+        here = name_of(row.file)
+        is_new = here in map(name_of, self._under_review) and here not in map(name_of, self._data_sets)
+
+        def is_of_the_row(record: Record) -> bool:
+            same_task = is_new and bool(row.work.input_key) and work_of(record).input_key == row.work.input_key
+            return same_task or bool(record.stamp.row and record.stamp.row.dataset == here)
+
+        return oldest_first(filter(is_of_the_row, reviews))
 
     def _beside(self, sheet: Path) -> list[Path]:
         """The data sets in the sheet's folder. Other files there are none of Jurat's business."""
@@ -148,18 +175,13 @@ def _label_sheets(folder: Path) -> set[Path]:
     return {path.resolve() for path in places if path.is_file() and b"text_hash" in path.read_bytes()[:1000]}
 
 
-def _in_records(archives: Iterable[Archive], ids: set[str], moment: str) -> _Found:
-    """A sheet is about the texts as they were when it was saved."""
-    found = {name: [record for archive in archives for record in archive.named(name, moment)] for name in ids}
-    return {name: [*records] for name, records in found.items() if records}
+def _in_records(archives: Sequence[Archive], ids: set[str]) -> _Found:
+    found = {name: [reviews for archive in archives for reviews in archive.named(name)] for name in ids}
+    return {name: [*artifacts] for name, artifacts in found.items() if artifacts}
 
 
-def _work(text: RowText | Record) -> Work:
-    return text.work if isinstance(text, RowText) else work_of(text)
-
-
-def _only(meant: list[RowText | Record], said: Said) -> RowText | Record:
-    if len({_work(text).key for text in meant}) > 1:
+def _only(meant: list[Version], said: Said) -> Version:
+    if len({work_at(text).key for text in meant}) > 1:
         places = (f"{text.file}:{text.row.line}" if isinstance(text, RowText) else text.id for text in meant)
         raise InputError(
             f"{said.origin}: {said.id!r} could be any of {', '.join(places)}, which differ. "
@@ -169,7 +191,7 @@ def _only(meant: list[RowText | Record], said: Said) -> RowText | Record:
     return next(scored, meant[0])
 
 
-def _entry(said: Said, text: RowText | Record, spans: dict[str, list[tuple[int, int]]]) -> Labelled:
+def _entry(said: Said, text: Version, spans: dict[str, list[tuple[int, int]]]) -> Labelled:
     if isinstance(text, Record):
         entry = said_of(text, said.criterion, said.verdict, said.comment, said.origin)
     else:

@@ -11,7 +11,6 @@ from pathlib import Path, PurePosixPath
 
 import jiter
 
-from jurat.artifact.inputs import name_of
 from jurat.common.config import SUMMARIES
 from jurat.common.errors import InputError
 from jurat.common.files import read_bytes
@@ -19,7 +18,6 @@ from jurat.common.tables import spelling
 from jurat.record.history import History
 from jurat.record.labelled.label_sheet import OVERALL, as_typed, label_rows, text_hash
 from jurat.record.labelled.model import DEFECT, NO_DEFECT, Labelled, Work
-from jurat.record.labelled.rows import RowText
 from jurat.record.labelled.words import verdict_word
 from jurat.record.model import Record
 from jurat.verdict.findings import Decision, Place
@@ -60,26 +58,11 @@ class Archive:
         """Newest first."""
         return (record for file in self._files.get(stem, ()) for record in History(file.parent, stem).reviews())
 
-    def named(self, name: str, moment: str) -> Iterator[Record]:
-        """The reviews that an id, path or file name could mean, each as it stood at that moment."""
+    def named(self, name: str) -> Iterator[list[Record]]:
+        """For each artifact that an id, path or file name could mean, its reviews. A review's own id means just it."""
         for stem in self._stems.get(spelling(name), ()):
-            record = None
-            for record in self._reviews(stem):
-                if record.stamp.date <= moment:
-                    break
-            yield from filter(None, [record])
-
-    def replaced_since(self, row: RowText, moment: str) -> Record | None:
-        """The review that this row's id stood for at that moment, if the row has been given another text since."""
-        found = [record for record in self.named(row.id, moment) if record.stamp.date <= moment]
-        works, now = [work_of(record) for record in found], row.work
-        if now.text_key in {work.text_key for work in works}:
-            return None
-        for record, then in sorted(zip(found, works, strict=True), key=lambda pair: pair[0].stamp.date, reverse=True):
-            same_file = record.stamp.row and record.stamp.row.dataset == name_of(row.file)
-            if same_file or (now.input_key and then.key[1:] == now.key[1:]):
-                return record
-        return None
+            if reviews := list(self._reviews(stem)):
+                yield [record for record in reviews if spelling(record.id) == spelling(name)] or reviews
 
     def decisions(self) -> Iterator[Labelled]:
         """For each version of each text, what stands in its last record."""

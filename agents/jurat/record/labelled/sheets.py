@@ -12,7 +12,7 @@ from jurat.common.errors import InputError
 from jurat.common.tables import column_names, listed, read_table, spelling
 from jurat.record.labelled.label_sheet import OVERALL, as_typed
 from jurat.record.labelled.rows import headings_of
-from jurat.record.labelled.words import COMMENT_COLUMNS, VERDICT_COLUMNS
+from jurat.record.labelled.words import COMMENT_COLUMNS, VERDICT_COLUMNS, peoples_columns
 
 ID_COLUMNS = ("id item item_id", "row_id example_id case_id artifact document doc file filename file_name path")
 RATER_COLUMNS = ("rater", "annotator reviewer labeller labeler by")
@@ -26,14 +26,18 @@ class Said:
     id: str
     verdict: str
     origin: str
+    line: int
     rater: str = ""
     rubric: str | None = None
     criterion: str | None = None
     comment: str = ""
     marks: tuple[str, ...] = ()
+    date: str = ""
+    text_hash: str = ""
 
 
 def column_for(ranks: Collection[str], names: Collection[str], file: Path) -> str | None:
+    names = peoples_columns(names)
     for rank in ranks:
         if len(found := [name for name in rank.split() if name in names]) > 1:
             wanted = next(iter(ranks)).split()[0]
@@ -68,6 +72,9 @@ def said_in(cells: Mapping[str, Any], name: str, file: Path, line: int) -> Said 
         id=name,
         verdict=verdict,
         origin=f"{file}: line {line}",
+        line=line,
+        date=text("date"),
+        text_hash=text("text_hash"),
         rater=text(*RATER_COLUMNS),
         rubric=text("rubric") or None,
         criterion=criterion if criterion not in ("", OVERALL) else None,
