@@ -202,7 +202,7 @@ def test_bad_input_is_named(corpus, cli, monkeypatch):
         (["--backend", "gepa"], ".[gepa]"),
         (["--out", "rubric.yaml"], "needs a new file"),
     ]:
-        shown = cli("improve", "--rubric", "rubric.yaml", *arguments)
+        shown = cli("improve", *["--rubric", "rubric.yaml"] * ("--rubric" not in arguments), *arguments)
         assert shown.exit_code == 2 and message in shown.stderr
 
 
