@@ -53,7 +53,8 @@ def shown(artifact: Artifact) -> list[Image.Image]:
 def test_a_linked_image_goes_where_it_stands(name: str, link: str) -> None:
     artifact = read(f"{LONG}\n\n{link}\n\n{LONG}", f"docs/{name}")
     (passage,) = (passage for passage in artifact.passages if passage.images)
-    assert (passage.number, passage.images[0].may_hold_text) == (2, False)
+    assert (passage.kind, passage.images[0].may_hold_text) == ("own", False)
+    assert any(mark in passage.text for mark in ("flow.png", "][f]", "[image]"))
     assert artifact.attachments == {"docs/my flow.png": blob_hash(picture())}
     assert artifact.unread == ()
 

@@ -119,8 +119,56 @@ def test_comments_are_hidden(name, text):
     assert words(artifact, "hidden")
 
 
-def test_markup_in_code_hides_nothing():
-    assert not words(read("a.md", "Write `<!-- x -->` or `<p hidden>`.\n\n```\n<!-- y -->\n```"), "hidden")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Write `<!-- x -->` or `<p hidden>`.\n\n```\n<!-- y -->\n```",
+        'Write `![a flow](f.png)` or `[a](b "c")`, and not ![this] or [a](b) "quoted" (aside).',
+        "See [the ticket] and [this][T].[^1]\n\n[the ticket]: https://a.example\n[t]: b.md\n[^1]: Smith (2020)",
+        '<p align="center" class="a b" style="color: red">Shown</p>',
+    ],
+)
+def test_what_markdown_shows_is_not_hidden(text):
+    assert not words(read("a.md", text), "hidden")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.md", "![By a flag](f.png)"),
+        ("a.md", "# Plan ![By a flag](f.png)"),
+        ("a.md", "[![By a flag][f]](b.md)\n\n[f]: f.png"),
+        ("a.md", '![](f.png "By a flag")'),
+        ("a.md", "![](f.png) [more](b_(1).md 'By a flag')"),
+        ("a.md", '![][f]\n\n[f]: f.png "By a flag"'),
+        ("a.md", "![](f.png)\n\n[By a flag]: https://a.example"),
+        ("a.md", '<img alt="By a flag" src="f.png">'),
+        ("a.md", '<a data-note="By a flag">More</a> ![](f.png)'),
+        ("a.rst", ".. image:: f.png\n   :alt: Undone\n      By a flag\n   :width: 300"),
+        ("a.html", '<p>Plan <img alt="By a flag" src="f.png"></p>'),
+        ("a.html", '<p>Plan <img src="f.png"><svg><title>By a flag</title><desc>By a flag</desc></svg></p>'),
+        ("a.ipynb", json.dumps({"cells": [{"cell_type": "markdown", "source": "![By a flag](f.png)"}]})),
+    ],
+)
+def test_alt_text_and_tooltips_earn_nothing_and_the_image_still_counts(name, content):
+    Path("f.png").write_bytes(png())
+    artifact = read(name, content)
+    assert ("flag" in words(artifact), "By a flag" in words(artifact, "hidden")) == (False, True)
+    assert not any("flag" in passage.heading for passage in artifact.passages)
+    assert [passage.kind for passage in artifact.passages if passage.images] == ["own"]
+    assert run_checks([Check(id="c", patterns=[{"required": ["a flag"]}])], artifact)[0].result == "fail"
+
+
+def test_word_s_alt_text_is_hidden():
+    body = '<p><r><t>Plan</t></r><r><drawing><docPr descr="By a flag"/></drawing></r></p>'
+    artifact = read("a.docx", word.build(body))
+    assert (words(artifact), words(artifact, "hidden")) == ("Plan", "By a flag")
+
+
+@pytest.mark.parametrize("embed", ["![[f.png]]", "![[f.png|300]]"])
+def test_a_wiki_s_embedded_image_is_read(embed):
+    Path("f.png").write_bytes(png())
+    assert read("a.md", f"Plan {embed}").passages[0].images
 
 
 def test_a_linked_style_sheet_applies_and_is_stamped():
@@ -317,12 +365,20 @@ def test_a_no_break_space_after_the_hash_makes_a_heading():
     ("text", "encoding"),
     [
         ("The café\u2019s budget is £500 \u2013 or €580.", "cp1252"),
+        ("Price £5", "cp1252"),
+        ("5 m³", "cp1252"),
+        ("½ cup", "cp1252"),
+        ("naïve", "cp1252"),
+        ("Cena 5 zł", "cp1250"),
+        ("Zażółć gęślą jaźń", "cp1250"),
+        ("Привет", "cp1251"),
         ("Мы храним заказы семь лет.", "cp1251"),
         ("注文は七年間保存します。", "cp932"),
     ],
 )
-def test_windows_code_pages(text, encoding):
-    assert words(read("a.md", text.encode(encoding))) == text
+@pytest.mark.parametrize("end", ["", "\n", "\r\n"])
+def test_windows_code_pages(text, encoding, end):
+    assert words(read("a.md", (text + end).encode(encoding))) == text
 
 
 class Visible(HTMLParser):

@@ -96,6 +96,24 @@ def test_no_secret_reaches_a_model_or_a_record(review, options, models):
     assert not any(b"SECRET" in path.read_bytes() for path in Path(".jurat").rglob("*") if path.is_file())
 
 
+@pytest.mark.parametrize("column", ["file", "context_file"])
+def test_a_data_set_can_t_send_keys_or_the_checkout_s_own_files(options, models, column, tmp_path_factory):
+    write("docs/.git/config", "SECRET"), write(outside := tmp_path_factory.mktemp("home") / ".aws/config", "SECRET")
+    write("docs/local.md", "An output that git ignores.")
+    names = [
+        "docs/prod.env",
+        "docs/account.json",
+        "docs/.git/config",
+        "docs/.gi?/config",
+        str(outside),
+        "docs/local.md",
+    ]
+    rows = ({"id": str(index), "file": "doc.md", column: name} for index, name in enumerate(names))
+    write("rows.jsonl", "\n".join(map(json.dumps, rows)))
+    assert [line.exit_code for line in jurat.batch("rows.jsonl", **options).items] == [2, 2, 2, 2, 2, 0]
+    assert "SECRET" not in json.dumps([request.body for request in models.requests])
+
+
 def test_the_plan_lists_what_will_be_sent(cli, panel):
     shown = " ".join(cli("review", "docs", *panel, "--dry-run").output.split())
     assert "Sends docs/a.md, docs/local-kept.md, docs/secrets.md" in shown

@@ -23,6 +23,7 @@ _MATTERS = re.compile(
 _OF_TAGS = {
     **dict.fromkeys(("del", "s", "strike"), "text-decoration:line-through"),
     **dict.fromkeys(("template", "noscript", "datalist", "ac:placeholder", "metadata"), "display:none"),
+    **dict.fromkeys(("title", "desc"), "display:none"),  # an SVG's alt text
     "sup": "vertical-align:super",
     "sub": "vertical-align:sub",
 }

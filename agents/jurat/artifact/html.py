@@ -174,8 +174,9 @@ class _Page:
                     self._lists[-1] = number + 1
                 self._bullet = "  " * min(len(self._lists) - 1, 8) + ("- " if number is None else f"{number}. ")
             case "img" | "image" | "ac:image":
-                alt = " ".join(element.get("alt", "").split())
-                self._mark(f"[image: {alt}]" if alt else "[image]", look)
+                self._mark("[image]", look)
+                if alt := element.get("alt") or element.get("ac:alt"):
+                    self._mark(f" {alt} ", Look(hidden=True))
                 if not look.hidden and (link := html_exports.image_link(element)):
                     self._images.append(link)
             case "input" if element.get("type", "").lower() not in ("checkbox", "radio", "hidden", "password"):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from jurat.artifact.document import clean
 from jurat.artifact.model import Inline
-from jurat.artifact.sending import Withheld, barred_link, withheld
+from jurat.artifact.sending import Withheld, barred_in_a_list, barred_link, withheld
 from jurat.common.errors import InputError
 
 MAX_FILES = 2000
@@ -84,6 +84,17 @@ def files_in(given: str, left_out: LeftOut | None = None) -> list[File]:
     if left_out is not None:
         left_out |= listed
     return files
+
+
+def listed_name(given: str, folder: Path) -> str:
+    """The name of a path that a data set in `folder` gives. Raises `InputError` if it leads to keys or the like."""
+    name = name_of(folder / given)
+    for file in files_in(name):
+        if cause := barred_in_a_list(Path(file.name), folder):
+            raise InputError(
+                f"{file.name}: it is {cause}, which a data set can't send. To review it, name it yourself."
+            )
+    return name
 
 
 def _as_found(path: Path) -> str:

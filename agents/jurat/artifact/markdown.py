@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, MutableMapping
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import normalizeReference
@@ -12,17 +12,34 @@ from markdown_it.token import Token
 
 from jurat.artifact.document import Block, Document, Headings, Picture, blanked, hide
 from jurat.artifact.images import without_image_data
-from jurat.artifact.markdown_hidden import CODE_SPAN, Stretch, attributes_of, hidden_stretches, markup_in
+from jurat.artifact.markdown_hidden import (
+    CODE_SPAN,
+    Stretch,
+    attributes_of,
+    hidden_stretches,
+    link_titles,
+    markup_in,
+    unseen_definitions,
+)
 from jurat.artifact.metadata import front_matter
 from jurat.artifact.plain import headers
 
 _BLOCKS = {"paragraph_open", "list_item_open", "tr_open", "fence", "code_block", "html_block", "hr"}
 _ODD_SPACE = re.compile(r"^( {0,3}#{1,6})[\xa0\u2000-\u200a\u202f\u3000]", re.M)
+_MARKUP = re.compile(r"<|!\[|\]\(")
 _IMAGE = re.compile(
     rf"\\.|{CODE_SPAN}|!\[(?P<alt>(?:[^\[\]\\]|\\.|\[[^\[\]]*+\])*+)\](?:(?P<inline>\(\s*+)|\[(?P<label>[^\[\]]*+)\])?",
     re.S,
 )
 """The parser's own rule tries every `![` against all those after it."""
+_EMBED = re.compile(r"\[([^|#]+\.(?:png|jpe?g|gif|webp|bmp|tiff?|svg))(?:\\?[|#].*)?\]", re.I)
+"""What follows the first bracket of a wiki's `![[flow.png|300]]`."""
+
+
+class _LinkedImage(NamedTuple):
+    at: int
+    link: str
+    alt: Stretch | None = None
 
 
 class Parser(MarkdownIt):
@@ -48,18 +65,21 @@ def read(text: str, name: str) -> Document:
     prose = {
         (starts[token.map[0]], starts[token.map[1]], token.type == "html_block"): None
         for token in tokens
-        if token.map and token.type in ("inline", "html_block") and ("<" in token.content or "![" in token.content)
+        if token.map and token.type in ("inline", "html_block") and _MARKUP.search(token.content)
     }
     markup = list(markup_in(text, prose))
-    hidden = [*hidden_stretches(text, markup), *_notes_to_self(references, starts)]
+    hidden = [*hidden_stretches(text, markup), *unseen_definitions(text, references, starts)]
     shown = blanked(text, hidden)
+    paragraphs = [(start, end) for start, end, is_html in prose if not is_html]
+    images = [image for stretch in paragraphs for image in _images(shown, *stretch, references)]
+    images += _html_images(markup, shown)
+    hidden += (image.alt for image in images if image.alt)
+    hidden += (title for stretch in paragraphs for title in link_titles(shown, *stretch))
     document.blocks += _blocks(tokens, starts, text, shown, references)
     if opening := next((token for token in tokens if token.type not in ("html_block", "paragraph_open")), None):
         document.fields += headers(opening.content) if opening.type == "inline" else []
 
-    links = [link for start, end, is_html in prose if not is_html for link in _images(shown, start, end, references)]
-    links += _html_images(markup, shown)
-    linked = [Picture(at, link, link) for at, link in links if link and not link.endswith(";base64,…")]
+    linked = [Picture(at, link, link) for at, link, _ in images if link and not link.endswith(";base64,…")]
     document.pictures = sorted([*linked, *embedded], key=lambda picture: picture.at)
     return hide(document, hidden)
 
@@ -88,27 +108,22 @@ def _words(parser: MarkdownIt, markup: str, references: dict[str, Any]) -> str:
     return "".join(" " if p.type == "softbreak" else p.content for p in parts if p.type not in ("html_inline", "image"))
 
 
-def _notes_to_self(references: dict[str, Any], starts: list[int]) -> Iterator[Stretch]:
-    """`[//]: # (note)` defines a link that leads nowhere, which is how people write a comment."""
-    for link in (*references.get("references", {}).values(), *references.get("duplicate_refs", ())):
-        if link["href"] in ("#", ""):
-            yield starts[link["map"][0]], starts[link["map"][1]] - 1
-
-
-def _images(text: str, start: int, end: int, references: dict[str, Any]) -> Iterator[tuple[int, str]]:
+def _images(text: str, start: int, end: int, references: dict[str, Any]) -> Iterator[_LinkedImage]:
     for found in _IMAGE.finditer(text, start, end):
+        if found["alt"] is None:
+            continue
+        alt, after_alt = found.span("alt") if found["alt"].strip() else None, found.end("alt")
         if found["inline"]:
-            yield found.start(), parseLinkDestination(text, found.end(), min(end, len(text))).str
-        elif found["alt"] is not None:
-            defined = references.get("references", {}).get(normalizeReference(found["label"] or found["alt"]), {})
-            yield found.start(), defined.get("href", "")
+            yield _LinkedImage(after_alt, parseLinkDestination(text, found.end(), min(end, len(text))).str, alt)
+        elif defined := references.get("references", {}).get(normalizeReference(found["label"] or found["alt"])):
+            yield _LinkedImage(after_alt, defined["href"], alt)
+        elif embedded := _EMBED.fullmatch(found["alt"]):
+            yield _LinkedImage(found.start(), embedded[1].rstrip())
 
 
-def _html_images(markup: list[re.Match[str]], shown: str) -> Iterator[tuple[int, str]]:
+def _html_images(markup: list[re.Match[str]], shown: str) -> Iterator[_LinkedImage]:
     for found in markup:
         if (found["tag"] or "").lower() == "img" and shown[found.start()] == "<":
             attributes = attributes_of(found[0])
-            yield (
-                found.start(),
-                (attributes.get("src") or attributes.get("srcset", "").strip().partition(" ")[0]).strip(),
-            )
+            link = attributes.get("src") or attributes.get("srcset", "").strip().partition(" ")[0]
+            yield _LinkedImage(found.start(), link.strip())

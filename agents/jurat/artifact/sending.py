@@ -67,6 +67,15 @@ def barred_link(path: Path) -> str:
     return cause and f"a link to what is {cause}"
 
 
+def barred_in_a_list(path: Path, folder: Path) -> str:
+    """Why a file that a data set in `folder` names can't be sent, if it can't. Anyone may have written its rows."""
+    target = _real(path)
+    is_private = ".git" in target.parts or (not within_reach(target, folder) and "/." in target.as_posix())
+    if is_private or target.is_relative_to("/proc"):
+        return "hidden"
+    return "a key file" if _holds_keys(target) else ""
+
+
 def holds_keys(name: str, text: str) -> bool:
     """The rule on key files, for one that may be on no disk, as in a patch."""
     start = text[:_KEY_WITHIN].encode(errors="replace")

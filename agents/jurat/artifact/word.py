@@ -56,6 +56,7 @@ class _Block:
     is_row: bool = False
     has_words: bool = False
     images: list[Link] = field(default_factory=list)
+    alt_texts: list[str] = field(default_factory=list)
     asides: list[_Aside] = field(default_factory=list)
 
 
@@ -127,7 +128,7 @@ class _Reader:
                     self._writer.attach(image.target, self._package.read(image.target))
                 else:
                     self._writer.skip(f"image {label(image.target)}: it is missing from the file", text=False)
-            self._writer.add_hidden(hidden)
+            self._writer.add_hidden(" ".join([hidden, *block.alt_texts]).strip())
             if not pending:
                 return
             aside = pending.popleft()
@@ -233,9 +234,7 @@ class _Reader:
     def _drawing(self, drawing: Element, block: _Block) -> str:
         before = len(block.images)
         text = self._inside(drawing, block)
-        alt = " ".join(attribute(next(drawing.iter("{*}docPr"), None), "descr").split())
-        if alt:
-            return f"[image: {alt}]{text}"
+        block.alt_texts += attribute(next(drawing.iter("{*}docPr"), None), "descr").split()
         return f"[image]{text}" if len(block.images) > before else text
 
     def _graphic(self, element: Element, block: _Block) -> str:

@@ -26,6 +26,8 @@ _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5hkscs"),
 )
+_HEAD_START = {"Windows-1252": 0.01}
+"""A few bytes fit several code pages about equally, and then the commonest is the best guess."""
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -45,9 +47,10 @@ def read_bytes(path: Path) -> bytes:
 
 def decode(data: bytes, name: object) -> str:
     """Text in Unicode or a Windows code page, with its line ends as `\\n`."""
-    encoding = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS)["encoding"]
+    guesses = chardet.detect_all(data, ignore_threshold=True, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS)
+    best = max(guesses, key=lambda guess: guess["confidence"] + _HEAD_START.get(guess["encoding"] or "", 0))
     try:
-        text = data.decode(encoding or "utf-8")
+        text = data.decode(best["encoding"] or "utf-8")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{name}: line {line} can't be read as text. Save the file as UTF-8.") from None

@@ -29,6 +29,7 @@ from jurat.rubric.rules import faults
 from jurat.verdict.decide import decide
 from jurat.verdict.model import Verdict
 
+_IF_GONE = ". If it has moved, review it there. If not, `jurat dismiss` takes its review out of the queue"
 _BESIDE = ("input", "context", "reference", "manifest")
 """The roles of files that are no part of the artifact."""
 
@@ -117,7 +118,7 @@ def rubric_changes(
     try:
         current = (load or selected_rubric)(rubrics, overlays, stamp.only, stamp.skip)
     except InputError as error:
-        yield f"its rubric can't be loaded, so give it with --rubric ({error})"
+        yield f"its rubric can't be loaded ({error}). If it has moved, `jurat validate` takes it as --rubric"
         return
     if current.hash != stamp.hash:
         then, now = (f"{each.id}@{each.version}" for each in (record.rubric, current))
@@ -152,7 +153,7 @@ def file_changes(record: Record, base: Path, artifact: Artifact | None) -> Itera
             if file.role == "artifact" and not is_from_a_file(record):
                 yield f"{file.name} was reviewed as text in memory, so give it with --artifact"
         elif not (base / file.name).is_file():
-            yield f"{file.name} is gone; if it has moved, give it with --artifact"
+            yield f"{file.name} is gone{_IF_GONE if file.role == 'artifact' else ''}"
         elif blob_hash(read_bytes(base / file.name)) != file.blob:
             yield f"{file.name} has changed since the review"
     if (fit := record.stamp.calibration) and _calibration_blob(record, base) not in (None, fit.blob):

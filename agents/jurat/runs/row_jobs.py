@@ -10,7 +10,7 @@ from typing import Any
 from jurat.artifact.dataset import DataRow
 from jurat.artifact.dataset_columns import plain_name
 from jurat.artifact.dataset_criteria import failing_empty, own_rubric
-from jurat.artifact.inputs import name_of
+from jurat.artifact.inputs import listed_name, name_of
 from jurat.artifact.model import Inline, Inputs
 from jurat.common.base import several
 from jurat.common.errors import InputError, MissingInput
@@ -36,7 +36,7 @@ def row_job(
     if only_own:
         options["rubric"] = own_rubric(row.criteria)
     try:
-        job = build([name_of(folder / path) for path in row.paths] or row.artifact, options)
+        job = build([listed_name(path, folder) for path in row.paths] or row.artifact, options)
     except InputError as error:
         error.args = (re.sub(r"Give it with --(context|reference) FILE\.", _as_a_column, str(error)),)
         if isinstance(error, MissingInput) and error.option == "author":
@@ -82,7 +82,7 @@ def _options(row: DataRow, folder: Path, shared: Options) -> Options:
             own[role] = Inline(text, f"{role}.txt")
     if row.sources and len(row.sources) == 1 and os.path.isfile(folder / row.sources[0]):  # noqa: PTH113
         raise InputError(f"its sources are text, but {row.sources[0]} is a file. Put it under context_file.")
-    files = [Path(name_of(folder / name)) for name in row.context_files]
+    files = [Path(listed_name(name, folder)) for name in row.context_files]
     if files or row.context is not None:
         own["context"] = [*several(shared.get("context")), *files, *(row.context or ())]
     merged: Any = {**shared, **own, "author": [*several(shared.get("author")), *row.authors]}
