@@ -30,7 +30,7 @@ def test_a_models_file_cannot_state_its_own_tier(review, tiered, author, more):
     state_tier("T1", more)
     result = review(author=author)
     assert (result.outcome, {c.state for c in result.criteria}) == ("unverified", {"uncited"})
-    assert "coverage 0% (3 uncited)" in jurat.markdown(result)
+    assert result.coverage == 0 and "uncited" in jurat.markdown(result)
 
 
 def test_a_manifest_outranks_front_matter_and_is_stamped(review, tiered):

@@ -300,6 +300,13 @@ def test_an_svg_in_a_folder_is_an_image(review):
     assert review("d").exit_code == 4
 
 
+def test_a_page_as_a_png_in_the_folder_needs_a_person(review):
+    Path("d").mkdir()
+    Path("doc.md").rename("d/doc.md")
+    Path("d/page.png").write_bytes(png((800, 1000)))
+    assert ((result := review("d")).outcome, result.exit_code) == ("pass", 4)
+
+
 def test_a_pdf_s_stamp_is_an_unseen_image():
     artifact = read("a.pdf", pdf.build(pdf.line(), on_page="/Annots [<</Subtype /Stamp /Rect [70 500 320 600]>>]"))
     assert [unread.unseen_image for unread in artifact.unread] == [True]
@@ -369,6 +376,8 @@ def test_a_no_break_space_after_the_hash_makes_a_heading():
         ("5 m³", "cp1252"),
         ("½ cup", "cp1252"),
         ("naïve", "cp1252"),
+        ("We need 5 m³ of sand for the yard.", "cp1252"),
+        ("item,criterion,rater,score plan,p-coverage,Dvořák,1", "cp1250"),
         ("Cena 5 zł", "cp1250"),
         ("Zażółć gęślą jaźń", "cp1250"),
         ("Привет", "cp1251"),

@@ -197,6 +197,8 @@ def test_a_review_whose_file_is_gone_can_be_dismissed(review, cli):
     first, command = review(risk="high"), ("dismiss", "doc.md", "--by", "Ada", "--reason", "Withdrawn.")
     assert "still there" in cli(*command).stderr and cli("queue").exit_code == 4
     DOC.unlink()
+    advice = cli("queue").stdout
+    assert "jurat dismiss" in advice and "--artifact" not in advice
     assert f"jurat dismiss {first.id}" in cli("override", "doc.md", "options", 1, *command[2:]).stderr
     assert cli(*command).exit_code == cli("queue").exit_code == 0
     assert any("Withdrawn." in path.read_text() for path in REVIEWS.glob("history/*/*.json"))

@@ -26,8 +26,6 @@ _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5hkscs"),
 )
-_HEAD_START = {"Windows-1252": 0.01}
-"""A few bytes fit several code pages about equally, and then the commonest is the best guess."""
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -48,7 +46,9 @@ def read_bytes(path: Path) -> bytes:
 def decode(data: bytes, name: object) -> str:
     """Text in Unicode or a Windows code page, with its line ends as `\\n`."""
     guesses = chardet.detect_all(data, ignore_threshold=True, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS)
-    best = max(guesses, key=lambda guess: guess["confidence"] + _HEAD_START.get(guess["encoding"] or "", 0))
+    # A few bytes fit several code pages about equally, so the commonest has a head start that fades with length.
+    head_start = 0.2 / max(len(data), 20)
+    best = max(guesses, key=lambda guess: guess["confidence"] + head_start * (guess["encoding"] == "Windows-1252"))
     try:
         text = data.decode(best["encoding"] or "utf-8")
     except UnicodeDecodeError as error:
