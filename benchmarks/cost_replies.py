@@ -67,7 +67,7 @@ def _of_row(asked: Asked) -> Json:
     faulty = [number for number, text in asked.whole_passages.items() if FAULT in text]
     defects = [defect(number, vs="S1", **FIFTY_TOKENS) for number in faulty]
     cited, added = [[number, number] for number in faulty] or [[1, 1]], defects if asked.quick else []
-    disputed = zlib.crc32(asked.passages[1].encode()) % 6 == 0
+    disputed = zlib.crc32(asked.passages[min(asked.passages)].encode()) % 6 == 0
     entries = {
         "extractor": found(f"1-{len(asked.passages)}, S1-S3", defects=defects),
         "judge": scored(0 if faulty else 1, cited, SIXTY_TOKENS, (), vote="major", defects=added),

@@ -74,6 +74,7 @@ def _write_change(checkout: Path, paragraphs: list[str]) -> None:
         subprocess.run([*git, *words], cwd=checkout, check=True, capture_output=True)
     for path, parts in files.items():
         path.write_text("\n\n".join(part if at % 5 else part.upper() for at, part in enumerate(parts)), "utf-8")
+    (checkout / "new.txt").write_text(f"Mirrors copy it {FAULT}.\n", encoding="utf-8")  # for the judge to cite
 
 
 def _pdf(paragraphs: list[str]) -> bytes:

@@ -1,5 +1,6 @@
 """The command line. Each command is a thin layer over the Python API, imported only when it runs."""
 
+import atexit
 import gc
 import io
 import os
@@ -42,6 +43,7 @@ class _Commands(repeats.StrictGroup):
         """The process's way in. Exit code 1 says that the artifact failed, so no mishap may end with it."""
         sys.unraisablehook = _keep_ctrl_c
         gc.set_threshold(50_000)  # at the default of 700, imports and batches spend much of their time collecting
+        atexit.register(gc.freeze)  # or the process would search all that it holds for garbage as it ends
         try:
             return super().__call__(*args, **kwargs)
         except _Mishap as mishap:
