@@ -179,6 +179,7 @@ def test_clearing_the_queue_takes_a_page_for_each_review(waiting, page):
     page.evaluate("scrollTo(0, 300)")
     press_save(page)
     expect(page.get_by_role("status")).to_contain_text("Saved")
+    page.wait_for_load_state()
     assert page.evaluate("scrollY") == 300
     page.get_by_role("link", name="Queue").click()
     expect(page.locator(".rows .question")).to_have_text(["Note one", "Note two", "Note three"])
@@ -187,6 +188,7 @@ def test_clearing_the_queue_takes_a_page_for_each_review(waiting, page):
     page.on("load", loads.append)
     for title, left in (("Note one", "2 more wait"), ("Note two", "1 more waits"), ("Note three", "none left")):
         expect(page.locator("h1")).to_have_text(title)
+        page.wait_for_load_state()
         for position in (1, 2):
             score(page, position, 4, "Clear.")
         page.get_by_role("button", name=f"Save and next · {left}").click()

@@ -14,6 +14,13 @@ def introduce(page, server, name="Zo\u00eb"):
     page.goto(server.url + "label")
     page.get_by_label("Your name").fill(name)
     page.get_by_role("button", name="Start").click()
+    arrive(page, "Change")
+
+
+def arrive(page, button):
+    """Keys work only once the page's script has run."""
+    expect(page.get_by_role("button", name=button)).to_be_visible()
+    page.wait_for_load_state()
 
 
 def given(record):
@@ -23,7 +30,7 @@ def given(record):
 def test_keys_label_a_document_and_the_document_comes_first(records, server, page):
     introduce(page, server)
     page.keyboard.press("n")
-    expect(page.get_by_role("button", name="2 to label")).to_be_visible()
+    arrive(page, "2 to label")
     assert "compat/" not in page.content() and not page.locator("mark").count()
     for _ in range(3):  # past the two links of the masthead
         page.keyboard.press("Tab")
@@ -31,7 +38,7 @@ def test_keys_label_a_document_and_the_document_comes_first(records, server, pag
     page.keyboard.type("fc")
     page.keyboard.type("Not a plan.")
     page.keyboard.press("Control+Enter")
-    expect(page.get_by_role("button", name="1 to label")).to_be_visible()
+    arrive(page, "1 to label")
     page.keyboard.type("pn")
     expect(page.locator(".rows")).to_contain_text("Nothing is left")
     said = {given(each)[labels.OVERALL]: labels.comment_by("Zo\u00eb", each, labels.LABELS) for each in records}
