@@ -11,6 +11,7 @@ from jurat.calibration import automation, bounds
 from jurat.calibration.agreement import Bootstrap, _spearman, agreement, alpha
 from jurat.calibration.data import Scores
 from jurat.calibration.fit import fit
+from jurat.calibration.gain import paired_gain
 from jurat.calibration.selection import folds, learn
 from jurat.record.calibration_file import load_calibration, save_calibration
 from jurat.verdict.calibration import Answer, Calibration, CalibrationTarget, Method
@@ -152,3 +153,14 @@ def test_labels_on_the_best_items_alone_certify_nothing():
     evidence = automation.LabelSample(scores, truth, 0.1, 0.95)
     assert automation.automate(evidence, scores.passes(scores.panel) == 1)[0].threshold is None
     assert automation.pass_rate(evidence, scores.passes(scores.panel)).estimate is None
+
+
+def test_few_errors_give_no_false_certainty():
+    people, groups = np.arange(40) % 2 * 1.0, np.arange(40)
+    perfect = agreement(people, people, Bootstrap(groups, 0.95), [0, 1], 0.5, 1)
+    assert perfect.intervals["exact"] == pytest.approx((0.912, 1), abs=0.001)
+    gains = {
+        n: paired_gain("So", np.where(groups < n, 1 - people, people), people, people, groups, 0.95) for n in (0, 4, 8)
+    }
+    assert gains[0].interval == pytest.approx((-0.066, 0.066), abs=0.001)
+    assert (gains[4].helps, gains[8].helps) == (False, True)

@@ -190,3 +190,39 @@ def test_merge_gates_the_shards(run, cli):
         0,
         1,
     ]
+
+
+TABLE = rows(3, wrong=[1])
+COLUMNS = {name: [row[name] for row in TABLE] for name in TABLE[0]}
+
+
+@pytest.mark.parametrize(
+    "whole",
+    [
+        COLUMNS,
+        {name: dict(enumerate(cells)) for name, cells in COLUMNS.items()},
+        {name: dict(zip(COLUMNS["id"], cells, strict=True)) for name, cells in COLUMNS.items() if name != "id"},
+        {"columns": [*COLUMNS], "index": [0, 1, 2], "data": [[*row.values()] for row in TABLE]},
+        {"version": 2, "examples": TABLE},
+    ],
+)
+def test_a_table_in_one_object_is_reviewed_row_by_row(run, whole):
+    Path("rows.json").write_text(json.dumps(whole))
+    for data in (whole, "rows.json"):
+        assert [(row["id"], row["passed"]) for row in run(data).to_dicts()] == [("r0", 1), ("r1", 0), ("r2", 1)]
+
+
+def test_one_row_stays_one_and_uneven_columns_are_refused(run):
+    talk = [{"role": "user", "content": "Is it?"}, {"role": "assistant", "content": "It is wrong."}]
+    (row,) = run({"messages": talk, "contexts": ["It is.", "So."]}).to_dicts()
+    assert 'turn 2 "wrong"' in row["defects"]
+    Path("rows.json").write_text(json.dumps(uneven := COLUMNS | {"topic": ["a"]}))
+    for data in (uneven, "rows.json"):
+        with pytest.raises(jurat.InputError, match="answer has 3, topic has 1"):
+            run(data)
+
+
+def test_a_panel_above_its_table_is_told_where_to_go(run):
+    Path("jurat.toml").write_text('judges = ["compat/a"]')
+    with pytest.raises(jurat.InputError, match=r"`judges` belongs below a line \[panel\]"):
+        run(TABLE)

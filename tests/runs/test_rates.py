@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from jurat.runs import rates
+from jurat.common import rates
+from jurat.common.rates import Flips
 from jurat.runs.batch.gates import baseline_gate, floor_gate
 from jurat.runs.batch.line import Line
-from jurat.runs.rates import Flips
 
 COUNTS = st.integers(0, 300)
 

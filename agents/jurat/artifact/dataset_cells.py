@@ -22,6 +22,11 @@ Lines = Iterator[tuple[int, Cells | InputError]]
 
 HAS_OUTPUT = 100
 """A header that is rated above this has a column with something to review."""
+_LISTS_OF_ROWS = ("data", "rows", "examples", "records", "samples", "results", "test_cases")
+
+
+class UnevenColumns(InputError):
+    """It is a data set, though no row of it can be read."""
 
 
 def read_cells(data: Data, rate: Callable[[list[str]], int]) -> Lines:
@@ -31,11 +36,45 @@ def read_cells(data: Data, rate: Callable[[list[str]], int]) -> Lines:
     path = Path(data)
     if path.suffix.lower() in (".jsonl", ".ndjson"):
         return _json_lines(path)
-    return _json_list(path) if path.suffix.lower() == ".json" else _table(path, rate)
+    return _json_list(path, rate) if path.suffix.lower() == ".json" else _table(path, rate)
 
 
 def is_frame(data: object) -> bool:
     return hasattr(data, "columns") and (hasattr(data, "itertuples") or hasattr(data, "iter_rows"))
+
+
+def rows_within(whole: Mapping[str, Any], rate: Callable[[list[str]], int]) -> list[Any] | None:
+    """The rows of one object that holds a table, as pandas and ragas lay it out. None if it is a single thing."""
+    whole = {str(name): _plain(value) for name, value in whole.items()}
+    for listed in (whole[key] for key in _LISTS_OF_ROWS if isinstance(whole.get(key), list) and whole[key]):
+        if isinstance(names := whole.get("columns"), list) and all(isinstance(row, list) for row in listed):
+            listed = [dict(zip(map(str, names), row, strict=False)) for row in listed]
+        if isinstance(listed[0], dict) and rate([*listed[0]]) > HAS_OUTPUT >= rate([*whole]):
+            author = {"model": whole["model"]} if "model" in whole else {}
+            return [author | row if isinstance(row, dict) else row for row in listed]
+    return _by_column(whole, rate)
+
+
+def _by_column(whole: dict[str, Any], rate: Callable[[list[str]], int]) -> list[Any] | None:
+    """Each column is a list, or a mapping from the same index. A list of messages is one cell, and no column."""
+    values = list(whole.values())
+    if len(values) > 1 and all(isinstance(each, dict) and each.keys() == values[0].keys() for each in values):
+        index = list(values[0])
+        numbered = all(map(str.isdecimal, index))
+        if not numbered and (len(index) < 2 or "outputs" in whole):  # one row, as MLflow and LangSmith nest it
+            return None
+        whole = ({} if numbered else {"id": index}) | {name: [whole[name][key] for key in index] for name in whole}
+    if len(whole) < 2 or not all(isinstance(cells, list) for cells in whole.values()):
+        return None
+    reviewed = [cell for name, cells in whole.items() if rate([name]) > HAS_OUTPUT for cell in cells]
+    if not reviewed or any(isinstance(cell, dict) for cell in reviewed):
+        return None
+    if len({len(cells) for cells in whole.values()}) > 1:
+        lengths = ", ".join(f"{name} has {len(cells):,}" for name, cells in whole.items())
+        raise UnevenColumns(
+            f"The data set's columns differ in length: {lengths}. For a single row, give a list of one."
+        )
+    return [dict(zip(whole, cells, strict=True)) for cells in zip(*whole.values(), strict=True)]
 
 
 def _in_memory(data: Any) -> Lines:
@@ -109,7 +148,7 @@ def _lines_of(path: Path) -> Iterator[str]:
         raise InputError(f"{path}: not readable as text. Save it with the UTF-8 encoding.") from None
 
 
-def _json_list(path: Path) -> Lines:
+def _json_list(path: Path, rate: Callable[[list[str]], int]) -> Lines:
     text = read_text(path)
     try:
         rows = _parse(text)
@@ -117,6 +156,8 @@ def _json_list(path: Path) -> Lines:
         if re.match(r"\s*\{.*\}[ \t]*\n\s*\{", text):  # JSON lines, as `datasets` and pandas save them under this name
             return _json_lines(path)
         raise InputError(f"{path}: {error}") from None
+    if isinstance(rows, dict):
+        rows = rows_within(rows, rate)
     if not isinstance(rows, list):
         raise InputError(f"{path}: a data set in JSON is a list of objects, one for each row")
     return enumerate(map(_cells, rows), 1)

@@ -1,12 +1,14 @@
 """How closely two sets of scores agree, with intervals from a bootstrap of whole groups."""
 
 from collections.abc import Sequence
+from statistics import NormalDist
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from jurat.calibration.data import NOISE, Array, number, ratio
 from jurat.common.base import Model
+from jurat.common.rates import wilson
 from jurat.rubric.scale import Scale
 
 Interval = tuple[float, float]
@@ -50,6 +52,7 @@ class Bootstrap:
         draws, size = 500 if len(groups) <= 2000 else 200, len(names)
         drawn = np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), draws)
         self.weights = np.vstack([np.ones(size), drawn])
+        self.z = NormalDist().inv_cdf((1 + confidence) / 2)
         self._tails = (1 - confidence) / 2, (1 + confidence) / 2
 
     def means(self, rows: Array, columns: Sequence[Array]) -> Array:
@@ -64,6 +67,11 @@ class Bootstrap:
             return None
         low, high = np.quantile(defined, self._tails)
         return float(low), float(high)
+
+
+def widened(resampled: Interval, formula: Interval) -> Interval:
+    """Resamples hold no case that the data lack, so with few errors their interval is too narrow, or a single point."""
+    return min(resampled[0], formula[0]), max(resampled[1], formula[1])
 
 
 def levels_of(scale: Scale) -> list[float]:
@@ -110,6 +118,9 @@ def agreement(
         "macro_f1": ratio(right_pass, 2 * right_pass + wrong) + ratio(right_fail, 2 * right_fail + wrong),
     }
     confusion = np.bincount((b * len(levels) + a).astype(int), minlength=len(levels) ** 2).reshape(len(levels), -1)
+    intervals = {name: found for name, values in figures.items() if (found := bootstrap.interval(rows, values))}
+    if "exact" in intervals:
+        intervals["exact"] = widened(intervals["exact"], wilson(int((a == b).sum()), len(x), bootstrap.z))
     return Agreement.model_validate(
         {name: number(values[0]) for name, values in figures.items()}
         | {
@@ -118,9 +129,7 @@ def agreement(
             "false_passes": int((says & ~truly).sum()),
             "false_fails": int((~says & truly).sum()),
             "confusion": confusion.tolist() if len(levels) <= MAX_CONFUSION else (),
-            "intervals": {
-                name: found for name, values in figures.items() if (found := bootstrap.interval(rows, values))
-            },
+            "intervals": intervals,
         }
     )
 

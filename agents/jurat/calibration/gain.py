@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from jurat.calibration.agreement import Bootstrap, Interval
+from jurat.calibration.agreement import Bootstrap, Interval, widened
 from jurat.calibration.data import Array
 from jurat.common.base import Model
+from jurat.common.rates import paired_interval
 from jurat.report.words import count
 
 
@@ -21,7 +22,7 @@ class PairedGain(Model):
     difference: float
     """In agreement with people: after less before."""
     interval: Interval | None
-    """Paired, from a bootstrap of whole groups."""
+    """Paired, from a bootstrap of whole groups, and no narrower than Bonett and Price's."""
     helps: bool
     """The whole interval is above zero."""
     statement: str
@@ -32,7 +33,9 @@ def paired_gain(what: str, before: Array, after: Array, people: Array, groups: A
     was, now = before == people, after == people
     rows, bootstrap = np.arange(len(people)), Bootstrap(groups, confidence)
     (changes,) = bootstrap.means(rows, [now * 1.0 - was])
-    interval = bootstrap.interval(rows, changes)
+    mended, spoilt = int((now & ~was).sum()), int((was & ~now).sum())
+    if interval := bootstrap.interval(rows, changes):
+        interval = widened(interval, paired_interval(mended, spoilt, len(people), bootstrap.z))
     helps, harms = (interval is not None and interval[0] > 0), (interval is not None and interval[1] < 0)
     spread = f"{100 * interval[0]:+.0f} to {100 * interval[1]:+.0f}" if interval else "too few for an interval"
     statement = (
@@ -46,8 +49,8 @@ def paired_gain(what: str, before: Array, after: Array, people: Array, groups: A
         errors_after=int((~now).sum()),
         false_passes_before=int(((before == 1) & (people == 0)).sum()),
         false_passes_after=int(((after == 1) & (people == 0)).sum()),
-        mended=int((now & ~was).sum()),
-        spoilt=int((was & ~now).sum()),
+        mended=mended,
+        spoilt=spoilt,
         difference=float(changes[0]),
         interval=interval,
         helps=helps,

@@ -132,6 +132,8 @@ def read_config(path: Path, *, trusted: bool = False) -> Config:
     text = read_text(path)
     try:
         check_version(data := tomllib.loads(text), path)
+        if astray := [key for key in data if key in PanelSettings.model_fields]:
+            raise InputError(f"{path}: `{astray[0]}` belongs below a line [panel]")
         config = build(Config, data, path)
     except (ValueError, RecursionError) as error:
         hint = pasting_hint(text, int(line[1])) if (line := re.search(r"at line (\d+)", str(error))) else ""

@@ -4,9 +4,9 @@ from dataclasses import asdict
 
 from jurat.apps.cli.printing import print_json
 from jurat.apps.cli.terminal import console, grid, text
+from jurat.common.rates import Interval
 from jurat.report.words import count
 from jurat.runs.batch.pairing import BatchComparison
-from jurat.runs.rates import Interval
 
 LISTED = 20
 """Criteria, and flipped rows. `--json` has them all."""

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, cast
 
 from jurat.artifact.changed import changed_files, deleted_files
-from jurat.artifact.dataset_cells import Data, is_frame
+from jurat.artifact.dataset_cells import Data, is_frame, rows_within
+from jurat.artifact.dataset_columns import DatasetColumns
 from jurat.artifact.formats import is_image
 from jurat.artifact.inputs import File, LeftOut, files_in, name_of
 from jurat.artifact.model import Inline, Input
@@ -50,7 +51,9 @@ def find_items(
     given: Inputs, since: str | None, columns: Mapping[str, str], apart: Sequence[Path], notes: list[str]
 ) -> tuple[tuple[str, ...], list[Item]]:
     """The inputs' names, and their items. `apart` are the files that serve the review, and are no artifacts."""
-    inputs: list[Any] = [given] if isinstance(given, Mapping) else [] if is_frame(given) else several(given)
+    if isinstance(given, Mapping):
+        given = rows_within(given, DatasetColumns(columns).rate) or [given]
+    inputs: list[Any] = [] if is_frame(given) else several(given)
     if is_frame(given) or any(isinstance(each, Mapping) for each in inputs):
         spool = Spool(inputs or cast(Data, given), columns, notes)
         names, items = [spool.stamp.dataset], spool.items
@@ -70,7 +73,7 @@ def _on_disk(
     if not inputs:
         raise InputError("Nothing to review: no folder, file or row was given.")
     alone = len(inputs) == 1 and since is None
-    datasets = [Path(name) for name in dict.fromkeys(inputs) if is_dataset(Path(name), alone=alone)]
+    datasets = [Path(name) for name in dict.fromkeys(inputs) if is_dataset(Path(name), columns, alone=alone)]
     others = [name for name in inputs if Path(name) not in datasets]
     if since is not None and datasets:
         raise InputError("--changed-since chooses among files, so it can't be used with a data set")

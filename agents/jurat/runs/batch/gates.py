@@ -6,10 +6,10 @@ from fractions import Fraction
 
 from jurat.artifact.dataset_values import as_text
 from jurat.common.errors import InputError
+from jurat.common.rates import Flips
 from jurat.runs.batch.line import Line
 from jurat.runs.batch.pairing import key_of, paired
 from jurat.runs.batch.tallies import codes_on
-from jurat.runs.rates import Flips
 
 _DECISIVE_FIRST = (2, 1, 3, 4, 0)
 """Exit codes. A gate that has failed whatever the undecided rows do outranks one that waits for them."""

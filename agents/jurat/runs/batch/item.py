@@ -6,15 +6,14 @@ import pickle
 import weakref
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
 from threading import Lock
 
 from jurat.artifact.dataset import SUFFIXES, DataRow, place_in, read_dataset
-from jurat.artifact.dataset_cells import Data, read_cells
-from jurat.artifact.dataset_columns import ROLES, plain_name
+from jurat.artifact.dataset_cells import Data, UnevenColumns, read_cells
+from jurat.artifact.dataset_columns import ROLES, DatasetColumns, plain_name
 from jurat.artifact.inputs import name_of
 from jurat.common.errors import InputError
 from jurat.common.tables import listed
@@ -23,14 +22,16 @@ from jurat.record.model import RowStamp
 MAX_ITEMS = 1_000_000
 
 
-def is_dataset(path: Path, *, alone: bool) -> bool:
+def is_dataset(path: Path, columns: Mapping[str, str], *, alone: bool) -> bool:
     """JSON objects may be an artifact too. They are rows if they are the only input, or have `text` or `path`."""
     if not os.path.isfile(path):  # noqa: PTH113 (Path's can raise)
         return False
     if path.suffix.lower() == ".json":
-        with suppress(InputError):
-            _, first = next(read_cells(path, len), (0, None))
-            return isinstance(first, list) and (alone or any(plain_name(name) in ("text", "path") for name, _ in first))
+        try:
+            _, first = next(read_cells(path, DatasetColumns(columns).rate if alone else len), (0, None))
+        except InputError as error:
+            return isinstance(error, UnevenColumns)
+        return isinstance(first, list) and (alone or any(plain_name(name) in ("text", "path") for name, _ in first))
     return path.suffix.lower() in SUFFIXES
 
 

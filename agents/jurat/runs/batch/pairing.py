@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from jurat.common.errors import InputError
+from jurat.common.rates import ALPHA, Flips, Interval, holm
 from jurat.runs.batch.line import Line
-from jurat.runs.rates import ALPHA, Flips, Interval, holm
 
 Pair = tuple[Line, Line]
 Finding = Literal["better", "worse", "unsettled"]

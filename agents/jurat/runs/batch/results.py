@@ -57,8 +57,9 @@ def _texts(record: Record) -> Row:
 
 def _defect(defect: Defect) -> str:
     quotes = "".join(f' "{" ".join(place.text.split())}"' for place in defect.places[:1])
+    turn = "".join(f" turn {place.turn}" for place in defect.places[:1] if place.turn)
     fix = f" Fix: {defect.fix}" if defect.fix else ""
-    return f"{defect.criterion} ({defect.severity}, {defect.state}){quotes}: {defect.what}{fix}"
+    return f"{defect.criterion} ({defect.severity}, {defect.state}){turn}{quotes}: {defect.what}{fix}"
 
 
 def _scores(record: Record) -> Row:

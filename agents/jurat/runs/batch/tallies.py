@@ -9,8 +9,8 @@ from statistics import fmean
 from jurat.artifact.dataset_columns import plain_name
 from jurat.artifact.dataset_criteria import OWN_RUBRIC
 from jurat.artifact.dataset_values import as_text
+from jurat.common.rates import Interval, wilson
 from jurat.runs.batch.line import Line, RowFault
-from jurat.runs.rates import Interval, wilson
 
 BLANK = "(blank)"
 _MOST_KINDS = 300

@@ -52,10 +52,10 @@ def sign_test(improved: int, regressed: int) -> float:
     return min(1.0, 2 * float(bdtr(min(improved, regressed), improved + regressed, 0.5)))
 
 
-def paired_interval(improved: float, regressed: float, pairs: int) -> Interval:
+def paired_interval(improved: float, regressed: float, pairs: int, z: float = _Z) -> Interval:
     """For the difference of two rates on the same items (Bonett and Price, 2012)."""
     up, down = (improved + 1) / (pairs + 2), (regressed + 1) / (pairs + 2)
-    half = _Z * math.sqrt((up + down - (up - down) ** 2) / (pairs + 2))
+    half = z * math.sqrt((up + down - (up - down) ** 2) / (pairs + 2))
     return max(-1.0, up - down - half), min(1.0, up - down + half)
 
 
