@@ -61,18 +61,26 @@ def test_the_cap_holds_and_buys_finished_reviews(thinker, options, tokens, cap):
     assert result.items[-1].reason == f"not reviewed: the spend cap of ${cap:g}"
 
 
-def test_the_cap_holds_when_thinking_varies(thinker, options):
+@pytest.mark.parametrize("cap", [2, 5])
+def test_the_cap_holds_when_thinking_varies(thinker, options, cap):
     bill = thinker(lambda asked: random.Random(asked.text).choice([200, 200, 2_000, 8_000, 30_000]))
-    result = jurat.batch("docs", max_usd=5, **options)
-    assert 0.8 * sum(bill) <= finished_usd(result)
-    assert 2.5 < sum(bill) <= 5
+    result = jurat.batch("docs", max_usd=cap, **options)
+    assert 0 < 0.8 * sum(bill) <= finished_usd(result)
+    assert sum(bill) <= cap
 
 
-def test_a_cap_too_low_for_one_review_costs_one_call_that_a_later_run_reuses(thinker, options):
+def test_one_cheap_review_does_not_start_many_that_can_t_be_finished(thinker, options):
+    bill = thinker(lambda asked: 200 if "Document 0 " in asked.text else 30_000)
+    result = jurat.batch("docs", max_usd=2, **options)
+    assert (result.outcomes["pass"], finished_usd(result)) == (2, pytest.approx(sum(bill)))
+
+
+def test_a_cap_too_low_for_one_review_loses_only_one_call_s_share(thinker, options):
     bill = thinker(lambda asked: 30_000)
-    assert (jurat.batch("docs", max_usd=1, **options).outcomes, len(bill)) == ({"unverified": 20}, 1)
+    result = jurat.batch("docs", max_usd=1, **options)
+    assert (result.outcomes, bill) == ({"unverified": 20}, [pytest.approx(1 / 4, abs=0.005)])
+    assert result.items[0].reason == "not reviewed: the spend cap of $1 is too low for one review"
     assert not list(Path(".jurat/reviews").glob("*.json"))
-    assert (jurat.batch("docs", max_usd=2, **options).outcomes["pass"], len(bill)) == (1, 4)
 
 
 def test_two_batches_at_once_pay_for_each_call_once(models, documents, panel):

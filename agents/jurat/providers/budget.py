@@ -27,6 +27,8 @@ AMPLE = 20
 """While so many of the longest possible replies are affordable, none is limited."""
 REPLY_MARGIN, LEAST_LIMIT = 3, 4_000
 """After that, a reply is limited to this multiple of the longest so far, so that more can be on their way at once."""
+FINISHED_FOR_EACH = 4
+"""Reviews that must have finished for each one that is started on the hope that it will be as cheap as they were."""
 IDLE_SECONDS = 30
 """An earlier review that spends nothing for so long is waiting for something else, perhaps for a later one."""
 
@@ -54,6 +56,7 @@ class Budget:
         """The least and the most that a call has cost beyond its estimated input."""
         self.dearest_review: float | None = None
         """None until one has finished. Until then, every reply is expected to be as long as it may be."""
+        self.finished = 0
         self.changed = asyncio.Event()
 
     def __str__(self) -> str:
@@ -87,6 +90,9 @@ class Budget:
         least, most = self.reply_costs or (reply_usd, reply_usd)
         self.reply_costs = min(least, reply_usd), max(most, reply_usd)
         self.longest_reply = max(self.longest_reply, reply_tokens)
+
+    def learn_review(self, usd: float) -> None:
+        self.dearest_review, self.finished = max(self.dearest_review or 0, usd), self.finished + 1
 
     def _wake(self) -> None:
         self.changed.set()
@@ -137,7 +143,7 @@ class Account:
         if self.refused:
             raise self._refusal()
         if calls and not any(call.reused or call.error for call in calls):
-            self.budget.dearest_review = max(self.budget.dearest_review or 0, total(calls).usd or 0)
+            self.budget.learn_review(total(calls).usd or 0)
 
     @asynccontextmanager
     async def paying(
@@ -173,15 +179,13 @@ class Account:
         self.expected = self._calls_left * (quote.input_usd + reply_usd)
         ahead = 0 if out_of_turn else self._needed_by_earlier(quote.input_usd + reply_usd)
         on_course = ahead + self.expected + quote.at_most(0) - quote.input_usd <= budget.cap - budget.used
-        if ahead and not on_course and not self.refused:
+        if ahead and not self.refused and (not on_course or self._is_too_soon(quote)):
             return None
         hopeless = self._calls_left * (quote.input_usd + cheapest) > budget.cap - budget.used
         if self.refused or hopeless or (known and not on_course and not self._calls_made):
             raise self._refusal()
 
-        output = full
-        if known and AMPLE * quote.at_most(full) > budget.free:
-            output = min(full, max(REPLY_MARGIN * budget.longest_reply, LEAST_LIMIT))
+        output = self._reply_limit(quote)
         if quote.at_most(output) > budget.free:
             if budget.reserved:
                 return None
@@ -223,6 +227,26 @@ class Account:
         earlier = takewhile(lambda account: account is not self, self.budget.accounts)
         needs = (each.expected or each._calls_left * usd_per_call for each in earlier if not each.refused)
         return self.budget.promised + sum(needs)
+
+    def _is_too_soon(self, quote: RequestPrice) -> bool:
+        """To start beside the earlier reviews: at their longest they would not all finish, and few have yet."""
+        budget = self.budget
+        earlier = [each for each in budget.accounts[: budget.accounts.index(self)] if not each.refused]
+        if self._calls_made or not earlier or budget.finished >= FINISHED_FOR_EACH * len(earlier):
+            return False
+        longest = quote.input_usd + quote.price(Usage(output=prices.output_cap(quote.target)))
+        return longest * sum(each._calls_left for each in (*earlier, self)) > budget.cap - budget.used
+
+    def _reply_limit(self, quote: RequestPrice) -> int:
+        budget, full = self.budget, prices.output_cap(quote.target)
+        if budget.reply_costs is None and (full_usd := quote.price(Usage(output=full))):
+            # A first reply past its share of the cap would end the run, so no more of it is paid for.
+            share = (budget.cap - budget.used) / self._calls_left - quote.input_usd
+            return min(full, max(int(full * share / full_usd), SHORTEST_REPLY))
+        is_predictable = budget.finished >= FINISHED_FOR_EACH or (budget.finished and budget.promised)
+        if is_predictable and AMPLE * quote.at_most(full) > budget.free:
+            return min(full, max(REPLY_MARGIN * budget.longest_reply, LEAST_LIMIT))
+        return full
 
     def _affordable(self, quote: RequestPrice, output: int) -> int:
         """The longest reply that all the free money pays for."""

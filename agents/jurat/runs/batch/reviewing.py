@@ -67,8 +67,10 @@ class Reviewing:
             await runner.each(self._left(items), self._review, at_once=2 * self.survey.concurrency)
         if runner.session.halted:
             why = f"not reviewed: {runner.session.halted}"
+        elif self.pending_jobs:
+            why = "its job is pending"
         else:
-            why = "its job is pending" if self.pending_jobs else f"not reviewed: {runner.budget}"
+            why = f"not reviewed: {runner.budget}" + ("" if self._ended else " is too low for one review")
         for item in items:
             if item.name not in self._ended:
                 self.tell(Finished(Line.unreached(item.name, why)))
