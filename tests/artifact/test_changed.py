@@ -25,6 +25,21 @@ def test_edits_renames_and_odd_names_count_and_deletions_do_not(checkout):
     assert changed_files("main", ["docs/[a]*.md"]) == ["docs/[a]*.md"]
 
 
+def test_a_document_has_changed_if_a_picture_that_it_shows_has(checkout):
+    shown = {
+        "a.md": "![](../art/the%20flow.png)",
+        "b.html": '<img src="../art/gone.svg">',
+        "c.md": "![](../art/same.png)",
+    }
+    for name, text in (shown | {"d.py": "# the flow.png"}).items():
+        Path("docs", name).write_text(text)
+    commit("art/the flow.png", "art/gone.svg", "art/same.png")
+    git("rm", "-q", "art/gone.svg")
+    commit("art/the flow.png")
+    assert changed_files("HEAD~1", ["docs"]) == ["docs/a.md", "docs/b.html"]
+    assert changed_files("HEAD~1", ["lone"]) == []
+
+
 def test_what_main_did_since_is_no_change_of_this_branch(checkout):
     git("checkout", "-q", "main")
     commit("docs/edited.md")

@@ -3,7 +3,9 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import quote
 
+from jurat.artifact.formats import is_picture_or_font, markup_of
 from jurat.artifact.git import git
 from jurat.artifact.inputs import LeftOut
 from jurat.artifact.sending import withheld
@@ -19,16 +21,19 @@ def changed_files(
 
     Uncommitted and new files count, a renamed file has its new name, and a deleted one is left out. So are hidden
     files that `paths` don't name, as in any folder; key files go to `left_out`.
+    A document has changed if a picture that it shows has.
     Names start from the working folder. An empty list means that nothing changed: if git fails, or one of `paths` has
     never matched a file, this raises `InputError`.
     """
     top, base = top_of_checkout(), fork_point(ref)
+    pictures = _changed_pictures(base, top)
     found: set[str] = set()
     for path in (os.fspath(given) for given in paths):
         specs = ["--", *known_pathspecs(path, base)]
         edited = git("diff", "--name-only", "-z", "--no-renames", "--no-relative", "--diff-filter=d", base, *specs)
         new = git("ls-files", "-z", "--full-name", "--others", "--exclude-standard", *specs)
-        names = [Path(os.path.relpath(top / name)) for name in (edited + new).split("\0") if name]
+        listed = [*(edited + new).split("\0"), *_showing(pictures, specs)]
+        names = [Path(os.path.relpath(top / name)) for name in dict.fromkeys(listed) if name]
         # A folder here is a submodule or a link.
         names = [name for name in names if not name.is_dir() and not _hidden(name, Path(path))]
         barred = withheld(names, top, send_hidden=True)
@@ -40,6 +45,24 @@ def changed_files(
             elif left_out is not None:
                 left_out[name.as_posix()] = why
     return sorted(found)
+
+
+def _changed_pictures(base: str, top: Path) -> set[str]:
+    """Their names with no folder, as a link may spell them."""
+    edited = git("diff", "--name-only", "-z", "--no-renames", base, folder=top)
+    new = git("ls-files", "-z", "--others", "--exclude-standard", folder=top)
+    names = {Path(name).name for name in (edited + new).split("\0")}
+    names = {name for name in names if is_picture_or_font(name) or name.lower().endswith(".svg")}
+    return names | {quote(os.fsencode(name)) for name in names}
+
+
+def _showing(pictures: set[str], specs: Sequence[str]) -> list[str]:
+    """The documents that mention one of them. One too many costs a review, and one too few would pass unread."""
+    if not pictures:
+        return []
+    search = ("grep", "--files-with-matches", "-z", "--full-name", "--fixed-strings", "-f", "-")
+    names = git(*search, *specs, stdin=pictures, end=b"\n").split("\0")
+    return [name for name in names if markup_of(name) in ("markdown", "html", "plain")]
 
 
 def deleted_files(ref: str, paths: Sequence[str]) -> list[str]:
