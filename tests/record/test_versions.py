@@ -142,3 +142,9 @@ def test_the_report_lists_the_precedents_that_were_shown(run):
     run(write("outputs.jsonl", OLD), precedents=SHEET)
     reports = {r.artifact.id: jurat.markdown(r) for r in map(jurat.load_record, REVIEWS.glob("*.json"))}
     assert "verdicts from verdicts.csv.\n\n- r0: fail, on the same input\n\n## Stamp" in reports["r1"]
+
+
+def test_ids_that_a_data_frame_wrote_with_a_point_name_their_rows(run):
+    run(write("outputs.jsonl", [row | {"id": number} for number, row in enumerate(OLD, 10)]))
+    SHEET.write_text("id,verdict\n10.0,fail\n11.0,pass\n")
+    assert failed_texts(SHEET) == ["It is wrong."] and jurat.calibrate(SHEET, REVIEWS).verdict.n == 2

@@ -236,8 +236,12 @@ def listed(names: Iterable[str]) -> str:
 
 
 def spelling(name: str) -> str:
-    """The same for a name however it was typed: in any letter case, spacing or width, with a full stop or without."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
+    """The same for a name however it was typed: in any letter case, spacing or width, with a full stop or without.
+
+    A data frame writes the id 12 as 12.0 once its column has a gap.
+    """
+    plain = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
+    return whole if (whole := plain.removesuffix(".0")).isdecimal() else plain
 
 
 def column_names(cells: Sequence[str]) -> list[str]:
