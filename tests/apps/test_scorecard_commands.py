@@ -266,7 +266,9 @@ def test_processes_append_whole_lines(judge):
     saved = judge("doc.md", 4, 4, 4).saved.json
     script = (
         "import sys, jurat, pathlib; from jurat.record.save import save; path = pathlib.Path(sys.argv[1])\n"
-        "for _ in range(20): save(jurat.load_record(path), str, path.parent)"
+        "from jurat.record.history import lock_of, locked\n"
+        "for _ in range(20):\n"
+        "    with locked(lock_of(path.parent)): save(jurat.load_record(path), str, path.parent)"
     )
     children = [subprocess.Popen([sys.executable, "-c", script, saved]) for _ in range(2)]
     assert [child.wait() for child in children] == [0, 0]

@@ -116,3 +116,11 @@ def test_a_sampled_estimate_is_close_to_the_exact_one(project, monkeypatch):
     monkeypatch.setattr("jurat.runs.batch.sampling.EXACT", 0)
     sampled = jurat.estimate_batch(rows, **options)
     assert (sampled.calls, sampled.usd) == (exact.calls, pytest.approx(exact.usd, rel=0.02))
+
+
+def test_a_sampled_estimate_names_every_file_that_is_sent(project, monkeypatch):
+    monkeypatch.setattr("jurat.runs.batch.sampling.EXACT", 0)
+    for name in (names := ["a.md", "b.md", "c.md"]):
+        Path(name).write_text(f"This is {name}.\n")
+    estimate = jurat.estimate_batch(names, rubric="trinity", author="human", judges=["anthropic/claude-sonnet-5-6"])
+    assert (estimate.sent, estimate.calls) == (names, 9)

@@ -128,7 +128,8 @@ def _json_lines(path: Path) -> Lines:
     for number, line in enumerate(_lines_of(path), 1):
         if line.strip():
             try:
-                yield number, _cells(_parse(decode(line.encode(errors="surrogateescape"), "it")))
+                text = line if line.isascii() else decode(line.encode(errors="surrogateescape"), "it")
+                yield number, _cells(_parse(text))
             except InputError as error:
                 yield number, error
 

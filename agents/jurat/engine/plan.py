@@ -48,11 +48,9 @@ def make_plan(job: Job, *, show_prompts: bool = False) -> Plan:
         for call in _calls(job, role, target, queries or ())
     ]
     costs = [prices.cost_range(call.target, call.usage) for call in calls]
-    parts = [part for part in (artifact, case.input, case.context, case.reference) if part]
-    names = (name for part in parts for name in (*(source.name for source in part.sources), *part.attachments))
     return Plan(
-        sent=tuple(dict.fromkeys(names)),
-        not_sent=tuple(f"{unread.file}: {unread.what}" for part in parts for unread in part.unread),
+        sent=files_sent(case),
+        not_sent=tuple(f"{unread.file}: {unread.what}" for part in case.parts for unread in part.unread),
         title=job.subject.title,
         files=len(artifact.sources),
         passages=len(artifact.passages),
@@ -73,6 +71,11 @@ def make_plan(job: Job, *, show_prompts: bool = False) -> Plan:
         warnings=tuple(_warnings(job)),
         prompts=tuple(_prompts(calls, passes)) if show_prompts else (),
     )
+
+
+def files_sent(case: Case) -> tuple[str, ...]:
+    names = (name for part in case.parts for name in (*(source.name for source in part.sources), *part.attachments))
+    return tuple(dict.fromkeys(names))
 
 
 def _passes(job: Job, queries: Sequence[RowQuery] | None) -> tuple[Role, ...]:

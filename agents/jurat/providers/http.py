@@ -10,6 +10,7 @@ from types import ModuleType
 from typing import Any
 
 import httpx2
+import pydantic_core
 
 from jurat.common.base import Json
 from jurat.providers.base import ProviderError
@@ -73,7 +74,8 @@ async def json_of(sdk: ModuleType, call: Awaitable[Any], assemble: Assemble | No
 async def post(client: httpx2.AsyncClient, url: str, body: Json, assemble: Assemble) -> Any:
     """The same with no SDK."""
     try:
-        response = await client.send(client.build_request("POST", url, json=body), stream=True)
+        content, headers = pydantic_core.to_json(body), {"Content-Type": "application/json"}
+        response = await client.send(client.build_request("POST", url, content=content, headers=headers), stream=True)
     except httpx2.TimeoutException:
         raise ProviderError("timeout", "the call timed out") from None
     except (httpx2.HTTPError, httpx2.InvalidURL, OSError) as error:

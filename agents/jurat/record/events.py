@@ -5,8 +5,6 @@ import os
 from pathlib import Path
 from typing import Literal
 
-from filelock import FileLock
-
 from jurat.common.base import Model, Number
 from jurat.common.errors import InputError
 from jurat.record.integrity import changes_on_disk, working_folder
@@ -15,7 +13,6 @@ from jurat.record.naming import subject_of
 from jurat.verdict.model import Outcome
 
 FILE_NAME = "events.jsonl"
-LOCK_SECONDS = 60
 
 
 class Event(Model):
@@ -62,8 +59,9 @@ def append_event(record: Record, seal: str, folder: Path, copy: Path) -> None:
 
 
 def append_line(log: Path, line: bytes) -> None:
+    """Call it while holding a lock that all who write this log take."""
     try:
-        with FileLock(log.with_name(".events.lock"), timeout=LOCK_SECONDS), log.open("a+b") as file:
+        with log.open("a+b") as file:
             file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
             # A line that a crash or a full disk cut short must not swallow this one.
             file.write(line if file.read(1) in (b"", b"\n") else b"\n" + line)

@@ -10,6 +10,7 @@ from jurat.common.base import Model, Number
 from jurat.common.errors import check_version
 from jurat.common.files import build, read_text
 from jurat.record.events import append_line
+from jurat.record.history import locked
 from jurat.record.model import Record
 from jurat.record.naming import file_stem
 from jurat.verdict.decide import decide
@@ -79,7 +80,8 @@ def _log(record: Record, folder: Path, **given: object) -> None:
         "panel_status": panel.status,
     }
     line = json.dumps(Scoring.model_validate(about | given).model_dump(mode="json"))
-    append_line(folder / FILE_NAME, f"{line}\n".encode())
+    with locked(folder / ".events.lock"):  # a decision holds the folder's lock already, and a label does not
+        append_line(folder / FILE_NAME, f"{line}\n".encode())
 
 
 def read_log(folder: Path, notes: list[str]) -> Iterator[Scoring]:

@@ -35,6 +35,11 @@ class Case:
     materials: dict[Hashable, tuple[str | Image, ...]] = field(default_factory=dict, init=False, compare=False)
     """The texts as rendered so far, since every pass and seat sends the same ones. `replace` starts afresh."""
 
+    @property
+    def parts(self) -> list[Artifact]:
+        """The artifact, and all that is read beside it."""
+        return [part for part in (self.artifact, self.input, self.context, self.reference) if part]
+
     @cached_property
     def checks(self) -> tuple[CheckResult, ...]:
         """The mechanical checks, run once for the plan and the review."""

@@ -1,10 +1,11 @@
-"""Planning renders every prompt. In a large data set, one row's plan stands for those that are like it."""
+"""Planning renders every prompt. In a large batch, one artifact's plan stands for those that are like it."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from math import log
 
 from jurat.engine.job import Job
-from jurat.engine.plan import make_plan
+from jurat.engine.plan import files_sent, make_plan
 from jurat.engine.progress import Plan
 
 EXACT = 200
@@ -26,16 +27,15 @@ class SampledPlans:
         plan = self._plans.get(kind) or make_plan(job)
         if len(self._plans) < MOST_KEPT:
             self._plans[kind] = plan
-        return plan
+        return replace(plan, sent=files_sent(job.case))
 
 
 def _kind(job: Job) -> Hashable | None:
-    """None if the plan depends on more than the rubric, the panel and the size, or has files to name."""
-    case = job.case
-    parts = [part for part in (case.artifact, case.input, case.context, case.reference) if part]
-    if case.rubric.checks or case.rubric.row_questions or job.inputs or any(p.unread or p.attachments for p in parts):
+    """None if the plan depends on more than the rubric, the panel and the size."""
+    case, parts = job.case, job.case.parts
+    if case.rubric.checks or case.rubric.row_questions or any(part.unread or part.attachments for part in parts):
         return None
     size = sum(len(source.text) for part in parts for source in part.sources)
+    images = sum(len(passage.images) for passage in case.artifact.passages)
     models = tuple(member.name for member in job.panel.members)
-    files = tuple(file.name for file in job.files if not file.inline)
-    return case.rubric.hash, models, files, len(case.precedents), round(log(size + 500, SIZE_STEP))
+    return case.rubric.hash, models, images, len(case.precedents), round(log(size + 500, SIZE_STEP))
