@@ -1,4 +1,4 @@
-"""The manual's links lead somewhere, its names exist and its examples run. docs/architecture.md has the convention."""
+"""The manual's links lead somewhere, its names exist and its examples run. docs/contributing.md has the convention."""
 
 import csv
 import glob
@@ -173,7 +173,17 @@ def run_shell(text):
                 Path("jurat.toml").unlink()
             result = CliRunner().invoke(main, words, input=Terminal(b"y\n"), catch_exceptions=False)
             # A scripted review may well not pass. `improve` has too few records here, and says so with 3.
-            judges = words[0] in ("review", "batch", "test", "queue", "settle", "override", "sign-off", "lock")
+            judges = words[0] in (
+                "review",
+                "batch",
+                "test",
+                "queue",
+                "settle",
+                "override",
+                "sign-off",
+                "lock",
+                "rescore",
+            )
             allowed = (0, 1, 4) if judges else (0, 3) if words[0] == "improve" else (0,)
             assert result.exit_code in allowed, f"{line}\n{result.output}"
             if target:
