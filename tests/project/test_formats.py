@@ -29,7 +29,7 @@ from jurat.rubric.parse import parse
 from jurat.runs.fixtures.baseline import load_baseline
 from jurat.runs.fixtures.fixture import load_fixture
 from jurat.runs.fixtures.recording import load_recording
-from tests.support.stored import KEY, SAMPLES, pending_batch, pytestmark, vendors  # noqa: F401
+from tests.support.stored import KEY, SAMPLES, assert_whole, dumped, pending_batch, pytestmark, vendors  # noqa: F401
 
 REVIEWS = Path(".jurat/reviews")
 RECORDS = ["doc.*.json", "doc.*.yaml", "decided.*.json", "decided.*.yaml", "calibrated.*.json", "spec.*.json"]
@@ -60,23 +60,6 @@ def lines(path):
 def same_prompts():
     """Once a review's prompts are reworded, what was bound to them is rightly stale."""
     return read_data(record("doc.*.json"))["stamp"]["prompts"] == prompts.prompts_hash()
-
-
-def assert_whole(stored, opened, place="the file"):
-    """All that was stored is there. A later release may have added keys."""
-    if isinstance(stored, dict):
-        for key, value in stored.items():
-            assert str(key) in opened, f"{place} has lost {key}"
-            assert_whole(value, opened[str(key)], f"{place}.{key}")
-    elif isinstance(stored, list):
-        for index, pair in enumerate(zip(stored, opened, strict=True)):
-            assert_whole(*pair, f"{place}[{index}]")
-    else:
-        assert stored == opened, place
-
-
-def dumped(model):
-    return model.model_dump(mode="json")
 
 
 def reseal(path, change):
