@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, MutableMapping
+from functools import cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -55,13 +56,23 @@ class Parser(MarkdownIt):
         return url
 
 
+@cache
+def _parser(*, blocks_only: bool) -> Parser:
+    """Making one takes longer than reading a short text."""
+    parser = Parser("commonmark")
+    if blocks_only:
+        parser.enable("table").disable(["inline", "text_join"])
+    parser.parse("*a*")  # its first use sorts its rules, which two threads must not do at once
+    return parser
+
+
 def read(text: str, name: str) -> Document:
     text, embedded = without_image_data(text)
     document, body = front_matter(text, name)
     starts = list(accumulate((len(line) + 1 for line in text[body:].split("\n")), initial=body))
     # Inline parsing is most of the cost, and only headings need it.
     references: dict[str, Any] = {}
-    tokens = Parser("commonmark").enable("table").disable(["inline", "text_join"]).parse(text[body:], references)
+    tokens = _parser(blocks_only=True).parse(text[body:], references)
     prose = {
         (starts[token.map[0]], starts[token.map[1]], token.type == "html_block"): None
         for token in tokens
@@ -85,7 +96,7 @@ def read(text: str, name: str) -> Document:
 
 
 def _blocks(tokens: list[Token], starts: list[int], text: str, shown: str, references: dict[str, Any]) -> list[Block]:
-    blocks, headings, inline = [], Headings(), Parser("commonmark")
+    blocks, headings, inline = [], Headings(), _parser(blocks_only=False)
     at = last = -1
     for index, token in enumerate(tokens):
         at = starts[token.map[0]] if token.map else at
