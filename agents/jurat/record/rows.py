@@ -6,6 +6,7 @@ from pathlib import Path
 
 from jurat.artifact.dataset import DataRow, read_dataset
 from jurat.artifact.dataset_criteria import own_criteria_in, own_rubric
+from jurat.artifact.dataset_file import RowFile
 from jurat.artifact.document import clean
 from jurat.common.errors import InputError
 from jurat.common.files import blob_hash
@@ -25,17 +26,19 @@ def current_row(record: Record, base: Path) -> DataRow:
     if not path.is_file():
         raise InputError(f"{name} is gone")
     state = path.stat()
-    rows = _rows_of(path.resolve(), record.stamp.row.columns, state.st_mtime_ns, state.st_size)
-    if (row := rows.get(record.artifact.id)) is None:
+    rows, offsets = _rows_of(path.resolve(), record.stamp.row.columns, state.st_mtime_ns, state.st_size)
+    if record.artifact.id not in offsets:
         raise InputError(f"{name} no longer has the row {record.artifact.id}")
-    if row.problem:
+    if (row := rows.at(offsets[record.artifact.id])).problem:
         raise InputError(row.problem)
     return row
 
 
 @lru_cache(maxsize=2)
-def _rows_of(path: Path, columns: tuple[tuple[str, str], ...], *_version: int) -> dict[str, DataRow]:
-    return {row.name_in(path.name): row for row in read_dataset(path, dict(columns))}
+def _rows_of(path: Path, columns: tuple[tuple[str, str], ...], *_version: int) -> tuple[RowFile, dict[str, int]]:
+    """With each row's offset, by its name."""
+    rows = RowFile()
+    return rows, {row.name_in(path.name): rows.add(row) for row in read_dataset(path, dict(columns))}
 
 
 def row_changes(record: Record, base: Path) -> Iterator[str]:

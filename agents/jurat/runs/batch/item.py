@@ -2,18 +2,15 @@
 
 import hashlib
 import os
-import pickle
-import weakref
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryFile
-from threading import Lock
 
 from jurat.artifact.dataset import SUFFIXES, DataRow, place_in, read_dataset
 from jurat.artifact.dataset_cells import Data, UnevenColumns, read_cells
 from jurat.artifact.dataset_columns import ROLES, DatasetColumns, plain_name
+from jurat.artifact.dataset_file import RowFile
 from jurat.artifact.inputs import name_of
 from jurat.common.errors import InputError
 from jurat.common.tables import listed
@@ -52,7 +49,7 @@ class Item:
 
     @property
     def row(self) -> DataRow | None:
-        return self.dataset.row_at(self.offset) if self.dataset else None
+        return self.dataset.rows.at(self.offset) if self.dataset else None
 
     @property
     def where(self) -> str:
@@ -67,8 +64,7 @@ class Spool:
     def __init__(self, data: Data, columns: Mapping[str, str], notes: list[str]) -> None:
         path = Path(data) if isinstance(data, str | os.PathLike) else None
         self.folder = path.parent if path else Path()
-        self._file, self._lock = TemporaryFile(), Lock()  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
+        self.rows = RowFile()
         self.columns: dict[str, None] = {}
         """Those that come back with the results."""
         self._others: dict[str, None] = {}
@@ -80,20 +76,13 @@ class Spool:
         if self._others:
             notes.append(f"Kept for the results, and shown to no model: {listed(self._others)}")
 
-    def row_at(self, offset: int) -> DataRow:
-        with self._lock:
-            self._file.seek(offset)
-            row: DataRow = pickle.load(self._file)
-        return row
-
     def _items(self, rows: Iterator[DataRow], dataset: str) -> Iterator[Item]:
         tasks = Counter[str]()
         for number, row in enumerate(rows, 1):
             check_count(number)
             self.columns |= dict.fromkeys(row.columns)
             self._others |= dict.fromkeys(row.others)
-            offset = self._file.tell()
-            self._file.write(pickle.dumps(row))
+            offset = self.rows.add(row)
             self._content.update(repr(row).encode(errors="replace"))
             if row.paths and not row.id:
                 yield Item(name_of(self.folder / row.paths[0]), row.problem, self, offset)
