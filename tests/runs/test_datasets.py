@@ -2,6 +2,7 @@
 
 import csv
 import json
+import tracemalloc
 from pathlib import Path
 
 import pytest
@@ -226,3 +227,16 @@ def test_a_panel_above_its_table_is_told_where_to_go(run):
     Path("jurat.toml").write_text('judges = ["compat/a"]')
     with pytest.raises(jurat.InputError, match=r"`judges` belongs below a line \[panel\]"):
         run(TABLE)
+
+
+def test_checking_a_rows_record_does_not_keep_the_data_set_in_memory(run):
+    write("rows.jsonl", rows(1))
+    result = run("rows.jsonl")
+    write("rows.jsonl", [*rows(1), *({"id": f"more-{n}", "answer": f"{n} " + "word " * 4_000} for n in range(250))])
+    tracemalloc.start()
+    try:
+        assert jurat.validate(result.record_path(result.items[0])).valid
+        held, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert held < Path("rows.jsonl").stat().st_size / 2
