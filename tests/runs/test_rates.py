@@ -1,6 +1,7 @@
 """The statistics of gates and comparisons, against scipy and in simulation."""
 
 import random
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -98,3 +99,9 @@ def test_a_floor(codes, expected):
 )
 def test_a_baseline(before, after, expected):
     assert baseline_gate(lines(before), lines(after)).exit_code == expected
+
+
+@pytest.mark.parametrize(("left", "expected"), [(200, 0), (100, 0), (99, 3)])
+def test_a_run_that_lost_most_of_its_rows_shows_no_absence_of_regression(left, expected):
+    before = [replace(line, row=("rows.jsonl", number)) for number, line in enumerate(lines([0] * 200))]
+    assert baseline_gate(before, before[:left]).exit_code == expected

@@ -67,6 +67,10 @@ def baseline_gate(before: Sequence[Line], after: Sequence[Line]) -> RunGate:
         detail += f" (p = {decided.p_value:.2g})"
     for number, what in ((len(after) - len(pairs), "now"), (len(before) - len(pairs), "in the baseline")):
         detail += f". {number:,} {what} had nothing to be compared with" if number else ""
+    rows = {key_of(line) for line in before if line.row}
+    gone = rows - set(map(key_of, after))
+    if not decided.is_regression and 2 * len(gone) > len(rows):  # as when whatever wrote the rows stopped early
+        return RunGate("baseline", 3, f"{detail}. That is most of its rows: restore them, or save a new baseline")
     if decided.is_regression or not at_worst.is_regression:
         return RunGate("baseline", int(decided.is_regression), detail)
     waiting = [now.exit_code for was, now in pairs if was.passed and now.exit_code > 1]
