@@ -102,7 +102,9 @@ async def _ask_plainly(sample: Sample, job: Job, runner: Runner, bill: Bill) -> 
     """Its scores go through Jurat's own verdict rules."""
     case, rubric = job.case, job.case.rubric
     sources = [source.text for source in case.context.sources] if case.context else []
-    request = one_call(rubric, case.artifact.sources[0].text, case.input and case.input.sources[0].text, sources)
+    request = one_call(
+        rubric, case.artifact.sources[0].text, case.input.sources[0].text if case.input else None, sources
+    )
     caller = Caller(job.panel.judges[0], runner.session, bill, (), lambda call: None)
     reply: Json = await caller.ask(request, dict)
     answers: Any = {entry["id"]: Judgement(score=exact(entry["score"])) for entry in reply["scores"]}

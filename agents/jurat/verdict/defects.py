@@ -106,7 +106,8 @@ def _severity(votes: Sequence[Vote]) -> Severity | None:
 
 def _worst_first(defect: Defect) -> tuple[object, ...]:
     standing = (defect.state == "dismissed", get_args(Severity).index(defect.severity), defect.state != "confirmed")
-    return standing, not defect.places, [(place.passage, place.start) for place in defect.places], defect.id
+    where = [(place.passage, place.start) for place in defect.places]
+    return standing, not where, where, defect.criterion, defect.id
 
 
 def beside_defects(

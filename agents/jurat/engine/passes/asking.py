@@ -7,6 +7,7 @@ from typing import TypeVar, get_args
 from jurat.common.base import Json
 from jurat.engine.passes import forms
 from jurat.engine.passes.head_start import head_start
+from jurat.engine.passes.pinned import pinned_schema
 from jurat.engine.passes.prefix import prefix_of
 from jurat.engine.passes.prompts import render, system_text
 from jurat.engine.passes.scope import Scope, tokens_in
@@ -49,9 +50,7 @@ def request_for(task: PassTask, target: Target, *, rereads: bool, problem: str =
         system=system_text(roles, quick=case.quick),
         prefix=prefix_of(scope, images=target.takes_images),
         task=render(task.template, **shown, **task.values, problem=problem),
-        schema=forms.pinned_schema(task.lists, case.rubric, scope.criteria, task.votes)
-        if small
-        else forms.schema(roles, quick=case.quick),
+        schema=pinned_schema(task.lists, scope, task.votes) if small else forms.schema(roles, quick=case.quick),
         cache=scope.whole and (shared or len(scope.criteria) < len(scope.described)),
         cache_head=not case.alone,
         role=task.role,

@@ -1,6 +1,6 @@
 """Pass 1: point at the evidence for and against each criterion, and list the candidate defects. No scores."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, get_args
 
@@ -43,13 +43,12 @@ async def _ask_side_by_side(asker: Asker, tasks: Sequence[PassTask]) -> dict[str
     listing, *pointing = tasks
     scope = listing.scope
 
-    def read_defects(reply: Json) -> dict[str, Any]:
+    def read_defects(reply: Json) -> dict[str, list[Candidate]]:
         defects = forms.by_criterion(reply, "defects", scope.ids, "criterion")
         return forms.read_each(scope.criteria, lambda criterion: _candidates(scope, criterion, defects))
 
-    candidates, *parts = await all_of(
-        [asker.ask(listing, read_defects), *(ask_evidence(asker, task) for task in pointing)]
-    )
+    calls: list[Awaitable[Any]] = [asker.ask(listing, read_defects), *(ask_evidence(asker, task) for task in pointing)]
+    candidates, *parts = await all_of(calls)
     return {name: with_candidates(found, candidates[name]) for part in parts for name, found in part.items()}
 
 

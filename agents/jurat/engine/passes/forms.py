@@ -17,7 +17,7 @@ from jurat.common.files import problems
 from jurat.providers.answers import InvalidReply
 from jurat.providers.base import closed
 from jurat.providers.ledger import Role
-from jurat.rubric.model import Criterion, Rubric
+from jurat.rubric.model import Criterion
 from jurat.rubric.scale import Scale
 from jurat.verdict.findings import NA, ChallengeType, Confidence, EvidenceClass, Failure, Sufficiency, Vote
 
@@ -101,28 +101,28 @@ class ObjectionForm(_Form):
 _TEXT, _INTEGER, _NUMBER = {"type": "string"}, {"type": "integer"}, {"type": "number"}
 
 
-def _one_of(words: Sequence[str]) -> Json:
+def one_of(words: Sequence[str]) -> Json:
     return {"type": "string", "enum": list(words)}
 
 
-_CONFIDENCE = _one_of(get_args(Confidence))
-_ENTRIES: dict[str, Json] = {  # in the order in which a model writes them
+_CONFIDENCE = one_of(get_args(Confidence))
+ENTRIES: dict[str, Json] = {  # in the order in which a model writes them
     "evidence": closed(
         dict.fromkeys(("id", "for", "against"), _TEXT)
-        | {"class": _one_of(get_args(EvidenceClass)), "sufficiency": _one_of(get_args(Sufficiency))}
+        | {"class": one_of(get_args(EvidenceClass)), "sufficiency": one_of(get_args(Sufficiency))}
     ),
-    "votes": closed({"id": _INTEGER, "vote": _one_of(get_args(Vote))}),
+    "votes": closed({"id": _INTEGER, "vote": one_of(get_args(Vote))}),
     "defects": closed(
         dict.fromkeys(("criterion", "at", "words", "vs", "vs_words", "what", "fix"), _TEXT)
-        | {"severity": _one_of(get_args(Severity))}
+        | {"severity": one_of(get_args(Severity))}
     ),
     "scores": closed(
         dict.fromkeys(("id", "cite", "why"), _TEXT)
-        | {"score": {"anyOf": [_NUMBER, _one_of([NA])]}, "confidence": _CONFIDENCE, "next": _TEXT}
+        | {"score": {"anyOf": [_NUMBER, one_of([NA])]}, "confidence": _CONFIDENCE, "next": _TEXT}
     ),
     "objections": closed({"id": _INTEGER, "why": _TEXT}),
     "challenges": closed(
-        {"id": _TEXT, "type": _one_of(get_args(ChallengeType))}
+        {"id": _TEXT, "type": one_of(get_args(ChallengeType))}
         | dict.fromkeys(("cite", "missing", "why"), _TEXT)
         | {"score": _NUMBER, "confidence": _CONFIDENCE}
     ),
@@ -139,43 +139,7 @@ _LISTS: dict[Role, tuple[str, ...]] = {
 def schema(roles: tuple[Role, ...] = ("extractor", "judge", "challenger"), *, quick: bool = False) -> Json:
     """A model with several roles is sent one schema for all of them, since a change of schema empties its cache."""
     wanted = {"defects", "scores"} if quick else {name for role in roles for name in _LISTS[role]}
-    return closed({name: {"type": "array", "items": entry} for name, entry in _ENTRIES.items() if name in wanted})
-
-
-def pinned_schema(lists: Sequence[str], rubric: Rubric, criteria: Sequence[Criterion], votes: int) -> Json:
-    """For a small model that is served here, which can't keep count: the grammar spells out each entry that is due."""
-    ids, ranges = (
-        _one_of([c.id for c in criteria]),
-        {"type": "string", "pattern": r"^(S?[0-9]{1,5}(-[0-9]{1,5})?,?){0,6}$"},
-    )
-
-    def entry(name: str, **fixed: Json) -> Json:
-        fields = _ENTRIES[name]["properties"]
-        return closed(fields | {key: ranges for key in ("for", "against", "cite", "at", "vs") if key in fields} | fixed)
-
-    def score(criterion: Criterion) -> Json:
-        scale = rubric.scale_of(criterion)
-        number = _NUMBER if scale.continuous else {"enum": [plain(level) for level in scale.levels]}
-        return {"anyOf": [number, _one_of([NA])]} if rubric.offers_na(criterion) else number
-
-    def exactly(entries: list[Json]) -> Json:
-        return {"type": "array", "prefixItems": entries} if entries else {"const": []}
-
-    def some(item: Json) -> Json:
-        return {"type": "array", "items": item, "maxItems": len(criteria) + 2}
-
-    pinned = {
-        "evidence": exactly([entry("evidence", id={"const": c.id}) for c in criteria]),
-        "votes": exactly([entry("votes", id={"const": number}) for number in range(1, votes + 1)]),
-        "defects": some(entry("defects", criterion=ids)),
-        "scores": exactly([entry("scores", id={"const": c.id}, score=score(c)) for c in criteria]),
-        "objections": some(entry("objections")),
-        "challenges": some(entry("challenges", id=ids)),
-        "agree": some(ids),
-    }
-    if "agree" in lists:  # a criterion may then do without an entry
-        pinned["evidence"] = some(entry("evidence", id=ids))
-    return closed({name: shape for name, shape in pinned.items() if name in lists})
+    return closed({name: {"type": "array", "items": entry} for name, entry in ENTRIES.items() if name in wanted})
 
 
 def listed(reply: Json, name: str, *, required: bool = True) -> list[Any]:
