@@ -165,3 +165,10 @@ def test_real_agent_runs_keep_every_turn(shared):
         artifact = read(messages)
         kinds = {(turn, "own" if m["role"] == "assistant" else "background") for turn, m in enumerate(messages, 1)}
         assert {(p.turn, p.kind) for p in artifact.passages} == kinds
+
+
+def test_a_picture_that_is_only_an_address_counts_as_unseen():
+    picture = {"type": "image_url", "image_url": {"url": "https://example.com/chart.png"}}
+    turns = [{"role": "user", "content": [picture]}, {"role": "assistant", "content": "Sales doubled."}]
+    (unread,) = read_artifact([Inline(json.dumps(turns), "talk.json")]).unread
+    assert unread.unseen_image and not unread.text

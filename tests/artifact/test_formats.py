@@ -1,6 +1,7 @@
 """The structure and metadata of each text format."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -146,3 +147,11 @@ def test_every_declared_author_is_found(name: str, text: str) -> None:
 def test_an_author_that_cannot_be_read_stops_the_review(name: str, text: str) -> None:
     with pytest.raises(InputError, match=f"{name}: .*author_model"):
         source(text, name)
+
+
+def test_an_included_file_is_unread_text_unless_it_is_named_too(project):
+    Path("plan.rst").write_text("We move.\n\n.. include:: risks.rst\n.. include:: <isonum.txt>\n")
+    Path("risks.rst").write_text("It may lose orders.")
+    (unread,) = read_artifact(["plan.rst"]).unread
+    assert unread.text and "risks.rst" in unread.what
+    assert read_artifact(["plan.rst", "risks.rst"]).unread == ()

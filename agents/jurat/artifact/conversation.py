@@ -146,8 +146,10 @@ class _Script:
         for attachment in said.attachments:
             if attachment.image:
                 self._document.pictures.append(Picture(start, f"in turn {turn}", attachment.image))
+            elif attachment.kind == "image":
+                self._document.unseen.append(f"the image in turn {turn}")
             else:
-                self._document.unread.append((f"the {attachment.kind} in turn {turn}", attachment.kind != "image"))
+                self._document.unread.append((f"the {attachment.kind} in turn {turn}", True))
 
     def _label(self, said: Utterance, turn: int | None) -> tuple[str, list[str]]:
         details = [f"turn {turn}"] if turn else []

@@ -52,6 +52,8 @@ class Document:
     """What was not read, and whether it may hold text."""
     unseen: list[str] = field(default_factory=list)
     """Sizeable pictures that a reader sees and no model can be shown."""
+    includes: list[str] = field(default_factory=list)
+    """Files whose text a reader sees as part of this one, by their paths from its folder."""
     attachments: dict[str, str] = field(default_factory=dict)
     """The name and git blob hash of each other file that its reader used, such as a style sheet."""
     tables: list[tuple[int, int]] = field(default_factory=list)

@@ -14,6 +14,7 @@ _TITLE = re.compile(
 )
 _ITEM = re.compile(r"^[ \t]*(?:[-*+\u2022]|\d{1,3}[.)]|#\.)[ \t]", re.M)
 _IMAGE = re.compile(r"^[ \t]*(?:[-*] +)*\.\. +(?:\|[^|\n]+\| +)?(?:image|figure)::\s+(\S.*)", re.M)
+_INCLUDE = re.compile(r"^[ \t]*\.\. +(?:literal)?include::[ \t]+(\S.*)", re.M)
 _COMMENT = re.compile(r"^\.\.(?: +(?![_\[| ]|[\w:.+-]+ ?::).*|(?=\n[ \t]+\S))(?:\n++[ \t]+.*)*", re.M)
 _ALT_TEXT = re.compile(r"^( ++):alt:.*(?:\n\1 ++\S.*)*", re.M)
 _HEADER = re.compile(r"^:?([A-Za-z][\w-]*(?: [\w-]+){0,2}):(?!//|:)[ \t]*(.*(?:\n[ \t]+\S.*)*)\n?", re.M)
@@ -42,6 +43,7 @@ def read(text: str, name: str) -> Document:
         document.blocks += (Block(item.start(), headings.path) for item in _ITEM.finditer(text, start, end))
     links = ((found.start(1), found[1].strip()) for found in _IMAGE.finditer(text, body))
     document.pictures = [*(Picture(at, link, link) for at, link in links if not link.endswith(",…")), *embedded]
+    document.includes = [found[1].strip() for found in _INCLUDE.finditer(text, body)]
     unseen = (_COMMENT, _ALT_TEXT) if name.lower().endswith((".rst", ".rest")) else ()
     return hide(document, [found.span() for pattern in unseen for found in pattern.finditer(text, body)])
 

@@ -3,7 +3,7 @@
 import os
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from jurat.artifact import formats, metadata, safety_marks
@@ -38,7 +38,7 @@ def read_artifact(inputs: Sequence[str | os.PathLike[str] | Inline]) -> Artifact
     for image in images:
         if image.name not in reading.gallery.attachments:
             reading.add(image, is_image=True)
-    unread = tuple(dict.fromkeys(reading.unread))
+    unread = tuple(dict.fromkeys([*reading.unread, *reading.includes_left_out()]))
     return Artifact(tuple(reading.sources), tuple(reading.passages), unread, reading.gallery.attachments)
 
 
@@ -71,6 +71,7 @@ class _Reading:
         self.unread: list[Unread] = []
         self.gallery = gallery
         self._characters = 0
+        self._includes: list[tuple[str, str]] = []
 
     def add(self, item: File | Inline, *, is_image: bool = False) -> None:
         name = clean(item.name)
@@ -89,6 +90,7 @@ class _Reading:
         self.unread += (Unread(file=name, what=clean(what), text=False, unseen_image=True) for what in document.unseen)
         self.unread += (Unread(file=name, what=clean(what), text=is_text) for what, is_text in document.unread)
         self.gallery.attachments |= document.attachments
+        self._includes += ((name, link) for link in document.includes if isinstance(item, File))
         first_heading = next((block.heading for block in document.blocks if block.is_heading), "")
         described = metadata.describe([*document.fields, ("title", first_heading)])
         authors = safety_marks.authors(document.fields, name)
@@ -126,6 +128,14 @@ class _Reading:
                     images=tuple(placed[index]),
                 )
             )
+
+    def includes_left_out(self) -> Iterator[Unread]:
+        """An include is never followed, since it could name any file. So the user has to name it too."""
+        read = {os.path.realpath(source.name) for source in self.sources} if self._includes else set()
+        for name, link in self._includes:
+            path = Path(link.lstrip("/")) if link.startswith("/") else Path(name).parent / link
+            if os.path.isfile(path) and os.path.realpath(path) not in read:  # noqa: PTH113 (Path's can raise)
+                yield Unread(file=name, what=f"the included file {label(link)}. Name it too", text=True)
 
     def _images(self, document: Document, item: File | Inline) -> list[tuple[int, Image]]:
         """The document's images, each with its place in the text. The words of an SVG are added to the text."""
