@@ -35,7 +35,7 @@ def write_inputs(folder: Path, times: int) -> None:
     (folder / "doc.docx").write_bytes(_word(paragraphs))
     _write_rows(folder, times)
     (folder / "chat.json").write_text(json.dumps(_conversation(paragraphs)), encoding="utf-8")
-    _write_change(folder / "checkout", paragraphs)
+    _write_change(folder / "checkout", paragraphs[: 30 * times])
 
 
 def _write_rows(folder: Path, times: int) -> None:
