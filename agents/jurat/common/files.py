@@ -73,12 +73,16 @@ def make_folder(folder: Path) -> None:
             file.write("*\n")
 
 
-def write_whole(path: Path, data: bytes) -> None:
+def write_whole(path: Path, data: bytes | Iterable[bytes]) -> None:
     """Replace the file in one step, so that a crash or a full disk never leaves half of it."""
     draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
         make_folder(path.parent)
-        draft.write_bytes(data)
+        if isinstance(data, bytes):
+            draft.write_bytes(data)
+        else:
+            with draft.open("wb") as file:
+                file.writelines(data)
         draft.replace(path)
     except OSError as error:
         raise InputError(f"{path} could not be written: {error.strerror}") from None

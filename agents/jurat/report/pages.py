@@ -4,9 +4,10 @@ import base64
 import hashlib
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
+from itertools import chain
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
@@ -85,7 +86,12 @@ def environment(*packages: str) -> Environment:
 
 
 def render(template: str, *packages: str, **context: object) -> str:
-    return environment(*packages).get_template(template).render(context) + "\n"
+    return "".join(pieces(template, *packages, **context))
+
+
+def pieces(template: str, *packages: str, **context: object) -> Iterator[str]:
+    """A large page can be written without ever being whole in memory."""
+    return chain(environment(*packages).get_template(template).generate(context), ["\n"])
 
 
 def macro(template: str, name: str, *packages: str) -> Callable[..., Markup]:

@@ -41,7 +41,7 @@ class _Evidence:
     rubric: str = ""
 
 
-def run_page(batch: "Batch", drawn: RowViews | None = None) -> str:
+def run_page(batch: "Batch", drawn: RowViews | None = None) -> Iterator[str]:
     lines = batch.worst_first
     evidence = _evidence(batch, lines, drawn or RowViews())
     row = pages.macro("run_rows.html.j2", "row", __package__)
@@ -50,7 +50,7 @@ def run_page(batch: "Batch", drawn: RowViews | None = None) -> str:
         (row(line, number, named(line.why, evidence.names)), _searched(line, next(texts, "")), _facets(line, batch.by))
         for number, line in enumerate(lines[:MAX_LISTED])
     ]
-    return pages.render(
+    return pages.pieces(
         "portfolio.html.j2",
         __package__,
         batch=batch,

@@ -1,6 +1,5 @@
 """The portfolio: a line for each artifact of a batch, saved as JSON and as a page."""
 
-import io
 import os
 from collections import Counter
 from collections.abc import Iterator
@@ -149,15 +148,12 @@ class Batch(Model):
         }
 
     def html(self) -> str:
-        return run_page(self)
+        return "".join(run_page(self))
 
     def save(self, path: Path, drawn: RowViews | None = None) -> Self:
         placed = self.model_copy(update={"saved": path, "folder": path.parent.as_posix()})
-        text = io.BytesIO()
-        text.writelines(part.encode() for part in placed.json_parts())
-        write_whole(path, text.getvalue())
-        text.close()
-        write_whole(path.with_suffix(".html"), run_page(placed, drawn).encode())
+        write_whole(path, map(str.encode, placed.json_parts()))
+        write_whole(path.with_suffix(".html"), map(str.encode, run_page(placed, drawn)))
         return placed
 
     __repr__ = __str__ = brief
