@@ -223,7 +223,8 @@ def load_toml(text):
 
 def load_manifest(text):
     write("example.jsonl", text)
-    assert jurat.batch("example.jsonl", judges=JUDGES[:1]).outcomes.keys() <= {"pass", "conditional", "fail"}
+    batch = jurat.batch("example.jsonl", rubric="adr", judges=JUDGES[:1])  # a page's `jurat init` leaves no rubric
+    assert batch.outcomes.keys() <= {"pass", "conditional", "fail"}
 
 
 def load_checklist(text):
