@@ -166,3 +166,14 @@ def test_debug_shows_requests_and_replies_but_no_key(models, cli, panel, monkeyp
     assert "very-secret" not in result.output
     assert "Traceback" in cli("review", "absent.md", *panel, "--debug").stderr
     assert "[debug]" not in cli(*arguments).stderr
+
+
+def test_a_count_that_proved_to_be_no_cut_is_not_tested_again_for_a_request_of_that_size(models, options):
+    def counting(asked):
+        return Raw(json.dumps(sound(asked)), prompt_tokens=2048 + 48 * (" . . ." in asked.text))
+
+    Path("jurat.toml").write_text("[endpoints.compat]\nconcurrency = 1")
+    rows = [{"id": number, "output": f"Plan {number} is to move the orders."} for number in range(10, 70)]
+    models.script = counting
+    assert jurat.batch(rows, **options | {"judges": ["compat/a"]}, quick=True).outcomes == {"pass": 60}
+    assert 1 <= sum(" . . ." in asked.text for asked in models.requests) < 20

@@ -21,6 +21,8 @@ class Adapter(ABC):
         """Its settings change as the server's limits are learnt."""
         self.recalled = False
         """Whether it has been given what earlier runs learnt."""
+        self.read_whole: list[tuple[int, int]] = []
+        """The tokens and bytes of each request whose count looked like a cut, and proved to be none."""
 
     def output_limit(self, request: Request) -> int | None:
         return prices.output_limit(self.target, request)

@@ -101,13 +101,19 @@ class Attempts:
     async def _proves_cut(self, request: Request, read: int) -> bool:
         if self.queue or not cut_prompts.looks_cut(self.adapter.target, request, read):
             return False
+        size = read, len(request.text.encode())
+        if cut_prompts.is_like_one_of(size, self.adapter.read_whole):
+            return False
         try:
             retested = await self._send(cut_prompts.lengthened(request), show_schema=True)
         except ProviderError as error:
             if error.kind == "too_long":  # a server that refuses a long prompt cuts none
                 return False
             raise
-        return cut_prompts.failed_the_test(read, retested)
+        if cut_prompts.failed_the_test(read, retested):
+            return True
+        self.adapter.read_whole.append(size)
+        return False
 
     async def _send(self, request: Request, *, show_schema: bool) -> Reply:
         adapter = self.adapter

@@ -37,6 +37,13 @@ def looks_cut(target: Target, request: Request, read: int) -> bool:
     return read > 500 and (at_a_power_of_two or (too_few and read > 1_000))
 
 
+def is_like_one_of(size: tuple[int, int], read_whole: list[tuple[int, int]]) -> bool:
+    """In tokens and in bytes, since a server that cuts to half its context gives the same count for a longer one."""
+    return any(
+        abs(size[0] - tokens) <= 2 * SLACK and abs(size[1] - length) <= length / 100 for tokens, length in read_whole
+    )
+
+
 def lengthened(request: Request) -> Request:
     """Only its count is wanted, so the reply may be as short as the APIs allow."""
     return replace(request, task=request.task + _MORE_TEXT, max_output=16)
