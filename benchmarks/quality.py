@@ -72,7 +72,7 @@ def figures(shared: Path, folder: Path, split: str) -> Iterator[tuple[str, dict[
             for name, results in saved.items()
             if all(f"{sample.set} {sample.id}" in results for sample in cases)
         }
-        baselines = [results for name, results in whole.items() if JUDGES[name].plain]
+        baselines = [results for name, results in whole.items() if JUDGES[name].plain and not JUDGES[name].brief]
         if sets[0] in ROW_SETS:
             table = {n: verdict_figures(cases, r, baselines) | place_figures(cases, r) for n, r in whole.items()}
         else:

@@ -8,6 +8,7 @@ from one_call import one_call
 from prompt_cache import PRICES, PromptCache
 from quality_cases import Sample
 
+from jurat import Rubric
 from jurat.common.base import Json, exact
 from jurat.engine.job import Job, JobBuilder
 from jurat.engine.runner import Runner
@@ -27,11 +28,14 @@ class Setting:
     precedents: str | None = None
     """`same` input, or thirty verdicts on `other` inputs."""
     plain: bool = False
+    brief: bool = False
+    """It gets each criterion's question and levels, and none of the guidance."""
 
 
 JUDGES = {
     "plain": Setting("a", plain=True),
     "plain-again": Setting("a", plain=True),
+    "plain-brief": Setting("a", plain=True, brief=True),
     "panel": Setting(),
     "panel-same": Setting(precedents="same"),
     "panel-other": Setting(precedents="other"),
@@ -80,7 +84,7 @@ async def judge(
     given: Any = {"rubric": sample.rubric, "author": "human"} | sample.options | seats | options
     job = builder.build(sample.artifact, given)
     if setting.plain:
-        outcome, defects = await _ask_plainly(sample, job, runner, bill)
+        outcome, defects = await _ask_plainly(job, runner, bill, brief=setting.brief)
     else:
         record = await runner.run(replace(job, case=replace(job.case, afresh=True)), cache=bill)
         outcome, defects = record.outcome, [_brief(defect) for defect in record.defects]
@@ -98,9 +102,16 @@ def _brief(defect: Defect) -> Json:
     return {"id": defect.id, "criterion": defect.criterion, "state": defect.state, "severity": defect.severity} | places
 
 
-async def _ask_plainly(sample: Sample, job: Job, runner: Runner, bill: Bill) -> tuple[str, list[Json]]:
+def _without_guidance(rubric: Rubric) -> Rubric:
+    data = rubric.model_dump(mode="json", exclude_defaults=True)
+    for criterion in (criterion for dimension in data["dimensions"] for criterion in dimension["criteria"]):
+        criterion.pop("guidance", None)
+    return Rubric.model_validate(data)
+
+
+async def _ask_plainly(job: Job, runner: Runner, bill: Bill, *, brief: bool) -> tuple[str, list[Json]]:
     """Its scores go through Jurat's own verdict rules."""
-    case, rubric = job.case, job.case.rubric
+    case, rubric = job.case, _without_guidance(job.case.rubric) if brief else job.case.rubric
     sources = [source.text for source in case.context.sources] if case.context else []
     request = one_call(
         rubric, case.artifact.sources[0].text, case.input.sources[0].text if case.input else None, sources
