@@ -22,6 +22,8 @@ T = TypeVar("T")
 
 SHORT_TOKENS = 1_000
 """An artifact under this is always asked about in one piece, and afresh after any edit: there is little to save."""
+LONG_TOKENS = 11_000
+"""From here models are told to be briefer, since they find so much more to say."""
 CRITERIA_PER_CALL, MOST_CALLS = 3, 4
 """How a review that someone is waiting for divides its criteria."""
 
@@ -46,6 +48,7 @@ def request_for(task: PassTask, target: Target, *, rereads: bool, problem: str =
     shared = rereads and not case.quick and not small
     roles: tuple[Role, ...] = get_args(Role) if shared else (task.role,)
     shown = {"case": case, "criteria": scope.criteria, "whole": scope.whole, "all_sources": scope.all_sources}
+    shown["long"] = tokens_in(case.artifact.passages) >= LONG_TOKENS
     return Request(
         system=system_text(roles, quick=case.quick),
         prefix=prefix_of(scope, images=target.takes_images),
