@@ -14,7 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from prompt_cache import PromptCache
-from quality_cases import DATA, ROW_SETS, SETS, SPLITS, Sample, samples, write_precedents
+from quality_cases import COLUMNS, DATA, ROW_SETS, SETS, SPLITS, Sample, samples, write_precedents
 from quality_figures import Results, document_figures, place_figures, verdict_figures
 from quality_judges import JUDGES, judge
 
@@ -22,6 +22,7 @@ from jurat.common.base import Json
 from jurat.common.errors import CallError
 from jurat.engine.job import JobBuilder
 from jurat.engine.runner import Runner
+from jurat.record.labelled.rows import RowsOf
 
 # The only settings that differ from the defaults: many calls may wait at once, and for half an hour.
 SETTINGS = "[endpoints.compat]\ntimeout = 1830\nconcurrency = 64\n"
@@ -32,7 +33,8 @@ async def run(name: str, set_name: str, split: str, shared: Path, base_url: str)
     """The results of the cases that every model answered."""
     options: Json = {"base_url": base_url}
     if kind := JUDGES[name].precedents:
-        options["precedents"] = [write_precedents(shared / "data" / set_name, split, kind, Path(set_name))]
+        sheet = write_precedents(shared / "data" / set_name, split, kind, Path(set_name))
+        options["precedents"] = [sheet, RowsOf(columns=tuple(COLUMNS.get(set_name, {}).items()))]
     builder, prompts = JobBuilder(), PromptCache()
     async with Runner(cache=False) as runner:
 

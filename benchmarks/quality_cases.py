@@ -20,6 +20,7 @@ from jurat.artifact.dataset import read_dataset
 DATA = Path(__file__).resolve().parent / "quality"
 SPLITS = ("tuning", "held-out")
 ROW_SETS = {"faithbench": "faithfulness", "ragtruth": "faithfulness", "airline": "agent-run"}
+COLUMNS = {"airline": {"input": "goal"}}
 SETS = (*ROW_SETS, "planted", "unedited")
 ROWS = {"faithbench": 60, "ragtruth": 60, "airline": 40}
 """In each split, each on an input of its own, so that no request shows the label of another row that is judged."""
@@ -111,7 +112,7 @@ def _rows(folder: Path, split: str) -> Iterator[Sample]:
         with (folder / "spans.csv").open(encoding="utf-8", newline="") as file:
             for span in csv.DictReader(file):
                 marks[span["id"]].append((int(span["start"]), int(span["end"])))
-    for row in read_dataset(folder / "items.jsonl", {"input": "goal"} if folder.name == "airline" else None):
+    for row in read_dataset(folder / "items.jsonl", COLUMNS.get(folder.name)):
         if (name := str(row.id)) in wanted:
             options = {"input": row.input, "context": row.context}
             passes = labels[name]["verdict"] == "pass"

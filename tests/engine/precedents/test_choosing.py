@@ -1,9 +1,12 @@
 """Which of people's verdicts an artifact is shown."""
 
+import json
 import random
 
 import pytest
 
+from jurat.artifact.model import Inline
+from jurat.artifact.read import read_artifact
 from jurat.common.errors import InputError
 from jurat.engine.precedents.casebook import Casebook
 from jurat.engine.precedents.excerpts import size_of
@@ -67,3 +70,21 @@ def test_the_sources_of_another_input_are_cut_to_what_bears_on_the_marks():
 def test_a_word_that_is_no_verdict_is_named():
     with pytest.raises(InputError, match="line 1: 'perhaps' is not a verdict"):
         shown([said("a", "Text.", "perhaps")], Work("Other."))
+
+
+def test_enough_on_the_same_input_are_shown_alone():
+    same = [said(f"s{n}", f"Answer {n}.", input="Why?") for n in range(2)]
+    assert [p.id for p in shown([*same, *crowd(9)], Work("Because.", "Why?"))] in (["s0", "s1"], ["s1", "s0"])
+
+
+def test_a_long_conversation_is_shown_by_what_the_assistant_did_and_only_on_its_own_input():
+    turns = [
+        {"role": "system", "content": FILLER * 40},
+        {"role": "user", "content": "Cancel it."},
+        {"role": "assistant", "content": "I have refunded you."},
+    ]
+    text = read_artifact([Inline(json.dumps(turns), "conversation.json")]).sources[0].text
+    entries = [said("run", text, "fail", input="Cancel an order.")]
+    (precedent,) = shown(entries, Work("Done.", "Cancel an order."))
+    assert precedent.text == "Assistant (turn 3): I have refunded you."
+    assert shown(entries, Work("Done.", "Book a seat.")) == []

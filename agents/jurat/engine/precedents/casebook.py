@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, zip_longest
 
-from jurat.engine.precedents.excerpts import on_another_input, on_the_same_input, size_of
+from jurat.engine.precedents.excerpts import on_another_input, on_the_same_input, size_of, tells_elsewhere
 from jurat.engine.precedents.meaning import meaning_of
 from jurat.engine.precedents.similarity import WordIndex
 from jurat.record.labelled.model import Labelled, Work, fingerprint
@@ -56,7 +56,7 @@ class Casebook:
         """First those on the same input, then the most similar, passes and fails in turn. Never the text's own."""
         own = self._by_text.get(work.text_key, set())
         same = self._on_the_input_of(work) - own
-        taken = own | same
+        taken = own | same | self._only_for_their_input
         if self._share_at_which_all_fit:
             first: Iterable[int] = sorted(same)
             others: Iterable[int] = (index for index in range(len(self._entries)) if index not in taken)
@@ -111,6 +111,10 @@ class Casebook:
                 made = on_another_input(entry, verdict, self._share_at_which_all_fit or 1)
             self._cut[index, same_input] = made, size_of(made)
         return self._cut[index, same_input]
+
+    @cached_property
+    def _only_for_their_input(self) -> set[int]:
+        return {index for index, entry in enumerate(self._entries) if not tells_elsewhere(entry)}
 
     @cached_property
     def _kinds(self) -> set[bool]:

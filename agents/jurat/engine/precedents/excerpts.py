@@ -11,12 +11,19 @@ OTHER_TEXT, OTHER_INPUT, OTHER_SOURCES, OTHER_COMMENT = 200, 40, 90, 100
 _FRAME = 20
 """The tags and headings around a precedent."""
 _SENTENCE = re.compile(r"\S.{0,240}?(?:[.!?](?=\s)|[。\uff01\uff1f]|$|(?<=.{160})[,;](?=\s))|\S.{0,239}", re.MULTILINE)
+_TURN = re.compile(r"\n\n(?=(?:System|User|Assistant|Tool)[^\n:]*\(turn \d)")
+"""Where a passage of a conversation begins, as its reader writes it."""
 _GAP = " […] "
 
 
 def size_of(precedent: Precedent) -> int:
     parts = (precedent.text, precedent.comment, precedent.input, precedent.sources, *precedent.marks)
     return _FRAME + sum(map(count_tokens, parts))
+
+
+def tells_elsewhere(entry: Labelled) -> bool:
+    """A bare verdict on a text of which only a scrap can be shown tells a judge of another input nothing."""
+    return bool(_point(entry) or entry.excerpt) or count_tokens(entry.work.text) <= 5 * OTHER_TEXT
 
 
 def on_the_same_input(entry: Labelled, verdict: str, budget: int) -> Precedent:
@@ -44,12 +51,21 @@ def _precedent(entry: Labelled, verdict: str, *, text: int, comment: int) -> Pre
             room -= count_tokens(mark)
     return Precedent(
         id=entry.id,
-        text=cut(entry.excerpt or entry.work.text, _point(entry), text),
+        text=cut(entry.excerpt or _what_was_done(entry.work.text, text), _point(entry), text),
         verdict=verdict,
         criterion=entry.criterion,
         comment=_start_of(entry.comment, comment),
         marks=tuple(marks),
     )
+
+
+def _what_was_done(text: str, limit: int) -> str:
+    """Of a conversation that is too long, the assistant's part. Its instructions are the same in every run."""
+    turns = _TURN.split(text) if count_tokens(text) > limit else []
+    own = [turn for turn in turns[1:] if turn.startswith("Assistant")]
+    if count_tokens("".join(own)) > limit:
+        own = [turn for turn in own[:-1] if turn.startswith("Assistant calls")] + own[-1:]
+    return "\n\n".join(own) or text
 
 
 def _point(entry: Labelled) -> str:
