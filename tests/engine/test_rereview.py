@@ -196,8 +196,8 @@ def test_a_judges_own_citation_is_watched_too(models, revise):
 def test_a_changed_image_is_changed_evidence(models, revise):
     Path("jurat.toml").write_text('[models."compat/a"]\nimages = true\n[models."compat/b"]\nimages = true')
     for noise in (40, 80):
-        Image.effect_noise((300, 200), noise).save("flow.png")
-        revise(changed((25, "The rollback is drawn here, with its owner: ![The flow](flow.png)")))
+        Image.effect_noise((300, 200), noise).save("rollback.png")
+        revise(changed((25, "The rollback is drawn here, with its owner: ![The flow](rollback.png)")))
     assert rejudged(models) == {"rollback"}
 
 

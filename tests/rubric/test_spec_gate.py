@@ -18,6 +18,7 @@ from jurat.rubric.load import load_rubric
 from jurat.verdict.decide import decide
 from jurat.verdict.findings import Findings, Seat
 from jurat.verdict.rows import asked
+from tests.support.replies import Asked
 from tests.support.samples import REPO
 
 FOLDER = REPO / "fixtures" / "spec-gate"
@@ -117,12 +118,9 @@ def test_from_a_flagged_row_to_a_lock(gate, cli, models, httpx2_mock):
     def answer(request):
         text = json.loads(request.content)["messages"][-1]["content"]
         rows = dict(re.findall(r'^(\S+) \(.*?\): \{"ID": ?"(.*?)"', text, re.MULTILINE))
-        keys = {name: json.loads(keys) for name, keys in re.findall(r"^(\w+): .*\nRows: (.*)", text, re.MULTILINE)}
-        reply = {
-            q.id: {k: "yes" if (flagged.get(q.id) == rows[k]) == (q.flag_on == "yes") else "no" for k in keys[q.id]}
-            for q in gate.row_questions
-        }
-        choice = {"finish_reason": "stop", "message": {"content": json.dumps({"rows": reply})}}
+        flag_on = {question.id: question.flag_on == "yes" for question in gate.row_questions}
+        reply = Asked("a", text, {}).rows(lambda q, k: "yes" if (flagged.get(q) == rows[k]) == flag_on[q] else "no")
+        choice = {"finish_reason": "stop", "message": {"content": json.dumps(reply)}}
         return httpx.Response(200, json={"model": "a", "choices": [choice]})
 
     def review(text):

@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from collections import Counter, defaultdict
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -259,7 +260,8 @@ def test_a_stopped_batch_repeats_only_the_calls_in_flight(run, models, panel, st
 
     models.script = until_stopped
     command = [sys.executable, "-m", "jurat", "batch", "docs", *panel, "--concurrency", "2"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job inherits that it is ignored
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c) as process:
         assert reached.wait(60)
         process.send_signal(stop)
         assert "Traceback" not in process.communicate()[1]
