@@ -17,6 +17,7 @@ from jurat.common.loops import run_to_end
 from jurat.engine.job import Job, JobBuilder
 from jurat.engine.options import Options, PanelOptions
 from jurat.engine.plan import make_plan
+from jurat.engine.record_reach import check_change, check_reach
 from jurat.engine.rerun import current_job
 from jurat.engine.review import review_and_save
 from jurat.engine.runner import Runner
@@ -63,17 +64,22 @@ def rescore(
     rubric: str | Sequence[str] | None = None,
     everything: bool = False,
     dry_run: bool = False,
+    allow: str | Path | Sequence[str | Path] = (),
     progress: Callable[[Rescored], None] | None = None,
     **overrides: Unpack[RescoreOptions],
 ) -> list[Rescored]:
-    """Bring records, given as files or folders, up to date. One that can't be reviewed does not stop the others."""
+    """Bring records, given as files or folders, up to date. One that can't be reviewed does not stop the others.
+
+    A record reaches only what naming the working folder would, and the files and folders in `allow`.
+    """
     if not several(records) and not REVIEWS.is_dir():
         raise InputError(f"{REVIEWS}: no record is there. Review something first, or name the records' folder.")
     found = _newest(collect(several(records) or [REVIEWS], rubric))
     builder, results = JobBuilder(), dict[Path, Rescored]()
 
     async def one(runner: Runner, kept: Kept) -> None:
-        results[kept.path] = await _rescore(runner, builder, kept, overrides, everything=everything, dry_run=dry_run)
+        job = partial(_job, kept, overrides, builder, several(allow))
+        results[kept.path] = await _rescore(runner, kept, job, everything=everything, dry_run=dry_run)
         if progress:
             progress(results[kept.path])
 
@@ -114,7 +120,7 @@ def _result(record: Record, path: Path) -> Rescored:
 
 
 async def _rescore(
-    runner: Runner, builder: JobBuilder, kept: Kept, overrides: RescoreOptions, *, everything: bool, dry_run: bool
+    runner: Runner, kept: Kept, make_job: Callable[[], Job], *, everything: bool, dry_run: bool
 ) -> Rescored:
     result = _result(kept.record, kept.path)
     try:
@@ -122,7 +128,7 @@ async def _rescore(
         if not reasons:
             return result
         result = replace(result, reasons=reasons)
-        job = await asyncio.to_thread(_job, kept, overrides, builder)
+        job = await asyncio.to_thread(make_job)
         if dry_run:
             plan = make_plan(job)
             models = tuple(dict.fromkeys([plan.extractor, *plan.judges, plan.challenger]))
@@ -149,9 +155,13 @@ def _reasons(kept: Kept) -> Iterator[str]:
         yield "a model failed during the review"
 
 
-def _job(kept: Kept, overrides: RescoreOptions, builder: JobBuilder) -> Job:
+def _job(kept: Kept, overrides: RescoreOptions, builder: JobBuilder, allowed: Sequence[str | Path]) -> Job:
     if kept.inline:
         raise InputError("its text was given in memory, so review it again the way that it was first reviewed")
     if kept.base.resolve() != Path.cwd().resolve():
         raise InputError(f"its paths start from {kept.base}, so run this there")
-    return current_job(kept.record, cast(Options, overrides), builder)
+    check_reach(kept.record.stamp, builder.config, allowed)
+    job = current_job(kept.record, cast(Options, overrides), builder)
+    if job.given.diff:
+        check_change([file.name for file in job.files if file.in_change], allowed)
+    return job

@@ -3,6 +3,7 @@ import random
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from jurat.artifact.checks import run_checks
 from jurat.artifact.model import Inline
@@ -172,3 +173,15 @@ def test_every_line_is_shown_once_at_its_place():
             assert 1 <= first <= last <= len(new)
             if text[0] == "+":
                 assert [line[1:].rstrip() for line in text.split("\n")] == [x.rstrip() for x in new[first - 1 : last]]
+
+
+@pytest.mark.parametrize("diff", ["main", "main...work", "fix.patch"])
+def test_a_large_picture_needs_a_person(checkout, diff):
+    Image.new("RGB", (400, 300)).save("flow.png")
+    Image.new("RGB", (32, 32)).save("icon.png")
+    drawing = '<svg width="900" height="900"><path d="M0 0"/></svg>\n'
+    commit({"in-lfs.jpg": "oid sha256:00\nsize 90000\n", "plan.svg": drawing, "a.woff": b"\0"})
+    if diff == "fix.patch":
+        write({diff: git("diff", "main")})
+    unseen = {unread.file for unread in read(diff).unread if unread.unseen_image}
+    assert unseen == {"flow.png", "in-lfs.jpg", "plan.svg", *["icon.png"] * (diff == "fix.patch")}

@@ -142,3 +142,7 @@ def test_a_damaged_image_file_is_refused_only_if_it_was_named() -> None:
     assert [item.file for item in read_artifact(["docs"]).unread] == ["docs/cut.png"]
     with pytest.raises(InputError, match=r"cut\.png: .*damaged"):
         read_artifact(["docs/a.md", "docs/cut.png"])
+
+
+def test_a_missing_image_may_have_mattered() -> None:
+    assert [unread.unseen_image for unread in read("![a](gone.png)").unread] == [True]

@@ -278,7 +278,7 @@ def test_the_words_of_an_svg_are_read(link):
         ("https://example.com/flow.png", 4),
         ("logo.png", 0),
         ("https://img.shields.io/x.svg", 0),
-        ("missing.png", 0),
+        ("missing.png", 4),
     ],
 )
 def test_a_pass_with_a_sizeable_image_that_no_judge_saw_needs_a_person(review, link, exit_code):

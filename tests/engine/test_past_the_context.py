@@ -37,3 +37,10 @@ def test_its_leads_are_found_once_and_what_cannot_fit_is_never_rendered(long_doc
     assert record.outcome == "unverified" and "its evidence alone is past the model's context" in record.reasons[0]
     assert len(searches) == 1
     assert max(rendered) < PARAGRAPHS and sum(rendered) <= 2 * PARAGRAPHS
+
+
+def test_a_context_with_no_room_for_the_rubric_is_given_up_early(long_document, review, models):
+    Path("jurat.toml").write_text('[models."compat/a"]\ncontext = 4096\n')
+    record = review(judges=["compat/a"], rubric="adr")
+    assert record.outcome == "unverified" and "a larger context" in record.reasons[0]
+    assert len(models.requests) < 10

@@ -39,3 +39,7 @@ CANNOT_BE = {
 def test_who_could_be_the_judge(names, expected):
     pairs = [(judge, author) for judge, authors in names.items() for author in authors]
     assert [(judge, author) for judge, author in pairs if is_author(judge, (author,)) != expected] == []
+
+
+def test_bard_is_gemini():
+    assert is_author("gemini/gemini-3-pro", ("Google Bard",)) and not is_author("openai/gpt-6", ("Bard",))

@@ -42,7 +42,8 @@ def test_a_published_checklist_loads_as_it_is(shared):
         "| Item | Description | Done when | Result |\n|-|-|-|-|\n| **A1** | Is dated | A date is given | Fail |",
         "| Kürzel | Prüfung | Pass if |\n|-|-|-|\n| A1 | Is dated | A date is given |\n| | | |",
         "".join(f"> {line}\n" for line in TABLE.splitlines()),
-        TABLE + "| ID | Behavior | Pass if |\n\n```\n| B | an example |\n```\n\n1. Run it.\n\n<!-- - [ ] Old -->",
+        TABLE
+        + "| ID | Behavior | Pass if |\n\n```\n| B | an example |\n```\n\nNotes:\n1. Run it.\n\n<!-- - [ ] Old -->",
         TABLE + "\n## Revision history\n\n| Version | Description |\n|-|-|\n| 1.0 | First |",
     ],
 )
@@ -92,6 +93,13 @@ def test_numbers_that_restart_and_categories_in_a_column(project):
         ("- [ ] Is dated\n- Is signed", "line 2: this item of a task list has no box"),
         ("- [ ] Is dated\n\n-[ ] Is signed", "line 3 looks like an item"),
         ("- [ ] Is dated\n-[ ] Is signed", "line 2 looks like an item"),
+        ("## Dates\n- [ ] Is dated\n## Names\n- Is signed\n- Has an owner", "lines 4-5: a list with no boxes"),
+        ("## Dates\n- [ ] Is dated\n## Context\n• States the problem", "line 4: a list with no boxes"),
+        ("## Acceptance criteria\n- [ ] Is dated\n## Security\n1. Is encrypted", "line 4: a list with no boxes"),
+        ("- [ ] Is dated\n* Is signed", "line 2: a list with no boxes"),
+        ("> - [ ] Is dated\n>\n> Also\n> - Is signed", "line 4: a list with no boxes"),
+        (TABLE + "\n- Is signed", "line 5: a list with no boxes"),
+        ("- Dates\n  - [ ] Is dated\n- Names\n  - Is signed", "line 3: this item of a task list has no box"),
         ("- [ ] Is dated\n- [ ]", "line 2: this item does not say"),
         ("# Notes\n\nBe careful.", "found no checklist"),
         ("---\nhuman_reviewed: false\n---\n" + TABLE, "draft"),
@@ -103,7 +111,12 @@ def test_a_row_that_is_not_understood_is_an_error(project, text, words):
 
 
 @settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.lists(st.sampled_from(["| B{} | marker{} | ok |", "- [ ] marker{1}", "", "## Next", TABLE[:40]]), max_size=8))
+@given(
+    st.lists(
+        st.sampled_from(["| B{} | marker{} | ok |", "- [ ] marker{1}", "* marker{1}", "", "## Next", TABLE[:40]]),
+        max_size=8,
+    )
+)
 def test_no_item_is_ever_dropped(project, lines):
     text = TABLE + "\n".join(line.format(number, number) for number, line in enumerate(lines))
     try:
@@ -133,3 +146,36 @@ def test_the_example_is_reviewed(models, review):
     assert review(EXAMPLE / "invoicing.md", rubric=EXAMPLE / "checklist.md").status == "PASS"
     failed = review(EXAMPLE / "reporting.md", rubric=EXAMPLE / "checklist.md")
     assert (failed.status, [c.id for c in failed.criteria if c.score == 0]) == ("FAIL", ["A3", "C2"])
+
+
+@pytest.mark.parametrize(
+    ("more", "is_item"),
+    [
+        ("## Requirements\n- Is signed", True),
+        ("## 2. Definition of Done\n### Names\n1. Is signed", True),
+        ("## Nice to have\n- Is signed", True),
+        ("## Names\nDone when:\n- Is signed", True),
+        ("## Background\n- Is signed", False),
+        ("## Context\n- Is signed", False),
+        ("**Steps to reproduce:**\n\n1. Is signed", False),
+        ("## Designs\n- [Is signed](a.md)", False),
+    ],
+)
+def test_a_tickets_plain_list_is_read_by_its_name(project, more, is_item):
+    found = items(f"# Ticket\n- Seen on Monday\n## Acceptance criteria\n- [ ] Is dated\n\n{more}")
+    assert [question for _, _, question, _ in found] == ["Is dated", *["Is signed"] * is_item]
+
+
+def test_untitled_checklists_go_by_their_files_names(project):
+    Path("team.md").write_text("- [ ] Is dated")
+    Path("ticket.md").write_text("- [ ] Is signed")
+    assert [part.id for part in load_rubric(["team.md", "ticket.md"]).parts] == ["team", "ticket"]
+
+
+def test_the_verdict_is_said_once(models, review):
+    Path("list.md").write_text("- [ ] Is dated")
+    assert "<dt>Overall" in jurat.html(review())
+    models.when("judge", lambda asked: asked.answer(lambda _: scored(0, asked.find()[:1])))
+    result = review(rubric="list.md")
+    assert result.summary.narrative.endswith("Criteria: 1 scored.") and "overall score" not in result.summary.narrative
+    assert "<dt>Overall" not in jurat.html(result)

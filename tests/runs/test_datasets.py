@@ -9,6 +9,7 @@ import pytest
 
 import jurat
 from jurat.comparing import compare_batches
+from jurat.runs.batch.pairing import paired
 from tests.support.datasets import FAULT, judge, rows, write
 from tests.support.replies import scored, sound
 
@@ -240,3 +241,11 @@ def test_checking_a_rows_record_does_not_keep_the_data_set_in_memory(run):
     finally:
         tracemalloc.stop()
     assert held < Path("rows.jsonl").stat().st_size / 2
+
+
+def test_an_id_that_a_data_frame_wrote_as_a_float_pairs_with_its_baseline(options):
+    Path("a.csv").write_text("id,output\n1,One.\n2,Two.\n")
+    Path("b.csv").write_text("id,output\n1.0,One.\n2.0,Two.\n")
+    before = jurat.batch("a.csv", **options)
+    after = jurat.batch("b.csv", baseline=before, **options)
+    assert (after.exit_code, len(paired(before.items, after.items))) == (0, 2)

@@ -20,3 +20,9 @@ def test_a_test_holds_the_panel_to_what_people_said(review, models, cli):
     assert cli(*live).exit_code == 1
     models.when("judge", lambda asked: asked.answer(lambda _: scored(0, asked.find()[:1])))
     assert cli(*live).exit_code == 0 and "Write a decision record." in models.asked("judge")[-1].text
+
+
+def test_a_plain_sheet_of_verdicts_is_pinned(review, cli):
+    Path("verdicts.csv").write_text(f"id,verdict\n{review().artifact.id},fail\n")
+    assert cli("pin", "doc.md", "--labels", "verdicts.csv").exit_code == 0
+    assert "conditional" in next(Path("fixtures").glob("*.yaml")).read_text()

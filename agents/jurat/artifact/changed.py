@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 from urllib.parse import quote
 
@@ -15,7 +16,11 @@ _SHALLOW = "In CI, fetch the history (for actions/checkout, `fetch-depth: 0`)."
 
 
 def changed_files(
-    ref: str, paths: Sequence[str | os.PathLike[str]] = (".",), left_out: LeftOut | None = None
+    ref: str,
+    paths: Sequence[str | os.PathLike[str]] = (".",),
+    left_out: LeftOut | None = None,
+    *,
+    unchanged_too: bool = False,
 ) -> list[str]:
     """The files among `paths` (files, folders and globs) that differ from where this branch left `ref`.
 
@@ -33,6 +38,9 @@ def changed_files(
         edited = git("diff", "--name-only", "-z", "--no-renames", "--no-relative", "--diff-filter=d", base, *specs)
         new = git("ls-files", "-z", "--full-name", "--others", "--exclude-standard", *specs)
         listed = [*(edited + new).split("\0"), *_showing(pictures, specs)]
+        if unchanged_too:
+            tracked = git("ls-files", "-z", "--full-name", *specs).split("\0")
+            listed += (name for name in tracked if os.path.lexists(top / name))
         names = [Path(os.path.relpath(top / name)) for name in dict.fromkeys(listed) if name]
         # A folder here is a submodule or a link.
         names = [name for name in names if not name.is_dir() and not _hidden(name, Path(path))]
@@ -47,11 +55,32 @@ def changed_files(
     return sorted(found)
 
 
-def _changed_pictures(base: str, top: Path) -> set[str]:
-    """Their names with no folder, as a link may spell them."""
+def changed_among(ref: str, paths: Sequence[Path]) -> list[str]:
+    """Those of some files, folders and globs in which anything differs from where the branch left `ref`."""
+    top = top_of_checkout()
+    changes = [top / name for name in _all_changes(fork_point(ref), top)]
+
+    def has_changed(path: Path) -> bool:
+        places = {Path(os.path.realpath(path)), Path(os.path.realpath(path.parent), path.name)}
+        pattern = os.path.realpath(path).replace("**/", "*")
+        return any(
+            any(change.is_relative_to(place) or place.is_relative_to(change) for place in places)  # or its submodule
+            or fnmatchcase(str(change), pattern)
+            for change in changes
+        )
+
+    return [os.path.relpath(path) for path in dict.fromkeys(paths) if has_changed(path)]
+
+
+def _all_changes(base: str, top: Path) -> list[str]:
     edited = git("diff", "--name-only", "-z", "--no-renames", base, folder=top)
     new = git("ls-files", "-z", "--others", "--exclude-standard", folder=top)
-    names = {Path(name).name for name in (edited + new).split("\0")}
+    return list(filter(None, (edited + new).split("\0")))
+
+
+def _changed_pictures(base: str, top: Path) -> set[str]:
+    """Their names with no folder, as a link may spell them."""
+    names = {Path(name).name for name in _all_changes(base, top)}
     names = {name for name in names if is_picture_or_font(name) or name.lower().endswith(".svg")}
     return names | {quote(os.fsencode(name)) for name in names}
 

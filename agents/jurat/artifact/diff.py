@@ -11,6 +11,7 @@ from jurat.artifact.diff_git import Checkout
 from jurat.artifact.diff_patch import LINK, SUBMODULE, FileEdit, applied, parse_patch
 from jurat.artifact.diff_text import HunkRun, runs
 from jurat.artifact.document import check_length, clean
+from jurat.artifact.images import could_matter
 from jurat.artifact.inputs import MAX_FILES, name_of
 from jurat.artifact.model import Artifact, GitChange, Inline, Input, Passage, Source
 from jurat.artifact.passages import pieces
@@ -30,7 +31,7 @@ def read_git_change(change: GitChange, folder: Path | None = None) -> Artifact:
     def name(path: str) -> str:
         return Path(os.path.relpath(checkout.top / path, here)).as_posix()
 
-    reading = _PatchReading(name, lambda edit: checkout.text_of(edit.path), named=change.paths)
+    reading = _PatchReading(name, lambda edit: checkout.text_of(edit.path), change.paths, checkout.bytes_of)
     reading.add(checkout.edits())
     for path, cause in checkout.not_added.items():
         what = f"{cause}, and not in git. Add it with `git add`, or ignore it"
@@ -69,10 +70,14 @@ def _from_working_tree(edit: FileEdit, folder: Path) -> str | None:
 
 class _PatchReading:
     def __init__(
-        self, name: Callable[[str], str], text_of: Callable[[FileEdit], str | None], named: Iterable[str] = ()
+        self,
+        name: Callable[[str], str],
+        text_of: Callable[[FileEdit], str | None],
+        named: Iterable[str] = (),
+        bytes_of: Callable[[str], bytes | None] = lambda path: None,
     ) -> None:
         self.unread: list[Unread] = []
-        self._name, self._text_of = name, text_of
+        self._name, self._text_of, self._bytes_of = name, text_of, bytes_of
         self._named = {os.path.normpath(path) for path in named}
         self._runs: dict[str, list[HunkRun]] = {}
         self._blobs: dict[str, str] = {}
@@ -90,6 +95,8 @@ class _PatchReading:
             if edit.hunks and name not in self._named and _is_key_file(edit, whole):
                 shown = [HunkRun(f"{shown[0].text} (a key file, so its content is not shown)", is_own=True)]
                 self._not_shown(edit, name, "a key file, which is sent only if it is named", may_hold_text=True)
+            elif self._brings_a_large_picture(edit, whole):
+                self.unread.append(Unread(file=name, what="a picture", text=False, unseen_image=True))
             elif edit.is_binary:
                 self._not_shown(edit, name, "a binary file", may_hold_text=not formats.is_picture_or_font(name))
             elif whole:
@@ -120,6 +127,13 @@ class _PatchReading:
     def _not_shown(self, edit: FileEdit, name: str, cause: str, *, may_hold_text: bool) -> None:
         """A deletion is known in full from its heading. Anything else brings in content that no judge saw."""
         self.unread.append(Unread(file=name, what=cause, text=may_hold_text and bool(edit.new)))
+
+    def _brings_a_large_picture(self, edit: FileEdit, whole: str) -> bool:
+        """Git LFS shows one as a few lines of text."""
+        if not (edit.new and formats.is_picture(edit.new) and (edit.is_binary or edit.hunks)) or edit.modes[1] == LINK:
+            return False
+        data = self._bytes_of(edit.new)
+        return could_matter(whole.encode(errors="replace") if data is None and whole else data)
 
     def _whole_text(self, edit: FileEdit) -> str:
         """A file with edited lines, as the change leaves it. Empty where that is not at hand."""

@@ -15,7 +15,7 @@ from jurat.artifact.inputs import MAX_FILES
 from jurat.artifact.model import GitChange
 from jurat.common.config import STATE_FOLDER
 from jurat.common.errors import InputError
-from jurat.common.files import MAX_BYTES
+from jurat.common.files import MAX_BYTES, read_bytes
 
 _DIFF = (
     *("-c", "core.quotePath=false", "-c", "diff.suppressBlankEmpty=false", "diff", "--no-color", "--no-relative"),
@@ -71,6 +71,14 @@ class Checkout:
         with suppress(OSError):
             if not file.is_symlink() and file.stat().st_size <= MAX_BYTES and b"\0" not in _start_of(file):
                 return os.fsdecode(file.read_bytes())
+        return None
+
+    def bytes_of(self, path: str) -> bytes | None:
+        """A file as the change leaves it. None if it can't be read."""
+        with suppress(InputError):
+            if self._change.head:
+                return os.fsencode(git("cat-file", "blob", f"{self._change.head}:{path}", folder=self._folder))
+            return read_bytes(self.top / path)
         return None
 
     def _diff(self, index: Path | None, *more: str) -> list[FileEdit]:

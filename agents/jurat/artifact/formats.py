@@ -104,6 +104,11 @@ def is_image(name: str) -> bool:
     return _suffix(name) in _IMAGES
 
 
+def is_picture(name: str) -> bool:
+    """Whether or not a model could take it."""
+    return _suffix(name) in _IMAGES | _OTHER_IMAGES | {".svg"}
+
+
 def is_picture_or_font(name: str) -> bool:
     return _suffix(name) in _IMAGES | _OTHER_IMAGES | _ICONS_AND_FONTS
 

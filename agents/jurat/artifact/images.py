@@ -91,7 +91,7 @@ class Gallery:
             try:
                 return base64.b64decode(data + b"==") if kind.lower().endswith(";base64") else data
             except ValueError:
-                raise NotShown("its data is not valid base64", may_matter=False) from None
+                raise NotShown("its data is not valid base64") from None
         if _REMOTE.match(link):
             raise NotShown("remote images are never fetched", may_matter=not _BADGE.search(link))
         local = unquote(re.split(r"[?#]", link)[0]).replace("\\", "/")
@@ -102,7 +102,7 @@ class Gallery:
         path = next(filter(os.path.isfile, reachable), None)
         if path is None:
             outside = "it lies outside the document's folder and the working folder"
-            raise NotShown("no such file", may_matter=False) if reachable == paths else NotShown(outside)
+            raise NotShown("no such file" if reachable == paths else outside)
         if os.path.realpath(path) not in self._named and (why := withheld([path], folder).get(path)):
             raise NotShown(f"left out, as it is {why.cause}")
         try:
@@ -111,6 +111,18 @@ class Gallery:
         except InputError as error:
             raise NotShown(str(error).rpartition(": ")[2]) from None
         return data
+
+
+def could_matter(data: bytes | None) -> bool:
+    """Whether a picture that is not shown could hold enough to change a verdict. One of unknown size could."""
+    if data is None:
+        return True
+    try:
+        if _SVG.match(data):
+            return _drawing(data).unseen
+        return bool(data and (image := _convert(data, may_hold_text=False)) and image.sizeable)
+    except NotShown:
+        return True
 
 
 def _drawing(data: bytes) -> Drawing:

@@ -7,6 +7,7 @@ from typing import Any
 from jurat.common.base import Json
 from jurat.providers import prices
 from jurat.providers.base import ProviderError, Reply, Request
+from jurat.providers.code_words import ReadingTest
 from jurat.providers.targets import Target
 
 Results = AsyncIterator[tuple[str, Json | ProviderError]]
@@ -23,6 +24,7 @@ class Adapter(ABC):
         """Whether it has been given what earlier runs learnt."""
         self.read_whole: list[tuple[int, int]] = []
         """The tokens and bytes of each request whose count looked like a cut, and proved to be none."""
+        self.reading_test = ReadingTest()
 
     def output_limit(self, request: Request) -> int | None:
         return prices.output_limit(self.target, request)

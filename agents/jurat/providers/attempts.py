@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeVar
 
-from jurat.providers import adapting, cut_prompts, debug, prices
+from jurat.providers import adapting, code_words, cut_prompts, debug, prices
 from jurat.providers.adapter import Adapter
 from jurat.providers.answers import InvalidReply
 from jurat.providers.base import ProviderError, Reply, Request, TooLong
@@ -89,6 +90,8 @@ class Attempts:
         target, read = self.adapter.target, reply.usage.input if reply.usage else 0
         if cut_prompts.was_surely_cut(request, read) or await self._proves_cut(request, read):
             raise cut_prompts.cut_error(target, request, read)
+        if not (read or self.queue) and code_words.is_needed(target, request):
+            await self.adapter.reading_test.check(target, request, partial(self._send, show_schema=True))
         filled = cut_prompts.filled_the_context(target, reply) if reply.stop == "length" else 0
         if filled or reply.stop == "context":
             raise ProviderError("too_long", "the reply ran past the model's context", context=filled)

@@ -27,6 +27,7 @@ _NOISE = [
 _FAMILIES = {
     **{word: {"claude"} for word in ("claudecode", "claude", "fable", "opus", "sonnet", "haiku")},
     **{word: {"gpt"} for word in ("gpt", "chatgpt", "codex")},
+    "bard": {"gemini"},
     **{word: {"mistral"} for word in ("mistral", "mixtral", "codestral", "devstral", "magistral", "ministral")},
     **{word: {word} for word in ("gemini", "gemma", "llama", "qwen", "deepseek", "grok", "kimi", "glm", "phi")},
     **{word: {"claude", "gpt", "gemini"} for word in ("copilot", "cursor", "windsurf", "devin")},

@@ -58,6 +58,12 @@ def context_size(target: Target) -> int:
     return target.settings.context or _listed_context(_table_of(target), target.underlying) or target.api.context
 
 
+def context_is_known(target: Target) -> bool:
+    """A server on a desktop may give a model far less than it can take."""
+    listed = not target.api.cuts_prompts and _listed_context(_table_of(target), target.underlying)
+    return bool(target.settings.context or listed)
+
+
 def room_for_input(target: Target) -> int:
     """In tokens as `count_tokens` counts them."""
     return int((context_size(target) - room_for_reply(target)) / _tokens_each(target))

@@ -112,7 +112,9 @@ def _narrative(rubric: Rubric, verdict: Verdict) -> str:
         "diverged": "The reviewers disagree in a way that a person must settle",
     }.get(verdict.outcome, f"The status is {verdict.status}")
     sentences = [f"{opening}: {'; '.join(reason.rstrip('.') for reason in verdict.reasons[:3])}."]
-    if verdict.overall is not None:
+    if rubric.scale.labels and rubric.aggregation == "all_pass":  # its overall score only repeats the status
+        sentences += [f"Criteria: {counts}."] * (verdict.overall is not None)
+    elif verdict.overall is not None:
         at_worst = ", with open criteria at their worst" if states["open"] else ""
         sentences.append(
             f"The overall score is {overall_text(rubric, verdict.overall)}{at_worst} (criteria: {counts})."

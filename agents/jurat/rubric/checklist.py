@@ -13,6 +13,7 @@ from jurat.rubric import priorities
 from jurat.rubric.columns import item_columns, slug, unmarked
 from jurat.rubric.model import ID_PATTERN
 from jurat.rubric.outline import OutlineTask, Section, outline
+from jurat.rubric.plain_lists import take_plain_lists
 
 PASS_FAIL = {"min": 0, "max": 1, "labels": ["Fail", "Pass"]}
 
@@ -38,7 +39,8 @@ class _Category:
 
 def translate(text: str, path: Path) -> Json:
     found = outline(text, path)
-    _take_plain_lists(found.sections)
+    take_plain_lists(found.sections, path)
+    _drop_numbers_that_restart(found.sections)
     categories: dict[tuple[str, ...], _Category] = {}
     for section in found.sections:
         for line, named, item in _items(section, path):
@@ -73,12 +75,7 @@ def translate(text: str, path: Path) -> Json:
     }
 
 
-def _take_plain_lists(sections: list[Section]) -> None:
-    """Beside boxes or tables, a plain list is prose, such as a ticket's steps, unless it gives priorities."""
-    only_lists = not any(section.blocks for section in sections)
-    for section in sections:
-        if only_lists or any(priorities.in_text(task.text) for task in section.listed):
-            section.blocks = sorted([*section.blocks, *section.listed], key=lambda block: block.line)
+def _drop_numbers_that_restart(sections: list[Section]) -> None:
     numbers = Counter(task.number for section in sections for task in section.blocks if isinstance(task, OutlineTask))
     if any(number and uses > 1 for number, uses in numbers.items()):
         for section in sections:

@@ -9,10 +9,11 @@ from jurat.common.base import several
 from jurat.common.errors import InputError
 from jurat.common.files import read_text
 from jurat.rubric.approval import began_as_draft, why_unapproved
+from jurat.rubric.columns import slug
 from jurat.rubric.combine import combine
 from jurat.rubric.compose import apply_overlay, complete, inherit
 from jurat.rubric.limits import MAX_INHERITED
-from jurat.rubric.locate import locate, locate_parent
+from jurat.rubric.locate import built_ins, locate, locate_parent
 from jurat.rubric.model import Rubric, RubricFile
 from jurat.rubric.parse import parse, refuse
 from jurat.rubric.rules import faults
@@ -44,7 +45,7 @@ def check_rubric(rubric: Rubrics, overlays: Sequence[str | Path] = ()) -> Rubric
 def read_rubric(rubric: Rubrics, overlays: Sequence[str | Path] = (), *, strict: bool = True) -> tuple[Rubric, Drafts]:
     """For looking at a rubric, never for scoring: drafts load. So does an unsound rubric, unless `strict`."""
     drafts: Drafts = {}
-    each = [_read_one(one, drafts, strict=strict) for one in rubrics_in(rubric)]
+    each = _told_apart([(one, _read_one(one, drafts, strict=strict)) for one in rubrics_in(rubric)])
     if len(each) > 1 and (overlay := next((one for one in each if one.kind == "overlay"), None)):
         raise InputError(f"{overlay.id} is an overlay. Give it with --overlay, not --rubric.")
     composed = each[0] if len(each) == 1 else combine(each)
@@ -63,6 +64,32 @@ def rubrics_in(given: Rubrics) -> list[str | Path | Rubric]:
     if not listed or not all(isinstance(each, str | os.PathLike | Rubric) for each in listed):
         raise InputError(f"rubric can't be {repr(given)[:60]}. It takes a name, a path, a jurat.Rubric or a list.")
     return [each for index, each in enumerate(listed) if each not in listed[:index]]
+
+
+def rubric_files(rubrics: Sequence[str | Path | Rubric], *, strict: bool = True) -> list[Path]:
+    """The user's files among these and all that they inherit. Unless `strict`, those up to any that doesn't load."""
+    found: list[Path] = []
+    for rubric in rubrics:
+        read: list[Path] = []
+        try:
+            if not isinstance(rubric, Rubric):
+                _resolve(locate(rubric), {}, read)
+        except InputError:
+            if strict:
+                raise
+        found += (path for path in read if path not in built_ins().values())
+    return found
+
+
+def _told_apart(read: Sequence[tuple[str | Path | Rubric, Rubric]]) -> list[Rubric]:
+    """Untitled checklists have one id, so where there are several, each takes its file's name."""
+    ids = [rubric.id for _, rubric in read]
+    return [
+        rubric.changed(id=slug(Path(given).stem, fallback=rubric.id))
+        if not (rubric.title or isinstance(given, Rubric)) and ids.count(rubric.id) > 1
+        else rubric
+        for given, rubric in read
+    ]
 
 
 def _read_one(rubric: str | Path | Rubric, drafts: Drafts, *, strict: bool) -> Rubric:

@@ -26,6 +26,7 @@ _BOX = re.compile(r"(?:\[\s?[xX]?\s?\](?![(\[])|[☐☑☒])\s*")
 _STRAY = re.compile(rf"^[ \t]*(?:\|.*\||(?:[-*+•][ \t]*)?{_BOX.pattern})|<tr\b|\|[ \t]*:?-{{3}}", re.MULTILINE)
 _ASIDE = re.compile(r"legend|history|change ?log|revisions?|glossary|sign.?offs?|references|scoring|\bkey\b", re.I)
 _ONLY_ASIDE = re.compile(rf"((revision|version|change) )?({_ASIDE.pattern})|see also|links", re.I)
+_PASTED_BULLET = re.compile(rf"^([ \t]*)[•◦▪●][ \t]+(?![ \t]|{_BOX.pattern})", re.MULTILINE)
 _LISTS = ("bullet_list", "ordered_list")
 
 
@@ -39,14 +40,22 @@ class OutlineTask:
     """In a numbered list with no boxes."""
 
 
+@dataclass(frozen=True)
+class PlainList:
+    """A list with no boxes."""
+
+    lead_in: str
+    """The last line of the paragraph above it."""
+    entries: list[OutlineTask]
+
+
 @dataclass
 class Section:
     headings: tuple[str, ...]
     """From the outermost to its own."""
     prose: list[str] = field(default_factory=list)
     blocks: list[Grid | OutlineTask] = field(default_factory=list)
-    listed: list[OutlineTask] = field(default_factory=list)
-    """The entries of its lists with no boxes."""
+    lists: list[PlainList] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -61,6 +70,7 @@ def outline(text: str, path: Path) -> Outline:
     if text.count("\n") > MAX_LINES:
         raise InputError(f"{path}: longer than the limit of {MAX_LINES:,} lines")
     text, front = unicodedata.normalize("NFC", text).replace("\xa0", " "), {}
+    text = _PASTED_BULLET.sub(r"\1- ", text)
     if found := _FRONT_MATTER.match(text):
         front = parse_yaml(found[1], path, as_text=True)
         text = "\n" * found[0].count("\n") + text[found.end() :]
@@ -84,13 +94,12 @@ def outline(text: str, path: Path) -> Outline:
         else:
             blocks = list(_blocks(node, lines, path, ""))
             sections[-1].blocks += blocks
-            if node.type in _LISTS and not blocks:
-                sections[-1].listed += _entries(node)
+            sections[-1].lists += _plain_lists(node, lines, path, has_blocks=bool(blocks))
             if node.type == "paragraph" and not sections[-1].blocks:
                 sections[-1].prose.append(_text(node))
     for section in sections:
         section.blocks = [block for block in section.blocks if not _is_aside(section, block)]
-        section.listed = [] if section.headings and _ONLY_ASIDE.fullmatch(section.headings[-1]) else section.listed
+        section.lists = [] if section.headings and _ONLY_ASIDE.fullmatch(section.headings[-1]) else section.lists
     title = _text(titles[0]) if len(titles) == 1 else ""
     return Outline(front if isinstance(front, dict) else {}, title, sections)
 
@@ -132,7 +141,7 @@ def _cells(row: SyntaxTreeNode, lines: list[str]) -> list[str]:
 
 
 def _tasks(node: SyntaxTreeNode, lines: list[str], path: Path, context: str) -> Iterator[Grid | OutlineTask]:
-    has_tasks = any(_BOX.match(_text(item)) for item in node.children)
+    has_tasks, without_box = False, list[int]()
     for item in node.children:
         own = " ".join(" ".join(_text(part) for part in item.children[:1]).split())
         box = _BOX.match(own)
@@ -143,11 +152,26 @@ def _tasks(node: SyntaxTreeNode, lines: list[str], path: Path, context: str) -> 
             inner = list(_blocks(part, lines, path, f"Part of: {own}"))
             below += inner
             details += [] if inner else [_text(part)]
+            without_box += [_line(part)] if not (box or inner) and part.type in _LISTS else []
         if box:
             yield OutlineTask(_line(item), own, "\n".join(filter(None, [context, *details])))
-        elif has_tasks and own and not below:
-            raise InputError(f"{path}: line {_line(item)}: this item of a task list has no box. Start it with `[ ]`.")
+        elif own and not below:
+            without_box.append(_line(item))
+        has_tasks |= bool(box or below)
         yield from below
+    if has_tasks and without_box:
+        raise InputError(f"{path}: line {min(without_box)}: this item of a task list has no box. Start it with `[ ]`.")
+
+
+def _plain_lists(node: SyntaxTreeNode, lines: list[str], path: Path, *, has_blocks: bool) -> Iterator[PlainList]:
+    """A quotation is a note, unless it holds boxes or a table too."""
+    if node.type in _LISTS and not has_blocks:
+        above = node.previous_sibling
+        lead_in = _text(above).rpartition("\n")[2] if above and above.type == "paragraph" else ""
+        yield PlainList(lead_in, list(_entries(node)))
+    elif node.type == "blockquote" and has_blocks:
+        for child in node.children:
+            yield from _plain_lists(child, lines, path, has_blocks=any(_blocks(child, lines, path, "")))
 
 
 def _entries(node: SyntaxTreeNode) -> Iterator[OutlineTask]:

@@ -23,6 +23,8 @@ Passages = Sequence[Passage]
 
 MAX_CRITERIA = 24
 """In one request. Past it, later criteria get less attention and replies near the output limit."""
+MAX_SCRAPS = 100
+"""Requests for one pass, where not even the rubric fits in one. No judge could then be shown the evidence."""
 
 
 @dataclass(frozen=True)
@@ -154,12 +156,27 @@ def halves(items: Sequence[T]) -> tuple[Sequence[T], Sequence[T]]:
 
 async def in_parts(ask: Callable[[Scope], Awaitable[T]], scope: Scope) -> list[T]:
     """Ask about every criterion, every passage and every source, halving until the requests fit."""
-    try:
-        return [await ask(scope)]
-    except TooLong as error:
-        if not (parts := scope.halves(error)):
-            raise
-    return [result for results in await all_of(in_parts(ask, part) for part in parts) for result in results]
+    given_up: list[TooLong] = []
+
+    async def cover(part: Scope) -> list[T]:
+        if given_up:
+            raise given_up[0]
+        try:
+            return [await ask(part)]
+        except TooLong as error:
+            smaller = part.halves(error)
+            if not smaller or (not error.reply_too_long and _is_hopeless(smaller[0], scope)):
+                given_up.append(error)
+                raise
+        return [result for results in await all_of(map(cover, smaller)) for result in results]
+
+    return await cover(scope)
+
+
+def _is_hopeless(part: Scope, whole: Scope) -> bool:
+    """Whether the context has so little room that each scrap of a long text must be sent several times over."""
+    rereadings = len(whole.criteria) / len(part.criteria)
+    return rereadings > 3 and rereadings * tokens_in(whole.passages) > MAX_SCRAPS * tokens_in(part.passages)
 
 
 def planned_parts(check_fit: Callable[[Scope], object], scope: Scope) -> Iterator[Scope]:

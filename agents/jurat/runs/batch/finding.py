@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
 
-from jurat.artifact.changed import changed_files, deleted_files
+from jurat.artifact.changed import changed_among, changed_files, deleted_files
 from jurat.artifact.dataset_cells import Data, is_frame, rows_within
 from jurat.artifact.dataset_columns import DatasetColumns
 from jurat.artifact.formats import is_image
@@ -47,8 +47,16 @@ class Shard:
         return int(digest(item.name), 16) % self.count == self.index - 1
 
 
+@dataclass(frozen=True)
+class Since:
+    """Chooses the files that differ from a git ref, or all of them if one of `serving` does."""
+
+    ref: str
+    serving: Sequence[Path]
+
+
 def find_items(
-    given: Inputs, since: str | None, columns: Mapping[str, str], apart: Sequence[Path], notes: list[str]
+    given: Inputs, since: Since | None, columns: Mapping[str, str], apart: Sequence[Path], notes: list[str]
 ) -> tuple[tuple[str, ...], list[Item]]:
     """The inputs' names, and their items. `apart` are the files that serve the review, and are no artifacts."""
     if isinstance(given, Mapping):
@@ -68,7 +76,7 @@ def find_items(
 
 
 def _on_disk(
-    inputs: Sequence[str], since: str | None, columns: Mapping[str, str], apart: Sequence[Path], notes: list[str]
+    inputs: Sequence[str], since: Since | None, columns: Mapping[str, str], apart: Sequence[Path], notes: list[str]
 ) -> list[Item]:
     if not inputs:
         raise InputError("Nothing to review: no folder, file or row was given.")
@@ -82,17 +90,18 @@ def _on_disk(
     if since is None:
         files = [file for name in others for file in files_in(name, unsent)]
     else:
-        files = list(map(File, changed_files(since, others, unsent)))
+        if causes := changed_among(since.ref, since.serving):
+            notes.append(f"Every file is reviewed, because of the change to {listed(causes)}.")
+        files = list(map(File, changed_files(since.ref, others, unsent, unchanged_too=bool(causes))))
     items += _files(files, [path.resolve() for path in apart], notes)
     for name in sorted(unsent.keys() - {file.name for file in files}):
         if unsent[name].is_link:
             items.append(Item(name, problem=unsent[name].cause))
         else:
             notes.append(f"{name} is left out, as it is {unsent[name].cause}")
-    if since is not None and (deleted := deleted_files(since, others)):
-        gone = (
-            f"Deleted, and so not reviewed: {listed(deleted)}. To judge deletions, use `jurat review --diff {since}`."
-        )
+    if since is not None and (deleted := deleted_files(since.ref, others)):
+        command = f"jurat review --diff {since.ref}"
+        gone = f"Deleted, and so not reviewed: {listed(deleted)}. To judge deletions, use `{command}`."
         if not items:
             raise InputError(f"Nothing to review. {gone}")
         notes.append(gone)

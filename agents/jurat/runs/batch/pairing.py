@@ -1,5 +1,6 @@
 """A against B: two batches' lines paired by id, and whether the difference is more than chance."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -70,13 +71,20 @@ class BatchComparison:
     notes: tuple[str, ...]
 
 
+def as_paired(name: str) -> str:
+    """A data frame with a gap in its ids writes 1 as 1.0."""
+    return re.sub(r"^(\d+)\.0$", r"\1", name)
+
+
 def key_of(line: Line) -> str:
-    return line.key or line.name
+    return as_paired(line.key or line.name)
 
 
 def paired(before: Sequence[Line], after: Sequence[Line]) -> list[Pair]:
-    earlier = {key_of(line): line for line in before}
-    return [(earlier[key_of(line)], line) for line in after if key_of(line) in earlier]
+    """By the id as it is written or, failing that, as `as_paired` reads it."""
+    earlier, later = ({line.key or line.name: line for line in lines} for lines in (before, after))
+    left = {key_of(line): line for name, line in earlier.items() if name not in later}
+    return [(one, line) for name, line in later.items() if (one := earlier.get(name) or left.get(key_of(line)))]
 
 
 def compare_lines(a: Sequence[Line], b: Sequence[Line], names: tuple[str, str]) -> BatchComparison:

@@ -20,12 +20,14 @@ from jurat.providers.store import Store
 from jurat.providers.targets import Target
 from jurat.record.labelled.rows import RowsOf
 from jurat.record.model import Record
-from jurat.runs.batch.finding import Inputs, Shard, content_of, find_items
+from jurat.runs.batch.finding import Inputs, Shard, Since, content_of, find_items
 from jurat.runs.batch.gate_options import GateOptions, check_by, gates_of
 from jurat.runs.batch.item import Item
 from jurat.runs.batch.line import Line
+from jurat.runs.batch.pairing import as_paired
 from jurat.runs.batch.resuming import FinishedReviews
 from jurat.runs.batch.sampling import SampledPlans
+from jurat.runs.batch.serving import serving_paths
 from jurat.runs.batch.summary import Batch
 from jurat.runs.row_jobs import row_job
 
@@ -82,7 +84,8 @@ class Survey:
             )
         self.folder = Path(options.get("out") or REVIEWS)
         self.earlier = FinishedReviews(store if options.get("cache", True) else None, self.folder)
-        since, columns = options.get("changed_since"), options.get("columns") or {}
+        ref, columns = options.get("changed_since"), options.get("columns") or {}
+        since = None if ref is None else Since(ref, serving_paths(options, self._builder.config))
         self.inputs, everything = find_items(inputs, since, columns, self._apart(), self.estimate.notes)
         self.basis = self._basis(everything) if self.shard.count > 1 else None
         self._shared["precedents"] = [*several(options.get("precedents")), _data_sets(self.inputs, columns)]
@@ -114,7 +117,9 @@ class Survey:
         for item in self.items:
             if item.dataset and not item.problem and item.name in self.estimate.bad:
                 self.estimate.bad[item.name] = f"{item.where}: {self.estimate.bad[item.name]}"
-        self.gates.check(self._criteria, {item.key or item.name for item in self.items}, scores_only=self._scores_only)
+        self.gates.check(
+            self._criteria, {as_paired(item.key or item.name) for item in self.items}, scores_only=self._scores_only
+        )
         if self._options.get("max_usd") is not None and self.estimate.usd is None:
             raise InputError("A spend cap needs every model's price. Give `price` under [models] in jurat.toml.")
         for names in (self.estimate.sent, self.estimate.not_sent):

@@ -13,6 +13,9 @@ from jurat.apps.cli.printing import print_json_line
 @click.argument("records", nargs=-1, metavar="[RECORD|FOLDER]...")
 @click.option("--rubric", multiple=True, metavar="ID", help="Take only the records of this rubric. Repeatable.")
 @click.option("--all", "everything", is_flag=True, help="Also review those that are up to date.")
+@click.option(
+    "--allow", multiple=True, metavar="PATH", help="Let records send this, though it is outside, hidden or ignored."
+)
 @options.panel
 @click.option("--author", multiple=True, metavar="A", help="A further author, such as the model that revised it.")
 @options.calibration
