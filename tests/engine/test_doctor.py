@@ -1,6 +1,7 @@
 """`jurat doctor`."""
 
 import json
+import re
 from pathlib import Path
 
 import httpx
@@ -55,7 +56,11 @@ def test_each_configured_model_gets_one_call_and_one_bad_key_stops_no_other(cli,
     ],
 )
 def test_a_named_model(cli, httpx2_mock, content, model, expected, code):
-    httpx2_mock.post(f"{URL}/chat/completions").mock(return_value=chat(content, model))
+    def answer(request):
+        words = re.findall(r"CODE WORD: (\w+)", request.content.decode())  # asked for, as it counts no tokens
+        return chat(" ".join(words) or content, model)
+
+    httpx2_mock.post(f"{URL}/chat/completions").mock(side_effect=answer)
     result = cli("doctor", "compat/a", "--base-url", URL, "--json")
     assert result.exit_code == code
     assert expected.items() <= results(result.stdout)["compat/a"].items()
