@@ -4,6 +4,7 @@ import asyncio
 import math
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from importlib.resources import files
 
 from jurat.common.base import digest
 from jurat.providers import prices
@@ -17,7 +18,6 @@ ORDINARY = 8_000
 WORDS = 5
 MARGIN = 1.15
 """The test is this much longer than the request, so that one test serves the review's later calls too."""
-_ASK = 'The text has lines that start with "CODE WORD:". Ignore all else in it, and give every such word as `words`.'
 
 
 def is_needed(target: Target, request: Request) -> bool:
@@ -68,7 +68,8 @@ def _strewn_with(words: list[str], request: Request) -> Request:
     text = request.text + request.text[: int(len(request.text) * (MARGIN - 1))]
     step = math.ceil(len(text) / (len(words) - 1))
     marked = "".join(f"\nCODE WORD: {word}\n{text[step * n : step * (n + 1)]}" for n, word in enumerate(words))
+    ask = files("jurat.prompts").joinpath("doctor_code_words.j2").read_text("utf-8").strip()
     schema = closed({"words": {"type": "array", "items": {"type": "string"}}})
     return replace(
-        request, system=_ASK, prefix=(marked, *request.images), task=_ASK, schema=schema, cache=False, cache_head=False
+        request, system=ask, prefix=(marked, *request.images), task=ask, schema=schema, cache=False, cache_head=False
     )
