@@ -19,7 +19,7 @@ from jurat.engine.options import Options, PanelOptions
 from jurat.engine.plan import make_plan
 from jurat.engine.record_reach import check_change, check_reach
 from jurat.engine.rerun import current_job
-from jurat.engine.review import review_and_save
+from jurat.engine.review import check_ready, keep
 from jurat.engine.runner import Runner
 from jurat.record.collect import Kept, collect
 from jurat.record.model import Record
@@ -133,7 +133,9 @@ async def _rescore(
             plan = make_plan(job)
             models = tuple(dict.fromkeys([plan.extractor, *plan.judges, plan.challenger]))
             return replace(result, action="due", models=models, usd=plan.usd)
-        review = await review_and_save(runner, job, kept.folder or REVIEWS)
+        folder = kept.folder or REVIEWS
+        await check_ready(runner, job, folder)
+        review = keep(await runner.numbered(await runner.run(job)), folder)
     except InputError as error:
         return replace(result, action="error", error=str(error))
     return replace(

@@ -8,7 +8,6 @@ import pytest
 from jurat import InputError
 from jurat.calibration.calibrating import calibrate
 from jurat.record.calibration_file import save_calibration
-from jurat.verdict.calibration import BoundModel
 from tests.support.replies import dispute, sound
 from tests.support.samples import DOCUMENT
 
@@ -82,7 +81,7 @@ def test_another_rubric_prompt_or_model_makes_it_stale(cli, judge, edit_rubric):
     calibration = calibrate(*STATE).calibration
     save_calibration(calibration, "fit.json")
     assert "b,options,2.0" in cli("calibrate", "--apply", "fit.json", "--judges", STATE[1]).stdout
-    panel = [BoundModel(**model.model_dump()) for model in stamp.models]
+    panel = list(stamp.models)
     renamed = [model.model_copy(update={"reported": ("newer",)}) for model in panel]
     assert calibration.stale(stamp.rubric.hash, stamp.prompts, panel) == []
     assert calibration.stale(stamp.rubric.hash, "other", panel) == ["the prompts have changed"]

@@ -12,6 +12,7 @@ import sys
 import tomllib
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -28,7 +29,7 @@ from jurat.record.scoring_log import read_log
 from jurat.rubric.parse import parse
 from jurat.runs.fixtures.baseline import load_baseline
 from jurat.runs.fixtures.fixture import load_fixture
-from jurat.runs.fixtures.recording import load_recording
+from jurat.runs.fixtures.recording import Recording, load_as
 from tests.support.stored import KEY, SAMPLES, assert_whole, dumped, pending_batch, pytestmark, vendors  # noqa: F401
 
 REVIEWS = Path(".jurat/reviews")
@@ -137,6 +138,7 @@ def test_a_checklist_keeps_every_item(kept):
 
 
 def test_a_fixture_replays_against_its_baseline(kept, cli):
+    load_recording = partial(load_as, Recording, replacing=False)
     for name, load in (("doc.fixture.recording.json", load_recording), ("baseline.json", load_baseline)):
         assert_whole(read_data(Path(name)), dumped(load(Path(name))))
     assert load_fixture(Path("doc.fixture.yaml")).spec.expect.must_not_raise == ("rollback",)

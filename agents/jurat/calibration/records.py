@@ -17,9 +17,9 @@ from jurat.record.labelled.records import work_of
 from jurat.record.model import Record
 from jurat.report.words import count
 from jurat.rubric.model import Rubric
-from jurat.verdict.calibration import Binding, BoundModel
+from jurat.verdict.calibration import Binding, ModelStamp
 from jurat.verdict.decide import decide
-from jurat.verdict.findings import NA, Findings, Judgement, Seat
+from jurat.verdict.findings import NA, Findings, Judgement, Role, Seat
 from jurat.verdict.model import Verdict
 
 MIN_INPUTS = 10
@@ -141,7 +141,7 @@ def aliases_of(items: Sequence[StudyItem]) -> dict[str, set[str]]:
 
 
 def binding_of(records: Sequence[Record]) -> Binding:
-    reported: dict[tuple[str, str], set[str]] = defaultdict(set)
+    reported: dict[tuple[Role, str], set[str]] = defaultdict(set)
     for model in (model for record in records for model in record.stamp.models):
         reported[model.role, model.requested] |= set(model.reported)
     stamp = records[0].stamp
@@ -152,7 +152,7 @@ def binding_of(records: Sequence[Record]) -> Binding:
         quick=records[0].findings.quick,
         precedents=stamp.precedents is not None,
         models=tuple(
-            BoundModel(role=role, requested=name, reported=tuple(sorted(names)))
+            ModelStamp(role=role, requested=name, reported=tuple(sorted(names)))
             for (role, name), names in sorted(reported.items())
         ),
     )

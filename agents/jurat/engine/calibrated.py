@@ -14,9 +14,9 @@ from jurat.engine.passes.screening import MODELS
 from jurat.providers.ledger import Call
 from jurat.record.calibration_file import load_calibration
 from jurat.record.fitted import is_settled
-from jurat.record.model import CalibrationStamp, ModelStamp
+from jurat.record.model import CalibrationStamp
 from jurat.rubric.model import Rubric
-from jurat.verdict.calibration import BoundModel, Calibration
+from jurat.verdict.calibration import Calibration, ModelStamp
 from jurat.verdict.findings import Findings
 
 NONE = "none"
@@ -30,8 +30,9 @@ class ChosenCalibration:
 
     def stale(self, panel: Panel, calls: Sequence[Call] = ()) -> list[str]:
         """Why it does not hold, as far as these calls show."""
-        models = [BoundModel(**dict(model)) for model in model_stamps(self.rubric, panel, calls)]
-        reasons = self.calibration.stale(self.rubric.hash, prompts_hash(), models)
+        reasons = self.calibration.stale(
+            self.rubric.hash, prompts_hash(), tuple(model_stamps(self.rubric, panel, calls))
+        )
         if not reasons and set(panel.seat_names) != set(self.calibration.judges):
             return [f"its seats were {', '.join(self.calibration.judges)}"]
         return reasons

@@ -83,26 +83,22 @@ async def areview(
         job = await asyncio.to_thread(make_job, artifact, options)
         job = _alone(job) if len(under_way) == 1 else job
         async with Runner(cache=options.get("cache", save), refresh=options.get("refresh", False)) as runner:
-            if save:
-                return await review_and_save(runner, job, _folder(job, options), progress)
-            job.panel.check_reachable()
-            return await _announce_and_run(runner, job, progress)
+            folder = _folder(job, options) if save else None
+            await check_ready(runner, job, folder)
+            if progress:
+                progress(make_plan(job))
+            record = await runner.run(job, progress)
+            return keep(await runner.numbered(record), folder) if folder else record
     finally:
         under_way.remove(token)
 
 
-async def review_and_save(runner: Runner, job: Job, folder: Path, progress: Progress | None = None) -> Review:
-    """Whatever would keep the record from being saved is found before anything is spent."""
+async def check_ready(runner: Runner, job: Job, folder: Path | None) -> None:
+    """Whatever would stop the review, or keep its record from being saved, is found before anything is spent."""
     job.panel.check_reachable()
-    await runner.store()
-    prepare_folder(folder)
-    return keep(await runner.numbered(await _announce_and_run(runner, job, progress)), folder)
-
-
-async def _announce_and_run(runner: Runner, job: Job, progress: Progress | None) -> Record:
-    if progress:
-        progress(make_plan(job))
-    return await runner.run(job, progress)
+    if folder:
+        await runner.store()
+        prepare_folder(folder)
 
 
 def _folder(job: Job, options: Options) -> Path:

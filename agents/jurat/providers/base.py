@@ -7,8 +7,7 @@ from typing import Literal
 from jurat.artifact.model import Image
 from jurat.common.base import Json, Model
 from jurat.common.errors import CallError
-
-Role = Literal["extractor", "judge", "challenger"]
+from jurat.verdict.findings import Role
 
 IMAGE_TOKENS = 1_600
 MAX_LEVELS = 10

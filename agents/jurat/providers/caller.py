@@ -1,7 +1,7 @@
 """One seat's calls to its model: the cache, the author check and the bill."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -12,8 +12,7 @@ from jurat.common.errors import CallError
 from jurat.providers import adapting, prices
 from jurat.providers.answers import answer_in, without_thinking
 from jurat.providers.attempts import Attempts, check_fit
-from jurat.providers.base import ProviderError, Reply, Request, Usage
-from jurat.providers.base import TooLong as TooLong
+from jurat.providers.base import ProviderError, Reply, Request, TooLong, Usage
 from jurat.providers.budget import Account
 from jurat.providers.cache import Cache
 from jurat.providers.identity import is_author, names_a_model
@@ -24,6 +23,7 @@ from jurat.providers.session import Session
 from jurat.providers.targets import Target
 
 T = TypeVar("T")
+Key = TypeVar("Key")
 
 KEPT_OF_BAD_REPLY = 20_000
 MOST_OVERRUNS, MOST_WASTED = 12, 90_000
@@ -147,3 +147,8 @@ async def all_of(work: Iterable[Awaitable[T]]) -> list[T]:
         if isinstance(result, BaseException):
             raise result
     return [result for result in results if not isinstance(result, BaseException)]
+
+
+async def all_merged(work: Iterable[Awaitable[Mapping[Key, T]]]) -> dict[Key, T]:
+    """`all_of`, where each part answers for some of the keys."""
+    return {key: answer for part in await all_of(work) for key, answer in part.items()}

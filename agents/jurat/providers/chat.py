@@ -25,7 +25,6 @@ class Chat(Adapter):
         super().__init__(target)
         url = urlsplit(target.base_url)
         self._url = url._replace(path=f"{url.path.rstrip('/')}/chat/completions").geturl()
-        self._schemas: tuple[Json, Json] = {}, {}
         headers = {"Accept": "application/json", "User-Agent": "jurat"}
         self._client = httpx2.AsyncClient(
             headers=headers
@@ -48,7 +47,7 @@ class Chat(Adapter):
         strict = {
             "name": "reply",
             "strict": True,
-            "schema": request.schema if target.api.free else self._portable(request.schema),
+            "schema": request.schema if target.api.free else portable(request.schema),
         }
         formats = {"schema": {"type": "json_schema", "json_schema": strict}, "json": {"type": "json_object"}}
         limit = "max_completion_tokens" if _REASONS.search(target.underlying) else "max_tokens"
@@ -62,12 +61,6 @@ class Chat(Adapter):
             stream=target.streams or None,
             stream_options={"include_usage": True} if target.streams and target.api.usage_on_request else None,
         )
-
-    def _portable(self, schema: Json) -> Json:
-        """Call after call has the same one."""
-        if schema is not self._schemas[0]:
-            self._schemas = schema, portable(schema)
-        return self._schemas[1]
 
     async def send(self, body: Json) -> Any:
         return await post(self._client, self._url, body, streams.completion)

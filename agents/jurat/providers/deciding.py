@@ -13,8 +13,8 @@ from jurat.artifact.model import Image
 from jurat.common.base import Json
 from jurat.providers import prices
 from jurat.providers.answers import InvalidReply
-from jurat.providers.base import IMAGE_TOKENS, Request, count_tokens
-from jurat.providers.caller import Caller, TooLong, all_of
+from jurat.providers.base import IMAGE_TOKENS, Request, TooLong, count_tokens
+from jurat.providers.caller import Caller, all_of
 from jurat.providers.targets import Target
 
 Background = Sequence[str | Image]

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from jurat.common.base import Model
-from jurat.providers.base import Role as Role
 from jurat.providers.base import Usage
+from jurat.verdict.findings import Role as Role
 
 
 class Call(Model):

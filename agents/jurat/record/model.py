@@ -10,6 +10,7 @@ from jurat.common.base import Model
 from jurat.providers.ledger import Call, Cost, Role
 from jurat.record.document import DocumentFile
 from jurat.rubric.model import Rubric, Tier
+from jurat.verdict.calibration import ModelStamp
 from jurat.verdict.consensus import State
 from jurat.verdict.findings import EvidenceClass, Findings, Risk, Sufficiency
 from jurat.verdict.model import CriterionVerdict, Defect, DimensionVerdict, Verdict
@@ -107,12 +108,6 @@ class RubricStamp(Model):
     only: tuple[str, ...] = ()
     skip: tuple[str, ...] = ()
     """With `only`, the criteria or dimensions that the user chose or left out."""
-
-
-class ModelStamp(Model):
-    role: Role
-    requested: str
-    reported: tuple[str, ...]
 
 
 class CalibrationStamp(Model):

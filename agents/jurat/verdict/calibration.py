@@ -10,6 +10,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, FiniteFloat, model_validator
 
 from jurat.common.base import Model, brief
+from jurat.verdict.findings import Role
 
 Positive = Annotated[FiniteFloat, Field(gt=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -179,17 +180,17 @@ class Cascade(Model):
     signal: Signal
 
 
-class BoundModel(Model):
-    role: str
+class ModelStamp(Model):
+    role: Role
     requested: str
-    reported: tuple[str, ...] = ()
+    reported: tuple[str, ...]
 
 
 class Binding(Model):
     rubric: str
     rubric_hash: str
     prompts_hash: str
-    models: tuple[BoundModel, ...]
+    models: tuple[ModelStamp, ...]
     quick: bool = False
     precedents: bool = False
     """Whether the judges were shown any."""
@@ -233,7 +234,7 @@ class Calibration(Model):
         bound = self.cascade.pass_above if passed else self.cascade.fail_below
         return bound is not None and (confidence > bound if passed else confidence < bound)
 
-    def stale(self, rubric_hash: str, prompts_hash: str, models: Iterable[BoundModel]) -> list[str]:
+    def stale(self, rubric_hash: str, prompts_hash: str, models: Iterable[ModelStamp]) -> list[str]:
         """Why it does not hold for such a review. Before any call, give the models with nothing `reported`."""
         if (bound := self.bound_to) is None:
             return ["it was made from a sheet, so nothing ties it to this rubric, these prompts and these models"]

@@ -12,7 +12,8 @@ from jurat.engine.passes.prefix import material
 from jurat.engine.passes.prompts import render
 from jurat.engine.passes.reviewer import Case, Rebuttal, RowQuery
 from jurat.engine.passes.scope import Scope
-from jurat.providers.caller import TooLong, all_of
+from jurat.providers.base import TooLong
+from jurat.providers.caller import all_merged
 from jurat.providers.deciding import Background, Chooser, Closed
 from jurat.providers.targets import Target
 from jurat.rubric.model import Criterion, Rubric, Tier
@@ -70,8 +71,7 @@ class Deciding:
         for name, passages in shown.items():
             criterion = case.rubric.criteria[name]
             groups.setdefault((passages, criterion.uses_reference), []).append(criterion)
-        parts = await all_of(self._score(case, evidence, group, passages) for (passages, _), group in groups.items())
-        return {name: answer for part in parts for name, answer in part.items()}
+        return await all_merged(self._score(case, evidence, group, seen) for (seen, _), group in groups.items())
 
     async def _score(
         self, case: Case, evidence: Mapping[str, Evidence], criteria: Sequence[Criterion], shown: frozenset[int]

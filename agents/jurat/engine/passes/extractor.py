@@ -8,7 +8,8 @@ from jurat.common.base import Json
 from jurat.engine.passes import forms
 from jurat.engine.passes.asking import Asker, PassTask, calls_for
 from jurat.engine.passes.scope import Scope, in_parts
-from jurat.providers.caller import TooLong, all_of
+from jurat.providers.base import TooLong
+from jurat.providers.caller import all_of
 from jurat.providers.targets import Target
 from jurat.rubric.model import Criterion
 from jurat.verdict.findings import Candidate, Evidence, Sufficiency, numbers

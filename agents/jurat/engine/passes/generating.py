@@ -10,7 +10,8 @@ from jurat.engine.passes.earlier import Earlier, SeatHistory, StoredAnswers
 from jurat.engine.passes.reviewer import Case, Rebuttal, RowQuery
 from jurat.engine.passes.scope import Scope
 from jurat.providers.answers import InvalidReply
-from jurat.providers.caller import TooLong, all_of
+from jurat.providers.base import TooLong
+from jurat.providers.caller import all_merged, all_of
 from jurat.verdict.findings import Evidence, Failure, Findings, Judgement
 
 
@@ -20,8 +21,7 @@ class Generating:
 
     async def extract(self, case: Case) -> dict[str, Evidence]:
         history = SeatHistory(self.asker, "extractor", case)
-        parts = await all_of(_extract(history.asker, scope, history.earlier) for scope in Scope.everything(case))
-        answers = {name: kept for part in parts for name, kept in part.items()}
+        answers = await all_merged(_extract(history.asker, scope, history.earlier) for scope in Scope.everything(case))
         history.close(answers)
         return {name: answers[name].evidence for name in case.rubric.criteria}
 

@@ -11,7 +11,8 @@ from jurat.engine.passes.asking import Asker, PassTask, calls_for
 from jurat.engine.passes.extractor import pointed_at, sources_pointed_at
 from jurat.engine.passes.scope import Scope, illustrated, tokens_in
 from jurat.providers.answers import InvalidReply
-from jurat.providers.caller import TooLong, all_of
+from jurat.providers.base import TooLong
+from jurat.providers.caller import all_merged
 from jurat.providers.targets import Target
 from jurat.rubric.model import Criterion
 from jurat.verdict.findings import NA, Candidate, Evidence, Failure, Judgement, Vote, numbers, spans
@@ -45,8 +46,7 @@ def scopes_for(
 
 
 async def score(asker: Asker, scopes: Sequence[Scope], evidence: Found) -> Answers:
-    parts = await all_of(_score(asker, scope, evidence) for scope in scopes)
-    return {name: answer for part in parts for name, answer in part.items()}
+    return await all_merged(_score(asker, scope, evidence) for scope in scopes)
 
 
 async def _score(asker: Asker, scope: Scope, evidence: Found) -> Answers:

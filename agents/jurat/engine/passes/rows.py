@@ -14,8 +14,8 @@ from jurat.engine.passes.prompts import render
 from jurat.engine.passes.reviewer import Case, RowQuery
 from jurat.engine.passes.scope import Scope, halves
 from jurat.providers.answers import InvalidReply
-from jurat.providers.base import Request, closed
-from jurat.providers.caller import Caller, TooLong, all_of
+from jurat.providers.base import Request, TooLong, closed
+from jurat.providers.caller import Caller, all_merged, all_of
 from jurat.providers.prices import room_for_reply
 from jurat.providers.targets import Target
 from jurat.rubric.rows import fold
@@ -41,8 +41,7 @@ def batches(target: Target, queries: Sequence[RowQuery]) -> list[Sequence[RowQue
 
 
 async def answer_rows(caller: Caller, case: Case, queries: Sequence[RowQuery]) -> list[float]:
-    parts = await all_of(_ask(caller, case, batch) for batch in batches(caller.target, queries))
-    chances = {pair: chance for part in parts for pair, chance in part.items()}
+    chances = await all_merged(_ask(caller, case, batch) for batch in batches(caller.target, queries))
     return [chances[query.question.id, query.row.id] for query in queries]
 
 

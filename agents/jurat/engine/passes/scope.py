@@ -6,16 +6,16 @@ from functools import cached_property
 from itertools import chain
 from math import ceil
 from operator import attrgetter
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from jurat.artifact.model import Passage
 from jurat.engine.passes.forms import DefectForm
 from jurat.engine.passes.places import Pointed, cut, read_ranges
 from jurat.engine.passes.reviewer import Case
-from jurat.providers.base import IMAGE_TOKENS, tokens_for
-from jurat.providers.caller import TooLong, all_of
+from jurat.providers.base import IMAGE_TOKENS, TooLong, tokens_for
+from jurat.providers.caller import all_of
 from jurat.rubric.model import Criterion, Rubric
-from jurat.verdict.findings import Candidate, Place, Span, numbers, spans
+from jurat.verdict.findings import Candidate, Place, Role, Span, numbers, spans
 
 T = TypeVar("T")
 Criteria = Sequence[Criterion]
@@ -80,9 +80,7 @@ class Scope:
             return ()
         return tuple(run for span in named for run in spans(numbers([span]) & counted))
 
-    def candidate(
-        self, criterion: Criterion, entry: Any, raised_by: Literal["extractor", "judge", "challenger"]
-    ) -> Candidate:
+    def candidate(self, criterion: Criterion, entry: Any, raised_by: Role) -> Candidate:
         form = DefectForm.model_validate(entry)
         here, there = self._places(form.at, form.words), self._places(form.vs, form.vs_words)
         if here and not any(map(self._can_be_blamed, here)):  # the model gave the two sides the other way round

@@ -13,6 +13,7 @@ from jurat.common.rates import Interval, wilson
 from jurat.runs.batch.line import Line, RowFault
 
 BLANK = "(blank)"
+_COMMONEST = 10
 _MOST_KINDS = 300
 _ALIKE = 0.4
 """The share of their words that two defects have in common, to count as one kind."""
@@ -106,7 +107,7 @@ def mean_score(lines: Sequence[Line]) -> float | None:
     return fmean(scores) if scores and len(rubrics) == 1 else None
 
 
-def common_defects(lines: Sequence[Line], most: int = 10) -> list[CommonDefect]:
+def common_defects(lines: Sequence[Line]) -> list[CommonDefect]:
     having: dict[tuple[str, str], list[str]] = defaultdict(list)
     for line in lines:
         for fault in line.defects:
@@ -120,7 +121,7 @@ def common_defects(lines: Sequence[Line], most: int = 10) -> list[CommonDefect]:
         elif len(kinds) < _MOST_KINDS:
             kinds.append((RowFault(criterion, "", what), words, names))
     found = (CommonDefect(f.criterion, f.what, len(set(rows)), (*dict.fromkeys(rows),)[:5]) for f, _, rows in kinds)
-    return sorted(found, key=lambda defect: -defect.rows)[:most]
+    return sorted(found, key=lambda defect: -defect.rows)[:_COMMONEST]
 
 
 def _alike(one: set[str], other: set[str]) -> bool:
