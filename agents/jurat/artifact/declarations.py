@@ -64,8 +64,7 @@ def declare(
         stated = declared.tier or (source.metadata.get("tier", "") if by_a_person else "")
         tier = parse_tier(stated, source.name) if tiered else None
         sources[source.name] = replace(source, tier=tier, subject=subjects.get(source.name))
-    passages = tuple(replace(passage, source=sources[passage.source.name]) for passage in artifact.passages)
-    return replace(artifact, sources=tuple(sources.values()), passages=passages)
+    return artifact.with_sources(sources)
 
 
 def _subjects(

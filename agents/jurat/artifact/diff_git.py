@@ -13,9 +13,8 @@ from jurat.artifact.diff_patch import FileEdit, parse_patch
 from jurat.artifact.git import git
 from jurat.artifact.inputs import MAX_FILES
 from jurat.artifact.model import GitChange
-from jurat.common.config import STATE_FOLDER
 from jurat.common.errors import InputError
-from jurat.common.files import MAX_BYTES, read_bytes
+from jurat.common.files import MAX_BYTES, STATE_FOLDER, read_bytes
 
 _DIFF = (
     *("-c", "core.quotePath=false", "-c", "diff.suppressBlankEmpty=false", "diff", "--no-color", "--no-relative"),

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
 from typing import Annotated
@@ -149,6 +149,11 @@ class Artifact:
         """These passages, and all that they hang from."""
         chosen, leads = set(numbers), self.leads
         return self.select(chosen.union(*(leads[number - 1] for number in chosen)))
+
+    def with_sources(self, sources: Mapping[str, Source]) -> "Artifact":
+        """With each source replaced by the one that is given under its name."""
+        passages = tuple(replace(passage, source=sources[passage.source.name]) for passage in self.passages)
+        return replace(self, sources=tuple(sources.values()), passages=passages)
 
     def select(self, numbers: Iterable[int]) -> list[Passage]:
         return [self.passages[number - 1] for number in sorted(set(numbers))]

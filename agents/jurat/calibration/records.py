@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path, PurePosixPath
+from statistics import fmean
 
 from jurat.calibration.data import StudyItem
 from jurat.common.base import Json, digest, exact
@@ -167,7 +168,7 @@ def peoples_verdict(rubric: Rubric, ratings: Mapping[str, list[float]], not_appl
     """The rubric's rules on people's median scores (of two, the worse), with no source asked of them."""
     answers = {name: Judgement(score=NA) for name in not_applicable}
     for name, values in ratings.items():
-        ordered: list[Fraction] = sorted(map(exact, values), key=rubric.scale_of(rubric.criteria[name]).merit)
+        ordered: list[Fraction] = sorted(map(exact, values), key=rubric.scale_of(name).merit)
         answers[name] = Judgement(score=ordered[(len(ordered) - 1) // 2], tier="T1")
     seat = Seat(name="people", kind="person", identity="people", answers=dict(answers))
     return decide(rubric.model_copy(update={"min_judges": 1}), Findings(seats=(seat,)))
@@ -203,12 +204,21 @@ def as_precedents(items: Sequence[StudyItem]) -> list[bool]:
     return [bool(shown and item.record and work_of(item.record).text_key in shown) for item in items]
 
 
+def price_of(
+    found: Sequence[Record], judges: Sequence[str], *, only_judges: bool = False
+) -> tuple[float | None, float]:
+    """The mean dollars and calls for one review. An answer that was reused cost nothing, so it tells no price."""
+    paid, made = [], []
+    for record in found:
+        calls = [c for c in record.calls if (c.model in judges if c.role == "judge" else not only_judges)]
+        made.append(len(calls))
+        if calls and not any(call.reused or call.usd is None for call in calls):
+            paid.append(sum(call.usd or 0 for call in calls))
+    return fmean(paid) if paid else None, fmean(made)
+
+
 def prices_of(records: Sequence[Record]) -> dict[str, float]:
-    """Each judge's mean price per review, if all of them are known. Answers that were reused cost nothing then."""
-    paid: dict[str, list[float]] = {seat.name: [] for record in records for seat in record.findings.seats}
-    for record in records:
-        for name, prices in paid.items():
-            calls = [call for call in record.calls if call.role == "judge" and call.model == name]
-            if calls and not any(call.reused or call.usd is None for call in calls):
-                prices.append(sum(call.usd or 0 for call in calls))
-    return {name: sum(prices) / len(prices) for name, prices in paid.items()} if all(paid.values()) else {}
+    """Each judge's mean price per review, if all of them are known."""
+    judges = dict.fromkeys(seat.name for record in records for seat in record.findings.seats)
+    known = {name: usd for name in judges if (usd := price_of(records, [name], only_judges=True)[0]) is not None}
+    return known if len(known) == len(judges) else {}

@@ -4,17 +4,16 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from statistics import fmean
 from typing import Literal
 
 import numpy as np
 
 from jurat.calibration import records
 from jurat.calibration.data import NOISE, Array, Scores, Study
+from jurat.calibration.records import price_of
 from jurat.calibration.selection import folds
 from jurat.common.base import exact, plain
 from jurat.providers.identity import identity
-from jurat.record.model import Record
 from jurat.rubric.model import Rubric, When
 from jurat.verdict.decide import decide
 
@@ -156,19 +155,6 @@ class Replay:
         if not self._records:
             return None, len(judges)
         return price_of(self._records, judges, only_judges=only_judges)
-
-
-def price_of(
-    found: Sequence[Record], judges: Sequence[str], *, only_judges: bool = False
-) -> tuple[float | None, float]:
-    """The mean dollars and calls for one review. An answer that was reused cost nothing, so it tells no price."""
-    paid, made = [], []
-    for record in found:
-        calls = [c for c in record.calls if (c.model in judges if c.role == "judge" else not only_judges)]
-        made.append(len(calls))
-        if calls and not any(call.reused or call.usd is None for call in calls):
-            paid.append(sum(call.usd or 0 for call in calls))
-    return fmean(paid) if paid else None, fmean(made)
 
 
 def _best_first(scores: Scores, people: Array, most: int) -> list[str]:

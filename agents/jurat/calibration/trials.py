@@ -12,13 +12,15 @@ import numpy as np
 from jurat.calibration import records
 from jurat.calibration.data import Array, Study
 from jurat.calibration.gain import PairedGain, paired_gain
-from jurat.calibration.setups import Setup, price_of
+from jurat.calibration.records import price_of
+from jurat.calibration.setups import Setup
 from jurat.common.errors import InputError
 from jurat.common.loops import run_to_end
 from jurat.engine.job import Job, JobBuilder
 from jurat.engine.plan import make_plan
 from jurat.engine.rerun import same_job
 from jurat.engine.runner import Runner
+from jurat.providers.ledger import total_usd
 from jurat.record.labelled.loading import Loaded, load_labelled
 from jurat.record.labelled.records import work_of
 from jurat.record.labelled.rows import RowsOf
@@ -79,11 +81,8 @@ def run_trial(trial: TrialRequest, study: Study, human: Path, folder: Path, conf
     tried = [found[row] for row in sample] if apart else []
     precedents = _precedents(human, folder, list(found.values()), tried) if "precedents" in trial.tries else None
     jobs = _jobs(arms, {row: found[row] for row in sorted(sample)}, precedents, trial.base_url)
-    notes = (
-        [f"Left {count(lost, 'item')} out of the trial: the files have changed."]
-        if (lost := len(sample) - len(jobs))
-        else []
-    )
+    lost = len(sample) - len(jobs)
+    notes = [f"Left {count(lost, 'item')} out of the trial: the files have changed."] if lost else []
     everything = [job for each in jobs.values() for job in each]
     price = _price(everything)
     if not everything or (trial.approve and not trial.approve(price)):
@@ -142,8 +141,7 @@ def _jobs(
 
 def _price(jobs: Sequence[Job]) -> TrialPrice:
     plans = [make_plan(job) for job in jobs]
-    known = [plan.usd for plan in plans if plan.usd is not None]
-    return TrialPrice(len(jobs), sum(plan.calls for plan in plans), sum(known) if len(known) == len(plans) else None)
+    return TrialPrice(len(jobs), sum(plan.calls for plan in plans), total_usd([plan.usd for plan in plans]))
 
 
 async def _review(jobs: Sequence[Job]) -> list[Record]:
@@ -168,16 +166,17 @@ def _setup(
     arm: _Arm, now: _Arm, done: Sequence[Record], verdicts: Array, rows: Array, human: Path, apart: bool
 ) -> Setup:
     judges = tuple(sorted({seat.name for record in done for seat in record.findings.seats}))
-    words = ["--quick"] * (arm.quick and not now.quick)
+    adds_quick = arm.quick and not now.quick
+    words = ["--quick"] if adds_quick else []
     words += ["precedents"] if arm.precedents else ["no precedents"] * now.precedents
     return Setup(
         " with ".join(words),
-        "quick" if arm.quick and not now.quick else "precedents",
+        "quick" if adds_quick else "precedents",
         judges,
         verdicts,
         rows,
         *price_of(done, judges),
         toml=f"precedents = [{dumps(human.as_posix(), ensure_ascii=False)}]" if arm.precedents else "",
-        how="Add --quick to the command." if arm.quick and not now.quick else "",
+        how="Add --quick to the command." if adds_quick else "",
         certain=not arm.precedents or (apart and not now.precedents),
     )

@@ -68,3 +68,7 @@ def several(value: object) -> list[Any]:
     if value is None:
         return []
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str | BaseModel) else [value]
+
+
+def without_none(**values: object) -> Json:
+    return {key: value for key, value in values.items() if value is not None}

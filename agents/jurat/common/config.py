@@ -11,8 +11,7 @@ from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
 from jurat.common.base import Model
 from jurat.common.errors import InputError, check_version
-from jurat.common.files import STATE_FOLDER as STATE_FOLDER
-from jurat.common.files import build, pasting_hint, read_text
+from jurat.common.files import STATE_FOLDER, build, pasting_hint, read_text
 
 FILE_NAME = "jurat.toml"
 REVIEWS = Path(STATE_FOLDER, "reviews")

@@ -109,7 +109,7 @@ async def _structure(caller: Caller) -> Finding:
 async def _context(caller: Caller) -> Finding:
     adapter = await caller.session.connect(caller.target)
     target, assumed = adapter.target, prices.context_size(adapter.target)
-    setting = f'`context` under [models."{target.name}"] in jurat.toml'
+    setting = f"`context` {target.section}"
     if not target.may_cut:
         return Finding("context", "ok", f"{assumed:,} tokens, and the server refuses what is longer")
     size = min(LONG_PROMPT, prices.room_for_input(target) - 300)
@@ -142,7 +142,7 @@ def _model(target: Target, call: Call, authors: tuple[str, ...]) -> Iterator[Fin
     if not reported:
         yield Finding("model", "warning", "the reply names none, so the author rule rests on the name that you gave")
     elif target.api.deployments and not target.settings.model and not names_a_model(target.model):
-        setting = f'`model` under [models."{target.name}"] in jurat.toml'
+        setting = f"`model` {target.section}"
         yield Finding("model", "warning", f"{reported}. For the author rule and the price, set {setting}")
     elif identity(reported) != identity(target.underlying):
         yield Finding("model", "warning", f"{reported}, which is not the name that was asked for")
@@ -157,5 +157,5 @@ def _price(target: Target, call: Call) -> Finding:
         prices.cost(target, usage, *call.reported[:1]) for usage in (Usage(input=1_000), Usage(output=1_000))
     )
     if reading is None or writing is None:
-        return Finding("price", "warning", f'unknown: set `price` under [models."{target.name}"] in jurat.toml')
+        return Finding("price", "warning", f"unknown: set `price` {target.section}")
     return Finding("price", "ok", f"${reading * 1_000:g} in and ${writing * 1_000:g} out per million tokens")

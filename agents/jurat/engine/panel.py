@@ -53,8 +53,7 @@ class Panel:
     def check_reachable(self) -> None:
         """A missing key or address is found before anything is spent on the other members."""
         for member in self.members:
-            if member.lacks:
-                raise InputError(member.lacks)
+            member.check_reachable()
 
 
 def choose_panel(

@@ -159,9 +159,8 @@ def _warnings(job: Job) -> Iterator[str]:
     yield from (f"{name} wrote the artifact, so it is left off the panel" for name in panel.dropped)
     if len({identity(judge.underlying) for judge in panel.judges}) < rubric.min_judges:
         yield f"the rubric needs {rubric.min_judges} distinct judges, so this review can't be verified"
-    if any(c.min_tier for c in rubric.criteria.values()) and (
-        untiered := [source.name for source in job.case.artifact.sources if not source.tier]
-    ):
+    untiered = [source.name for source in job.case.artifact.sources if not source.tier]
+    if untiered and any(c.min_tier for c in rubric.criteria.values()):
         yield f"no tier is declared for {', '.join(untiered[:5])}, so nothing there counts as a citation: see --sources"
     if EMBEDDED in panel.judges and not all(rubric.scale_of(c).two_level for c in rubric.judged.criteria.values()):
         yield (

@@ -12,8 +12,9 @@ from tempfile import TemporaryDirectory
 from typing import Literal, get_args
 
 from jurat.common.base import Model, brief, several
-from jurat.common.config import REVIEWS, STATE_FOLDER, load_config
+from jurat.common.config import REVIEWS, load_config
 from jurat.common.errors import InputError
+from jurat.common.files import STATE_FOLDER
 from jurat.engine.job import JobBuilder
 from jurat.engine.options import PanelOptions
 from jurat.engine.plan import make_plan

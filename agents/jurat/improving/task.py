@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import TypeVar
@@ -27,7 +28,7 @@ from jurat.providers.identity import is_author
 from jurat.providers.ledger import Call
 from jurat.providers.session import Session
 from jurat.providers.targets import Target
-from jurat.record.model import CriterionResult
+from jurat.record.model import CriterionResult, Record
 from jurat.rubric.model import Rubric
 from jurat.verdict.decide import decide
 from jurat.verdict.model import Verdict
@@ -66,28 +67,18 @@ class Task:
         rubric, examples = changed(self.rubric, changes), self.examples if examples is None else examples
         if self.kind == "weights":
             raw = (e.record.findings.model_copy(update={"decisions": (), "calibration": None}) for e in examples)
-            verdicts = zip(examples, (decide(rubric, findings) for findings in raw), strict=True)
-            return [
-                ProposalTrial(e, verdict, float((verdict.outcome == "pass") == e.passed)) for e, verdict in verdicts
-            ]
+            return [_by_outcome(e, decide(rubric, findings)) for e, findings in zip(examples, raw, strict=True)]
         jobs = self.jobs(examples)
         records = run_to_end(lambda: review_all(jobs, rubric))
         self._note(*(call for record in records for call in record.calls))
         check_answered(records)
-        if self.kind == "guidance":
-            return [
-                ProposalTrial(e, r, float((r.outcome == "pass") == e.passed))
-                for e, r in zip(examples, records, strict=True)
-            ]
-        return [
-            ProposalTrial(
-                e, record, fmean(nearness(rubric, result, e) for result in record.criteria if self._counts(result, e))
-            )
-            for e, record in zip(examples, records, strict=True)
-        ]
+        measure = _by_outcome if self.kind == "guidance" else partial(self._by_scores, rubric)
+        return list(map(measure, examples, records))
 
-    def _counts(self, result: CriterionResult, example: Example) -> bool:
-        return result.id in example.scores and result.id in rewordable(self.rubric)
+    def _by_scores(self, rubric: Rubric, example: Example, record: Record) -> ProposalTrial:
+        open_to_change = rewordable(self.rubric)
+        results = (result for result in record.criteria if result.id in example.scores and result.id in open_to_change)
+        return ProposalTrial(example, record, fmean(nearness(rubric, result, example) for result in results))
 
     def jobs(self, examples: Sequence[Example]) -> list[Job]:
         builder = JobBuilder()
@@ -105,8 +96,7 @@ class Task:
             raise InputError(f"{target.name} writes no text, so it can't propose anything")
         if is_author(target.name, self._authors):
             raise InputError(f"{target.name} wrote some of the artifacts, so it can't shape their rubric")
-        if target.lacks:
-            raise InputError(target.lacks)
+        target.check_reachable()
         return target
 
     @property
@@ -166,9 +156,13 @@ class Task:
 Backend = Callable[[Task], Changes]
 
 
+def _by_outcome(example: Example, verdict: Verdict) -> ProposalTrial:
+    return ProposalTrial(example, verdict, float((verdict.outcome == "pass") == example.passed))
+
+
 def nearness(rubric: Rubric, result: CriterionResult, example: Example) -> float:
     """1 for people's score and 0 for one a whole scale away. An open score counts at its far end, and none as 0."""
-    scale = rubric.scale_of(rubric.criteria[result.id])
+    scale = rubric.scale_of(result.id)
     ends = result.possible_scores
     return min(
         (1 - abs(float(end) - example.scores[result.id]) / float(scale.max - scale.min) for end in ends), default=0

@@ -53,7 +53,7 @@ def _scores(rubric: Rubric, verdict: Verdict, names: list[str]) -> list[float]:
     scale, found = rubric.scale, {}
     for result in verdict.criteria:
         if (score := result.score_at_worst) is not None:
-            merit = rubric.scale_of(rubric.criteria[result.id]).merit(score)
+            merit = rubric.scale_of(result.id).merit(score)
             found[result.id] = float(scale.at_merit(merit))
     return [found.get(name, np.nan) for name in names]
 

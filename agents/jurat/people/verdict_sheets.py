@@ -9,7 +9,7 @@ from jurat.common.errors import InputError
 from jurat.common.tables import TableRow, column_names
 from jurat.people.score_sheets import Names, SheetEntry, read_entries
 from jurat.record.labelled.label_sheet import OVERALL
-from jurat.record.labelled.sheets import ID_COLUMNS, RATER_COLUMNS, column_for, rate_header
+from jurat.record.labelled.sheets import ID_COLUMNS, RATER_COLUMNS, column_for, rate_header, sheet_rows, text_under
 from jurat.record.labelled.words import VERDICT_COLUMNS, peoples_columns
 
 _SCORE_COLUMNS = {"score", "scores", "rating", "grade", "mark", "points"}
@@ -51,13 +51,8 @@ def _columns(path: Path) -> list[str]:
 
 
 def _verdicts(path: Path, column: str) -> Iterator[SheetEntry]:
-    for line, cells in read_cells(path, rate_header):
-        if isinstance(cells, InputError):
-            raise InputError(f"{path}: line {line}: {cells}")
-        named = dict(zip(column_names([name for name, _ in cells]), (value for _, value in cells), strict=True))
-        item, rater = (
-            as_text(named.get(column_for(ranks, named, path) or "")).strip() for ranks in (ID_COLUMNS, RATER_COLUMNS)
-        )
+    for line, _, named in sheet_rows(path):
+        item, rater = text_under(ID_COLUMNS, named, path), text_under(RATER_COLUMNS, named, path)
         if verdict := as_text(named.get(column)).strip():
             if not item:
                 raise InputError(f"{path}: line {line}: the verdict has no id beside it")

@@ -82,7 +82,7 @@ def after_thinking_ran_out(target: Target) -> Target:
     if changed.settings.effort != target.settings.effort:
         log.warning(
             f"{target.name} spent its whole output limit on thinking, so this run goes on at low effort. "
-            f'To choose for yourself, set `effort` or `max_output` under [models."{target.name}"] in jurat.toml.'
+            f"To choose for yourself, set `effort` or `max_output` {target.section}."
         )
     return changed
 

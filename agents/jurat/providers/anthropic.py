@@ -7,11 +7,11 @@ from typing import Any
 import anthropic
 
 from jurat.artifact.model import Image
-from jurat.common.base import Json
+from jurat.common.base import Json, without_none
 from jurat.providers import streams
 from jurat.providers.adapter import REST, Adapter, Results
 from jurat.providers.base import ProviderError, Reply, Request, Usage
-from jurat.providers.chat import portable, unstreamed, without_none
+from jurat.providers.chat import portable, unstreamed
 from jurat.providers.http import from_body, job_errors, our_errors, read, receiving
 from jurat.providers.targets import Target
 

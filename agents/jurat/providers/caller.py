@@ -94,7 +94,7 @@ class Caller:
             if not known:
                 raise CallError(
                     "the model behind this deployment is not known, so it could be the author. "
-                    f'Set `model` under [models."{target.name}"] in jurat.toml'
+                    f"Set `model` {target.section}"
                 )
         return parse(answer_in(reply))
 
@@ -112,7 +112,7 @@ class Caller:
         elif kind == "too_long":
             return TooLong(f"{message.rstrip('.')}. {target.api.more_context}", request.tokens)
         elif kind == "overrun":
-            message += f'. Raise `max_output` or lower `effort` under [models."{target.name}"] in jurat.toml'
+            message += f". Raise `max_output` or lower `effort` {target.section}"
             self._overruns.append((attempts.replies[-1].usage or Usage()).output)
             hopeless = len(self._overruns) > MOST_OVERRUNS or sum(self._overruns) > MOST_WASTED
             if without_thinking(said) and not hopeless:  # asking for less helps only if it got as far as its answer

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import httpx2
 
 from jurat.artifact.model import Image
-from jurat.common.base import Json
+from jurat.common.base import Json, without_none
 from jurat.providers import streams
 from jurat.providers.adapter import Adapter
 from jurat.providers.base import Reply, Request, Usage
@@ -101,10 +101,6 @@ def unstreamed(body: Json) -> Json:
 
 def data_url(image: Image) -> str:
     return f"data:{image.media_type};base64,{b64encode(image.data).decode()}"
-
-
-def without_none(**values: object) -> Json:
-    return {key: value for key, value in values.items() if value is not None}
 
 
 def usage_of(usage: Json | None, input_name: str, output_name: str) -> Usage | None:

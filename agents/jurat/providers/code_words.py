@@ -42,7 +42,7 @@ class ReadingTest:
             raise ProviderError(
                 "rejected",
                 f"the server counts no tokens, and did not show that it reads all of about {request.tokens:,}. "
-                f'Set `context` under [models."{target.name}"] in jurat.toml to its real size',
+                f"Set `context` {target.section} to its real size",
             )
 
     async def _run(self, request: Request, send: Callable[[Request], Awaitable[Reply]]) -> None:

@@ -9,11 +9,11 @@ from urllib.parse import parse_qsl, urlsplit
 import openai
 
 from jurat.artifact.model import Image
-from jurat.common.base import Json
+from jurat.common.base import Json, without_none
 from jurat.providers import streams
 from jurat.providers.adapter import REST, Adapter, Results
 from jurat.providers.base import ProviderError, Reply, Request
-from jurat.providers.chat import data_url, unstreamed, usage_of, without_none
+from jurat.providers.chat import data_url, unstreamed, usage_of
 from jurat.providers.http import from_body, from_status, job_errors, json_of
 from jurat.providers.targets import Target, variable
 

@@ -10,8 +10,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, TypeVar, cast
 
-from jurat.common.config import STATE_FOLDER
-from jurat.common.errors import InputError
+from jurat.common.files import STATE_FOLDER
 from jurat.providers.adapter import Adapter
 from jurat.providers.base import ProviderError
 from jurat.providers.limits import Limit, limit_for
@@ -32,8 +31,7 @@ class Session(AsyncExitStack):
         self._halted: asyncio.Future[str] = asyncio.get_running_loop().create_future()
 
     async def connect(self, target: Target) -> Adapter:
-        if target.lacks:
-            raise InputError(target.lacks)
+        target.check_reachable()
         async with self._opening:
             if target.name not in self._adapters:
                 reachable = await self._serve(target) if target.api.served_here else target

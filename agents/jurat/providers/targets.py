@@ -84,6 +84,15 @@ class Target:
         at_the_vendor = bool(self.api.prices) and self.base_url == _usual_address(self.api)
         return not (at_the_vendor or self.decides or self.api.served_here)
 
+    @property
+    def section(self) -> str:
+        """Where its settings go, as a message tells the user."""
+        return f'under [models."{self.name}"] in jurat.toml'
+
+    def check_reachable(self) -> None:
+        if self.lacks:
+            raise InputError(self.lacks)
+
     def with_settings(self, **changes: object) -> "Target":
         return replace(self, settings=self.settings.model_copy(update=changes))
 

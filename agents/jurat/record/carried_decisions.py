@@ -139,7 +139,7 @@ def _answered(decision: Decision, earlier: Decided, previous: Record | None) -> 
 def _overruled(decision: Decision, earlier: Record) -> str:
     name = decision.criterion or ""
     assert isinstance(decision.score, Fraction)
-    score = earlier.rubric.scale_of(earlier.rubric.criteria[name]).label(decision.score)
+    score = earlier.rubric.scale_of(name).label(decision.score)
     did = f"signed off {score} for {name}" if decision.kind == "sign_off" else f"scored {name} {score}"
     why = f' ("{decision.reason}")' if decision.reason else ""
     return f"{decision.by} {did} in {earlier.id}{why}, and the judges have scored no new evidence for it since"

@@ -117,7 +117,7 @@ def recompute(rubric: Rubric, evaluation: Evaluation) -> Verdict:
     answers = {name: Judgement(score=result.score, tier="T1") for name, result in results.items()}
     # A rater's score is excluded when it lacks a tier that is asked for, so the rubric's rules of coverage apply.
     unscored = evaluation.jurat.unscored.keys() & rubric.criteria.keys() - results.keys()
-    answers |= {name: Judgement(score=rubric.scale_of(rubric.criteria[name]).worst) for name in unscored}
+    answers |= {name: Judgement(score=rubric.scale_of(name).worst) for name in unscored}
     sheet: dict[str, Any] = rubric.model_dump(exclude_defaults=True) | {"min_judges": 1}
     for criterion in (c for dimension in sheet["dimensions"] for c in dimension["criteria"] if c["id"] in unscored):
         criterion["min_tier"] = "T1"

@@ -13,9 +13,8 @@ from jurat.artifact.model import Artifact
 from jurat.artifact.read import read_artifact
 from jurat.artifact.under_review import read_change_again
 from jurat.common.base import plain, plain_or_none
-from jurat.common.config import STATE_FOLDER
 from jurat.common.errors import InputError
-from jurat.common.files import blob_hash, read_bytes
+from jurat.common.files import STATE_FOLDER, blob_hash, read_bytes
 from jurat.record.defect_checks import defect_faults
 from jurat.record.formats import seal_of
 from jurat.record.model import Record

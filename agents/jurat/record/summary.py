@@ -26,7 +26,7 @@ STATE_WORDS: dict[State, str] = {
 
 
 def score_text(rubric: Rubric, result: CriterionResult) -> str:
-    scale = rubric.scale_of(rubric.criteria[result.id])
+    scale = rubric.scale_of(result.id)
     top = "" if scale.labels else f" of {plain(scale.max)}"
     if result.range:
         return f"open, {' to '.join(map(scale.label, sorted(result.range)))}{top}"
@@ -83,7 +83,7 @@ def caveats(rubric: Rubric, findings: Findings, stamp: Stamp, verdict: Verdict) 
 
 def summarise(rubric: Rubric, verdict: Verdict, results: Sequence[CriterionResult], notes: Iterable[str]) -> Summary:
     merits = {
-        result.id: rubric.scale_of(rubric.criteria[result.id]).merit(score)
+        result.id: rubric.scale_of(result.id).merit(score)
         for result in results
         if (score := result.score_at_worst) is not None
     }

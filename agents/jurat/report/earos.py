@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any
 
-from jurat.common.base import Json, plain, plain_or_none
+from jurat.common.base import Json, plain, plain_or_none, without_none
 from jurat.common.errors import InputError
 from jurat.record.build import uncalibrated
 from jurat.record.evaluation import Evaluation, earos_status, recompute
@@ -25,7 +24,7 @@ def evaluation(record: Record) -> Json:
         raise InputError(f"{rubric.id} gives scores with fractions, and an EAROS evaluation holds whole numbers")
     scored = [result for result in record.criteria if result.state in ("scored", "open", "na")]
     unscored = {r.id: f"{STATE_WORDS[r.state]}: {r.note}" for r in record.criteria if r not in scored}
-    data = _present(
+    data = without_none(
         kind="evaluation",
         evaluation_id=record.id,
         artifact_id=record.artifact.id,
@@ -49,7 +48,7 @@ def evaluation(record: Record) -> Json:
         evidence_gaps=[f"{result.id}: {gap}" for result in record.criteria for gap in result.missing],
         recommended_actions=[f"{action.criterion}: {action.text}" for action in record.summary.next_actions],
         challenger_notes="\n".join(_challenges(record)) or None,
-        jurat=_present(
+        jurat=without_none(
             status=record.status,
             human_review=list(record.human_review.reasons) or None,
             unscored=unscored or None,
@@ -70,23 +69,19 @@ def _with_raw_totals(record: Record) -> Record:
     return worse.model_copy(update={"overall": raw.overall, "dimensions": raw.dimensions})
 
 
-def _present(**fields: Any) -> Json:
-    return {name: value for name, value in fields.items() if value is not None}
-
-
 def _evaluators(record: Record) -> Iterator[Json]:
     for model in record.stamp.models:
         if model.role != "extractor":
             role = "evaluator" if model.role == "judge" else model.role
             version = ", ".join(model.reported) or None
-            yield _present(role=role, actor="agent", identity=model.requested, model_version=version)
+            yield without_none(role=role, actor="agent", identity=model.requested, model_version=version)
     for person in dict.fromkeys(decision.by for decision in record.findings.decisions):
         yield {"role": "evaluator", "actor": "human", "identity": person}
 
 
 def _result(result: CriterionResult) -> Json:
     between = result.range and " and ".join(str(plain(end)) for end in result.range)
-    return _present(
+    return without_none(
         criterion_id=result.id,
         criterion_question=result.question,
         score=NA if result.state == "na" else plain_or_none(result.score_at_worst),
@@ -102,7 +97,7 @@ def _result(result: CriterionResult) -> Json:
 
 
 def _reference(quote: Citation) -> Json:
-    return _present(section=quote.heading or None, page=quote.page, paragraph=place(quote), quotation=quote.text)
+    return without_none(section=quote.heading or None, page=quote.page, paragraph=place(quote), quotation=quote.text)
 
 
 def _gate_failures(record: Record) -> Iterator[Json]:
@@ -110,7 +105,7 @@ def _gate_failures(record: Record) -> Iterator[Json]:
     for gate in record.gates:
         if gate.result in ("fail", "open"):
             result = results[gate.criterion]
-            yield _present(
+            yield without_none(
                 criterion_id=result.id,
                 criterion_question=result.question,
                 gate_severity="critical" if gate.severity == "veto" else gate.severity,

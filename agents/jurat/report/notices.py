@@ -143,7 +143,7 @@ def shortfalls(record: Record) -> list[CriterionResult]:
 
 
 def _merit(record: Record, result: CriterionResult) -> Fraction:
-    scale = record.rubric.scale_of(record.rubric.criteria[result.id])
+    scale = record.rubric.scale_of(result.id)
     return Fraction(1) if result.score is None else scale.merit(result.score)
 
 

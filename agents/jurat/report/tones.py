@@ -25,6 +25,8 @@ def tone_of(record: Record, result: DimensionResult | CriterionResult) -> str:
         merit = (high - result.score if rubric.scale.higher_is_worse else result.score - low) / (high - low)
         failing = result.weak
     else:
-        merit = rubric.scale_of(rubric.criteria[result.id]).merit(result.score)
+        merit = rubric.scale_of(result.id).merit(result.score)
         failing = any(gate.criterion == result.id and gate.result == "fail" for gate in record.gates)
-    return "poor" if failing or merit < Fraction(1, 2) else "good" if merit >= GOOD else "fair"
+    if failing or merit < Fraction(1, 2):
+        return "poor"
+    return "good" if merit >= GOOD else "fair"

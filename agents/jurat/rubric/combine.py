@@ -75,7 +75,10 @@ def _apart_from(earlier: Sequence[Rubric], rubric: Rubric) -> Rubric:
 
 
 def _on_own_scale(dimension: Dimension, part: Rubric, first: Rubric) -> Dimension:
-    if part.scale == first.scale:
-        return dimension
-    criteria = tuple(c.model_copy(update={"scale": part.scale_of(c)}) for c in dimension.criteria)
+    return dimension if part.scale == first.scale else with_stated_scales(dimension, part)
+
+
+def with_stated_scales(dimension: Dimension, rubric: Rubric) -> Dimension:
+    """Each criterion states its scale, so that it keeps it in another rubric."""
+    criteria = tuple(c.model_copy(update={"scale": rubric.scale_of(c)}) for c in dimension.criteria)
     return dimension.model_copy(update={"criteria": criteria})

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from jurat.common.errors import InputError
-from jurat.rubric.combine import combine
+from jurat.rubric.combine import combine, with_stated_scales
 from jurat.rubric.model import Criterion, Dimension, Rubric, RubricFile
 from jurat.rubric.rules import faults
 
@@ -88,7 +88,7 @@ def apply_overlay(base: Rubric, overlay: Rubric, name: object) -> Rubric:
         raise InputError(f"{name}: scale: the overlay scores {overlay.scale}, but {base.id} scores {base.scale}")
     added = overlay.dimensions
     if overlay.scale != base.scale:
-        added = tuple(_with_scale(dimension, overlay) for dimension in added)
+        added = tuple(with_stated_scales(dimension, overlay) for dimension in added)
     return base.changed(
         dimensions=base.dimensions + added,
         checks=base.checks + overlay.checks,
@@ -107,11 +107,6 @@ def _overlay_on_each(parts: Sequence[Rubric], overlay: Rubric, name: object) -> 
     ends = overlay.scale.min, overlay.scale.max
     takers = [part for part in parts if (part.scale.min, part.scale.max) == ends] or parts
     return combine([apply_overlay(part, overlay, name) if part in takers else part for part in parts])
-
-
-def _with_scale(dimension: Dimension, rubric: Rubric) -> Dimension:
-    criteria = tuple(c.model_copy(update={"scale": rubric.scale_of(c)}) for c in dimension.criteria)
-    return dimension.model_copy(update={"criteria": criteria})
 
 
 def select(rubric: Rubric, only: Sequence[str] = (), skip: Sequence[str] = ()) -> Rubric:

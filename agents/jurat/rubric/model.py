@@ -270,8 +270,10 @@ class Rubric(RubricFile):
         names = {name for name, criterion in self.criteria.items() if not criterion.count}
         return self if len(names) == len(self.criteria) else self.only(names)
 
-    def scale_of(self, criterion: Criterion) -> Scale:
-        return criterion.scale or self.scale
+    def scale_of(self, criterion: Criterion | str) -> Scale:
+        """Of a criterion, or of the one with this id."""
+        own = (self.criteria[criterion] if isinstance(criterion, str) else criterion).scale
+        return own or self.scale
 
     def offers_na(self, criterion: Criterion) -> bool:
         return self.scale_of(criterion).na and criterion.veto is None

@@ -60,6 +60,11 @@ class Scale(Model):
             return (self.max - self.min) / 5
         return Fraction(0) if self.two_level else self.step
 
+    @property
+    def next_best(self) -> Fraction:
+        """The best score that clearly falls short of the best."""
+        return self.at_merit(1 - (self.tolerance or self.step) / (self.max - self.min))
+
     def merit(self, score: Fraction) -> Fraction:
         """0 for the worst score and 1 for the best: the key by which scores are compared."""
         merit = self._merits.get(score.as_integer_ratio())

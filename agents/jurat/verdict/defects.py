@@ -33,7 +33,7 @@ def list_defects(rubric: Rubric, findings: Findings) -> list[Listed]:
     at_best = {
         name
         for name, standing in decided(rubric, findings).items()
-        if standing.scores in ((), (rubric.scale_of(rubric.criteria[name]).best,))
+        if standing.scores in ((), (rubric.scale_of(name).best,))
     }
     listed = [
         _listed(rubric, findings, name, group, decisions.get(name), group[0].criterion in at_best)
@@ -135,6 +135,5 @@ def beside_defects(
             why = f"a judge gives it the best score beside a defect that the same judge calls major ({defect.id})"
         else:
             continue
-        next_best = scale.at_merit(1 - (scale.tolerance or scale.step) / (scale.max - scale.min))
-        return open_between(scale, (*(standing.scores or (scale.worst,)), next_best, scale.best), why)
+        return open_between(scale, (*(standing.scores or (scale.worst,)), scale.next_best, scale.best), why)
     return standing

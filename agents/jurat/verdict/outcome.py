@@ -76,7 +76,7 @@ def conclude(
     if reasons := list(_failures(rubric, findings)):
         return Conclusion("unverified", "UNVERIFIED", reasons, worst)
 
-    excluded = {name: rubric.scale_of(rubric.criteria[name]).worst for name in _in_state(standings, *EXCLUDED)}
+    excluded = {name: rubric.scale_of(name).worst for name in _in_state(standings, *EXCLUDED)}
     reasons = list(_thin_coverage(rubric, standings, worst))
     if excluded and supposing(at_worst | excluded).status != worst.status:
         reasons.append("counting the excluded criteria at their worst would change the status")

@@ -102,7 +102,7 @@ def _reasons(
 
 def _held_back(rubric: Rubric, scores: Mapping[str, Fraction], bound: Fraction) -> str:
     """Names the criteria that fall short of the bound, worst first."""
-    merits = {name: rubric.scale_of(rubric.criteria[name]).merit(score) for name, score in scores.items()}
+    merits = {name: rubric.scale_of(name).merit(score) for name, score in scores.items()}
     needed = 1 if rubric.aggregation == "sum" else rubric.scale.merit(bound)
     short = sorted((name for name, merit in merits.items() if merit <= needed and merit < 1), key=merits.__getitem__)
     short = [name for name in short if merits[name] < needed] or short

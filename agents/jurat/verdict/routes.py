@@ -207,14 +207,14 @@ class _Choice:
         levels = {name: self._levels(name) for name in scores}
         for floor in (Fraction(3, 4), Fraction(0)):
             for name in scores:
-                merit = self.rubric.scale_of(self.rubric.criteria[name]).merit
+                merit = self.rubric.scale_of(name).merit
                 lower = [level for level in levels[name] if floor <= merit(level) < merit(scores[name])]
                 at = bisect_left(lower, True, key=lambda to: self._good_enough(self._tally(scores | {name: to})))
                 scores[name] = [*lower, scores[name]][at]
         return scores
 
     def _levels(self, name: str) -> list[Fraction]:
-        scale = self.rubric.scale_of(self.rubric.criteria[name])
+        scale = self.rubric.scale_of(name)
         grid = (scale.min + (scale.max - scale.min) * step / CONTINUOUS_STEPS for step in range(CONTINUOUS_STEPS + 1))
         better = (score for score in scale.levels or grid if scale.worse(self.start[name], score))
         return sorted((score for score in better if not self._vetoed(name, score)), key=scale.merit)

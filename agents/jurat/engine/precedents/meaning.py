@@ -28,7 +28,7 @@ def meaning_of(entry: Labelled, rubric: Rubric) -> Meaning:
             return Meaning(NO_DEFECT, True)
         return Meaning(DEFECT, False, Hold(reason=f"a person confirmed a defect in this very text, as {entry.id}"))
     if entry.criterion:
-        return _of_scores(entry, rubric.scale_of(rubric.criteria[entry.criterion]))
+        return _of_scores(entry, rubric.scale_of(entry.criterion))
     votes = [passes(typed, rubric) for typed in entry.verdicts]
     if None in votes:
         raise InputError(f"{entry.origin}: {entry.verdicts[votes.index(None)][:30]!r} is not a verdict. {HOW_TO_TYPE}")

@@ -4,9 +4,8 @@ import re
 from pathlib import Path
 
 from jurat.common.base import digest
-from jurat.common.config import STATE_FOLDER
 from jurat.common.errors import check_version
-from jurat.common.files import read_bytes
+from jurat.common.files import STATE_FOLDER, read_bytes
 from jurat.common.tables import column_names, read_table
 from jurat.record.model import Record
 

@@ -83,16 +83,26 @@ def said_in(cells: Mapping[str, Any], name: str, file: Path, line: int) -> Said 
     )
 
 
+def sheet_rows(file: Path) -> Iterator[tuple[int, list[str], dict[str, Any]]]:
+    """Each row's line, its headings as typed, and its cells by their columns' plain names."""
+    for line, cells in read_cells(file, rate_header):
+        if isinstance(cells, InputError):
+            raise InputError(f"{file}: line {line}: {cells}")
+        headings = [name for name, _ in cells]
+        yield line, headings, dict(zip(column_names(headings), (value for _, value in cells), strict=True))
+
+
+def text_under(ranks: Collection[str], named: Mapping[str, Any], file: Path) -> str:
+    return as_text(named.get(column_for(ranks, named, file) or "")).strip()
+
+
 def read_sheet(file: Path) -> list[Said]:
     """Where raters are named, a rater's later row corrects their earlier one."""
     found: dict[object, Said] = {}
     headings: dict[str, None] = {}
-    for line, cells in read_cells(file, rate_header):
-        if isinstance(cells, InputError):
-            raise InputError(f"{file}: line {line}: {cells}")
-        named = dict(zip(column_names([name for name, _ in cells]), (value for _, value in cells), strict=True))
-        headings |= dict.fromkeys(name for name, _ in cells)
-        name = as_text(named.get(column_for(ID_COLUMNS, named, file) or "")).strip()
+    for line, as_headed, named in sheet_rows(file):
+        headings |= dict.fromkeys(as_headed)
+        name = text_under(ID_COLUMNS, named, file)
         if said := said_in(named, name, file, line):
             if not name:
                 raise InputError(f"{said.origin}: the verdict has no id beside it, nor an output")

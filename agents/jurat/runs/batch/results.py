@@ -70,7 +70,7 @@ def _scores(record: Record) -> Row:
     for result in record.criteria:
         rationale = result.rationale or result.note
         if result.id in own:
-            scale = record.rubric.scale_of(record.rubric.criteria[result.id])
+            scale = record.rubric.scale_of(result.id)
             verdict = result.state if result.score is None else scale.label(result.score)
             listed.append(f"{verdict}: {result.question} ({rationale})")
         else:

@@ -11,7 +11,7 @@ from typing import Unpack
 
 from jurat.common.arguments import takes
 from jurat.common.base import several
-from jurat.common.config import STATE_FOLDER
+from jurat.common.files import STATE_FOLDER
 from jurat.common.loops import run_to_end
 from jurat.engine.runner import Runner
 from jurat.providers.store import Store

@@ -43,8 +43,7 @@ def testable(kind: Kind, record: Record) -> list[str]:
     names = (
         name
         for (_, name), answer in answers_in(record).items()
-        if isinstance(answer, Judgement)
-        and can_test(kind, rubric.criteria[name], rubric.scale_of(rubric.criteria[name]), answer)
+        if isinstance(answer, Judgement) and can_test(kind, rubric.criteria[name], rubric.scale_of(name), answer)
     )
     return list(dict.fromkeys(names))
 

@@ -87,8 +87,7 @@ def calibrate(
     from jurat.calibration import calibrating
     from jurat.calibration.fitness import Limits
     from jurat.calibration.page import calibration_html
-    from jurat.common.config import STATE_FOLDER
-    from jurat.common.files import write_whole
+    from jurat.common.files import STATE_FOLDER, write_whole
     from jurat.record.calibration_file import save_calibration
 
     page = Path(report) if report else Path(STATE_FOLDER, "calibration.html")
