@@ -6,6 +6,7 @@ python benchmarks/quality.py run JUDGE SET... --base-url URL   ask the models, a
 
 import argparse
 import asyncio
+import csv
 import json
 import sys
 from collections.abc import Iterator, Sequence
@@ -15,7 +16,7 @@ from tempfile import TemporaryDirectory
 
 from prompt_cache import PromptCache
 from quality_cases import COLUMNS, DATA, ROW_SETS, SETS, SPLITS, Sample, samples, write_precedents
-from quality_figures import Results, document_figures, place_figures, verdict_figures
+from quality_figures import Results, document_figures, place_figures, real_figures, verdict_figures
 from quality_judges import JUDGES, judge
 
 from jurat.common.base import Json
@@ -78,8 +79,14 @@ def figures(shared: Path, folder: Path, split: str) -> Iterator[tuple[str, dict[
         if sets[0] in ROW_SETS:
             table = {n: verdict_figures(cases, r, baselines) | place_figures(cases, r) for n, r in whole.items()}
         else:
-            table = {name: document_figures(cases, results) for name, results in whole.items()}
+            readings = _readings(folder) if sets == ("unedited",) else []
+            table = {n: document_figures(cases, r) | real_figures(r, readings) for n, r in whole.items()}
         yield " and ".join(sets), table
+
+
+def _readings(folder: Path) -> list[dict[str, str]]:
+    path = folder / "real.csv"
+    return list(csv.DictReader(path.read_text("utf-8").splitlines())) if path.exists() else []
 
 
 def as_table(title: str, rows: dict[str, Json]) -> str:

@@ -71,6 +71,15 @@ def document_figures(samples: Sequence[Sample], results: Results) -> Json:
     }
 
 
+def real_figures(results: Results, readings: Sequence[Mapping[str, str]]) -> Json:
+    """Of the confirmed defects that a second reading covers, how many it found to be real."""
+    confirmed = {
+        (name, d.get("id")) for name, result in results.items() for d in result["defects"] if d["state"] == "confirmed"
+    }
+    real = [row["real"] == "yes" for row in readings if (row["document"], row["defect"]) in confirmed]
+    return {"real": share(sum(real), len(real))} if real else {}
+
+
 def _standing(result: Json) -> list[Json]:
     return [defect for defect in result["defects"] if defect["state"] != "dismissed"]
 
