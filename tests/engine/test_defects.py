@@ -212,7 +212,7 @@ def test_a_lone_long_review_divides_its_criteria_and_lists_each_defect_once(mode
     )
     extracts(models, defect(7), criterion=next(iter(jurat.load_rubric("adr").criteria)))
     alone = review(rubric="adr", cache=False)
-    assert (len(models.asked("extractor")), len(models.asked("judge", "a")), len(alone.defects)) == (3, 4, 1)
+    assert (len(models.asked("extractor")), len(models.asked("judge", "a")), len(alone.defects)) == (3, 3, 1)
     assert len({asked.text.partition("# Your task")[0] for asked in models.requests}) == 1
 
 

@@ -65,7 +65,9 @@ def calls_for(scope: Scope, target: Target) -> int:
     case = scope.case
     if not case.alone or case.quick or target.api.served_here or tokens_in(case.artifact.passages) < SHORT_TOKENS:
         return 1
-    return max(min(len(scope.criteria) // CRITERIA_PER_CALL, MOST_CALLS), 1)
+    # A model that has it cached waits for no head start, so it finishes as soon with a call fewer.
+    most = MOST_CALLS - (target.name in case.cached_by)
+    return max(min(len(scope.criteria) // CRITERIA_PER_CALL, most), 1)
 
 
 @dataclass(frozen=True)
@@ -82,4 +84,7 @@ class Asker:
         check_room(self.caller.session.as_learnt(self.caller.target), task.scope.least_tokens)  # before it is rendered
         first = request("")
         async with head_start(self.caller.target, first, task.scope.case):
-            return await self.caller.ask(first, read, again=request)
+            answer = await self.caller.ask(first, read, again=request)
+        if first.cache:
+            task.scope.case.cached_by.add(self.caller.target.name)
+        return answer

@@ -21,7 +21,8 @@ _gone: WeakValueDictionary[object, asyncio.Event] = WeakValueDictionary()
 async def head_start(target: Target, request: Request, case: Case) -> AsyncIterator[None]:
     """Many reviews share the schema, the system text and the rubric. The calls of a lone one share the artifact too."""
     beginning = (request.system, *(request.prefix if case.alone else request.prefix[:1]))
-    if sum(count_tokens(part) for part in beginning if isinstance(part, str)) < FEWEST_TOKENS:
+    tokens = sum(count_tokens(part) for part in beginning if isinstance(part, str))
+    if tokens < FEWEST_TOKENS or target.name in case.cached_by:
         yield
         return
     loop = asyncio.get_running_loop()

@@ -34,6 +34,8 @@ class Case:
     """Someone is waiting for this one review, so its answer is wanted sooner, for a somewhat larger bill."""
     materials: dict[Hashable, tuple[str | Image, ...]] = field(default_factory=dict, init=False, compare=False)
     """The texts as rendered so far, since every pass and seat sends the same ones. `replace` starts afresh."""
+    cached_by: set[str] = field(default_factory=set, init=False, compare=False)
+    """The models that have been sent all of it to cache."""
 
     @property
     def parts(self) -> list[Artifact]:
