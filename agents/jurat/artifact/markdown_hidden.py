@@ -37,11 +37,11 @@ def markup_in(text: str, stretches: Iterable[tuple[int, int, bool]]) -> Iterator
 def attributes_of(tag: str) -> dict[str, str]:
     found: dict[str, str] = {}
 
-    class Reader(HTMLParser):
+    class AttributeReader(HTMLParser):
         def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
             found.update((key, value or "") for key, value in reversed(attrs))
 
-    Reader().feed(tag)
+    AttributeReader().feed(tag)
     return found
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import fmean
 
 from jurat.calibration import records
-from jurat.calibration.judged import Judged, all_records, from_records, from_sheets
+from jurat.calibration.judged import JudgeScores, all_records, from_records, from_sheets
 from jurat.common.base import brief, exact, several
 from jurat.common.errors import InputError
 from jurat.people.score_sheets import Names
@@ -73,7 +73,7 @@ def apply_calibration(
     )
 
 
-def _read(calibration: Calibration, paths: list[Path]) -> Judged:
+def _read(calibration: Calibration, paths: list[Path]) -> JudgeScores:
     if all_records(paths):
         found = records.read_records(paths)
         if bound := calibration.bound_to:

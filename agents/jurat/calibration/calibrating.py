@@ -15,11 +15,11 @@ from jurat.calibration.data import Array, Study, mean_of, number
 from jurat.calibration.fitness import Fitness, Limits, breaches, fitness
 from jurat.calibration.gain import PairedGain
 from jurat.calibration.result import CalibrationResult, JudgeBias, NextItem, ScoreComparison
-from jurat.calibration.selection import Learnt, learn
+from jurat.calibration.selection import ChosenFit, learn
 from jurat.calibration.setups import Replay
 from jurat.calibration.sheets import parse_scale
 from jurat.calibration.study import load_study
-from jurat.calibration.trials import TrialPrice, TrialRequest, Tried, run_trial
+from jurat.calibration.trials import TrialPrice, TrialRequest, TrialResult, run_trial
 from jurat.common.base import several
 from jurat.common.errors import InputError
 from jurat.people.score_sheets import Names
@@ -97,7 +97,7 @@ def calibrate(
     unattended = np.array([not (item.record and item.record.human_review.required) for item in study.items])
     automated, rule, signal = automation.automate(evidence, (study.panel_pass == 1) & unattended, unfit=unfit)
     cascaded, cascade = (None, None) if unfit and not first else _cascade(study, evidence, first, min_judges)
-    tried = Tried()
+    tried = TrialResult()
     if tries:
         folder = sources[0] if sources[0].is_dir() else sources[0].parent
         tried = run_trial(
@@ -160,7 +160,7 @@ def calibrate(
 
 
 def _advice(
-    comparer: Comparer, replay: Replay, tried: Tried, current: Fitness, kappas: Mapping[str, float | None]
+    comparer: Comparer, replay: Replay, tried: TrialResult, current: Fitness, kappas: Mapping[str, float | None]
 ) -> tuple[Advice, PairedGain | None]:
     """With the gain from the other answer to whether a doubtful defect counts."""
     measured = {setup.kind for setup in tried.setups}
@@ -219,7 +219,7 @@ def _compare(study: Study, bootstrap: Bootstrap, fitted: Array | None, columns: 
     )
 
 
-def _with_errors(study: Study, learnt: Learnt) -> Iterator[tuple[str, CalibrationTarget]]:
+def _with_errors(study: Study, learnt: ChosenFit) -> Iterator[tuple[str, CalibrationTarget]]:
     """A criterion with too few labels for a 90% interval of its own takes that of all criteria, if it is wider."""
     spans = np.abs(study.scores.each("span"))
     gaps = np.abs(learnt.held_out - study.scores.people) / spans

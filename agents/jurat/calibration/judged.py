@@ -23,7 +23,7 @@ Key = tuple[str, str, str]
 
 
 @dataclass
-class Judged:
+class JudgeScores:
     items: list[StudyItem]
     scales: dict[str, Scale]
     answers: dict[Key, list[Answer]] = field(default_factory=lambda: defaultdict(list))
@@ -48,8 +48,8 @@ class Judged:
                 yield key, Answer(fmean(answer.score for answer in valid), chances)
 
 
-def from_sheets(paths: Sequence[Path], scale_of: Callable[[str], Scale], criteria: Collection[str] = ()) -> Judged:
-    judged = Judged([], {})
+def from_sheets(paths: Sequence[Path], scale_of: Callable[[str], Scale], criteria: Collection[str] = ()) -> JudgeScores:
+    judged = JudgeScores([], {})
     readers: dict[str, tuple[ScoreReader, float, float]] = {}
     criterion_names: dict[str, str] = {}
     judge_names: dict[str, str] = {}
@@ -79,9 +79,9 @@ def from_sheets(paths: Sequence[Path], scale_of: Callable[[str], Scale], criteri
     return judged
 
 
-def from_records(found: Sequence[Record]) -> Judged:
+def from_records(found: Sequence[Record]) -> JudgeScores:
     rubric = found[0].rubric
-    judged = Judged(records.items_of(found), {name: rubric.scale_of(c) for name, c in rubric.criteria.items()})
+    judged = JudgeScores(records.items_of(found), {name: rubric.scale_of(c) for name, c in rubric.criteria.items()})
     for item, record in zip(judged.items, found, strict=True):
         for name, judge, answer in answers_of(record.rubric, record.findings.seats):
             judged.answers[item.id, name, judge] += [answer] if answer else []

@@ -5,14 +5,14 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from jurat.calibration.judged import Judged
+from jurat.calibration.judged import JudgeScores
 from jurat.calibration.sheets import ScoreReader, latest
 from jurat.common.errors import InputError
 from jurat.common.tables import listed
 from jurat.people.score_sheets import Names, SheetEntry, did_you_mean, strays, unread
 from jurat.people.scoring import no_score
 from jurat.record.labelled.label_sheet import OVERALL
-from jurat.record.labelled.versions import NONE_REVIEWED, Reviewed
+from jurat.record.labelled.versions import NONE_REVIEWED, LabelVersionCheck
 from jurat.record.labelled.words import HOW_TO_TYPE, passes
 from jurat.report.words import count
 from jurat.rubric.model import Rubric
@@ -41,10 +41,10 @@ class Labels:
 def match_labels(
     sheet: list[SheetEntry],
     path: Path,
-    judged: Judged,
+    judged: JudgeScores,
     aliases: Mapping[str, set[str]],
     rubric: Rubric | None,
-    reviewed: Reviewed | None,
+    reviewed: LabelVersionCheck | None,
     notes: list[str],
 ) -> Labels:
     items, criteria, entries, strange = Names(aliases), Names([*judged.scales, OVERALL]), [], list[SheetEntry]()
@@ -81,7 +81,9 @@ def match_labels(
     return labels
 
 
-def _read_cells(labels: Labels, entries: list[SheetEntry], judged: Judged, rubric: Rubric | None, path: Path) -> None:
+def _read_cells(
+    labels: Labels, entries: list[SheetEntry], judged: JudgeScores, rubric: Rubric | None, path: Path
+) -> None:
     readers, bad = {name: ScoreReader(scale) for name, scale in judged.scales.items()}, []
     for entry in entries:
         if entry.criterion == OVERALL:

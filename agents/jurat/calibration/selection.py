@@ -30,7 +30,7 @@ class FitResult(Model):
 
 
 @dataclass(frozen=True)
-class Learnt:
+class ChosenFit:
     result: FitResult
     fit: Fit
     held_out: Array
@@ -52,13 +52,13 @@ def rmse(predicted: Array, scores: Scores) -> float:
     return float(ratio(np.nansum(np.sqrt(mean_of(squares, 0)) * labels), labels.sum()))
 
 
-def learn(scores: Scores) -> Learnt:
+def learn(scores: Scores) -> ChosenFit:
     rows = np.flatnonzero(scores.paired.any(1))
     groups = len(set(scores.groups[rows]))
     raw = fit(scores, ("raw",))["raw"]
     if len(rows) < MIN_ITEMS or groups < MIN_GROUPS:
         why = f"No fit was tried: it takes scores for {MIN_ITEMS} items in at least {MIN_GROUPS} groups."
-        return Learnt(FitResult(accepted=False, method="raw", statement=why, methods={}), raw, scores.panel)
+        return ChosenFit(FitResult(accepted=False, method="raw", statement=why, methods={}), raw, scores.panel)
     labelled = scores.take(rows)
     methods: tuple[Method, ...] = ("linear", "shared", "shift")
     methods += ("neighbours", "blend") if len(rows) >= PLENTY else ()
@@ -91,10 +91,10 @@ def learn(scores: Scores) -> Learnt:
         methods={name: number(rmse(predicted, labelled)) for name, predicted in each.items()},
     )
     if not accepted:
-        return Learnt(result, raw, scores.panel)
+        return ChosenFit(result, raw, scores.panel)
     held_out = np.full_like(scores.people, np.nan)
     held_out[rows] = nested
-    return Learnt(result, fit(_capped(labelled), (method,))[method], held_out)
+    return ChosenFit(result, fit(_capped(labelled), (method,))[method], held_out)
 
 
 def _capped(scores: Scores) -> Scores:

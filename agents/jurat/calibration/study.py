@@ -9,13 +9,13 @@ import numpy as np
 
 from jurat.calibration import records
 from jurat.calibration.data import Array, Scores, Study, StudyItem
-from jurat.calibration.judged import Judged, all_records, from_records, from_sheets
+from jurat.calibration.judged import JudgeScores, all_records, from_records, from_sheets
 from jurat.calibration.labels import Labels, match_labels
 from jurat.calibration.sheets import read_items
 from jurat.common.errors import InputError
 from jurat.people.score_sheets import Names, under_rubric
 from jurat.people.verdict_sheets import read_labels
-from jurat.record.labelled.versions import Reviewed
+from jurat.record.labelled.versions import LabelVersionCheck
 from jurat.report.words import count
 from jurat.rubric.model import Rubric
 from jurat.rubric.scale import Scale
@@ -42,7 +42,7 @@ def load_study(
     rubric = binding = reviewed = None
     if all_records(judges):
         found = records.read_records(judges)
-        reviewed = Reviewed(human, found, judges)
+        reviewed = LabelVersionCheck(human, found, judges)
         criteria = {name for record in found for name in record.rubric.criteria}
         given = read_labels(human, criteria)
         rubrics = {record.rubric.id for record in found}
@@ -104,7 +104,7 @@ def load_study(
     return study
 
 
-def _check_size(judged: Judged) -> None:
+def _check_size(judged: JudgeScores) -> None:
     items, criteria, judges = len(judged.items), len(judged.scales), len(judged.judges)
     if criteria > MAX_CRITERIA or judges > MAX_JUDGES or items * criteria * judges > MAX_CELLS:
         raise InputError(
@@ -163,7 +163,7 @@ def _index(names: Collection[str]) -> dict[str, int]:
 
 
 def _scores(
-    judged: Judged, labels: Labels, items: list[StudyItem], targets: dict[str, CalibrationTarget], rule: PassRule
+    judged: JudgeScores, labels: Labels, items: list[StudyItem], targets: dict[str, CalibrationTarget], rule: PassRule
 ) -> Scores:
     row, column = _index([item.id for item in items]), _index(targets)
     people = np.full((len(row), len(column)), np.nan)
@@ -184,7 +184,7 @@ def _scores(
     return replace(scores, judged=_array(judged, scores))
 
 
-def _array(judged: Judged, scores: Scores, *, keep_off_scale: bool = False) -> Array:
+def _array(judged: JudgeScores, scores: Scores, *, keep_off_scale: bool = False) -> Array:
     row, column, seat = _index([item.id for item in judged.items]), _index(scores.criteria), _index(scores.judges)
     array = np.full((len(row), len(column), len(seat)), np.nan)
     for (item, name, judge), answer in judged.means(keep_off_scale=keep_off_scale):

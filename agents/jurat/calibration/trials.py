@@ -21,7 +21,7 @@ from jurat.engine.plan import make_plan
 from jurat.engine.rerun import same_job
 from jurat.engine.runner import Runner
 from jurat.providers.ledger import total_usd
-from jurat.record.labelled.loading import Loaded, load_labelled
+from jurat.record.labelled.loading import LoadedLabels, load_labelled
 from jurat.record.labelled.records import work_of
 from jurat.record.labelled.rows import RowsOf
 from jurat.record.model import Record
@@ -51,7 +51,7 @@ class TrialRequest:
 
 
 @dataclass(frozen=True)
-class Tried:
+class TrialResult:
     setups: tuple[Setup, ...] = ()
     gain: PairedGain | None = None
     notes: tuple[str, ...] = ()
@@ -63,7 +63,7 @@ class _Arm:
     quick: bool
 
 
-def run_trial(trial: TrialRequest, study: Study, human: Path, folder: Path, confidence: float) -> Tried:
+def run_trial(trial: TrialRequest, study: Study, human: Path, folder: Path, confidence: float) -> TrialResult:
     """No record is saved. The answers are kept, so the same trial again costs nothing."""
     if unknown := set(trial.tries) - set(TRIES):
         raise InputError(f"--try takes {' or '.join(TRIES)}, not {min(unknown)!r}")
@@ -86,18 +86,18 @@ def run_trial(trial: TrialRequest, study: Study, human: Path, folder: Path, conf
     everything = [job for each in jobs.values() for job in each]
     price = _price(everything)
     if not everything or (trial.approve and not trial.approve(price)):
-        return Tried(notes=(*notes, f"The trial was not run. It takes {price}. To run it, add --yes."))
+        return TrialResult(notes=(*notes, f"The trial was not run. It takes {price}. To run it, add --yes."))
     done = run_to_end(partial(_review, everything))
     rows = np.array(list(jobs))
     by_arm = {arm: done[index :: len(arms)] for index, arm in enumerate(arms)}
     verdicts = {arm: _verdicts(study, rows, each) for arm, each in by_arm.items()}
     setups = [_setup(arm, now, by_arm[arm], verdicts[arm], rows, human, apart) for arm in arms]
     if not precedents:
-        return Tried(tuple(setups), None, tuple(notes))
+        return TrialResult(tuple(setups), None, tuple(notes))
     before = verdicts.get(replace(now, precedents=False), study.panel_pass[rows])
     after, people = verdicts[replace(now, precedents=True)], study.people_pass[rows]
     gain = paired_gain("With precedents", before, after, people, study.scores.groups[rows], confidence)
-    return Tried(tuple(setups), gain, (*notes, *precedents.notes))
+    return TrialResult(tuple(setups), gain, (*notes, *precedents.notes))
 
 
 def _arms(now: _Arm, tries: Collection[str]) -> list[_Arm]:
@@ -112,7 +112,7 @@ def _arms(now: _Arm, tries: Collection[str]) -> list[_Arm]:
     return arms
 
 
-def _precedents(human: Path, folder: Path, labelled: Sequence[Record], held_out: Sequence[Record]) -> Loaded:
+def _precedents(human: Path, folder: Path, labelled: Sequence[Record], held_out: Sequence[Record]) -> LoadedLabels:
     """As `--precedents` would load them, less those that are held out or that now name another text."""
     row = labelled[0].stamp.row
     loaded = load_labelled([human], RowsOf(columns=row.columns if row else ()), folder)
@@ -125,7 +125,7 @@ def _precedents(human: Path, folder: Path, labelled: Sequence[Record], held_out:
 
 
 def _jobs(
-    arms: list[_Arm], found: dict[int, Record], precedents: Loaded | None, base_url: str | None
+    arms: list[_Arm], found: dict[int, Record], precedents: LoadedLabels | None, base_url: str | None
 ) -> dict[int, list[Job]]:
     builder, jobs = JobBuilder(), {}
     for row, record in found.items():

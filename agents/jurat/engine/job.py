@@ -19,7 +19,7 @@ from jurat.engine.context import Context, inline_names, read_context
 from jurat.engine.options import Options
 from jurat.engine.panel import Panel, choose_panel
 from jurat.engine.passes.reviewer import Case
-from jurat.engine.precedents.attaching import Attached, Library
+from jurat.engine.precedents.attaching import PrecedentChooser, PrecedentsUsed
 from jurat.engine.subject import describe
 from jurat.record.model import FileStamp, Given, RowStamp, RubricStamp, Subject
 from jurat.rubric.compose import select
@@ -45,7 +45,7 @@ class Job:
     given: Given = field(default_factory=Given)
     fit: ChosenCalibration | None = None
     row: RowStamp | None = None
-    precedents: Attached | None = None
+    precedents: PrecedentsUsed | None = None
 
 
 def make_job(inputs: Inputs, options: Options) -> Job:
@@ -57,7 +57,7 @@ class JobBuilder:
 
     def __init__(self) -> None:
         self.config = load_config()
-        self._library = Library(self.config)
+        self._precedents = PrecedentChooser(self.config)
         self._loaded: dict[Hashable, Any] = {}
 
     def build(self, inputs: Inputs, options: Options) -> Job:
@@ -76,7 +76,7 @@ class JobBuilder:
         quick = bool(options.get("quick"))
         sources = with_whole_files(context.sources, artifact)
         case = Case(rubric, artifact, sources, input=context.input, reference=context.reference, quick=quick)
-        case, precedents = self._library.attach(case, options.get("precedents"), options.get("out"))
+        case, precedents = self._precedents.attach(case, options.get("precedents"), options.get("out"))
         if fit:
             fit.check_settings(quick=quick, precedents=precedents is not None)
         return Job(

@@ -6,8 +6,8 @@ from contextlib import closing
 from jurat.common.errors import CallError
 from jurat.engine.panel import EMBEDDED, Panel
 from jurat.engine.passes.asking import Asker
-from jurat.engine.passes.deciding import Deciding
-from jurat.engine.passes.generating import Generating
+from jurat.engine.passes.deciding import DecidingReviewer
+from jurat.engine.passes.generating import GeneratingReviewer
 from jurat.engine.passes.reviewer import Case, Reviewer, RowQuery
 from jurat.engine.passes.screening import Screening
 from jurat.providers.budget import Account
@@ -43,8 +43,8 @@ class Reviewers:
             target, self._session, self._cache, self.panel.authors, self._log, seat, self._repeat, self._account
         )
         if target.decides:
-            return Deciding(target, Decider(caller))
-        return Generating(Asker(caller, rereads=self.panel.rereads(target), store=self._store))
+            return DecidingReviewer(target, Decider(caller))
+        return GeneratingReviewer(Asker(caller, rereads=self.panel.rereads(target), store=self._store))
 
     async def judge(
         self, index: int, case: Case, evidence: Mapping[str, Evidence], queries: Sequence[RowQuery]

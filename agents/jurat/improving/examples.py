@@ -12,8 +12,8 @@ from jurat.common.base import digest
 from jurat.common.errors import InputError
 from jurat.people.score_sheets import Names
 from jurat.record.collect import collect, open_record
-from jurat.record.labelled.sheets import Said, read_sheet
-from jurat.record.labelled.versions import Reviewed
+from jurat.record.labelled.sheets import SheetVerdict, read_sheet
+from jurat.record.labelled.versions import LabelVersionCheck
 from jurat.record.labelled.words import HOW_TO_TYPE, passes
 from jurat.record.model import Record
 from jurat.record.naming import file_stem
@@ -112,11 +112,13 @@ def _record_of(line: Scoring, folder: Path) -> Record | None:
     return next((r for r in records if (r.id, r.stamp.date, r.rubric.hash) == wanted), None)
 
 
-def _from_sheet(path: Path, rubric: Rubric, folder: Path, notes: list[str]) -> Iterator[tuple[Record, list[Said]]]:
+def _from_sheet(
+    path: Path, rubric: Rubric, folder: Path, notes: list[str]
+) -> Iterator[tuple[Record, list[SheetVerdict]]]:
     """Each row is one person's verdict, and counts if it is on the artifact as it was last reviewed."""
     records = [kept.record for kept in collect([folder])]
     items = items_of([record for record in records if record.rubric.hash == rubric.hash])
-    aliases, given, unreviewed = aliases_of(items), defaultdict[str, list[Said]](list), list[Said]()
+    aliases, given, unreviewed = aliases_of(items), defaultdict[str, list[SheetVerdict]](list), list[SheetVerdict]()
     names = Names(aliases)
     for row in (row for row in read_sheet(path) if not row.criterion and row.rubric in (None, rubric.id)):
         if len(meant := sorted(aliases.get(names.find(row.id) or "", ()))) > 1:
@@ -129,7 +131,7 @@ def _from_sheet(path: Path, rubric: Rubric, folder: Path, notes: list[str]) -> I
         if not given:
             raise InputError(fault)
         notes.append(f"Left out {count(len(unreviewed), 'verdict')}. {fault}.")
-    reviewed, outdated = Reviewed(path, records, [folder]), 0
+    reviewed, outdated = LabelVersionCheck(path, records, [folder]), 0
     for record, rows in ((item.record, given[item.id]) for item in items if item.record and item.id in given):
         current = [r for r in rows if reviewed.is_about(record, r.line, {"date": r.date, "text_hash": r.text_hash})]
         outdated += len(rows) - len(current)

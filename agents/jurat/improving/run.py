@@ -21,8 +21,7 @@ from jurat.engine.plan import make_plan
 from jurat.improving import guidance
 from jurat.improving.changes import Changes, Kind, changed, differences, rewordable
 from jurat.improving.examples import Example, read_examples, split
-from jurat.improving.judging import job_of
-from jurat.improving.task import Backend, ProposalTrial, Task
+from jurat.improving.task import Backend, ProposalTrial, Task, job_of
 from jurat.providers.ledger import Cost, total
 from jurat.report.words import count, roughly
 from jurat.rubric.drafts import write_draft

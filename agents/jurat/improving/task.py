@@ -1,11 +1,11 @@
 """What a back end is given: the examples to learn from, a way to try changes on them, and a model to ask."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from statistics import fmean
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from pydantic import ValidationError
 
@@ -14,13 +14,15 @@ from jurat.common.config import load_config
 from jurat.common.errors import CallError, InputError
 from jurat.common.files import problems
 from jurat.common.loops import run_to_end
+from jurat.engine.calibrated import NONE
 from jurat.engine.job import Job, JobBuilder
-from jurat.engine.options import PanelOptions
+from jurat.engine.options import Options, PanelOptions
 from jurat.engine.panel import EMBEDDED, target_of
 from jurat.engine.passes.prompts import render
+from jurat.engine.rerun import same_job
+from jurat.engine.runner import Runner
 from jurat.improving.changes import Changes, Kind, changed, rewordable
 from jurat.improving.examples import Example
-from jurat.improving.judging import check_answered, job_of, review_all
 from jurat.providers.answers import InvalidReply
 from jurat.providers.base import Request
 from jurat.providers.caller import Caller
@@ -34,6 +36,8 @@ from jurat.verdict.decide import decide
 from jurat.verdict.model import Verdict
 
 T = TypeVar("T")
+REPEAT = 1
+"""People correct the answers that went wrong, so any fresh answer would beat the stored one. Both sides ask afresh."""
 
 
 @dataclass(frozen=True)
@@ -167,3 +171,22 @@ def nearness(rubric: Rubric, result: CriterionResult, example: Example) -> float
     return min(
         (1 - abs(float(end) - example.scores[result.id]) / float(scale.max - scale.min) for end in ends), default=0
     )
+
+
+def job_of(record: Record, rubric: str | Path, panel: PanelOptions, builder: JobBuilder) -> Job | None:
+    """None if what was reviewed can no longer be had exactly."""
+    return same_job(record, cast(Options, panel) | Options(rubric=rubric, calibration=NONE), builder)
+
+
+async def review_all(jobs: Sequence[Job], rubric: Rubric) -> list[Record]:
+    """No record is saved, but each call is, so an interrupted run carries on."""
+    reworded = (replace(job, case=replace(job.case, rubric=rubric)) for job in jobs)
+    async with Runner() as runner:
+        return await runner.each(reworded, partial(runner.run, repeat=REPEAT))
+
+
+def check_answered(records: Sequence[Record]) -> None:
+    """An outage would otherwise count against whichever wording it struck."""
+    for record in records:
+        if record.outcome == "unverified" and (failed := next((c for c in record.calls if c.error), None)):
+            raise InputError(f"{failed.model} failed, and nothing is proposed: {failed.error}")

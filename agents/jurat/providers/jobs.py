@@ -155,7 +155,7 @@ class Jobs(ExitStack):
         return rest
 
 
-class Deferring(Cache):
+class DeferringCache(Cache):
     """One review's cache. It writes nothing until the review is whole, so that its record bills every call."""
 
     def __init__(self, jobs: Jobs) -> None:

@@ -10,8 +10,7 @@ from typing import Any
 
 from jurat.common.errors import InputError
 from jurat.common.files import decode, dump_yaml, parse_data, read_bytes, write_whole
-from jurat.rubric.approval import approval_hash, began_as_draft, why_unapproved
-from jurat.rubric.load import read_rubric
+from jurat.rubric.load import approval_hash, began_as_draft, read_rubric, why_unapproved
 from jurat.rubric.locate import is_checklist
 from jurat.rubric.model import RubricFile
 from jurat.rubric.parse import from_data, parse

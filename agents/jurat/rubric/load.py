@@ -5,10 +5,9 @@ import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from jurat.common.base import several
+from jurat.common.base import digest, several
 from jurat.common.errors import InputError
 from jurat.common.files import read_text
-from jurat.rubric.approval import began_as_draft, why_unapproved
 from jurat.rubric.columns import slug
 from jurat.rubric.combine import combine
 from jurat.rubric.compose import apply_overlay, complete, inherit
@@ -123,3 +122,25 @@ def _resolve(path: Path, drafts: Drafts, read: list[Path], heirs: tuple[Path, ..
         parent = _resolve(locate_parent(reference, path), drafts, read, (*heirs, path.resolve()))
         rubric = inherit(parent, rubric, path)
     return rubric
+
+
+def began_as_draft(rubric: RubricFile) -> bool:
+    return rubric.human_reviewed is not None or rubric.approval is not None or bool(rubric.lacks)
+
+
+def approval_hash(rubric: RubricFile, by: str, date: str) -> str:
+    # What the file states, defaults too: a stated default overrides an inherited value.
+    stated = rubric.model_dump(mode="json", exclude_unset=True, exclude={"human_reviewed", "approval"})
+    return digest([stated, by, date])
+
+
+def why_unapproved(rubric: RubricFile) -> str | None:
+    """Why one file may not score, if it began as a draft. It is asked before anything is inherited."""
+    if not began_as_draft(rubric):
+        return None
+    approval = rubric.approval
+    if approval is None or not rubric.human_reviewed:
+        return "it is a draft that no person has approved"
+    if approval.hash != approval_hash(rubric, approval.by, approval.date):
+        return f"it was edited after {approval.by} approved it, which voids the approval"
+    return None

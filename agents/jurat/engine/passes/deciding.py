@@ -39,7 +39,7 @@ def cannot_write(target: Target) -> InputError:
 
 
 @dataclass(frozen=True)
-class Deciding:
+class DecidingReviewer:
     target: Target
     chooser: Chooser
 

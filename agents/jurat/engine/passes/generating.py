@@ -16,7 +16,7 @@ from jurat.verdict.findings import Evidence, Failure, Findings, Judgement
 
 
 @dataclass(frozen=True)
-class Generating:
+class GeneratingReviewer:
     asker: Asker
 
     async def extract(self, case: Case) -> dict[str, Evidence]:

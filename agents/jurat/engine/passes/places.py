@@ -16,7 +16,7 @@ _NEIGHBOURS = 2
 
 
 @dataclass(frozen=True)
-class Pointed:
+class PointedRanges:
     """Runs of passages, in the model's order."""
 
     artifact: tuple[Span, ...]
@@ -28,7 +28,7 @@ def ranges_text(ranges: Iterable[Span]) -> str:
     return ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in ranges)
 
 
-def read_ranges(text: str, shown: Collection[int], shown_sources: Collection[int]) -> Pointed:
+def read_ranges(text: str, shown: Collection[int], shown_sources: Collection[int]) -> PointedRanges:
     artifact: list[Span] = []
     sources: list[Span] = []
     for item in filter(None, (item.strip(" []") for item in re.split(r"[,;]", text))):
@@ -43,7 +43,7 @@ def read_ranges(text: str, shown: Collection[int], shown_sources: Collection[int
                     f"it cites passage {letter}{number}, which does not exist in what was shown (out of range)"
                 )
         found += spans(filter(offered.__contains__, range(first, last + 1)))
-    return Pointed(tuple(dict.fromkeys(artifact)), tuple(dict.fromkeys(sources)))
+    return PointedRanges(tuple(dict.fromkeys(artifact)), tuple(dict.fromkeys(sources)))
 
 
 def cut(passages: Sequence[Passage], named: Iterable[Span], words: str, part: Part = "artifact") -> tuple[Place, ...]:

@@ -10,7 +10,7 @@ from typing import Any, Self, TypeVar
 
 from jurat.artifact.model import Passage
 from jurat.engine.passes.forms import DefectForm
-from jurat.engine.passes.places import Pointed, cut, read_ranges
+from jurat.engine.passes.places import PointedRanges, cut, read_ranges
 from jurat.engine.passes.reviewer import Case
 from jurat.providers.base import IMAGE_TOKENS, TooLong, tokens_for
 from jurat.providers.caller import all_of
@@ -68,7 +68,7 @@ class Scope:
     def _shown(self) -> tuple[set[int], set[int]]:
         return {passage.number for passage in self.passages}, {passage.number for passage in self.sources}
 
-    def pointed(self, ranges: str) -> Pointed:
+    def pointed(self, ranges: str) -> PointedRanges:
         return read_ranges(ranges, *self._shown)
 
     def cited(self, ranges: str, *, in_favour: bool) -> tuple[Span, ...]:

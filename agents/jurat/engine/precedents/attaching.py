@@ -12,7 +12,7 @@ from jurat.common.base import several
 from jurat.common.config import REVIEWS, Config
 from jurat.engine.passes.reviewer import Case
 from jurat.engine.precedents.casebook import Casebook
-from jurat.record.labelled.loading import Loaded, load_labelled
+from jurat.record.labelled.loading import LoadedLabels, load_labelled
 from jurat.record.labelled.model import Labelled, Work
 from jurat.record.labelled.rows import RowsOf, text_of
 from jurat.record.model import PrecedentsStamp, ShownPrecedent
@@ -20,33 +20,35 @@ from jurat.rubric.load import load_rubric
 from jurat.rubric.model import Rubric
 from jurat.verdict.findings import Hold
 
-Named = str | os.PathLike[str] | RowsOf | Loaded
+Named = str | os.PathLike[str] | RowsOf | LoadedLabels
 NONE = "none"
 """In place of a path, it switches off those in `jurat.toml`."""
 
 
 @dataclass(frozen=True)
-class Attached:
+class PrecedentsUsed:
+    """What a review's record and its plan are to say of its precedents."""
+
     stamp: PrecedentsStamp
     holds: tuple[Hold, ...]
     notes: tuple[str, ...] = field(repr=False)
     """Left out of the `repr`, by which a batch knows its finished reviews."""
 
 
-class Library:
-    """Keep one for a single run: it never looks at a file again."""
+class PrecedentChooser:
+    """Chooses each review's precedents. Keep one for a single run: it never looks at a file again."""
 
     def __init__(self, config: Config) -> None:
         self._config, self._lock = config, threading.Lock()
-        self._loaded: dict[object, _Shelf] = {}
+        self._loaded: dict[object, _PrecedentSet] = {}
 
     def attach(
         self, case: Case, named: Named | Sequence[Named] | None, out: str | Path | None
-    ) -> tuple[Case, Attached | None]:
+    ) -> tuple[Case, PrecedentsUsed | None]:
         """The case with its precedents, and what the record is to say of them."""
         given = several(named)
         rows = next((each for each in given if isinstance(each, RowsOf)), RowsOf())
-        ready = next((each for each in given if isinstance(each, Loaded)), None)
+        ready = next((each for each in given if isinstance(each, LoadedLabels)), None)
         paths = tuple(os.fspath(each) for each in given if isinstance(each, str | os.PathLike))
         paths = paths or (() if ready else self._configured(case.rubric))
         if not ready and paths in ((), (NONE,)):
@@ -54,17 +56,17 @@ class Library:
         with self._lock:
             if (key := (paths, rows, id(ready))) not in self._loaded:
                 files = [Path(path) for path in paths]
-                self._loaded[key] = _Shelf(ready or load_labelled(files, rows, Path(out or REVIEWS)), files)
-            shelf = self._loaded[key]
-            choice = shelf.casebook(case.rubric, self._config.precedent_tokens).choose(work_in(case))
+                self._loaded[key] = _PrecedentSet(ready or load_labelled(files, rows, Path(out or REVIEWS)), files)
+            known = self._loaded[key]
+            choice = known.casebook(case.rubric, self._config.precedent_tokens).choose(work_in(case))
         shown = tuple(
             ShownPrecedent(id=p.id, criterion=p.criterion, verdict=p.verdict, same_input=p.same_input, hash=entry.hash)
             for entry, p in choice.shown
         )
-        stamp = PrecedentsStamp(sources=shelf.sources, rows=shelf.loaded.rows, columns=dict(rows.columns), shown=shown)
+        stamp = PrecedentsStamp(sources=known.sources, rows=known.loaded.rows, columns=dict(rows.columns), shown=shown)
         precedents = tuple(precedent for _, precedent in choice.shown)
         with_precedents = replace(case, precedents=precedents, common_precedents=choice.as_for_others)
-        return with_precedents, Attached(stamp, choice.holds, tuple(shelf.notes))
+        return with_precedents, PrecedentsUsed(stamp, choice.holds, tuple(known.notes))
 
     def _configured(self, rubric: Rubric) -> tuple[str, ...]:
         """A pass under the project's rubric says nothing under another."""
@@ -75,10 +77,10 @@ class Library:
         return load_rubric(self._config.rubric).id if self._config.rubric else None
 
 
-class _Shelf:
+class _PrecedentSet:
     """One set of verdicts, and its casebook under each rubric."""
 
-    def __init__(self, loaded: Loaded, paths: Sequence[Path]) -> None:
+    def __init__(self, loaded: LoadedLabels, paths: Sequence[Path]) -> None:
         self.loaded, self.sources, self.notes = loaded, tuple(map(name_of, paths)), list(loaded.notes)
         self._criteria = {entry.criterion for entry in loaded.entries}
         self._casebooks: dict[object, Casebook] = {}

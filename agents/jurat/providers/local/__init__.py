@@ -4,6 +4,7 @@ Everything here needs the `local` extra except this module and `server`, which i
 """
 
 import os
+from dataclasses import dataclass
 from importlib.util import find_spec
 
 from jurat.common.errors import InputError
@@ -35,3 +36,22 @@ def usable_cores() -> int:
     """Threads for a runtime: the cores that this process may use, up to the eight that pay off."""
     affinity = getattr(os, "sched_getaffinity", None)
     return min(len(affinity(0)) if affinity else os.cpu_count() or 1, 8)
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """One version of a model on the hub."""
+
+    repository: str
+    revision: str
+    download: str
+    """Its size, as told to the user."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.repository}@{self.revision[:8]}"
+
+
+# The two models of the embedded panel, each pinned to a commit.
+EMBEDDER = Checkpoint("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", "91 MB")
+READER = Checkpoint("google/flan-t5-large", "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a", "3.1 GB")

@@ -13,9 +13,8 @@ import numpy as np
 from tokenizers import CompiledTokenizer, Tokenizer
 
 from jurat.common.errors import CallError
-from jurat.providers.local import hub, to_ctranslate, usable_cores
+from jurat.providers.local import EMBEDDER, READER, Checkpoint, hub, to_ctranslate, usable_cores
 from jurat.providers.local.cache import prepared
-from jurat.providers.local.checkpoints import EMBEDDER, READER, Checkpoint
 from jurat.providers.local.weights import Floats, Weights
 
 MAX_TOKENS = 512

@@ -15,7 +15,7 @@ from jurat.record.labelled.label_sheet import LABELS
 from jurat.record.labelled.model import Labelled, pooled
 from jurat.record.labelled.records import Archive, said_of, work_of
 from jurat.record.labelled.rows import RowsOf, RowText, has_outputs, headings_of, rows_in
-from jurat.record.labelled.sheets import SPANS, Said, marked, read_sheet, said_in, spans_beside
+from jurat.record.labelled.sheets import SPANS, SheetVerdict, marked, read_sheet, said_in, spans_beside
 from jurat.record.labelled.versions import (
     Version,
     committed_with,
@@ -33,14 +33,14 @@ _NAME_THEM = "Keep the judged outputs in a file of their own, and name it with a
 
 
 @dataclass(frozen=True)
-class Loaded:
+class LoadedLabels:
     entries: tuple[Labelled, ...]
     notes: tuple[str, ...]
     rows: tuple[str, ...]
     """The data sets under review in which a sheet's ids were found."""
 
 
-def load_labelled(paths: Sequence[Path], under_review: RowsOf | None = None, reviews: Path = REVIEWS) -> Loaded:
+def load_labelled(paths: Sequence[Path], under_review: RowsOf | None = None, reviews: Path = REVIEWS) -> LoadedLabels:
     """Each path is a labelled data set, a sheet of verdicts, a folder of records, or rows that a sheet names."""
     loader = _VerdictLoader(paths, under_review or RowsOf(), reviews)
     entries = tuple(entry for entry in pooled(loader.entries()) if entry.work.text_key)
@@ -48,7 +48,7 @@ def load_labelled(paths: Sequence[Path], under_review: RowsOf | None = None, rev
         raise InputError(f"{', '.join(map(str, paths))}: found no verdicts. Add a column `verdict`, with pass or fail.")
     if not entries:
         loader.notes.append(f"No person has decided or labelled anything in {paths[0]} yet, so there is no precedent.")
-    return Loaded(entries, tuple(loader.notes), tuple(sorted(loader.used)))
+    return LoadedLabels(entries, tuple(loader.notes), tuple(sorted(loader.used)))
 
 
 class _VerdictLoader:
@@ -114,7 +114,7 @@ class _VerdictLoader:
                 texts = [self._as_it_was_judged(each, said, sheet) for each in meant]
                 yield _entry(said, _only(texts, said), spans)
 
-    def _as_it_was_judged(self, meant: RowText | list[Record], said: Said, sheet: Path) -> Version:
+    def _as_it_was_judged(self, meant: RowText | list[Record], said: SheetVerdict, sheet: Path) -> Version:
         """A regression suite keeps its ids and writes new outputs, of which an older sheet knows nothing."""
         if isinstance(meant, list):
             return labelled_version(oldest_first(meant), said.date, said.origin, said.id, _NAME_THEM)
@@ -180,7 +180,7 @@ def _in_records(archives: Sequence[Archive], ids: set[str]) -> _Found:
     return {name: [*artifacts] for name, artifacts in found.items() if artifacts}
 
 
-def _only(meant: list[Version], said: Said) -> Version:
+def _only(meant: list[Version], said: SheetVerdict) -> Version:
     if len({work_at(text).key for text in meant}) > 1:
         places = (f"{text.file}:{text.row.line}" if isinstance(text, RowText) else text.id for text in meant)
         raise InputError(
@@ -191,7 +191,7 @@ def _only(meant: list[Version], said: Said) -> Version:
     return next(scored, meant[0])
 
 
-def _entry(said: Said, text: Version, spans: dict[str, list[tuple[int, int]]]) -> Labelled:
+def _entry(said: SheetVerdict, text: Version, spans: dict[str, list[tuple[int, int]]]) -> Labelled:
     if isinstance(text, Record):
         entry = said_of(text, said.criterion, said.verdict, said.comment, said.origin)
     else:

@@ -20,7 +20,7 @@ SPANS = "spans.csv"
 
 
 @dataclass(frozen=True)
-class Said:
+class SheetVerdict:
     """One person's verdict on whatever `id` names."""
 
     id: str
@@ -56,7 +56,7 @@ def rate_header(header: list[str]) -> int:
     return HAS_OUTPUT + 1 if has_id and has_verdict else min(len(names), 2) + has_id
 
 
-def said_in(cells: Mapping[str, Any], name: str, file: Path, line: int) -> Said | None:
+def said_in(cells: Mapping[str, Any], name: str, file: Path, line: int) -> SheetVerdict | None:
     """None for a row that nobody has judged yet. A row with a `criterion` gives a score for just that."""
     named = dict(zip(column_names(list(cells)), cells.values(), strict=True))
 
@@ -68,7 +68,7 @@ def said_in(cells: Mapping[str, Any], name: str, file: Path, line: int) -> Said 
     if not (verdict := text("score", *VERDICT_COLUMNS) if criterion else text(*VERDICT_COLUMNS)):
         return None
     marks = unpacked(named.get("marks"))
-    return Said(
+    return SheetVerdict(
         id=name,
         verdict=verdict,
         origin=f"{file}: line {line}",
@@ -96,9 +96,9 @@ def text_under(ranks: Collection[str], named: Mapping[str, Any], file: Path) -> 
     return as_text(named.get(column_for(ranks, named, file) or "")).strip()
 
 
-def read_sheet(file: Path) -> list[Said]:
+def read_sheet(file: Path) -> list[SheetVerdict]:
     """Where raters are named, a rater's later row corrects their earlier one."""
-    found: dict[object, Said] = {}
+    found: dict[object, SheetVerdict] = {}
     headings: dict[str, None] = {}
     for line, as_headed, named in sheet_rows(file):
         headings |= dict.fromkeys(as_headed)

@@ -110,7 +110,7 @@ def output_key(text: RowText) -> str:
     return "" if row.problem or row.paths or row.is_empty else fingerprint(" ".join(part.text for part in row.artifact))
 
 
-class Reviewed:
+class LabelVersionCheck:
     """Whether each label in a sheet is about the text that a record holds, or about another under the same id."""
 
     def __init__(self, sheet: Path, records: Iterable[Record], folders: Sequence[Path]) -> None:

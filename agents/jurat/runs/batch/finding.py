@@ -14,11 +14,13 @@ from jurat.artifact.formats import is_image
 from jurat.artifact.inputs import File, LeftOut, files_in, name_of
 from jurat.artifact.model import Inline, Input
 from jurat.common.base import digest, several
-from jurat.common.config import SUMMARIES
+from jurat.common.config import FILE_NAME, SETTINGS_FROM, SUMMARIES, Config, project_folders
 from jurat.common.errors import InputError
 from jurat.common.files import blob_hash, read_bytes
 from jurat.common.tables import listed
-from jurat.runs.batch.item import Item, Spool, check_count, is_dataset
+from jurat.engine.options import Options
+from jurat.rubric.load import rubric_files
+from jurat.runs.batch.item import Item, SpooledDataSet, check_count, is_dataset
 
 Inputs = Data | Sequence[str | os.PathLike[str]]
 """Folders, globs and files, or rows in memory."""
@@ -63,7 +65,7 @@ def find_items(
         given = rows_within(given, DatasetColumns(columns).rate) or [given]
     inputs: list[Any] = [] if is_frame(given) else several(given)
     if is_frame(given) or any(isinstance(each, Mapping) for each in inputs):
-        spool = Spool(inputs or cast(Data, given), columns, notes)
+        spool = SpooledDataSet(inputs or cast(Data, given), columns, notes)
         names, items = [spool.stamp.dataset], spool.items
     elif wrong := [each for each in inputs if not isinstance(each, str | os.PathLike)]:
         raise InputError(f"A batch takes paths, dicts or a DataFrame, and not {type(wrong[0]).__name__}")
@@ -85,7 +87,7 @@ def _on_disk(
     others = [name for name in inputs if Path(name) not in datasets]
     if since is not None and datasets:
         raise InputError("--changed-since chooses among files, so it can't be used with a data set")
-    items = [item for dataset in datasets for item in Spool(dataset, columns, notes).items]
+    items = [item for dataset in datasets for item in SpooledDataSet(dataset, columns, notes).items]
     unsent: LeftOut = {}
     if since is None:
         files = [file for name in others for file in files_in(name, unsent)]
@@ -160,3 +162,21 @@ def _files(files: list[File], apart: list[Path], notes: list[str]) -> Iterator[I
     if left_out:
         more = f" and {len(left_out) - 5:,} more" if len(left_out) > 5 else ""
         notes.append(f"Left out as images, or as files that serve the review: {', '.join(left_out[:5])}{more}")
+
+
+def serving_paths(options: Options, config: Config) -> list[Path]:
+    """The files, folders and globs that serve every review, so that a change to one bears on all the artifacts.
+
+    What `jurat.toml` names counts only where no option replaces it.
+    """
+    rubrics = several(options.get("rubric")) or [*several(config.rubric), *config.overlays]
+    named = [*several(options.get("context")), options.get("sources"), options.get("calibration") or config.calibration]
+    named += several(options.get("precedents")) or config.precedents
+    named += [file for file in (options.get("input"), options.get("reference")) if isinstance(file, Path)]
+    settings = []
+    for folder in project_folders(Path(os.environ.get(SETTINGS_FROM) or ".")):  # the change may have deleted one
+        settings.append(folder / FILE_NAME)
+        if settings[-1].is_file():
+            break
+    paths = [Path(each) for each in named if isinstance(each, str | os.PathLike) and "\0" not in str(each)]
+    return [*rubric_files([*rubrics, *several(options.get("overlays"))]), *paths, *settings]

@@ -43,7 +43,7 @@ class Item:
 
     name: str
     problem: str = ""
-    dataset: "Spool | None" = None
+    dataset: "SpooledDataSet | None" = None
     offset: int = 0
     key: str | None = None
 
@@ -58,7 +58,7 @@ class Item:
         return place_in(None if self.dataset.stamp.in_memory else self.dataset.stamp.dataset, row.line)
 
 
-class Spool:
+class SpooledDataSet:
     """One data set, read once. A change to its file during the batch changes nothing."""
 
     def __init__(self, data: Data, columns: Mapping[str, str], notes: list[str]) -> None:

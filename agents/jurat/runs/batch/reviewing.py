@@ -10,7 +10,7 @@ from jurat.engine.progress import Event
 from jurat.engine.review import keep
 from jurat.engine.runner import Runner
 from jurat.providers.base import ProviderError
-from jurat.providers.jobs import Deferring, Jobs, Pending
+from jurat.providers.jobs import DeferringCache, Jobs, Pending
 from jurat.providers.ledger import Call, total_usd
 from jurat.record.model import Record
 from jurat.runs.batch.item import Item
@@ -36,7 +36,7 @@ class WaitingForJobs:
 
 
 @dataclass
-class Reviewing:
+class BatchRun:
     survey: Survey
     runner: Runner
     tell: Callable[[Finished | WaitingForJobs], None]
@@ -99,7 +99,7 @@ class Reviewing:
         if not self.jobs:
             return await self.runner.run(job, self._count)
         calls = list[Event]()  # each round replays them, so they are counted only by the last
-        answers, last = Deferring(self.jobs), True
+        answers, last = DeferringCache(self.jobs), True
         try:
             return await self.runner.run(job, calls.append, cache=answers)
         except Pending:

@@ -20,7 +20,7 @@ from jurat.record.save import prepare_folder
 from jurat.runs.batch.finding import Inputs
 from jurat.runs.batch.item import Item
 from jurat.runs.batch.line import Line
-from jurat.runs.batch.reviewing import Finished, Reviewing, WaitingForJobs
+from jurat.runs.batch.reviewing import BatchRun, Finished, WaitingForJobs
 from jurat.runs.batch.row_views import RowViews
 from jurat.runs.batch.summary import Batch
 from jurat.runs.batch.survey import BatchOptions, Estimate, Survey
@@ -94,7 +94,7 @@ async def _reviewed(
             else:
                 survey.to_do.append(item)
             await asyncio.sleep(0)
-        run = Reviewing(survey, runner, tell)
+        run = BatchRun(survey, runner, tell)
         await run.through(survey.to_do, options)
         stopped = [f"Stopped by {runner.session.halted}"] if runner.session.halted else []
     ordered = tuple(lines[item.name] for item in survey.items)

@@ -20,14 +20,13 @@ from jurat.providers.store import Store
 from jurat.providers.targets import Target
 from jurat.record.labelled.rows import RowsOf
 from jurat.record.model import Record
-from jurat.runs.batch.finding import Inputs, Shard, Since, content_of, find_items
+from jurat.runs.batch.finding import Inputs, Shard, Since, content_of, find_items, serving_paths
 from jurat.runs.batch.gate_options import GateOptions, check_by, gates_of
 from jurat.runs.batch.item import Item
 from jurat.runs.batch.line import Line
 from jurat.runs.batch.pairing import as_paired
 from jurat.runs.batch.resuming import FinishedReviews
 from jurat.runs.batch.sampling import SampledPlans
-from jurat.runs.batch.serving import serving_paths
 from jurat.runs.batch.summary import Batch
 from jurat.runs.row_jobs import row_job
 

@@ -12,8 +12,7 @@ from jurat.engine.passes.prompts import render
 from jurat.engine.passes.reviewer import Case, Rebuttal, RowQuery
 from jurat.providers.cache import Cache
 from jurat.providers.deciding import Background, Closed
-from jurat.providers.local import require_extra
-from jurat.providers.local.checkpoints import EMBEDDER, READER
+from jurat.providers.local import EMBEDDER, READER, require_extra
 from jurat.rubric.model import Rubric
 from jurat.verdict.findings import Candidate, Evidence, Failure, Findings, Judgement
 

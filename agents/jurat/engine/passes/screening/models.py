@@ -10,7 +10,7 @@ import numpy as np
 from jurat.common.base import digest
 from jurat.common.errors import CallError
 from jurat.providers.cache import Cache
-from jurat.providers.local.checkpoints import EMBEDDER, READER
+from jurat.providers.local import EMBEDDER, READER
 from jurat.providers.local.networks import Embedder, Reader
 from jurat.providers.local.weights import Floats
 
