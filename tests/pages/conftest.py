@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -24,27 +25,34 @@ def browser():
         yield launched
 
 
+@pytest.fixture(scope="package")
+def window(browser):
+    """Tests share one, held open by a blank tab, since a new window costs Chromium more than most tests do."""
+    context = browser.new_context()
+    context.new_page()
+    return context
+
+
 @pytest.fixture
-def new_page(browser):
-    """Each is another person's browser. A script's error, a breach of the page's policy or a request fails the test."""
-    contexts, complaints = [], []
-
-    def make(**options):
-        contexts.append(context := browser.new_context(**options))
-        context.on("console", lambda said: "status of 40" in said.text or complaints.append(said.text))
-        context.on("weberror", lambda error: complaints.append(error.error.message))
-        context.on("request", lambda sent: sent.is_navigation_request() or complaints.append(sent.url))
-        return context.new_page()
-
-    yield make
-    for context in contexts:
-        context.close()
+def page(window):
+    """A tab with nothing stored. A script's error, a breach of the page's policy or a request fails the test."""
+    page, complaints, visited = window.new_page(), [], []
+    page.on("console", lambda said: "status of 40" in said.text or complaints.append(said.text))
+    page.on("pageerror", lambda error: complaints.append(error.message))
+    page.on("request", lambda sent: (visited if sent.is_navigation_request() else complaints).append(sent.url))
+    yield page
+    tools = window.new_cdp_session(page)
+    for host in {urlsplit(url).netloc for url in visited} - {""}:
+        tools.send("Storage.clearDataForOrigin", {"origin": f"http://{host}", "storageTypes": "local_storage"})
+    window.clear_cookies()
+    page.close()
     assert complaints == []
 
 
 @pytest.fixture
-def page(new_page):
-    return new_page()
+def scriptless_page(browser):
+    with browser.new_context(java_script_enabled=False) as context:
+        yield context.new_page()
 
 
 @pytest.fixture
