@@ -49,6 +49,8 @@ class Step:
     signed_off_by: str | None = None
     decided: str | None = None
     """When a person's decision made this version of the review."""
+    reasons: tuple[str, ...] = ()
+    """For its status."""
 
 
 @dataclass(frozen=True)
@@ -64,10 +66,15 @@ class Timeline:
     notes: tuple[str, ...]
 
     @property
+    def scores(self) -> dict[str, list[float]]:
+        """Of each dimension that has had any, oldest first."""
+        found = {id: [step.dimensions.get(id) for step in self.steps] for id in self.steps[-1].dimensions}
+        return {id: known for id, each in found.items() if (known := [score for score in each if score is not None])}
+
+    @property
     def steady(self) -> list[str]:
         """The dimensions whose score never moved."""
-        *earlier, last = (step.dimensions for step in self.steps)
-        return [id for id, score in last.items() if earlier and all(each.get(id) == score for each in earlier)]
+        return [id for id, scores in self.scores.items() if len(scores) > 1 and len(set(scores)) == 1]
 
 
 def track(
@@ -152,5 +159,6 @@ def _step(previous: Kept, kept: Kept) -> Step:
         changes=tuple(score_changes(before, record)),
         edits=text_changes(before, record),
         decided=decisions[-1].date if decisions else None,
+        reasons=tuple(record.reasons),
         signed_off_by=next((each.by for each in decisions if each.kind == "sign_off"), None),
     )

@@ -44,7 +44,7 @@ def test_verdicts_are_read_however_they_are_typed(reviewed, cli):
     result = cli("calibrate", "--human", "people.csv", "--judges", REVIEWS, "--json")
     said = json.loads(result.stdout)
     assert (result.exit_code, said["verdict"]["confusion"]) == (0, [[1, 5], [0, 6]])
-    assert not said["advice"]["may_gate"] and said["advice"]["recommendation"].startswith("None is shown")
+    assert not said["advice"]["may_gate"] and said["advice"]["recommendation"].startswith("No option is shown")
     assert "--try precedents" in cli("calibrate", "--human", "people.csv", "--judges", REVIEWS).stdout
     with pytest.raises(InputError, match="line 3: 'meh' is not a verdict"):
         calibrate(sheet([("r0", "pass", ""), ("r1", "meh", "")]), REVIEWS)
@@ -141,6 +141,6 @@ def test_the_cheapest_that_is_fit_is_recommended_with_its_lines(project):
 def test_an_unfit_panel_gets_one_answer(shared):
     basse = shared / "data" / "basse"
     result = calibrate(basse / "human.csv", basse / "judges.csv", items=basse / "items.jsonl", scale="1-5")
-    assert not result.advice.may_gate and result.advice.recommendation.startswith("None is shown")
+    assert not result.advice.may_gate and result.advice.recommendation.startswith("No option is shown")
     assert result.cascade is None and result.automation.statement.startswith("No pass can stand")
     assert result.advice.weakest_criterion == "relevance"

@@ -81,6 +81,31 @@ def test_a_refusal_keeps_all_that_was_typed_in_view(records, server, page):
     assert [each.by for each in decided(record)] == ["Bo"]
 
 
+def test_a_score_with_no_reason_leads_to_where_the_reason_goes(review, page):
+    record = review()
+    with Server() as server:
+        visit(page, server, record)
+        score(page, 1, 3, "Explained.")
+        score(page, 3, 2, "")
+        press_save(page)
+        expect(page.get_by_role("alert")).to_contain_text("the score for rollback needs a reason")
+        expect(page.locator("#c3 textarea")).to_be_focused()
+        expect(page.locator("#c3 textarea")).to_be_in_viewport(ratio=1)
+
+
+def test_a_pass_or_fail_rubric_is_not_spoken_of_in_numbers(review, models, page):
+    Path("checks.md").write_text("# Checks\n\n- [ ] It names a database.\n")
+    for judge, level in (("a", 1), ("b", 0)):
+        gives(models, judge, **dict.fromkeys(jurat.load_rubric("checks.md").criteria, level))
+    review(rubric="checks.md")
+    with Server() as server:
+        page.goto(server.url)
+        said = page.locator(".rows").inner_text()
+        page.locator(".rows a").click()
+        for text in (said, page.locator("main").inner_text()):
+            assert "is open between" in text and "between 0 and 1" not in text and "overall score of" not in text
+
+
 def test_a_signed_off_review_that_goes_stale_says_so_first(records, server, page, cli, show):
     record = records[1]
     visit(page, server, record)

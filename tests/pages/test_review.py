@@ -97,6 +97,15 @@ def test_a_source_stands_next_to_the_claim_that_it_contradicts(review, show):
     expect(page.locator(".source .text").last).to_be_hidden()
 
 
+def test_major_defects_are_counted_and_quoted_code_is_set_as_code(review, show):
+    Path("doc.md").write_text(DOCUMENT.replace("PostgreSQL 16", "`pg<16>`"))
+    record = review()
+    wrong = defect(record, "in `pg<16>`", against="MySQL replica", votes=("minor", "minor"))
+    page = show(html(with_defects(record, wrong)))
+    expect(page.locator("#verdict .figures")).to_contain_text("1 none major")
+    expect(page.locator(".sides code")).to_have_text("pg<16>")
+
+
 def test_a_conversation_looks_like_one(review, show):
     messages = [{"role": "user", "content": "Refund me."}, {"role": "assistant", "content": "Done.\nIt is on its way."}]
     record = review(Inline(json.dumps(messages), "conversation.json"))
@@ -107,7 +116,7 @@ def test_a_conversation_looks_like_one(review, show):
 
 
 @pytest.mark.parametrize("script", [True, False], ids=["with-script", "without"])
-def test_evidence_against_leads_and_the_challengers_is_no_support(models, review, new_page, project, script):
+def test_evidence_against_leads_and_the_challengers_is_no_support(models, review, request, project, script):
     Path("doc.md").write_text(
         DOCUMENT.replace("To undo", "This paragraph pushes the next one down.\n\n" * 40 + "To undo")
     )
@@ -115,7 +124,7 @@ def test_evidence_against_leads_and_the_challengers_is_no_support(models, review
     models.when("judge", lambda asked: asked.answer(lambda _: scored(3, [[1, 2]])))
     models.when("challenger", lambda asked: asked.answer(lambda _: [dispute(2, [[3, 3]])]))
     Path("report.html").write_text(html(review()), encoding="utf-8")
-    page = new_page(java_script_enabled=script)
+    page = request.getfixturevalue("page" if script else "scriptless_page")
     page.goto((project / "report.html").as_uri())
     against = page.locator(".text .against1")
     assert not is_lit(against)

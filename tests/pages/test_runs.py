@@ -1,6 +1,7 @@
 """A run's page, two runs side by side, and the calibration page."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -61,7 +62,9 @@ def test_a_run_opens_on_its_rate_and_worst_rows_and_holds_their_evidence(run, sh
     names = page.locator(".rows a")
     expect(page.locator("#summary .status")).to_have_text("25% pass, and the floor is 90%")
     expect(page.locator("#criteria-rates")).to_contain_text("A word is out of place.")
+    expect(page.locator(".rates .number").first).to_have_text("25% pass 3 of 4 fail")
     expect(names).to_have_text(["d-gated", "c-weakest", "b-weak"])
+    expect(page.locator(".rows .gist")).to_have_text(["Decide."] * 3)
     page.get_by_role("button", name="Show more").click()
     expect(names.last).to_have_text("a-fine")
     page.get_by_label("Show", exact=True).select_option("status:reject")
@@ -82,6 +85,11 @@ def test_a_run_opens_on_its_rate_and_worst_rows_and_holds_their_evidence(run, sh
     expect(names.last).to_be_focused()
     page.set_viewport_size({"width": 360, "height": 800})
     assert off_screen(page) == []
+
+
+def test_rows_that_are_as_bad_keep_the_order_of_their_data_set(run):
+    batch = run("rows.jsonl", dict.fromkeys(["q9", "q10", "q1"], OUTPUTS["a-fine"]))
+    assert [line.name for line in batch.worst_first] == ["q9", "q10", "q1"]
 
 
 def test_a_row_past_the_limit_says_how_to_see_its_evidence(run, show, monkeypatch):
@@ -120,6 +128,7 @@ def test_two_runs_show_their_flipped_rows_side_by_side(run, cli, show):
     cli("compare", a.saved, b.saved, "--html", "pair.html")
     page = show(Path("pair.html"))
     expect(page.locator(".flip > .lead")).to_contain_text(["a-fine regressed A word is out", "b-weak improved"])
+    expect(page.locator(".flip").first.locator(".input")).to_have_count(1)
     before, after = (page.locator(".flip .artifact").nth(n) for n in (0, 1))
     expect(before).to_contain_text("It holds up well.")
     expect(after.locator("mark")).to_have_text("DEFECT")
@@ -144,6 +153,7 @@ def test_the_calibration_page_answers_on_its_first_screen(project, cli, show):
     expect(page.locator(".status")).to_have_text("Not fit to gate")
     for words in ("far agrees least", "least with people on style", "What to do next"):
         expect(page.locator("#answer").get_by_text(words)).to_be_in_viewport()
+    expect(page.locator("#answer .figures")).to_contain_text(re.compile(r"Wrongly passed\d+ of \d+ passes"))
     expect(page.locator("#answer ol li").last).to_be_in_viewport()
     expect(page.locator("#automate")).to_contain_text("the panel's other verdicts need a person")
     said = page.locator("main").text_content()

@@ -48,6 +48,21 @@ def test_a_timeline_gives_true_causes_and_marks_the_changed_words(models, review
     expect(changes).to_contain_text("No longer cited in doc.md We rejected MongoDB")
 
 
+def test_a_timeline_blames_a_failed_judge_and_not_the_evidence(models, review, cli, show):
+    review()
+    models.when("extractor", lambda asked: asked.answer(lambda _: found(asked.find("To undo"))))
+    models.when("judge", lambda asked: "No JSON today.")
+    assert review(cache=False).outcome == "unverified"
+    said = cli("track", "--html", "track.html").stdout
+    assert "no valid answer in this review" in said and "cited" not in said
+    page = show(Path("track.html"))
+    expect(page.locator(".changes").last).to_have_text("A judge gave no valid answer on: Decision; Options; Rollback.")
+    assert "-" not in "".join(page.locator(".bars .number").all_inner_texts())
+    review(cache=False)
+    cli("track", "--html", "track.html")
+    expect(show(Path("track.html")).locator(".changes").last).to_contain_text("It is UNVERIFIED: ")
+
+
 def test_a_comparison_shows_criteria_when_asked_and_sorts(records, cli, show, page):
     page.set_viewport_size({"width": 360, "height": 800})
     for flags, parts in (([], records[0].dimensions), (["--criteria"], records[0].criteria)):

@@ -170,14 +170,15 @@ def _recommendation(best: Option | None, comparer: Comparer) -> str:
     tolerance = f"at most {percent(comparer.tolerated)} false passes"
     if best is None and comparer.fail_rate <= comparer.tolerated:
         return (
-            f"None is shown to be fit to gate. People fail only {comparer.fail_rate:.0%} of the items, so "
+            f"No option is shown to be fit to gate. People fail only {comparer.fail_rate:.0%} of the items, so "
             f"passing them all unread would give {tolerance} too."
         )
     if best is None:
-        return f"None is shown to give {tolerance}, so a person should check the passes."
+        return f"No option is shown to give {tolerance}, so a person should check the passes."
     which = "Keep the review as it is" if best.kind == "current" else f'Choose "{best.name}"'
     if best.meets == "tolerance":
-        return f"{which}: it gives {tolerance}. None is shown to be fit to gate, so a person should check its fails."
+        caution = "No option is shown to be fit to gate, so a person should check its fails."
+        return f"{which}: it gives {tolerance}. {caution}"
     price = f", at {dollars(best.usd)} a review" if best.usd is not None else ""
     return f"{which}: it is the cheapest that is fit to gate with {tolerance}{price}."
 

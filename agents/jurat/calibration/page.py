@@ -7,7 +7,7 @@ STATUS = {"fit": ("Fit to gate", "good"), "unfit": ("Not fit to gate", "poor")}
 
 
 def figure(value: float | None, form: str = ".2f") -> str:
-    return "\N{EN DASH}" if value is None else format(value, form)
+    return "\N{EN DASH}" if value is None else format(value, form.replace(".", "z."))  # z: never -0.00
 
 
 def headline(result: CalibrationResult) -> tuple[str, str]:

@@ -58,6 +58,11 @@ class ScoreChange:
     reason: str = ""
     """That person's."""
 
+    @property
+    def lacks_answer(self) -> bool:
+        """Whether a judge gave no valid answer in one of the two reviews."""
+        return "error" in (self.before.state, self.after.state)
+
 
 @dataclass(frozen=True)
 class _Passage:
@@ -122,7 +127,8 @@ def score_changes(before: Record, after: Record) -> Iterator[ScoreChange]:
         cited_then, cited_now = then.cited(old.get(name)), now.cited(new.get(name))
         evidence = (*_among(edits, cited_then, cited_now), *_retiered(then, now, cited_then + cited_now))
         in_artifact: tuple[Cause, ...] = ("evidence",) if evidence else ("other_text",) if edited else ()
-        if not evidence and (evidence := tuple(_recited(cited_then, cited_now))):
+        is_answered = all(score.state != "error" for score in scores[1:])  # a failed call cites nothing
+        if not evidence and is_answered and (evidence := tuple(_recited(cited_then, cited_now))):
             in_artifact = ("citations",)
         yield ScoreChange(*scores, (*in_artifact, *settings) or ("judgement",), evidence)
 

@@ -1,16 +1,18 @@
 """A record's texts for a page: defects marked on their words, and each criterion's evidence ready to be lit."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from jurat.record.document import DocumentFile, Layout
 from jurat.record.model import CriterionResult, Record
 from jurat.report.typeset import has_lines
 from jurat.report.typeset.writer import Mark, write
+from jurat.report.words import printable
 from jurat.verdict.findings import Part, Place, Span, numbers, spans
 from jurat.verdict.model import Defect
 
@@ -20,6 +22,7 @@ LONG_CONTEXT = 5_000
 """In characters."""
 
 _ANCHORS: dict[Part, str] = {"artifact": "p", "input": "input-", "source": "source-", "reference": "reference-"}
+_CODE_SPAN = re.compile(r"(?<![`:])(``?)([^`\n]+)\1(?![`_])")  # no reStructuredText role or link
 _ORDER: tuple[Part, ...] = ("input", "artifact", "source", "reference")
 
 
@@ -36,6 +39,7 @@ class ShownFile:
 class Cited:
     stance: Stance
     passage: int
+    file: str
     place: str
     text: str
 
@@ -80,7 +84,7 @@ def _marks(defect: Defect, number: int, note: Markup | None) -> Iterator[tuple[P
 
 
 def defect_tone(defect: Defect) -> str:
-    if defect.state == "dismissed":
+    if defect.state == "dismissed" or (defect.state, defect.severity) == ("disputed", "doubtful"):
         return "none"
     return "poor" if (defect.state, defect.severity) == ("confirmed", "major") else "fair"
 
@@ -103,8 +107,15 @@ def evidence(record: Record, result: CriterionResult) -> list[Cited]:
             for run in spans(passages.intersection(range(file.first, file.first + len(file.passages)))):
                 start, end = file.passages[run[0] - file.first][0], file.passages[run[1] - file.first][1]
                 name = f"{file.name}, " if len(record.document) > 1 else ""
-                found.append(Cited(stance, run[0], name + _where(file, run, start, end), file.text[start:end]))
+                place = name + _where(file, run, start, end)
+                found.append(Cited(stance, run[0], file.name, place, file.text[start:end]))
     return found
+
+
+def quotation(text: str, file: str) -> Markup:
+    """Words cut from a file, with what its markup puts between backticks set as code, as in the document."""
+    shown = str(escape(printable(text)))
+    return Markup(_CODE_SPAN.sub(r"<code>\2</code>", shown) if file.lower().endswith((".md", ".rst")) else shown)
 
 
 def place_name(record: Record, place: Place) -> str:

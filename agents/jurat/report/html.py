@@ -10,15 +10,15 @@ from markupsafe import Markup
 from jurat.record.model import Record
 from jurat.record.rounds import as_round
 from jurat.record.summary import calibrated_text, overall_text, score_text
-from jurat.report.defects import age, grade
-from jurat.report.document import defect_tone, evidence, marked_files, place_name
+from jurat.report.defects import age, grade, other_actions
+from jurat.report.document import defect_tone, evidence, marked_files, place_name, quotation
 from jurat.report.names import criterion_name, linked
 from jurat.report.pages import render
 from jurat.report.tones import ends, tone_of
-from jurat.report.words import cost_text, coverage_text, label_of
+from jurat.report.words import cost_text, coverage_text, is_pass_or_fail, label_of
 from jurat.rubric.model import Rubric
 from jurat.verdict.decisions import signed_off
-from jurat.verdict.findings import Judgement
+from jurat.verdict.findings import Judgement, Part
 from jurat.verdict.routes import outlook
 
 
@@ -32,9 +32,9 @@ def brief(record: Record) -> Markup:
     return Markup(render("record.html.j2", **context(record, is_brief=True)))
 
 
-def marked_text(record: Record, prefix: str) -> Markup:
-    """The task, the artifact and its defects. Its ids start with `prefix`, so that a page can hold several."""
-    text = render("marked.html.j2", **context(record, is_brief=True) | {"position": {}})
+def marked_text(record: Record, prefix: str, *parts: Part) -> Markup:
+    """These of its texts, with their defects. Its ids start with `prefix`, so that a page can hold several."""
+    text = render("marked.html.j2", **context(record, is_brief=True) | {"position": {}, "wanted": parts})
     ids = set(re.findall(r' id="([^"]+)"', text))  # all quotation marks in users' text are escaped
     text = re.sub(r' href="#([^"]+)"', lambda link: f' href="#{prefix}{link[1]}"' * (link[1] in ids), text)
     return Markup(text.replace(' id="', f' id="{prefix}'))
@@ -55,6 +55,10 @@ def context(record: Record, *, is_brief: bool = False) -> dict[str, object]:
         "person_reasons": [linked(record, reason) for reason in record.human_review.reasons],
         "outlook": None if is_brief else outlook(rubric, record.findings),
         "is_brief": is_brief,
+        "is_pass_or_fail": is_pass_or_fail(rubric),
+        "has_chart": len(rubric.dimensions) > 1 or not is_pass_or_fail(rubric),
+        "other_actions": other_actions(record),
+        "quotation": quotation,
         "grade": grade,
         "age": partial(age, record),
         "signed_off": signed_off(record.findings, record),

@@ -6,6 +6,7 @@ from textwrap import shorten
 
 from markupsafe import Markup, escape
 
+from jurat.common.base import plain
 from jurat.record.model import Record
 from jurat.report.words import printable
 from jurat.rubric.model import Criterion, Dimension, Rubric
@@ -43,7 +44,7 @@ def linked(record: Record, sentence: str) -> Markup:
     names = {status.name: in_words(status.name) for status in rubric.statuses}
     names |= {d.id: dimension_name(d) for d in rubric.dimensions if not d.id.isalpha()}
     whole = "".join(f"{re.escape(d.name)}|" for d in rubric.dimensions if " " in d.name)  # it may hold a criterion's id
-    pieces = []
+    sentence, pieces = _with_levels_named(record, sentence), []
     for index, piece in enumerate(re.split(f"({whole}{_ID})", printable(sentence).rstrip("."))):
         if criterion := rubric.criteria.get(piece):
             shown = criterion_name(rubric, criterion) if index == 1 or _CODE.search(piece) else in_words(piece)
@@ -55,6 +56,16 @@ def linked(record: Record, sentence: str) -> Markup:
             is_opener = index == 1 and piece in _OPENERS
             pieces.append(escape(printable(_capital(piece) if is_opener else names.get(piece, piece))))
     return Markup("").join(pieces) + "."
+
+
+def _with_levels_named(record: Record, sentence: str) -> str:
+    for result in record.criteria:
+        if result.range:
+            scale = record.rubric.scale_of(record.rubric.criteria[result.id])
+            (worst, best), start = result.range, f"{result.id} is open between"
+            in_levels = f"{start} {scale.label(worst)} and {scale.label(best)}:"
+            sentence = sentence.replace(f"{start} {plain(worst)} and {plain(best)}:", in_levels)
+    return sentence
 
 
 def named(sentence: str, names: Mapping[str, str]) -> str:

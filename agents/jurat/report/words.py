@@ -77,6 +77,11 @@ def figures_text(record: Record) -> str:
     return ", ".join(parts)
 
 
+def is_pass_or_fail(rubric: Rubric) -> bool:
+    """Its overall score would only repeat its status."""
+    return bool(rubric.scale.labels) and rubric.aggregation == "all_pass"
+
+
 def label_of(rubric: Rubric, criterion: str, score: Fraction | str) -> str:
     return score if isinstance(score, str) else rubric.scale_of(rubric.criteria[criterion]).label(score)
 

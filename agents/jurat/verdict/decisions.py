@@ -38,7 +38,7 @@ def objection(rubric: Rubric, findings: Findings, verdict: Verdict, decision: De
         return f"the judges gave no valid answer on {decision.criterion}, so run the review again"
     if decision.kind == "settle" and state != "open":
         return f"{decision.criterion} is not open, so its score can only be overridden"
-    return None if decision.reason.strip() else "a score needs a reason"
+    return None if decision.reason.strip() else f"the score for {decision.criterion} needs a reason"
 
 
 def _bad_score(rubric: Rubric, findings: Findings, decision: Decision) -> str | None:

@@ -124,9 +124,9 @@ def point_text(score: Score) -> str:
 def why_text(change: ScoreChange) -> str:
     if change.decided_by:
         return f"decided by {change.decided_by}: {change.reason}"
+    if change.lacks_answer:
+        return f"a judge gave no valid answer in {'this review' if change.after.state == 'error' else 'the one before'}"
     causes = "; ".join(CAUSES[cause] for cause in change.causes)
-    if change.causes == ("judgement",) and "error" in (change.before.state, change.after.state):
-        return "the inputs are the same; in one review a judge gave no valid answer"
     said = {"evidence", "citations", "other_text", "judgement"}.intersection(change.causes)
     return causes if said else f"the evidence is the same, but {causes}"
 

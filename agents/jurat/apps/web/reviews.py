@@ -13,7 +13,8 @@ from jurat.people.shelf import Glance, glance_at
 from jurat.record.collect import open_record
 from jurat.record.formats import load_record
 from jurat.report import html
-from jurat.report.names import named, names_in
+from jurat.report.names import linked
+from jurat.report.words import is_pass_or_fail
 from jurat.verdict.decisions import objection
 from jurat.verdict.findings import Decision
 
@@ -42,9 +43,11 @@ def waiting() -> Response:
 
 
 def _in_words(review: Waiting) -> Waiting:
-    rubric = load_record(review.path).rubric
-    reasons = tuple(named(reason, names_in(rubric)["criteria"]) for reason in review.reasons)
-    return replace(review, rubric=rubric.title or rubric.id, reasons=reasons)
+    record = load_record(review.path)
+    rubric = record.rubric
+    reasons = tuple(linked(record, reason).striptags() for reason in review.reasons)
+    overall = "" if record.overall is None or is_pass_or_fail(rubric) else review.overall
+    return replace(review, rubric=rubric.title or rubric.id, reasons=reasons, overall=overall)
 
 
 @routes.get("/reviews/<name>")
@@ -61,7 +64,9 @@ def report(name: str, refusal: str = "", status: int = 200) -> Response:
 
     opened = [result.id for result in record.criteria if result.state == "open"]
     touched = [id for id in record.rubric.criteria if id in typed("score") | typed("reason")]
-    context = html.context(record) | {"chosen": next(iter(touched or opened), None), "stale": kept.staleness()}
+    unexplained = [id for id in touched if not typed("reason").get(id, "").strip()]
+    chosen = next(iter(unexplained or touched or opened), None)
+    context = html.context(record) | {"chosen": chosen, "stale": kept.staleness()}
     return page(
         "review.html.j2",
         status,
@@ -74,6 +79,7 @@ def report(name: str, refusal: str = "", status: int = 200) -> Response:
         barred=barred,
         others=_others_waiting(name, view),
         refusal=refusal,
+        unexplained=unexplained,
         saved=None if refusal else _just_saved(),
     )
 

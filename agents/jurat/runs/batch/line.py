@@ -143,11 +143,14 @@ class Line:
         return 4 if self.person_required and self.exit_code == 4 else 0
 
     @property
-    def gravity(self) -> tuple[int, int, float, int, str]:
-        """Sorts the worst first: bad input, then failures by their gate and score, then the undecided."""
+    def gravity(self) -> tuple[int, int, float, int, tuple[str, int], str]:
+        """Sorts the worst first: bad input, then failures by their gate and score, then the undecided.
+
+        Rows that are as bad as each other keep the order of their data set.
+        """
         gate = (*_SEVERITIES, None).index(self.tripped)
         major = sum(fault.severity == "major" for fault in self.defects)
-        return (2, 1, 3, 4, 0).index(self.exit_code), gate, self.merit or 0, -major, self.name
+        return (2, 1, 3, 4, 0).index(self.exit_code), gate, self.merit or 0, -major, self.row or ("", 0), self.name
 
 
 def text_hash(record: Record) -> str:

@@ -19,6 +19,7 @@ from jurat.runs.batch.line import Line
 from jurat.runs.batch.pairing import BatchComparison, Flip
 from jurat.runs.batch.row_views import RowView, RowViews
 from jurat.runs.batch.tallies import rates_by
+from jurat.verdict.findings import Part
 
 if TYPE_CHECKING:
     from jurat.runs.batch.summary import Batch
@@ -35,6 +36,8 @@ class _Evidence:
     packs: list[str] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     """To search in, for each row that has its evidence packed."""
+    gists: dict[str, str] = field(default_factory=dict)
+    """By the row's name."""
     names: dict[str, str] = field(default_factory=dict)
     """Of the criteria, by id."""
     most_criteria: int = 0
@@ -47,7 +50,11 @@ def run_page(batch: "Batch", drawn: RowViews | None = None) -> Iterator[str]:
     row = pages.macro("run_rows.html.j2", "row", __package__)
     texts = iter(evidence.texts)
     index = [
-        (row(line, number, named(line.why, evidence.names)), _searched(line, next(texts, "")), _facets(line, batch.by))
+        (
+            row(line, number, evidence.gists.get(line.name, ""), named(line.why, evidence.names)),
+            _searched(line, next(texts, "")),
+            _facets(line, batch.by),
+        )
         for number, line in enumerate(lines[:MAX_LISTED])
     ]
     return pages.pieces(
@@ -75,6 +82,7 @@ def _evidence(batch: "Batch", lines: Sequence[Line], drawn: RowViews) -> _Eviden
                 view = RowView.of(record)
             shown.append(view.html if view else unreviewed(line))
             found.texts.append(view.text if view else "")
+            found.gists[line.name] = view.gist if view else ""
             if view and not view.names.keys() <= found.names.keys():
                 found.names |= view.names
                 found.rubric = found.rubric or view.rubric
@@ -105,13 +113,20 @@ def _packed(data: object) -> str:
 def pair_page(a: "Batch", b: "Batch", comparison: BatchComparison, headline: str) -> str:
     names: dict[str, str] = {}
 
-    def sides(number: int, flip: Flip) -> Iterator[tuple[Line, Markup | None]]:
-        for side, batch, line in (("a", a, flip.before), ("b", b, flip.after)):
-            if record := batch.record_of(line):
+    def drawn(number: int, flip: Flip) -> tuple[Flip, Markup, list[tuple[Line, Markup | None]]]:
+        """A task that reads the same in both runs, marks and all, is shown once."""
+        records = a.record_of(flip.before), b.record_of(flip.after)
+        tasks = [html.marked_text(record, f"task{number}-", "input") if record else Markup() for record in records]
+        is_shared = tasks[0] == tasks[1]
+        parts: tuple[Part, ...] = ("artifact",) if is_shared else ("input", "artifact")
+        sides = []
+        for side, line, record in zip("ab", (flip.before, flip.after), records, strict=True):
+            if record:
                 names.update(names_in(record.rubric)["criteria"])
-            yield line, html.marked_text(record, f"{side}{number}-") if record else None
+            sides.append((line, html.marked_text(record, f"{side}{number}-", *parts) if record else None))
+        return flip, tasks[0] if is_shared else Markup(), sides
 
-    shown = [(flip, list(sides(n, flip))) for n, flip in enumerate(comparison.flipped[:MAX_SIDE_BY_SIDE])]
+    shown = [drawn(number, flip) for number, flip in enumerate(comparison.flipped[:MAX_SIDE_BY_SIDE])]
     about = {
         "it": comparison,
         "headline": headline,

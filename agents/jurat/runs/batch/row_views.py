@@ -14,6 +14,7 @@ MAX_BYTES = 40_000_000
 """The worst rows have their evidence in the page, until either limit is reached."""
 _SEARCHED = 1_000
 """Characters of each row's text."""
+_GIST = 120
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +22,8 @@ class RowView:
     compressed: bytes
     text: str
     """To search in."""
+    gist: str
+    """The start of its task or, with none, of its text."""
     rubric: str
     names: dict[str, str]
     """Of the criteria, by id."""
@@ -29,7 +32,7 @@ class RowView:
     def of(cls, record: Record) -> Self:
         shown = zlib.compress(html.brief(record).encode(errors="replace"), 1)
         rubric = record.rubric
-        return cls(shown, _text_of(record), rubric.title or rubric.id, names_in(rubric)["criteria"])
+        return cls(shown, _text_of(record), _gist_of(record), rubric.title or rubric.id, names_in(rubric)["criteria"])
 
     @property
     def html(self) -> str:
@@ -48,6 +51,14 @@ class RowViews:
         if rows <= MAX_ROWS and self._size < MAX_BYTES:
             view = self.by_name[name] = RowView.of(record)
             self._size += len(view.compressed) + len(view.text)
+
+
+def _gist_of(record: Record) -> str:
+    if not record.stamp.row:
+        return ""
+    texts = [file.text for file in record.context if file.part == "input"] + [file.text for file in record.document]
+    words = " ".join(texts[0][:_SEARCHED].split()) if texts else ""
+    return words if len(words) <= _GIST else words[:_GIST].rstrip() + "…"
 
 
 def _text_of(record: Record) -> str:
