@@ -45,10 +45,8 @@ class ScoreReader:
     """Reads scores on one scale as `jurat score` does, and as other tools write them."""
 
     def __init__(self, scale: Scale) -> None:
-        self._rubric, self._criterion = (
-            Rubric(id="any", version="0.0.0", scale=scale),
-            Criterion(id="any", question="?"),
-        )
+        self._rubric = Rubric(id="any", version="0.0.0", scale=scale)
+        self._criterion = Criterion(id="any", question="?")
         self._scale = scale
         self.value = lru_cache(maxsize=None)(self._value)
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from jurat.artifact.inputs import files_in, name_of
 from jurat.artifact.model import Artifact, Inline, Input
@@ -31,7 +32,7 @@ class Context:
 
 def read_context(input: object, sources: object, reference: object) -> Context:
     """`input` and `reference` are text, a `Path` or an `Inline`. An empty list of sources says that there are none."""
-    given = {
+    given: dict[Literal["input", "context", "reference"], list[Input]] = {
         "input": _text_or_file("input", input),
         "context": list(_sources(sources)),
         "reference": _text_or_file("reference", reference),
@@ -39,14 +40,12 @@ def read_context(input: object, sources: object, reference: object) -> Context:
     read = {role: read_artifact(items) for role, items in given.items() if items}
     found_in = {file.name: name for name in _folders(given["context"]) for file in files_in(name)}
     stamps = (
-        FileStamp.model_validate(
-            {
-                "name": source.name,
-                "role": role,
-                "blob": source.blob,
-                "inline": source.name in inline_names(given[role]),
-                "found_in": found_in.get(source.name),
-            }
+        FileStamp(
+            name=source.name,
+            role=role,
+            blob=source.blob,
+            inline=source.name in inline_names(given[role]),
+            found_in=found_in.get(source.name),
         )
         for role, part in read.items()
         for source in part.sources

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -46,6 +46,9 @@ class Job:
     fit: ChosenCalibration | None = None
     row: RowStamp | None = None
     precedents: PrecedentsUsed | None = None
+
+    def with_case(self, **changes: Any) -> "Job":
+        return replace(self, case=replace(self.case, **changes))
 
 
 def make_job(inputs: Inputs, options: Options) -> Job:

@@ -43,9 +43,8 @@ async def examine(
     for turn in fit.turns(panel) if fit else [range(len(panel.judges))]:
         if fit and answered and fit.settles(findings, panel, reviewers.calls):
             break
-        answered |= zip(
-            turn, await all_of(reviewers.judge(index, case, evidence, queries) for index in turn), strict=True
-        )
+        replies = await all_of(reviewers.judge(index, case, evidence, queries) for index in turn)
+        answered |= zip(turn, replies, strict=True)
         seats = tuple(answered[index] for index in sorted(answered))
         findings = findings.model_copy(update={"evidence": evidence, "seats": seats})
     if queries:

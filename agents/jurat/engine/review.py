@@ -1,7 +1,6 @@
 """`review` and `areview`: the job, its plan, the three passes, then the saved record."""
 
 import asyncio
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Literal, Unpack, overload
@@ -41,7 +40,7 @@ class Review(Record):
 @takes(Options)
 def plan(artifact: Inputs = (), *, show_prompts: bool = False, **options: Unpack[Options]) -> Plan:
     """What `review` would do with the same arguments, and roughly what it would cost. Calls no model."""
-    return make_plan(_alone(make_job(artifact, options)), show_prompts=show_prompts)
+    return make_plan(make_job(artifact, options).with_case(alone=True), show_prompts=show_prompts)
 
 
 @overload
@@ -81,7 +80,7 @@ async def areview(
     under_way.add(token := object())
     try:
         job = await asyncio.to_thread(make_job, artifact, options)
-        job = _alone(job) if len(under_way) == 1 else job
+        job = job.with_case(alone=True) if len(under_way) == 1 else job
         async with Runner(cache=options.get("cache", save), refresh=options.get("refresh", False)) as runner:
             folder = _folder(job, options) if save else None
             await check_ready(runner, job, folder)
@@ -113,10 +112,6 @@ def keep(record: Record, folder: Path, *, json_only: bool = False) -> Review:
     with locked(lock_of(folder)):
         record = continued(record, folder)
         return Review(**dict(record), saved=save(record, None if json_only else markdown, folder))
-
-
-def _alone(job: Job) -> Job:
-    return replace(job, case=replace(job.case, alone=True))
 
 
 def _would_read(given: Path, folder: Path) -> bool:

@@ -3,8 +3,6 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import AsyncExitStack, nullcontext
-from functools import cache
-from importlib.metadata import version
 from typing import TypeVar, get_args
 
 from jurat.engine.calibrated import model_stamps
@@ -22,15 +20,13 @@ from jurat.providers.session import Session
 from jurat.providers.store import Store
 from jurat.record.build import build_record, id_prefix
 from jurat.record.fitted import with_calibration
-from jurat.record.model import Record, Stamp, now
+from jurat.record.model import Record, Stamp, now, this_release
 from jurat.verdict.findings import Findings
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 AT_ONCE = 8
-
-_version = cache(version)
 
 
 class Runner(AsyncExitStack):
@@ -125,7 +121,7 @@ def _record(job: Job, findings: Findings, calls: list[Call]) -> Record:
         calls=sorted(calls, key=lambda call: (get_args(Role).index(call.role), call.model)),
         stamp=Stamp(
             date=now(),
-            jurat=_version("jurat"),
+            jurat=this_release(),
             inputs=job.inputs,
             files=job.files,
             rubric=job.rubric,

@@ -1,7 +1,7 @@
 """What a back end is given: the examples to learn from, a way to try changes on them, and a model to ask."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -180,7 +180,7 @@ def job_of(record: Record, rubric: str | Path, panel: PanelOptions, builder: Job
 
 async def review_all(jobs: Sequence[Job], rubric: Rubric) -> list[Record]:
     """No record is saved, but each call is, so an interrupted run carries on."""
-    reworded = (replace(job, case=replace(job.case, rubric=rubric)) for job in jobs)
+    reworded = (job.with_case(rubric=rubric) for job in jobs)
     async with Runner() as runner:
         return await runner.each(reworded, partial(runner.run, repeat=REPEAT))
 

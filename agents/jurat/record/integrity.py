@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
-from importlib.metadata import version
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,8 @@ from jurat.common.errors import InputError
 from jurat.common.files import STATE_FOLDER, blob_hash, read_bytes
 from jurat.record.document import DocumentFile
 from jurat.record.formats import seal_of
-from jurat.record.model import Record
+from jurat.record.matching import squeezed
+from jurat.record.model import Record, this_release
 from jurat.record.rows import current_row, is_from_a_file, row_changes
 from jurat.record.signing import signature_fault
 from jurat.rubric.compose import select
@@ -218,13 +218,13 @@ def _calibration_blob(record: Record, base: Path) -> str | None:
 def misquotations(record: Record, base: Path, artifact: Artifact | None) -> Iterator[str]:
     """For a record that is not stale: each quotation, and each copy of a file, that is not the artifact's own text."""
     blobs = {file.name: file.blob for file in record.stamp.artifact_files}
-    kept = {(blobs.get(file.name), "".join(file.text.split())) for file in record.document}
+    kept = {(blobs.get(file.name), squeezed(file.text)) for file in record.document}
     # By content, since a file given with --artifact may have another name.
     read = kept if _holds_the_files(record, blobs) else _texts(artifact or _read_again(record, base))
     texts = dict(read)
     quotes = {(quote.file, quote.text): criterion.id for criterion in record.criteria for quote in criterion.evidence}
     for (name, text), criterion in quotes.items():
-        if "".join(text.split()) not in texts.get(blobs.get(name, ""), ""):
+        if squeezed(text) not in texts.get(blobs.get(name, ""), ""):
             yield f"a quotation for {criterion} is not in {name}: {text[:60]!r}"
     if kept != read:
         yield "its copy of the document is not the artifact's text"
@@ -232,14 +232,9 @@ def misquotations(record: Record, base: Path, artifact: Artifact | None) -> Iter
 
 def _holds_the_files(record: Record, blobs: dict[str, str]) -> bool:
     """Whether this release made it, and its copy is the files byte for byte. They then need not be read again."""
-    if not record.saved_as or record.stamp.jurat != _release() or record.stamp.is_change:
+    if not record.saved_as or record.stamp.jurat != this_release() or record.stamp.is_change:
         return False
     return {file.name: blob_hash(file.text.encode()) for file in record.document} == blobs
-
-
-@cache
-def _release() -> str:
-    return version("jurat")
 
 
 def _read_again(record: Record, base: Path) -> Artifact:
@@ -253,7 +248,7 @@ def _read_again(record: Record, base: Path) -> Artifact:
 def _texts(artifact: Artifact) -> set[tuple[str | None, str]]:
     """Each file's blob hash, with its text less the white space."""
     shown = {passage.source.name for passage in artifact.passages}
-    return {(source.blob, "".join(source.text.split())) for source in artifact.sources if source.name in shown}
+    return {(source.blob, squeezed(source.text)) for source in artifact.sources if source.name in shown}
 
 
 def defect_faults(record: Record, computed: Sequence[Defect]) -> Iterator[str]:

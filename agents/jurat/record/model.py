@@ -1,6 +1,8 @@
 """The record of a review. It holds its rubric and findings, so its verdict can be recomputed from it alone."""
 
 from datetime import UTC, datetime
+from functools import cache
+from importlib.metadata import version
 from typing import Literal
 
 from pydantic import Field
@@ -14,6 +16,11 @@ from jurat.verdict.calibration import ModelStamp
 from jurat.verdict.consensus import State
 from jurat.verdict.findings import EvidenceClass, Findings, Risk, Sufficiency
 from jurat.verdict.model import CriterionVerdict, Defect, DimensionVerdict, Verdict
+
+
+@cache
+def this_release() -> str:
+    return version("jurat")
 
 
 def now() -> str:

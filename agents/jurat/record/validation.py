@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
 
@@ -19,6 +18,7 @@ from jurat.record.audit import Audit, audit
 from jurat.record.evaluation import Evaluation, is_evaluation
 from jurat.record.formats import from_data, is_record, seal_of
 from jurat.record.labelled.changes import precedent_changes
+from jurat.record.model import this_release
 from jurat.record.signing import signature_fault, signature_notes
 from jurat.rubric.load import Rubrics, check_rubric, load_rubric
 from jurat.rubric.locate import SUFFIXES, built_ins, is_checklist
@@ -94,9 +94,8 @@ def _validate(
             return Validation(name, "invalid" if found.faults else "valid", (*found.notes, *found.faults), found)
         if not is_record(data):
             loaded = check_rubric(path)
-            return Validation(
-                name, "valid", (f"{loaded.kind} {loaded.id}@{loaded.version}, {len(loaded.criteria)} criteria",)
-            )
+            described = f"{loaded.kind} {loaded.id}@{loaded.version}, {len(loaded.criteria)} criteria"
+            return Validation(name, "valid", (described,))
         record = from_data(data, file)
         if altered := tuple(checks.alterations(record, data or {})):
             only_unsigned = altered == (signature_fault(data or {}, seal_of(data or {})),)
@@ -110,7 +109,7 @@ def _validate(
         ):
             return Validation(name, "stale", stale)
         if altered := tuple(checks.misquotations(record, base, current)):
-            if record.stamp.jurat != version("jurat"):  # the files are the same, but a reader may have improved
+            if record.stamp.jurat != this_release():  # the files are the same, but a reader may have improved
                 why = f"Jurat {record.stamp.jurat} made it, and this release reads other text from the same files"
                 return Validation(name, "stale", (why, *altered))
             return Validation(name, "altered", altered)

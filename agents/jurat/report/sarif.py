@@ -4,12 +4,12 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable
-from importlib.metadata import version
 from itertools import starmap
 from pathlib import PurePath
 from urllib.parse import quote
 
 from jurat.common.base import digest
+from jurat.record.model import this_release
 from jurat.report.notices import LEVELS, Notice, NoticeEntry, Related
 from jurat.report.words import count, printable
 
@@ -37,9 +37,7 @@ def sarif(entries: Iterable[NoticeEntry]) -> bytes:
     notes = [f"No verdict was reached on {count(incomplete, 'input')}."] if incomplete else []
     notes += [f"{count(total - len(kept), 'finding')} did not fit, and none is worse."] if total > len(kept) else []
     run = {
-        "tool": {
-            "driver": {"name": "Jurat", "version": version("jurat"), "rules": list(starmap(_rule, rules.items()))}
-        },
+        "tool": {"driver": {"name": "Jurat", "version": this_release(), "rules": list(starmap(_rule, rules.items()))}},
         "invocations": [
             {
                 "executionSuccessful": True,

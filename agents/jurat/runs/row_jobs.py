@@ -50,12 +50,11 @@ def row_job(
         rubric = combine([rubric, own_rubric(row.criteria)])
     if row.is_empty:
         rubric = failing_empty(rubric)
-    job = replace(job, case=replace(job.case, afresh=not row.paths), row=stamp)  # one output is no edit of another
+    job = replace(job.with_case(afresh=not row.paths), row=stamp)  # one output is no edit of another
     if rubric is job.case.rubric:
         return job
     return replace(
-        job,
-        case=replace(job.case, rubric=rubric),
+        job.with_case(rubric=rubric),
         rubric=job.rubric.model_copy(update={"hash": rubric.hash, "sources": ()}),
         row=stamp.model_copy(update={"rubric": job.rubric}),
         fit=None,  # it is for the rubric as it was

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from importlib.metadata import version
 from typing import Annotated
 
 from mcp.server.mcpserver import Context, MCPServer
@@ -19,6 +18,7 @@ from jurat.common.errors import InputError
 from jurat.engine.progress import Progress
 from jurat.engine.review import Review, areview
 from jurat.record import validation
+from jurat.record.model import this_release
 from jurat.rubric import authoring
 
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -41,7 +41,7 @@ def create_server(
     base_url: str | None = None,
 ) -> MCPServer:
     """A server for the working folder. Whoever starts it chooses the panel, here or in `jurat.toml`."""
-    server, config = MCPServer("jurat", version=version("jurat"), log_level="WARNING"), load_config()
+    server, config = MCPServer("jurat", version=this_release(), log_level="WARNING"), load_config()
     reviews = Reviews()
 
     @server.tool(annotations=ToolAnnotations(destructive_hint=False))

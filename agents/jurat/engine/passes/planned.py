@@ -40,9 +40,8 @@ def _tasks(
     if role == "extractor":
         return extractor.extraction, extractor.side_by_side(whole, target)
     if role == "judge":
-        make = partial(
-            judge.judging, evidence={} if whole.case.quick else dict.fromkeys(whole.ids, extractor.NO_EVIDENCE)
-        )
+        evidence = {} if whole.case.quick else dict.fromkeys(whole.ids, extractor.NO_EVIDENCE)
+        make = partial(judge.judging, evidence=evidence)
         return make, [make(scope) for scope in judge.scopes_for(whole, {}, target, rereads=rereads)]
     standings = dict.fromkeys(whole.ids, Standing("error"))
     return partial(challenger.challenging, standings=standings, seats=(), defects=()), []

@@ -8,7 +8,7 @@ from jurat.artifact.dataset_values import as_text
 from jurat.common.errors import InputError
 from jurat.common.rates import Flips
 from jurat.runs.batch.line import Line
-from jurat.runs.batch.pairing import key_of, paired
+from jurat.runs.batch.pairing import NO_VERDICT, key_of, paired
 from jurat.runs.batch.tallies import codes_on
 
 _DECISIVE_FIRST = (2, 1, 3, 4, 0)
@@ -55,8 +55,8 @@ def _waiting_code(exit_codes: Collection[int]) -> int:
 
 def baseline_gate(before: Sequence[Line], after: Sequence[Line]) -> RunGate:
     """1 on a regression. 3 or 4 if there would be one, were the undecided rows to fail."""
-    pairs = [(was, now) for was, now in paired(before, after) if was.exit_code not in (2, 3)]
-    if all(now.exit_code in (2, 3) for _, now in pairs):
+    pairs = [(was, now) for was, now in paired(before, after) if was.exit_code not in NO_VERDICT]
+    if all(now.exit_code in NO_VERDICT for _, now in pairs):
         return RunGate("baseline", 3, "no row has a verdict both in the baseline and now")
     decided = Flips.of([(was.passed, now.passed if now.exit_code in (0, 1) else was.passed) for was, now in pairs])
     at_worst = Flips.of([(was.passed, now.passed) for was, now in pairs])

@@ -12,7 +12,8 @@ from jurat.runs.batch.line import Line
 
 Pair = tuple[Line, Line]
 Finding = Literal["better", "worse", "unsettled"]
-_NO_VERDICT = (2, 3)
+NO_VERDICT = (2, 3)
+"""The exit codes of bad input and of an unverified review."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ def paired(before: Sequence[Line], after: Sequence[Line]) -> list[Pair]:
 
 def compare_lines(a: Sequence[Line], b: Sequence[Line], names: tuple[str, str]) -> BatchComparison:
     both = paired(a, b)
-    pairs = [pair for pair in both if not any(line.exit_code in _NO_VERDICT for line in pair)]
+    pairs = [pair for pair in both if not any(line.exit_code in NO_VERDICT for line in pair)]
     if not pairs:
         cause = "has a verdict in both" if both else "is in both: rows are paired by id, or else by their input"
         raise InputError(f"{names[0]} and {names[1]} can't be compared, since no row {cause}.")
@@ -112,7 +113,7 @@ def compare_lines(a: Sequence[Line], b: Sequence[Line], names: tuple[str, str]) 
         flipped=tuple(sorted(flipped, key=lambda flip: flip.change == "improved")),
         only_a=tuple(line.name for line in a if key_of(line) not in shared),
         only_b=tuple(line.name for line in b if key_of(line) not in shared),
-        no_verdict=tuple(pair[1].name for pair in both if any(line.exit_code in _NO_VERDICT for line in pair)),
+        no_verdict=tuple(pair[1].name for pair in both if any(line.exit_code in NO_VERDICT for line in pair)),
         notes=tuple(_notes(pairs)),
     )
 
@@ -127,9 +128,8 @@ def _on_criteria(before: Line, after: Line) -> dict[str, tuple[bool, bool]]:
 
 
 def _flip(before: Line, after: Line) -> Flip:
-    criteria = tuple(
-        name for name, pair in _on_criteria(before, after).items() if pair == (before.passed, after.passed)
-    )
+    as_the_row = before.passed, after.passed
+    criteria = tuple(name for name, pair in _on_criteria(before, after).items() if pair == as_the_row)
     if after.passed:
         return Flip(after.name, "improved", before.why, criteria, before, after)
     return Flip(after.name, "regressed", after.why, criteria, before, after)

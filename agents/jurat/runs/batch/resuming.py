@@ -1,7 +1,6 @@
 """Remembers finished reviews, so that a batch which is run again goes straight to what is left."""
 
 from contextlib import suppress
-from importlib.metadata import version
 from pathlib import Path
 
 from jurat.common.base import digest
@@ -10,7 +9,7 @@ from jurat.engine.job import Job
 from jurat.engine.passes.prompts import prompts_hash
 from jurat.providers.store import Store
 from jurat.record.formats import load_record
-from jurat.record.model import Record
+from jurat.record.model import Record, this_release
 from jurat.record.signing import sign
 
 
@@ -18,7 +17,7 @@ class FinishedReviews:
     """Which reviews are finished, under a hash of all that went into them. Without a store, none is."""
 
     def __init__(self, store: Store | None, folder: Path) -> None:
-        self._store, self._common = store, ["finished", version("jurat"), prompts_hash(), sign(""), str(folder)]
+        self._store, self._common = store, ["finished", this_release(), prompts_hash(), sign(""), str(folder)]
 
     def key(self, job: Job) -> str:
         """A check may look outside the artifact, as one on links does, so its result is part of the key."""

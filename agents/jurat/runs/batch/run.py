@@ -81,9 +81,8 @@ async def _reviewed(
         survey = await asyncio.to_thread(Survey, inputs, options, store)
         items = {item.name: item for item in survey.items}
         for start in range(0, len(survey.items), _AT_A_TIME):
-            await asyncio.to_thread(
-                _look_at, survey, survey.items[start : start + _AT_A_TIME], bool(options.get("ray"))
-            )
+            some = survey.items[start : start + _AT_A_TIME]
+            await asyncio.to_thread(_look_at, survey, some, on_ray=bool(options.get("ray")))
         tell(survey.conclude())
         prepare_folder(survey.folder)
         for name, problem in survey.estimate.bad.items():

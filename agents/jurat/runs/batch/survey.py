@@ -216,8 +216,7 @@ def _contents(item: Item) -> list[object]:
 
 def _size(job: Job) -> int:
     """Roughly the memory that it holds."""
-    read = filter(None, (job.case.artifact, job.case.context, job.case.input, job.case.reference))
-    passages = (passage for artifact in read for passage in artifact.passages)
+    passages = (passage for part in job.case.parts for passage in part.passages)
     return 10_000 + sum(500 + 2 * (p.end - p.start) + sum(len(image.data) for image in p.images) for p in passages)
 
 

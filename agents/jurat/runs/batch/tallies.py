@@ -86,9 +86,8 @@ def rates_by(column: str, lines: Sequence[Line]) -> dict[str, Rate]:
     codes, wanted = defaultdict(list), plain_name(column)
     for line in lines:
         cell = next((value for name, value in line.columns.items() if plain_name(name) == wanted), None)
-        for value in dict.fromkeys(
-            as_text(each).strip() for each in (cell if isinstance(cell, list) and cell else [cell])
-        ):
+        values = cell if isinstance(cell, list) and cell else [cell]
+        for value in dict.fromkeys(as_text(each).strip() for each in values):
             codes[value or BLANK].append(line.exit_code)
     rates = {value: Rate.of(found) for value, found in codes.items()}
     return dict(sorted(rates.items(), key=lambda each: (each[1].rate, each[0])))

@@ -81,8 +81,7 @@ def _chosen(kinds: Sequence[Kind], repeats: int) -> list[Kind]:
 def _make_job(artifact: Inputs, options: Options) -> Job:
     """Without mechanical checks: they need no probing, and an edit that failed one would never reach a judge."""
     job = make_job(artifact, {**options, "calibration": NONE})
-    unchecked = job.case.rubric.changed(checks=())
-    return replace(job, case=replace(job.case, rubric=unchecked))
+    return job.with_case(rubric=job.case.rubric.changed(checks=()))
 
 
 def _plan(job: Job, kinds: Sequence[Kind], repeats: int) -> Plan:
