@@ -102,7 +102,7 @@ def test_major_defects_are_counted_and_quoted_code_is_set_as_code(review, show):
     record = review()
     wrong = defect(record, "in `pg<16>`", against="MySQL replica", votes=("minor", "minor"))
     page = show(html(with_defects(record, wrong)))
-    expect(page.locator("#verdict .figures")).to_contain_text("1 none major")
+    expect(page.locator("#verdict .figures")).to_contain_text("1 (none major)")
     expect(page.locator(".sides code")).to_have_text("pg<16>")
 
 
@@ -184,6 +184,7 @@ def test_a_change_looks_like_a_diff_with_its_real_line_numbers(review, show):
     page = show(html(with_defects(record, defect(record, "skip()"))))
     expect(page.locator(".removed")).to_have_text("- check()")
     expect(page.locator(".added mark")).to_have_text("skip()")
+    expect(page.locator("#c1 .listing").first).to_have_css("white-space", "pre-wrap")
     numbers = page.locator(".diff .block:not(.gap) .place").evaluate_all("all => all.map((it) => it.dataset.place)")
     assert numbers == ["40", "", "41", "42"]
 

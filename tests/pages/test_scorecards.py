@@ -60,7 +60,7 @@ def test_a_timeline_blames_a_failed_judge_and_not_the_evidence(models, review, c
     assert "-" not in "".join(page.locator(".bars .number").all_inner_texts())
     review(cache=False)
     cli("track", "--html", "track.html")
-    expect(show(Path("track.html")).locator(".changes").last).to_contain_text("It is UNVERIFIED: ")
+    expect(show(Path("track.html")).locator(".changes").last).to_contain_text("The status is UNVERIFIED: ")
 
 
 def test_a_comparison_shows_criteria_when_asked_and_sorts(records, cli, show, page):

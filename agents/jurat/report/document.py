@@ -8,6 +8,7 @@ from typing import Literal
 
 from markupsafe import Markup, escape
 
+from jurat.artifact.formats import markup_of
 from jurat.record.document import DocumentFile, Layout
 from jurat.record.model import CriterionResult, Record
 from jurat.report.typeset import has_lines
@@ -113,8 +114,10 @@ def evidence(record: Record, result: CriterionResult) -> list[Cited]:
 
 
 def quotation(text: str, file: str) -> Markup:
-    """Words cut from a file, with what its markup puts between backticks set as code, as in the document."""
+    """Words cut from a file, with code set as code, as in the document."""
     shown = str(escape(printable(text)))
+    if markup_of(file) is None:
+        return Markup(f'<code class="listing">{shown}</code>')
     return Markup(_CODE_SPAN.sub(r"<code>\2</code>", shown) if file.lower().endswith((".md", ".rst")) else shown)
 
 
