@@ -10,7 +10,7 @@ from typing import Literal, get_args
 
 from jurat.common.base import plain, several
 from jurat.common.errors import InputError
-from jurat.record.collect import Kept, collect, names
+from jurat.record.collect import RecordFile, collect, names
 from jurat.record.model import Record
 from jurat.rubric.model import Rubric
 from jurat.runs.batch.pairing import BatchComparison
@@ -86,7 +86,7 @@ def compare(
     cohort = [scores[seal] for seal, (standing, _) in standings.items() if standing == "sound"]
     normalizers = {key: _normalizer(shared, [row[key] for row in cohort]) for key in scores[found[0].seal]}
 
-    def merit(kept: Kept) -> tuple[int, int, bool, Fraction]:
+    def merit(kept: RecordFile) -> tuple[int, int, bool, Fraction]:
         """Sorts best first. The status comes before the score, which a failed gate leaves high."""
         record, statuses = kept.record, [status.name for status in shared.statuses]
         return (
@@ -135,7 +135,7 @@ def compare(
     )
 
 
-def _one_rubric(found: Sequence[Kept]) -> Rubric:
+def _one_rubric(found: Sequence[RecordFile]) -> Rubric:
     if len(ids := sorted({kept.record.rubric.id for kept in found})) > 1:
         raise InputError(f"The records are of different rubrics ({', '.join(ids)}). Pick one with --rubric.")
     first = found[0]
@@ -147,7 +147,7 @@ def _one_rubric(found: Sequence[Kept]) -> Rubric:
     return first.record.rubric
 
 
-def _standing(kept: Kept) -> tuple[Standing, tuple[str, ...]]:
+def _standing(kept: RecordFile) -> tuple[Standing, tuple[str, ...]]:
     record, changes = kept.record, kept.staleness()
     if any(gate.severity == "veto" and gate.result == "fail" for gate in record.gates):
         return "vetoed", (*record.reasons, *changes)
@@ -179,7 +179,7 @@ def _normalizer(rubric: Rubric, cohort: Sequence[Fraction | None]) -> Callable[[
     return lambda score: float((merit(score) - origin) / unit)
 
 
-def _caveats(found: Sequence[Kept], sound: int) -> Iterator[str]:
+def _caveats(found: Sequence[RecordFile], sound: int) -> Iterator[str]:
     stamps = [kept.record.stamp for kept in found]
     if sound < 2:
         yield "Fewer than two records are sound, so no score is normalised."

@@ -21,7 +21,7 @@ from jurat.engine.record_reach import check_change, check_reach
 from jurat.engine.rerun import current_job
 from jurat.engine.review import check_ready, keep
 from jurat.engine.runner import Runner
-from jurat.record.collect import Kept, collect
+from jurat.record.collect import RecordFile, collect
 from jurat.record.model import Record
 from jurat.record.naming import file_stem, subject_of
 from jurat.verdict.model import worst_exit_code
@@ -77,7 +77,7 @@ def rescore(
     found = _newest(collect(several(records) or [REVIEWS], rubric))
     builder, results = JobBuilder(), dict[Path, Rescored]()
 
-    async def one(runner: Runner, kept: Kept) -> None:
+    async def one(runner: Runner, kept: RecordFile) -> None:
         job = partial(_job, kept, overrides, builder, several(allow))
         results[kept.path] = await _rescore(runner, kept, job, everything=everything, dry_run=dry_run)
         if progress:
@@ -93,7 +93,7 @@ def rescore(
     return [results[kept.path] for kept in found]
 
 
-def _models(kept: Kept) -> list[str]:
+def _models(kept: RecordFile) -> list[str]:
     return [model.requested for model in kept.record.stamp.models]
 
 
@@ -103,9 +103,9 @@ def exit_code(results: Iterable[Rescored]) -> int:
     return worst_exit_code(codes)
 
 
-def _newest(found: Iterable[Kept]) -> list[Kept]:
+def _newest(found: Iterable[RecordFile]) -> list[RecordFile]:
     """An older record or a loose copy stands for the newest review of its artifact."""
-    newest: dict[Path, Kept] = {}
+    newest: dict[Path, RecordFile] = {}
     for kept in found:
         saved = ((kept.folder or REVIEWS) / f"{file_stem(kept.record)}.json").resolve()
         rivals = collect([saved]) if saved.is_file() and saved != kept.path.resolve() else []
@@ -120,7 +120,7 @@ def _result(record: Record, path: Path) -> Rescored:
 
 
 async def _rescore(
-    runner: Runner, kept: Kept, make_job: Callable[[], Job], *, everything: bool, dry_run: bool
+    runner: Runner, kept: RecordFile, make_job: Callable[[], Job], *, everything: bool, dry_run: bool
 ) -> Rescored:
     result = _result(kept.record, kept.path)
     try:
@@ -148,7 +148,7 @@ async def _rescore(
     )
 
 
-def _reasons(kept: Kept) -> Iterator[str]:
+def _reasons(kept: RecordFile) -> Iterator[str]:
     yield from kept.staleness()
     if kept.record.stamp.reassess:
         yield "its rubric asks for a new review each time"
@@ -157,7 +157,7 @@ def _reasons(kept: Kept) -> Iterator[str]:
         yield "a model failed during the review"
 
 
-def _job(kept: Kept, overrides: RescoreOptions, builder: JobBuilder, allowed: Sequence[str | Path]) -> Job:
+def _job(kept: RecordFile, overrides: RescoreOptions, builder: JobBuilder, allowed: Sequence[str | Path]) -> Job:
     if kept.inline:
         raise InputError("its text was given in memory, so review it again the way that it was first reviewed")
     if kept.base.resolve() != Path.cwd().resolve():

@@ -21,7 +21,7 @@ from jurat.record.changes import (
     setting_changes,
     text_changes,
 )
-from jurat.record.collect import Kept, collect, of_rubric
+from jurat.record.collect import RecordFile, collect, of_rubric
 from jurat.record.formats import is_record
 from jurat.record.naming import file_stem, history_of, subject_of
 
@@ -96,13 +96,13 @@ def track(
     return sorted(timelines, key=lambda timeline: (timeline.subject, timeline.rubric))
 
 
-def _all_in(folder: Path) -> list[Kept]:
+def _all_in(folder: Path) -> list[RecordFile]:
     if not folder.is_dir():
         raise InputError(f"{folder}: no record is there. Review something first, or give the folder with --out.")
     return collect([*sorted((folder / "history").glob("*/")), folder])
 
 
-def _records(path: Path, folder: Path) -> list[Kept]:
+def _records(path: Path, folder: Path) -> list[RecordFile]:
     if (path / "history").is_dir() and any((path / "history").glob("*/*.json")):
         return _all_in(path)
     if path.is_dir() and path.resolve().parent.name == "history":
@@ -115,18 +115,18 @@ def _records(path: Path, folder: Path) -> list[Kept]:
     raise InputError(f"{path}: it is not a record, and no record in {folder} is about it")
 
 
-def _reviewed(kept: Kept) -> Iterator[Path]:
+def _reviewed(kept: RecordFile) -> Iterator[Path]:
     stamp, base = kept.record.stamp, kept.base
     for name in (*stamp.inputs, *(file.name for file in stamp.artifact_files)):
         yield (base / name).resolve()
 
 
-def _with_history(latest: list[Kept]) -> list[Kept]:
+def _with_history(latest: list[RecordFile]) -> list[RecordFile]:
     folders = (history_of(kept.record, kept.folder) for kept in latest if kept.folder)
     return collect([*(folder for folder in folders if folder.is_dir()), *(kept.path for kept in latest)])
 
 
-def _timeline(history: list[Kept]) -> Timeline:
+def _timeline(history: list[RecordFile]) -> Timeline:
     last = history[-1].record
     return Timeline(
         subject=subject_of(last),
@@ -140,7 +140,7 @@ def _timeline(history: list[Kept]) -> Timeline:
     )
 
 
-def _step(previous: Kept, kept: Kept) -> Step:
+def _step(previous: RecordFile, kept: RecordFile) -> Step:
     before, record = previous.record, kept.record
     decisions = new_decisions(before, record)
     return Step(

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import jurat
 from jurat.common.config import REVIEWS
-from jurat.people.decisions import Overtaken, override, settle, sign_off
+from jurat.people.decisions import RecordChanged, override, settle, sign_off
 from jurat.people.labels import LABELS, label, to_label
 from jurat.people.queue import queue
 from jurat.record.formats import seal_of
@@ -92,7 +92,7 @@ def test_a_newer_review_is_signed_off_unseen_only_if_it_is_the_same(review, mode
     assert sign_off("doc.md", by="Ada", seen=seen).exit_code == 0
     gives(models, options=3)
     review(risk="high", cache=False)
-    with pytest.raises(Overtaken, match="not what you saw"):
+    with pytest.raises(RecordChanged, match="not what you saw"):
         sign_off("doc.md", by="Ada", seen=seen)
 
 
@@ -135,7 +135,7 @@ def test_people_at_once_lose_nothing(diverged):
     def attempt(score):
         try:
             return settle("doc.md", "decision", score, seen=seen, **ADA) and score
-        except Overtaken:
+        except RecordChanged:
             return None
 
     with ThreadPoolExecutor() as pool:

@@ -187,10 +187,8 @@ def _by_content(role: str | None, cell: Any) -> tuple[str | None, Any]:
     """The role and the value of a cell whose column's name has more than one use."""
     if role == "rubric" and _is_prose_or_data(cell):
         return "criteria", cell
-    if (
-        role == "conversation" and not isinstance(cell, list | dict) and as_text(cell).isdecimal()
-    ):  # how many turns there were
-        return None, cell
+    if role == "conversation" and not isinstance(cell, list | dict) and as_text(cell).isdecimal():
+        return None, cell  # how many turns there were
     if role == "input" and isinstance(spelled := values.unpacked(cell), dict) and any(map(_holds_sources, spelled)):
         return role, spelled
     return role, cell

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from jurat.calibration import bounds
-from jurat.calibration.agreement import Bootstrap, Interval, agreement
+from jurat.calibration.agreement import Bootstrap, agreement
 from jurat.calibration.automation import percent
 from jurat.calibration.data import Array, Study, number
 from jurat.calibration.fitness import Fitness, fitness
@@ -14,6 +14,7 @@ from jurat.calibration.gain import PairedGain, paired_gain
 from jurat.calibration.selection import folds
 from jurat.calibration.setups import Kind, Setup
 from jurat.common.base import Model
+from jurat.common.rates import Interval
 from jurat.report.words import dollars
 
 

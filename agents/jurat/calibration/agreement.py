@@ -8,10 +8,9 @@ from scipy.sparse import csr_array
 
 from jurat.calibration.data import NOISE, Array, number, ratio
 from jurat.common.base import Model
-from jurat.common.rates import wilson
+from jurat.common.rates import Interval, wilson
 from jurat.rubric.scale import Scale
 
-Interval = tuple[float, float]
 MIN_GROUPS = 5
 MAX_CONFUSION = 21
 _CELLS_AT_ONCE = 1_000_000

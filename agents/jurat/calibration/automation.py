@@ -8,11 +8,11 @@ import numpy as np
 from scipy.special import expit, kolmogorov
 
 from jurat.calibration import bounds
-from jurat.calibration.agreement import Interval
 from jurat.calibration.data import Array, Scores, mean_of, number
 from jurat.calibration.fit import fit
 from jurat.calibration.selection import MIN_ITEMS, PLENTY, folds
 from jurat.common.base import Model
+from jurat.common.rates import Interval
 from jurat.report.words import count
 from jurat.verdict.calibration import Automation, Cascade, Method, Signal
 

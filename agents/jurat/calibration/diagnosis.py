@@ -6,10 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from jurat.calibration import records
-from jurat.calibration.agreement import Bootstrap, Interval
+from jurat.calibration.agreement import Bootstrap
 from jurat.calibration.data import Array, Study, mean_of, number
 from jurat.calibration.selection import MIN_ITEMS
 from jurat.common.base import Model
+from jurat.common.rates import Interval
 from jurat.report.words import count, place
 
 _FAMILIES = {

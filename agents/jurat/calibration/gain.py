@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from jurat.calibration.agreement import Bootstrap, Interval, widened
+from jurat.calibration.agreement import Bootstrap, widened
 from jurat.calibration.data import Array
 from jurat.common.base import Model
-from jurat.common.rates import paired_interval
+from jurat.common.rates import Interval, paired_interval
 from jurat.report.words import count
 
 

@@ -8,8 +8,8 @@ from jurat.common.errors import InputError
 from jurat.engine.passes.deciding import cannot_write
 from jurat.engine.passes.screening import MODELS
 from jurat.providers.identity import identity, is_author
-from jurat.providers.ledger import Role
 from jurat.providers.targets import Target, resolve
+from jurat.verdict.findings import Role
 
 EMBEDDED = Target("embedded", "screening", ModelSettings(), EndpointSettings())
 

@@ -17,10 +17,11 @@ from jurat.engine.progress import Plan, Prompt
 from jurat.providers import deciding, prices
 from jurat.providers.base import Request, Usage
 from jurat.providers.identity import identity
-from jurat.providers.ledger import Role, total_usd
+from jurat.providers.ledger import total_usd
 from jurat.providers.targets import Target
 from jurat.report.words import count
 from jurat.rubric.model import Rubric
+from jurat.verdict.findings import Role
 
 EVIDENCE_SHARE = 0.15
 """Of the artifact, for one criterion."""

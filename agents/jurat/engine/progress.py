@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from jurat.common.base import Json, brief
-from jurat.providers.ledger import Call, Role
+from jurat.providers.ledger import Call
+from jurat.verdict.findings import Role
 
 
 @dataclass(frozen=True)

@@ -15,13 +15,13 @@ from jurat.engine.reviewers import Reviewers
 from jurat.providers.budget import Budget
 from jurat.providers.cache import Cache
 from jurat.providers.jobs import Pending
-from jurat.providers.ledger import Call, Role
+from jurat.providers.ledger import Call
 from jurat.providers.session import Session
 from jurat.providers.store import Store
 from jurat.record.build import build_record, id_prefix
 from jurat.record.fitted import with_calibration
 from jurat.record.model import Record, Stamp, now, this_release
-from jurat.verdict.findings import Findings
+from jurat.verdict.findings import Findings, Role
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -9,10 +9,10 @@ from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
 from jurat.common.files import read_data
 from jurat.engine.review import Review
-from jurat.people.shelf import find
+from jurat.people.glances import find
 from jurat.people.typed import Typed, criterion_of, defect_of, person, reason_of, score_of
 from jurat.record.build import amend
-from jurat.record.collect import Kept, open_record
+from jurat.record.collect import RecordFile, open_record
 from jurat.record.history import basis, lock_of, locked
 from jurat.record.model import Record, now
 from jurat.record.naming import file_stem, history_of, subject_of
@@ -28,7 +28,7 @@ Reference = str | Path
 """A record's file, its id, or the path of its artifact."""
 
 
-class Overtaken(InputError):
+class RecordChanged(InputError):
     """The record is no longer what the person saw, in a way that bears on their decision."""
 
 
@@ -136,7 +136,7 @@ def _scoring(
     return Decision(kind=kind, criterion=criterion.id, score=score, by=person(by), date="", reason=reason_of(reason))
 
 
-def _locate(reference: Reference, out: str | Path | None) -> tuple[Kept, Path]:
+def _locate(reference: Reference, out: str | Path | None) -> tuple[RecordFile, Path]:
     """The record that is meant, and the folder that holds its artifact's latest."""
     default = Path(out or REVIEWS)
     given = open_record(find(reference, default))
@@ -194,7 +194,7 @@ def _is_repeat(seen: Record | None, latest: Record, decisions: Sequence[Decision
     return list(map(gist, latest.findings.decisions[len(seen.findings.decisions) :])) == list(map(gist, decisions))
 
 
-def obstacle(kept: Kept) -> str | None:
+def obstacle(kept: RecordFile) -> str | None:
     """Why no decision can be added to this record. Saving one seals it anew, which must never mend a bad record."""
     if stale := kept.staleness():
         close_it = f", or close it with `jurat dismiss {kept.record.id}`" if kept.gone else ""
@@ -204,13 +204,13 @@ def obstacle(kept: Kept) -> str | None:
     return _unsignable(kept)
 
 
-def _unsignable(kept: Kept) -> str | None:
+def _unsignable(kept: RecordFile) -> str | None:
     if "signature" in read_data(kept.path) and signing_key() is None:
         return f"{kept.record.id} is signed, and would lose its signature. Set {VARIABLE}."
     return None
 
 
-def _as_seen(seen: str | None, given: Kept, latest: Kept, folder: Path) -> Record | None:
+def _as_seen(seen: str | None, given: RecordFile, latest: RecordFile, folder: Path) -> Record | None:
     if seen is None:
         return given.record
     if not re.fullmatch(r"[0-9a-f]{8,64}", seen := seen.strip().lower()):
@@ -223,7 +223,7 @@ def _check_unchanged(seen: Record | None, latest: Record, decision: Decision) ->
     """Decisions on different things pass each other, and so do sign-offs. Anything else needs another look."""
     known, current = seen.findings.decisions if seen else (), latest.findings.decisions
     if seen is None or basis(seen) != basis(latest) or current[: len(known)] != known:
-        raise Overtaken(
+        raise RecordChanged(
             f"Nothing was saved: the latest review is {latest.id}, which is not what you saw. Read it first."
         )
     for other in current[len(known) :]:
@@ -231,4 +231,6 @@ def _check_unchanged(seen: Record | None, latest: Record, decision: Decision) ->
         if both != {None} and (None in both or len(both) == 1):
             ruled = f"ruled on the defect {other.defect}" if other.defect else "signed off"
             did = f"scored {other.criterion}" if other.criterion else ruled
-            raise Overtaken(f"Nothing was saved: {other.by} has {did} since you looked. Read the review again first.")
+            raise RecordChanged(
+                f"Nothing was saved: {other.by} has {did} since you looked. Read the review again first."
+            )

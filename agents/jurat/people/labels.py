@@ -14,10 +14,10 @@ from jurat.common.base import digest, plain
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
 from jurat.common.files import make_folder, read_bytes, write_whole
+from jurat.people.glances import Glance, find, glance_at
 from jurat.people.queue import PAGE
-from jurat.people.shelf import Glance, find, glance_at
 from jurat.people.typed import Typed, criterion_of, person, reason_of, score_of
-from jurat.record.collect import Kept
+from jurat.record.collect import RecordFile
 from jurat.record.formats import load_record
 from jurat.record.history import locked
 from jurat.record.labelled.label_sheet import (
@@ -106,7 +106,7 @@ def label(
             what = ", ".join("this text" if name == OVERALL else name for name in again)
             raise InputError(f"{rater} has already labelled {what}. To correct a slip, use --replace.")
         _append(sheet, rows)
-        folder = Kept(path, found, "").folder or Path(out or REVIEWS)
+        folder = RecordFile(path, found, "").folder or Path(out or REVIEWS)
         logged = {name: score if score == NA else Fraction(score) for name, score in scored.items()}
         log_label(found, logged, rater, date, folder, passed=passes(given.get(OVERALL)), reason=comment)
     return compare(found, given)

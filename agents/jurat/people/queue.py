@@ -5,9 +5,9 @@ from pathlib import Path
 
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
-from jurat.people.shelf import Glance, glance_at, on_arrival
+from jurat.people.glances import Glance, glance_at, on_arrival
 from jurat.record import integrity as checks
-from jurat.record.collect import Kept, open_record
+from jurat.record.collect import RecordFile, open_record
 from jurat.record.naming import subject_of
 from jurat.record.summary import overall_text
 
@@ -98,7 +98,7 @@ def search_in(glances: list[Glance], search: str) -> list[Glance]:
     return named or [g for g in glances if all(word in f"{g.subject} {g.title} {g.uri}".casefold() for word in words)]
 
 
-def _waiting(kept: Kept, rubrics: dict[object, tuple[str, ...]]) -> Waiting:
+def _waiting(kept: RecordFile, rubrics: dict[object, tuple[str, ...]]) -> Waiting:
     """`rubrics` remembers which have changed, since loading one takes longer than all the rest."""
     record, base = kept.record, kept.base
     if (key := (record.stamp.rubric, base)) not in rubrics:

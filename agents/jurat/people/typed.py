@@ -59,9 +59,8 @@ def score_of(rubric: Rubric, criterion: Criterion, typed: Typed) -> Score:
     """Read as a sheet's cell is, so `3`, `3,0`, `n/a` and `Pass` all do."""
     text = str(float(typed) if isinstance(typed, Fraction) else typed).strip()
     answer, scale = typed_answer(rubric, criterion, TableRow(0, {"score": text}), ""), rubric.scale_of(criterion)
-    if isinstance(answer, Failure) or not (
-        rubric.offers_na(criterion) if answer.score == NA else answer.score in scale
-    ):
-        offered = (", ".join(scale.labels) or str(scale)) + (", or N/A" if rubric.offers_na(criterion) else "")
+    takes_na = rubric.offers_na(criterion)
+    if isinstance(answer, Failure) or not (takes_na if answer.score == NA else answer.score in scale):
+        offered = (", ".join(scale.labels) or str(scale)) + (", or N/A" if takes_na else "")
         raise InputError(f"{criterion.id} needs a score on its scale ({offered}), and {text[:30]!r} is not one.")
     return answer.score

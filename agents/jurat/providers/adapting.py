@@ -1,7 +1,6 @@
 """What a server's refusals teach about it. Each lesson changes the model's settings for the rest of the run."""
 
 import json
-import logging
 import re
 import time
 from dataclasses import replace
@@ -12,9 +11,8 @@ from jurat.providers import prices
 from jurat.providers.answers import without_thinking
 from jurat.providers.base import ProviderError, Reply, Request, count_tokens
 from jurat.providers.cache import Cache
+from jurat.providers.debug import log
 from jurat.providers.targets import Target
-
-log = logging.getLogger("jurat")
 
 REMEMBERED = ("reply_format", "prompt_cache", "stream")
 """Kept for later runs. A context or an output limit is not, since the user may raise it at any moment."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from jurat.common.base import Model
 from jurat.providers.base import Usage
-from jurat.verdict.findings import Role as Role
+from jurat.verdict.findings import Role
 
 
 class Call(Model):

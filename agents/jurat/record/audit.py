@@ -106,11 +106,9 @@ def _arithmetic(evaluation: Evaluation, rubric: Rubric, verdict: Verdict) -> Ite
         score, weight = computed[name]
         # Evaluations differ on whether `weighted_score` has been multiplied by the dimension's weight.
         for figure, factor in ((dimension.score, Fraction(1)), (dimension.weighted_score, weight)):
-            if (
-                figure is not None
-                and score is not None
-                and not (_agrees(figure, score) or _agrees(figure, score * factor))
-            ):
+            if figure is None or score is None:
+                continue
+            if not (_agrees(figure, score) or _agrees(figure, score * factor)):
                 yield f"dimension {name} is stated as {plain(figure)}, but its scores give {_figure(score, figure)}"
                 break
 

@@ -18,7 +18,7 @@ _TWINS = (".json", ".yaml", ".yml")
 
 
 @dataclass(frozen=True)
-class Kept:
+class RecordFile:
     path: Path
     record: Record
     seal: str
@@ -61,19 +61,19 @@ class Kept:
         return (*checks.changes_on_disk(self.record, base), *checks.rubric_changes(self.record, base, None, ()))
 
 
-def open_record(path: Path, data: object = None) -> Kept:
+def open_record(path: Path, data: object = None) -> RecordFile:
     """Refuses a record whose seal is broken or whose verdict does not follow from its judgements."""
     data = read_data(path) if data is None else data
     record = from_data(data, path)
     assert isinstance(data, dict)
     if fault := next(checks.alterations(record, data), None):
         raise InputError(f"{path}: the record has been altered: {fault}")
-    return Kept(path, record, data["seal"])
+    return RecordFile(path, record, data["seal"])
 
 
-def collect(paths: Iterable[str | Path], rubric: str | Sequence[str] | None = None) -> list[Kept]:
+def collect(paths: Iterable[str | Path], rubric: str | Sequence[str] | None = None) -> list[RecordFile]:
     """Each record once, oldest first, and with `rubric` only those of those ids. A folder is the records in it."""
-    given, found = list(map(Path, paths)), list[Kept]()
+    given, found = list(map(Path, paths)), list[RecordFile]()
     for path in given:
         if not path.is_dir():
             # A shell's `*` also matches the report and the event log that are saved beside each record.
@@ -89,7 +89,7 @@ def collect(paths: Iterable[str | Path], rubric: str | Sequence[str] | None = No
     return of_rubric(sorted(once.values(), key=lambda kept: kept.moment), rubric)
 
 
-def of_rubric(found: list[Kept], rubric: str | Sequence[str] | None) -> list[Kept]:
+def of_rubric(found: list[RecordFile], rubric: str | Sequence[str] | None) -> list[RecordFile]:
     ids, wanted = (
         {kept.record.rubric.id for kept in found},
         {name.strip().casefold() for name in several(rubric or None)},

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from jurat.artifact.model import Artifact
-from jurat.providers.ledger import Role
 from jurat.record.model import Citation, CriterionResult
 from jurat.rubric.model import Criterion, Rubric
-from jurat.verdict.findings import NA, Findings, Judgement, Span, numbers, spans
+from jurat.verdict.findings import NA, Findings, Judgement, Role, Span, numbers, spans
 from jurat.verdict.model import CriterionVerdict
 
 QUOTED_IN_ALL = 100_000

@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from jurat.common.errors import InputError
 from jurat.common.files import read_bytes
-from jurat.record.collect import Kept, open_record
+from jurat.record.collect import RecordFile, open_record
 from jurat.record.events import FILE_NAME as EVENTS
 from jurat.record.model import Record
 
@@ -55,10 +55,10 @@ class History:
     def __init__(self, folder: Path, name: str) -> None:
         self.folder, self.name = folder, name
         self.latest_path = folder / f"{name}.json"
-        self._opened: dict[Path, Kept | None] = {}
+        self._opened: dict[Path, RecordFile | None] = {}
 
     @property
-    def latest(self) -> Kept | None:
+    def latest(self) -> RecordFile | None:
         return self._open(self.latest_path)
 
     @property
@@ -70,7 +70,7 @@ class History:
         """Newest first, each as people last left it. They are opened only as they are asked for."""
         return (kept.record for versions in self._by_review if (kept := self._last_of(versions)))
 
-    def decided(self) -> list[Kept]:
+    def decided(self) -> list[RecordFile]:
         """The reviews that hold decisions, as people last left them."""
         found = (self._last_of(versions) for versions in self._by_review if any(map(_may_hold_decisions, versions)))
         return [kept for kept in found if kept and kept.record.findings.decisions]
@@ -86,18 +86,18 @@ class History:
         newest_first = sorted(groups, key=lambda name: (name[:14], len(name), name), reverse=True)
         return [[self.latest_path]] * bool(self.latest) + [groups[name] for name in newest_first]
 
-    def _last_of(self, versions: list[Path]) -> Kept | None:
+    def _last_of(self, versions: list[Path]) -> RecordFile | None:
         completed = [kept for path in versions if (kept := self._open(path)) and self._completed(kept)]
         return max(completed, key=lambda kept: len(kept.record.findings.decisions), default=None)
 
-    def _completed(self, kept: Kept) -> bool:
+    def _completed(self, kept: RecordFile) -> bool:
         """Release 0.1.0, whose records have no `saved_as`, wrote the history first and the event log last."""
         if kept.path == self.latest_path or kept.record.saved_as or not kept.record.findings.decisions:
             return True
         log = self.folder / EVENTS
         return log.is_file() and kept.seal.encode() in log.read_bytes()
 
-    def _open(self, path: Path) -> Kept | None:
+    def _open(self, path: Path) -> RecordFile | None:
         if path not in self._opened:
             self._opened[path] = None
             with suppress(InputError):

@@ -9,12 +9,12 @@ from pydantic import Field
 
 from jurat.artifact.model import GitChange, Quote
 from jurat.common.base import Model
-from jurat.providers.ledger import Call, Cost, Role
+from jurat.providers.ledger import Call, Cost
 from jurat.record.document import DocumentFile
 from jurat.rubric.model import Rubric, Tier
 from jurat.verdict.calibration import ModelStamp
 from jurat.verdict.consensus import State
-from jurat.verdict.findings import EvidenceClass, Findings, Risk, Sufficiency
+from jurat.verdict.findings import EvidenceClass, Findings, Risk, Role, Sufficiency
 from jurat.verdict.model import CriterionVerdict, Defect, DimensionVerdict, Verdict
 
 

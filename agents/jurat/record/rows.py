@@ -61,9 +61,9 @@ def row_changes(record: Record, base: Path) -> Iterator[str]:
         != [f.blob for f in record.stamp.files if f.role == role and _is_the_rows(f.name, f.inline)]
     ]
     reviewed = own_criteria_in(record.rubric)
-    if not {(c.question, c.weight) for c in reviewed} <= {(c.question, c.weight) for c in criteria} or (
-        len(reviewed) < len(criteria) and not (record.stamp.rubric.only or record.stamp.rubric.skip)
-    ):
+    edited = not {(c.question, c.weight) for c in reviewed} <= {(c.question, c.weight) for c in criteria}
+    added_to = len(reviewed) < len(criteria) and not (record.stamp.rubric.only or record.stamp.rubric.skip)
+    if edited or added_to:
         changed.append("criteria")
     if changed:
         yield f"the row {record.artifact.id} has changed since the review: its {', '.join(changed)}"

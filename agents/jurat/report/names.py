@@ -61,7 +61,7 @@ def linked(record: Record, sentence: str) -> Markup:
 def _with_levels_named(record: Record, sentence: str) -> str:
     for result in record.criteria:
         if result.range:
-            scale = record.rubric.scale_of(record.rubric.criteria[result.id])
+            scale = record.rubric.scale_of(result.id)
             (worst, best), start = result.range, f"{result.id} is open between"
             in_levels = f"{start} {scale.label(worst)} and {scale.label(best)}:"
             sentence = sentence.replace(f"{start} {plain(worst)} and {plain(best)}:", in_levels)

@@ -68,7 +68,7 @@ def figures_text(record: Record) -> str:
     rubric, parts = record.rubric, []
     if record.overall is not None and rubric.aggregation == "all_pass":
         scored = [result for result in record.criteria if result.possible_scores]
-        met = sum(result.score == rubric.scale_of(rubric.criteria[result.id]).best for result in scored)
+        met = sum(result.score == rubric.scale_of(result.id).best for result in scored)
         parts.append(f"{met} of {count(len(scored), 'criterion', 'criteria')} met")
     elif record.overall is not None:
         parts.append(f"overall {overall_text(rubric, record.overall)}")
@@ -83,7 +83,7 @@ def is_pass_or_fail(rubric: Rubric) -> bool:
 
 
 def label_of(rubric: Rubric, criterion: str, score: Fraction | str) -> str:
-    return score if isinstance(score, str) else rubric.scale_of(rubric.criteria[criterion]).label(score)
+    return score if isinstance(score, str) else rubric.scale_of(criterion).label(score)
 
 
 def place(quote: Quote, *, with_file: bool = True) -> str:

@@ -8,8 +8,8 @@ from flask import Blueprint, Response, request, url_for
 from jurat.apps.web.site import go_to, page, page_number, record_path, site, typed
 from jurat.common.errors import InputError
 from jurat.people import decisions
+from jurat.people.glances import Glance, glance_at
 from jurat.people.queue import PAGE, Waiting, in_order, queue
-from jurat.people.shelf import Glance, glance_at
 from jurat.record.collect import open_record
 from jurat.record.formats import load_record
 from jurat.report import html
@@ -57,7 +57,7 @@ def report(name: str, refusal: str = "", status: int = 200) -> Response:
 
     def barred(criterion: str | None = None) -> str | None:
         """Why the rules would refuse any score for this criterion or, with none, a sign-off."""
-        score = record.rubric.scale_of(record.rubric.criteria[criterion]).worst if criterion else None
+        score = record.rubric.scale_of(criterion).worst if criterion else None
         kind = "override" if criterion else "sign_off"
         trial = {"kind": kind, "criterion": criterion, "score": score, "by": "?", "date": "", "reason": "?"}
         return objection(record.rubric, record.findings, record, Decision.model_validate(trial))
@@ -95,7 +95,7 @@ def decide(name: str) -> Response:
             by, seen = form.get("by", ""), form.get("seen", "")
             decisions.decide(path, by=by, seen=seen, scores=scores, defects=defects, sign_off=sign_off)
     except InputError as error:  # the page comes back as the record now is, with what was typed
-        return report(name, str(error), 409 if isinstance(error, decisions.Overtaken) else 400)
+        return report(name, str(error), 409 if isinstance(error, decisions.RecordChanged) else 400)
     shown = following if "next" in form else name
     query = view if is_skip else view | {"saved": name}
     url = url_for(".report", name=shown, **query) if shown else url_for(".waiting", **query)  # type: ignore[arg-type]

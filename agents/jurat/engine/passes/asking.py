@@ -15,8 +15,8 @@ from jurat.providers.attempts import check_room
 from jurat.providers.base import Request
 from jurat.providers.cache import Cache
 from jurat.providers.caller import Caller
-from jurat.providers.ledger import Role
 from jurat.providers.targets import Target
+from jurat.verdict.findings import Role
 
 T = TypeVar("T")
 

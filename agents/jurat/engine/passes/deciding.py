@@ -8,6 +8,7 @@ from jurat.artifact.model import Passage
 from jurat.common.base import plain
 from jurat.common.errors import CallError, InputError
 from jurat.engine.passes.extractor import NO_EVIDENCE, pointed_at
+from jurat.engine.passes.judge import Answers
 from jurat.engine.passes.prefix import material
 from jurat.engine.passes.prompts import render
 from jurat.engine.passes.reviewer import Case, Rebuttal, RowQuery
@@ -21,8 +22,6 @@ from jurat.rubric.scale import Scale
 from jurat.verdict.consensus import disagreement
 from jurat.verdict.findings import NA, Confidence, Evidence, Failure, Findings, Judgement, Vote, spans
 from jurat.verdict.rows import UNCERTAIN_FROM, UNCERTAIN_TO
-
-Answers = dict[str, Judgement | Failure]
 
 _POINTS = 6
 """Offered along a continuous scale, which puts neighbours just within its tolerance."""

@@ -10,8 +10,8 @@ from jurat.engine.passes.prompts import prompts_hash
 from jurat.engine.passes.reviewer import Case
 from jurat.engine.passes.scope import tokens_in
 from jurat.providers.identity import is_author
-from jurat.providers.ledger import Call, Role
-from jurat.verdict.findings import Evidence, Judgement
+from jurat.providers.ledger import Call
+from jurat.verdict.findings import Evidence, Judgement, Role
 
 FORMAT_VERSION = 2
 MAX_DRIFT = 0.25

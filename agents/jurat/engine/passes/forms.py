@@ -16,13 +16,12 @@ from jurat.common.base import Json, Number, plain
 from jurat.common.files import problems
 from jurat.providers.answers import InvalidReply
 from jurat.providers.base import closed
-from jurat.providers.ledger import Role
 from jurat.rubric.model import Criterion
 from jurat.rubric.scale import Scale
-from jurat.verdict.findings import NA, ChallengeType, Confidence, EvidenceClass, Failure, Sufficiency, Vote
+from jurat.verdict.defects import Severity
+from jurat.verdict.findings import NA, ChallengeType, Confidence, EvidenceClass, Failure, Role, Sufficiency, Vote
 
 T = TypeVar("T")
-Severity = Literal["major", "minor", "doubtful"]
 
 
 def _number(value: object) -> object:

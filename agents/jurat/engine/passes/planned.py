@@ -9,9 +9,9 @@ from jurat.engine.passes.reviewer import Case
 from jurat.engine.passes.scope import Scope, planned_parts
 from jurat.providers.attempts import check_fit, check_room
 from jurat.providers.base import Request
-from jurat.providers.ledger import Role
 from jurat.providers.targets import Target
 from jurat.verdict.consensus import Standing
+from jurat.verdict.findings import Role
 
 REPLY_TOKENS = {"evidence": 40, "defects": 70, "scores": 70, "challenges": 10}
 """For each criterion, as a strong model writes them."""

@@ -67,9 +67,8 @@ class Archive:
     def decisions(self) -> Iterator[Labelled]:
         """For each version of each text, what stands in its last record."""
         for stem, file in ((stem, file) for stem, files in self._files.items() for file in files):
-            if any(
-                _DECIDED.search(read_bytes(path)) for path in (file, *(file.parent / "history" / stem).glob("*.json"))
-            ):
+            versions = (file, *(file.parent / "history" / stem).glob("*.json"))
+            if any(_DECIDED.search(read_bytes(path)) for path in versions):
                 history = History(file.parent, stem)
                 if history.latest_lost_decisions:
                     raise InputError(f"{file}: the record has been altered. `jurat validate` says how.")

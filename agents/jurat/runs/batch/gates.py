@@ -7,12 +7,9 @@ from fractions import Fraction
 from jurat.artifact.dataset_values import as_text
 from jurat.common.errors import InputError
 from jurat.common.rates import Flips
-from jurat.runs.batch.line import Line
+from jurat.runs.batch.line import DECISIVE_FIRST, Line
 from jurat.runs.batch.pairing import NO_VERDICT, key_of, paired
 from jurat.runs.batch.tallies import codes_on
-
-_DECISIVE_FIRST = (2, 1, 3, 4, 0)
-"""Exit codes. A gate that has failed whatever the undecided rows do outranks one that waits for them."""
 
 
 @dataclass(frozen=True)
@@ -122,4 +119,4 @@ class Gates:
 def gated_exit_code(gates: Sequence[RunGate], lines: Sequence[Line]) -> int:
     """Single failures don't fail a gated run, but a veto or bad input does."""
     single = {line.exit_code for line in lines if line.exit_code == 2 or line.tripped == "veto"}
-    return min({*(gate.exit_code for gate in gates), *single}, key=_DECISIVE_FIRST.index)
+    return min({*(gate.exit_code for gate in gates), *single}, key=DECISIVE_FIRST.index)

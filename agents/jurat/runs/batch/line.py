@@ -13,6 +13,8 @@ from jurat.report.notices import shortfalls
 from jurat.verdict.model import Defect, Outcome
 
 KEPT_DEFECTS = 3
+DECISIVE_FIRST = (2, 1, 3, 4, 0)
+"""Exit codes. A gate that has failed whatever the undecided rows do outranks one that waits for them."""
 _LONGEST_TEXT = 300
 _SEVERITIES = ("veto", "critical", "major")
 
@@ -81,7 +83,7 @@ class Line:
         failed = {gate.severity for gate in record.gates if gate.result == "fail"}
         confirmed = [defect for defect in record.defects if defect.state == "confirmed"]
         is_empty = any(check.id == EMPTY_CHECK.id for check in record.rubric.checks)
-        has_own = own_criteria_in(record.rubric)
+        row_shaped_it = is_empty or own_criteria_in(record.rubric) or (record.stamp.row and record.stamp.rubric.skip)
         reason = "the output is empty" if is_empty else next(iter((*waits, *record.reasons)), "")
         return cls(
             name=name,
@@ -93,9 +95,7 @@ class Line:
             record_id=record.id,
             text=text_hash(record),
             rubric=intern(record.rubric.id),
-            rubric_hash=None
-            if is_empty or has_own or (record.stamp.row and record.stamp.rubric.skip)
-            else intern(record.stamp.rubric.hash),
+            rubric_hash=None if row_shaped_it else intern(record.stamp.rubric.hash),
             overall=record.overall,
             merit=_merit(record),
             coverage=record.coverage,
@@ -150,7 +150,7 @@ class Line:
         """
         gate = (*_SEVERITIES, None).index(self.tripped)
         major = sum(fault.severity == "major" for fault in self.defects)
-        return (2, 1, 3, 4, 0).index(self.exit_code), gate, self.merit or 0, -major, self.row or ("", 0), self.name
+        return DECISIVE_FIRST.index(self.exit_code), gate, self.merit or 0, -major, self.row or ("", 0), self.name
 
 
 def text_hash(record: Record) -> str:

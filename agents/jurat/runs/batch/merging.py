@@ -44,9 +44,8 @@ def merge(
             lines.append(finished.line)
             if progress:
                 progress(finished)
-    if len(versions := {(line.rubric, line.rubric_hash) for line in lines if line.rubric_hash}) > len(
-        {name for name, _ in versions}
-    ):
+    versions = {(line.rubric, line.rubric_hash) for line in lines if line.rubric_hash}
+    if len(versions) > len({name for name, _ in versions}):
         raise InputError("The shards were reviewed against different versions of a rubric")
     first, usd = parts[0][0], total_usd([part.usd for part, _ in parts])
     return Batch(

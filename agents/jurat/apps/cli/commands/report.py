@@ -16,8 +16,8 @@ def report(record: str, form: str) -> None:
 
     from jurat.common.config import REVIEWS
     from jurat.common.files import dump_yaml, read_data
-    from jurat.people.shelf import find
-    from jurat.record.collect import Kept, open_record
+    from jurat.people.glances import find
+    from jurat.record.collect import RecordFile, open_record
     from jurat.record.formats import load_record, to_json
     from jurat.report.earos import evaluation
     from jurat.report.html import html
@@ -31,7 +31,7 @@ def report(record: str, form: str) -> None:
     if form in ("md", "html", "earos"):
         try:
             if form == "html":  # a record that was sent without its files is not stale for that
-                kept = Kept(path, loaded, "")
+                kept = RecordFile(path, loaded, "")
                 text = html(loaded, stale=() if kept.gone else kept.staleness())
             else:
                 text = markdown(loaded) if form == "md" else dump_yaml(evaluation(loaded))
