@@ -63,6 +63,13 @@ def test_a_timeline_blames_a_failed_judge_and_not_the_evidence(models, review, c
     expect(show(Path("track.html")).locator(".changes").last).to_contain_text("The status is UNVERIFIED: ")
 
 
+def test_a_comparison_with_one_ranked_subject_promises_no_relative_scores(replayed, cli, show):
+    replayed("scorecard")
+    cli("compare", REVIEWS, "--html", "compare.html")
+    said = show(Path("compare.html")).locator("main").text_content().lower()
+    assert "no rank" in said and "against the others" not in said
+
+
 def test_a_comparison_shows_criteria_when_asked_and_sorts(records, cli, show, page):
     page.set_viewport_size({"width": 360, "height": 800})
     for flags, parts in (([], records[0].dimensions), (["--criteria"], records[0].criteria)):
