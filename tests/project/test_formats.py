@@ -253,7 +253,7 @@ def test_a_later_reader_makes_a_record_stale_and_no_worse(kept, monkeypatch):
     artifact = checks.read_artifact(["doc.md"])
     reread = replace(artifact, sources=tuple(replace(source, text=source.text.upper()) for source in artifact.sources))
     monkeypatch.setattr(checks, "read_artifact", lambda _: reread)
-    monkeypatch.setattr("jurat.record.validation.version", lambda _: "9.0.0")
+    monkeypatch.setattr("jurat.record.validation.this_release", lambda: "9.0.0")
     assert jurat.validate(record("doc.*.json")).state == "stale"
 
 
