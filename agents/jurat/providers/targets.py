@@ -190,7 +190,8 @@ def _missing(target: Target) -> list[str]:
         missing.append(f"a key in the environment variable {' or '.join(reversed(_key_variables(api, endpoint)))}")
     if not target.base_url and not set(for_address) & set(unset):
         in_file = f"`base_url` under [endpoints.{target.provider}] in jurat.toml"
-        where = "--base-url" if target.provider == "compat" else " or ".join(filter(None, [api.url_variable, in_file]))
+        option = "--base-url" if target.provider == "compat" else api.url_variable
+        where = " or ".join(filter(None, [option, in_file]))
         missing.append(f"{where}, an address that starts with https:// or http://")
     return missing
 
