@@ -6,6 +6,7 @@ from typing import Any
 from jurat.artifact.declarations import read_manifest
 from jurat.artifact.model import Inline, Input
 from jurat.artifact.read import read_artifact
+from jurat.artifact.sending import withheld
 from jurat.common.base import several
 from jurat.common.errors import InputError
 from jurat.common.files import blob_hash, read_bytes
@@ -30,6 +31,7 @@ def _build(record: Record, options: Options, builder: JobBuilder) -> Job:
 
 def same_job(record: Record, changes: Options, builder: JobBuilder) -> Job | None:
     """Exactly what was reviewed, from its files or from the record's copy. None if it can no longer be had."""
+    record = _without_barred_precedents(record)
     if record.stamp.is_change:
         return _same_change(record, changes, builder)
     files, copies = record.stamp.files, {file.name: file.text for file in record.document}
@@ -44,6 +46,14 @@ def same_job(record: Record, changes: Options, builder: JobBuilder) -> Job | Non
     job = builder.build(inputs, _options(record, changes) | {"author": record.artifact.authors})
     same = {(f.role, f.blob, f.tier) for f in job.files} == {(f.role, f.blob, f.tier) for f in files}
     return job if same else None
+
+
+def _without_barred_precedents(record: Record) -> Record:
+    """No hash vouches for them, so a record reaches only those that naming the working folder would."""
+    used = record.stamp.precedents
+    if not used or not withheld(map(Path, (*used.sources, *used.rows))):
+        return record
+    return record.model_copy(update={"stamp": record.stamp.model_copy(update={"precedents": None})})
 
 
 def _same_change(record: Record, changes: Options, builder: JobBuilder) -> Job | None:
