@@ -10,8 +10,8 @@ from jurat.engine.panel import EMBEDDED
 from jurat.engine.passes import rows
 from jurat.engine.passes.deciding import cannot_write, questions_for, row_questions
 from jurat.engine.passes.planned import planned_requests
-from jurat.engine.passes.reviewer import Case, RowQuery
-from jurat.engine.passes.scope import groups, tokens_in
+from jurat.engine.passes.reviewer import Case, RowQuery, tokens_in
+from jurat.engine.passes.scope import groups
 from jurat.engine.precedents.excerpts import size_of
 from jurat.engine.progress import Plan, Prompt
 from jurat.providers import deciding, prices
@@ -56,7 +56,7 @@ def make_plan(job: Job, *, show_prompts: bool = False) -> Plan:
         files=len(artifact.sources),
         passages=len(artifact.passages),
         images=sum(len(passage.images) for passage in artifact.passages),
-        tokens=tokens_in(artifact.passages),
+        tokens=case.tokens,
         rubric=" + ".join([f"{rubric.id}@{rubric.version}", *rubric.overlays]),
         rubric_suggested_for=job.subject.type if job.rubric_was_suggested else None,
         criteria=len(rubric.criteria),
@@ -121,7 +121,7 @@ def _prompts(calls: Sequence[_PlannedCall], passes: Sequence[Role]) -> Iterator[
 
 def _deciding_calls(target: Target, case: Case, queries: Sequence[RowQuery]) -> Iterator[Usage]:
     """One for the criteria about the whole artifact, and at most one for each of the others."""
-    rubric, tokens = case.rubric, tokens_in(case.artifact.passages)
+    rubric, tokens = case.rubric, case.tokens
     context = sum(map(size_of, case.precedents)) + (tokens_in(case.context.passages) if case.context else 0)
     if queries:
         yield from _closed_calls(target, tokens + context, row_questions(queries))

@@ -72,8 +72,9 @@ def _decide(rubric: Rubric, findings: Findings, flags: rows.Flags, fitted: Mappi
         if name in by_people:
             before[name] = standing = by_people[name]
         if listed:
+            judges = () if name in by_people else findings.seats  # a person's score stands in place of theirs
             before[name], standing = (
-                beside_defects(rubric, findings, criterion, s, listed) for s in (before[name], standing)
+                beside_defects(rubric, judges, criterion, s, listed) for s in (before[name], standing)
             )
         after[name] = standing
         criteria.append(

@@ -8,7 +8,7 @@ from jurat.rubric.model import Criterion, Rubric
 from jurat.verdict.candidates import Group, candidates_of, join, votes_of
 from jurat.verdict.consensus import Standing, open_between
 from jurat.verdict.decisions import decided
-from jurat.verdict.findings import NA, Decision, Findings, Judgement, Vote
+from jurat.verdict.findings import NA, Decision, Findings, Judgement, Seat, Vote
 from jurat.verdict.model import Defect
 
 State = Literal["confirmed", "disputed", "dismissed"]
@@ -111,7 +111,7 @@ def _worst_first(defect: Defect) -> tuple[object, ...]:
 
 
 def beside_defects(
-    rubric: Rubric, findings: Findings, criterion: Criterion, standing: Standing, listed: Sequence[Listed]
+    rubric: Rubric, judges: Sequence[Seat], criterion: Criterion, standing: Standing, listed: Sequence[Listed]
 ) -> Standing:
     """A criterion can't be both at its best and in serious fault, so it is then open, for a person to settle."""
     if criterion.count or standing.state not in ("scored", "na"):
@@ -119,11 +119,9 @@ def beside_defects(
     scale = rubric.scale_of(criterion)
     clears = {
         seat.name
-        for seat in findings.seats
+        for seat in judges
         if isinstance(answer := seat.answers.get(criterion.id), Judgement) and answer.score in (scale.best, NA)
     }
-    if criterion.id in decided(rubric, findings):
-        clears = set()  # the person's score stands in place of theirs
     cleared = bool(clears) or standing.scores in ((), (scale.best,))
     for entry in listed:
         defect = entry.defect

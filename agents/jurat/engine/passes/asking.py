@@ -10,7 +10,7 @@ from jurat.engine.passes.head_start import head_start
 from jurat.engine.passes.pinned import pinned_schema
 from jurat.engine.passes.prefix import prefix_of
 from jurat.engine.passes.prompts import render, system_text
-from jurat.engine.passes.scope import Scope, tokens_in
+from jurat.engine.passes.scope import Scope
 from jurat.providers.attempts import check_room
 from jurat.providers.base import Request
 from jurat.providers.cache import Cache
@@ -48,7 +48,7 @@ def request_for(task: PassTask, target: Target, *, rereads: bool, problem: str =
     shared = rereads and not case.quick and not small
     roles: tuple[Role, ...] = get_args(Role) if shared else (task.role,)
     shown = {"case": case, "criteria": scope.criteria, "whole": scope.whole, "all_sources": scope.all_sources}
-    shown["long"] = tokens_in(case.artifact.passages) >= LONG_TOKENS
+    shown["long"] = case.tokens >= LONG_TOKENS
     return Request(
         system=system_text(roles, quick=case.quick),
         prefix=prefix_of(scope, images=target.takes_images),
@@ -63,7 +63,7 @@ def request_for(task: PassTask, target: Target, *, rereads: bool, problem: str =
 def calls_for(scope: Scope, target: Target) -> int:
     """Into how many calls a pass divides its criteria, to have its answer sooner for a somewhat larger bill."""
     case = scope.case
-    if not case.alone or case.quick or target.api.served_here or tokens_in(case.artifact.passages) < SHORT_TOKENS:
+    if not case.alone or case.quick or target.api.served_here or case.tokens < SHORT_TOKENS:
         return 1
     # A model that has it cached waits for no head start, so it finishes as soon with a call fewer.
     most = MOST_CALLS - (target.name in case.cached_by)

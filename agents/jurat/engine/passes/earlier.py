@@ -8,7 +8,6 @@ from jurat.engine.passes.asking import SHORT_TOKENS, Asker
 from jurat.engine.passes.changes import Fingerprint, Revision, compare, fingerprints_of
 from jurat.engine.passes.prompts import prompts_hash
 from jurat.engine.passes.reviewer import Case
-from jurat.engine.passes.scope import tokens_in
 from jurat.providers.identity import is_author
 from jurat.providers.ledger import Call
 from jurat.verdict.findings import Evidence, Judgement, Role
@@ -53,9 +52,7 @@ class SeatHistory:
 
     def __post_init__(self) -> None:
         self._caller, self._reported = self.asker.caller, set[str]()
-        worth_keeping = (
-            not (self.case.quick or self.case.afresh) and tokens_in(self.case.artifact.passages) >= SHORT_TOKENS
-        )
+        worth_keeping = not (self.case.quick or self.case.afresh) and self.case.tokens >= SHORT_TOKENS
         self._store = self.asker.store if worth_keeping else None
         self.asker = replace(self.asker, caller=replace(self._caller, on_call=self._note))
         if self._store:

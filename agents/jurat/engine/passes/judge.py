@@ -9,7 +9,8 @@ from jurat.common.errors import CallError
 from jurat.engine.passes import forms
 from jurat.engine.passes.asking import Asker, PassTask, calls_for
 from jurat.engine.passes.extractor import pointed_at, sources_pointed_at
-from jurat.engine.passes.scope import Scope, illustrated, tokens_in
+from jurat.engine.passes.reviewer import tokens_in
+from jurat.engine.passes.scope import Scope, illustrated
 from jurat.providers.answers import InvalidReply
 from jurat.providers.base import TooLong
 from jurat.providers.caller import all_merged

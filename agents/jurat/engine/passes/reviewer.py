@@ -6,11 +6,16 @@ from functools import cached_property
 from typing import Protocol
 
 from jurat.artifact.checks import run_checks
-from jurat.artifact.model import Artifact, Image
+from jurat.artifact.model import Artifact, Image, Passage
+from jurat.providers.base import IMAGE_TOKENS, tokens_for
 from jurat.record.precedent import Precedent
 from jurat.rubric.model import Rubric
 from jurat.rubric.rows import RowQuestion
 from jurat.verdict.findings import Candidate, Challenge, CheckResult, Evidence, Failure, Findings, Judgement, Row
+
+
+def tokens_in(passages: Sequence[Passage]) -> int:
+    return sum(tokens_for(passage.size) + 3 + IMAGE_TOKENS * len(passage.images) for passage in passages)
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,11 @@ class Case:
     def parts(self) -> list[Artifact]:
         """The artifact, and all that is read beside it."""
         return [part for part in (self.artifact, self.input, self.context, self.reference) if part]
+
+    @cached_property
+    def tokens(self) -> int:
+        """Of the artifact."""
+        return tokens_in(self.artifact.passages)
 
     @cached_property
     def checks(self) -> tuple[CheckResult, ...]:

@@ -11,8 +11,8 @@ from typing import Any, Self, TypeVar
 from jurat.artifact.model import Passage
 from jurat.engine.passes.forms import DefectForm
 from jurat.engine.passes.places import PointedRanges, cut, read_ranges
-from jurat.engine.passes.reviewer import Case
-from jurat.providers.base import IMAGE_TOKENS, TooLong, tokens_for
+from jurat.engine.passes.reviewer import Case, tokens_in
+from jurat.providers.base import TooLong, tokens_for
 from jurat.providers.caller import all_of
 from jurat.rubric.model import Criterion, Rubric
 from jurat.verdict.findings import Candidate, Place, Role, Span, numbers, spans
@@ -142,10 +142,6 @@ def groups(rubric: Rubric) -> list[list[Criterion]]:
 def illustrated(passages: Passages) -> set[int]:
     """Those with an image large enough to hold something that the text does not say."""
     return {passage.number for passage in passages if any(image.sizeable for image in passage.images)}
-
-
-def tokens_in(passages: Passages) -> int:
-    return sum(tokens_for(passage.size) + 3 + IMAGE_TOKENS * len(passage.images) for passage in passages)
 
 
 def halves(items: Sequence[T]) -> tuple[Sequence[T], Sequence[T]]:
