@@ -1,9 +1,11 @@
 """A text that no judge can hold costs work in proportion to its length, however many criteria cite all of it."""
 
+import json
 from pathlib import Path
 
 import pytest
 import yaml
+from PIL import Image
 
 from jurat.artifact import model
 from jurat.engine.passes import prefix
@@ -44,3 +46,13 @@ def test_a_context_with_no_room_for_the_rubric_is_given_up_early(long_document, 
     record = review(judges=["compat/a"], rubric="adr")
     assert record.outcome == "unverified" and "a larger context" in record.reasons[0]
     assert len(models.requests) < 10
+
+
+def test_an_image_that_the_extractor_could_not_see_reaches_a_judge_that_is_shown_only_evidence(models, review):
+    Path("jurat.toml").write_text(f'[models."compat/b"]\nimages = true\ncontext = {CONTEXT}\n')
+    Image.effect_noise((600, 400), 60).save("page.png")
+    text = "".join(f"Paragraph {n} says {'this and that, ' * 12}\n\n" for n in range(PARAGRAPHS))
+    Path("doc.md").write_text(f"{text}![](page.png)\n")
+    assert review().exit_code == 0
+    (asked,) = models.asked("judge", "b")
+    assert len(asked.passages) < PARAGRAPHS and "image_url" in json.dumps(asked.body)

@@ -8,6 +8,7 @@ import httpx2
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 import jurat
 from jurat.common.config import Config
@@ -251,3 +252,12 @@ def test_an_artifact_past_its_context_is_judged_from_evidence_and_needs_a_person
     result = graded(JEV)
     assert max(map(len, api.states)) < 5_000
     assert "options is about the whole artifact, which is past a judge's context" in result.human_review.reasons
+
+
+def test_an_image_that_the_extractor_could_not_see_goes_to_it_beside_the_evidence(api, graded):
+    Path("jurat.toml").write_text(f'[models."{DECISIONS}"]\nimages = true')
+    Image.effect_noise((600, 400), 60).save("page.png")
+    Path("doc.md").write_text(Path("doc.md").read_text() + "\n![](page.png)\n")
+    graded(DECISIONS)
+    (state,) = api.states
+    assert "input_image" in state and "MongoDB" not in state

@@ -29,7 +29,8 @@ async def examine(
         return findings
 
     # Counted criteria are scored by code, so the three passes never see them.
-    whole, case, evidence = case, replace(case, rubric=rubric.judged), {}
+    whole, evidence = case, {}
+    case = replace(case, rubric=rubric.judged, extractor_is_blind=not panel.extractor.takes_images)
     three_passes = bool(case.rubric.criteria) and not case.quick
     if three_passes:
         progress(PassStarted("extractor"))

@@ -12,7 +12,7 @@ from jurat.engine.passes.judge import Answers
 from jurat.engine.passes.prefix import material
 from jurat.engine.passes.prompts import render
 from jurat.engine.passes.reviewer import Case, Rebuttal, RowQuery
-from jurat.engine.passes.scope import Scope
+from jurat.engine.passes.scope import Scope, images_left_to
 from jurat.providers.base import TooLong
 from jurat.providers.caller import all_merged
 from jurat.providers.deciding import Background, Chooser, Closed
@@ -57,7 +57,7 @@ class DecidingReviewer:
         evidence = {name: evidence.get(name, NO_EVIDENCE) for name in case.rubric.criteria}
         # With nothing pointed at, the extractor may have missed it. A good score is then uncited, and not a pass.
         shown = {
-            name: everything if criterion.needs_whole else _pointed_at(evidence[name]) or everything
+            name: everything if criterion.needs_whole else self._excerpt(case, evidence[name]) or everything
             for name, criterion in case.rubric.criteria.items()
         }
         return await self._score_all(case, evidence, shown)
@@ -81,7 +81,7 @@ class DecidingReviewer:
             flat = [question for questions in asked.values() for question in questions]
             chances = iter(await self.chooser.choose(self._background(case, passages, criteria), flat))
         except CallError as error:
-            excerpts = {criterion.id: _pointed_at(evidence[criterion.id]) for criterion in criteria}
+            excerpts = {criterion.id: self._excerpt(case, evidence[criterion.id]) for criterion in criteria}
             # An artifact that is too long to read whole is judged from the evidence, where there is some.
             smaller = {
                 name: part for name, part in excerpts.items() if isinstance(error, TooLong) and part and part < shown
@@ -91,6 +91,11 @@ class DecidingReviewer:
         return {
             c.id: _judgement(case, c, evidence[c.id], passages, [next(chances) for _ in asked[c.id]]) for c in criteria
         }
+
+    def _excerpt(self, case: Case, evidence: Evidence) -> frozenset[int]:
+        """Empty where nothing was pointed at."""
+        pointed = _pointed_at(evidence)
+        return pointed | images_left_to(self.target, case) if pointed else pointed
 
     def _background(self, case: Case, passages: Sequence[Passage], criteria: Sequence[Criterion] = ()) -> Background:
         scope = Scope(case, criteria, criteria, passages, case.context.passages if case.context else ())

@@ -10,7 +10,7 @@ from jurat.engine.passes import forms
 from jurat.engine.passes.asking import Asker, PassTask, calls_for
 from jurat.engine.passes.extractor import pointed_at, sources_pointed_at
 from jurat.engine.passes.reviewer import tokens_in
-from jurat.engine.passes.scope import Scope, illustrated
+from jurat.engine.passes.scope import Passages, Scope, illustrated, images_left_to
 from jurat.providers.answers import InvalidReply
 from jurat.providers.base import TooLong
 from jurat.providers.caller import all_merged
@@ -54,7 +54,7 @@ async def _score(asker: Asker, scope: Scope, evidence: Found) -> Answers:
     try:
         return await asker.ask(judging(scope, evidence), lambda reply: _read(scope, evidence, reply))
     except TooLong as error:
-        if smaller := _smaller(scope, evidence, error):
+        if smaller := _smaller(scope, evidence, asker.caller.target, error):
             return await score(asker, smaller, evidence)
         what = (
             "it can't be read in one call, as --quick needs"
@@ -70,29 +70,30 @@ async def _score(asker: Asker, scope: Scope, evidence: Found) -> Answers:
         return answers | {first: Failure(error=answers[first].error, reply=error.reply)}
 
 
-def _smaller(scope: Scope, evidence: Found, error: TooLong) -> list[Scope]:
+def _smaller(scope: Scope, evidence: Found, target: Target, error: TooLong) -> list[Scope]:
     """A score can't be joined from parts. So the sources or the artifact shrink to the evidence, then the criteria."""
     case = scope.case
     if error.reply_too_long:
         return scope.halves(error) if len(scope.criteria) > 1 else []
     if case.quick:
         return scope.fewer_criteria()
-    found = _of(scope, evidence)
-    passages = case.artifact.with_leads(pointed_at(found))
-    sources = case.context.with_leads(sources_pointed_at(found)) if case.context else []
+    passages = _least_shown(scope, evidence, target)
+    sources = case.context.with_leads(sources_pointed_at(_of(scope, evidence))) if case.context else []
     from_artifact = tokens_in(scope.passages) - tokens_in(passages) if scope.whole else 0
     from_sources = tokens_in(scope.sources) - tokens_in(sources)
     if from_sources > max(from_artifact, error.tokens / 4):
         return [replace(scope, sources=sources)]
     if from_artifact > 0:
         return [replace(scope, passages=passages)]
-    narrowed = [_to_its_evidence(part, evidence) for part in scope.fewer_criteria()]
+    narrowed = [
+        part if scope.whole else replace(part, passages=_least_shown(part, evidence, target))
+        for part in scope.fewer_criteria()
+    ]
     return narrowed or ([replace(scope, sources=sources)] if from_sources > 0 else [])
 
 
-def _to_its_evidence(scope: Scope, evidence: Found) -> Scope:
-    pointed = pointed_at(_of(scope, evidence))
-    return scope if scope.whole else replace(scope, passages=scope.case.artifact.with_leads(pointed))
+def _least_shown(scope: Scope, evidence: Found, target: Target) -> Passages:
+    return scope.case.artifact.with_leads(pointed_at(_of(scope, evidence)) | images_left_to(target, scope.case))
 
 
 def _of(scope: Scope, evidence: Found) -> list[Evidence]:

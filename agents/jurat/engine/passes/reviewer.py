@@ -37,6 +37,8 @@ class Case:
     """It is no version of an artifact that was reviewed under the same name, so nothing is carried over."""
     alone: bool = False
     """Someone is waiting for this one review, so its answer is wanted sooner, for a somewhat larger bill."""
+    extractor_is_blind: bool = False
+    """It takes no images, so it can't point the judges at one."""
     materials: dict[Hashable, tuple[str | Image, ...]] = field(default_factory=dict, init=False, compare=False)
     """The texts as rendered so far, since every pass and seat sends the same ones. `replace` starts afresh."""
     cached_by: set[str] = field(default_factory=set, init=False, compare=False)

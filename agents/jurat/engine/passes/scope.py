@@ -14,6 +14,7 @@ from jurat.engine.passes.places import PointedRanges, cut, read_ranges
 from jurat.engine.passes.reviewer import Case, tokens_in
 from jurat.providers.base import TooLong, tokens_for
 from jurat.providers.caller import all_of
+from jurat.providers.targets import Target
 from jurat.rubric.model import Criterion, Rubric
 from jurat.verdict.findings import Candidate, Place, Role, Span, numbers, spans
 
@@ -142,6 +143,11 @@ def groups(rubric: Rubric) -> list[list[Criterion]]:
 def illustrated(passages: Passages) -> set[int]:
     """Those with an image large enough to hold something that the text does not say."""
     return {passage.number for passage in passages if any(image.sizeable for image in passage.images)}
+
+
+def images_left_to(judge: Target, case: Case) -> set[int]:
+    """The passages that go to this judge however little else does, or nobody might see their images."""
+    return illustrated(case.artifact.passages) if judge.takes_images and case.extractor_is_blind else set()
 
 
 def halves(items: Sequence[T]) -> tuple[Sequence[T], Sequence[T]]:
