@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from time import process_time
 
 from jurat.common.config import Config
-from jurat.engine.precedents.casebook import Casebook
+from jurat.engine.precedents.ranking import Casebook
 from jurat.record.labelled.loading import load_labelled
 from jurat.record.labelled.model import Work
 from jurat.rubric.load import load_rubric

@@ -15,7 +15,7 @@ from typing import Any
 import yaml
 
 from jurat import Inline
-from jurat.artifact.dataset import read_dataset
+from jurat.artifact.dataset.read import read_dataset
 
 DATA = Path(__file__).resolve().parent / "quality"
 SPLITS = ("tuning", "held-out")

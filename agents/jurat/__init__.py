@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from jurat.artifact.check_custom import add_check
-    from jurat.artifact.formats import add_reader
+    from jurat.artifact.checks.custom import add_check
     from jurat.artifact.model import Inline
-    from jurat.calibration.applying import CalibratedScores, apply_calibration
-    from jurat.calibration.calibrating import calibrate
+    from jurat.artifact.readers.formats import add_reader
+    from jurat.calibration.apply import CalibratedScores, apply_calibration
     from jurat.calibration.result import CalibrationResult
+    from jurat.calibration.run import calibrate
     from jurat.common.errors import InputError
     from jurat.engine.progress import Plan, Prompt
     from jurat.engine.review import Review, areview, plan, review
@@ -26,11 +26,11 @@ if TYPE_CHECKING:
     from jurat.report.markdown import markdown
     from jurat.rubric.load import load_rubric
     from jurat.rubric.model import Rubric
+    from jurat.runs.batch.estimate import Estimate
     from jurat.runs.batch.merging import merge
     from jurat.runs.batch.run import abatch, batch, estimate_batch
     from jurat.runs.batch.summary import Batch, load_batch
-    from jurat.runs.batch.survey import Estimate
-    from jurat.runs.fixtures.run import Suite, run_fixtures
+    from jurat.runs.fixtures.suite import Suite, run_fixtures
     from jurat.runs.probe.result import Probe
     from jurat.runs.probe.run import probe
     from jurat.verdict.calibration import Calibration
@@ -86,13 +86,13 @@ __all__ = [
 
 # Each name is imported on first use, so that `jurat --help` and `import jurat` are instant.
 _HOMES = {
-    "artifact.check_custom": ["add_check"],
-    "artifact.formats": ["add_reader"],
+    "artifact.checks.custom": ["add_check"],
+    "artifact.readers.formats": ["add_reader"],
     "artifact.model": ["Inline"],
     "providers.base": ["Request"],
     "providers.table": ["add_provider"],
-    "calibration.applying": ["CalibratedScores", "apply_calibration"],
-    "calibration.calibrating": ["calibrate"],
+    "calibration.apply": ["CalibratedScores", "apply_calibration"],
+    "calibration.run": ["calibrate"],
     "calibration.result": ["CalibrationResult"],
     "common.errors": ["InputError"],
     "engine.progress": ["Plan", "Prompt"],
@@ -111,8 +111,8 @@ _HOMES = {
     "runs.batch.merging": ["merge"],
     "runs.batch.run": ["abatch", "batch", "estimate_batch"],
     "runs.batch.summary": ["Batch", "load_batch"],
-    "runs.batch.survey": ["Estimate"],
-    "runs.fixtures.run": ["Suite", "run_fixtures"],
+    "runs.batch.estimate": ["Estimate"],
+    "runs.fixtures.suite": ["Suite", "run_fixtures"],
     "runs.probe.result": ["Probe"],
     "runs.probe.run": ["probe"],
     "verdict.calibration": ["Calibration"],

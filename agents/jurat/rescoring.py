@@ -14,10 +14,10 @@ from jurat.common.base import plain_or_none, several
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
 from jurat.common.loops import run_to_end
+from jurat.engine.allowed_paths import check_change, check_reach
 from jurat.engine.job import Job, JobBuilder
 from jurat.engine.options import Options, PanelOptions
 from jurat.engine.plan import make_plan
-from jurat.engine.record_reach import check_change, check_reach
 from jurat.engine.rerun import current_job
 from jurat.engine.review import check_ready, keep
 from jurat.engine.runner import Runner

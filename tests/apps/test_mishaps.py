@@ -212,7 +212,7 @@ def test_a_ctrl_c_that_lands_in_a_finaliser_is_not_lost(commands, run, monkeypat
         for _ in range(3_000):
             time.sleep(0.01)
 
-    monkeypatch.setattr("jurat.calibration.calibrating.calibrate", work)
+    monkeypatch.setattr("jurat.calibration.run.calibrate", work)
     earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
     code, said = run(*commands["calibrate"])
     signal.signal(signal.SIGINT, earlier)

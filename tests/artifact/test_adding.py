@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 
 import jurat
-from jurat.artifact import check_custom, formats
+from jurat.artifact.checks import custom
 from jurat.artifact.read import read_artifact
+from jurat.artifact.readers import formats
 from jurat.common.plugins import installed
 from tests.support.checks import check
 
@@ -14,7 +15,7 @@ from tests.support.checks import check
 @pytest.fixture(autouse=True)
 def afresh(project, monkeypatch):
     monkeypatch.setattr(formats, "_ADDED", {})
-    monkeypatch.setattr(check_custom, "_ADDED", {})
+    monkeypatch.setattr(custom, "_ADDED", {})
     installed.cache_clear()
     yield
     installed.cache_clear()

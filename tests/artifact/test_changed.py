@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from jurat.artifact.changed import changed_files
+from jurat.artifact.diff.changed_files import changed_files
 from jurat.common.errors import InputError
 from tests.support.git import (
     checkout,  # noqa: F401

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from jurat.artifact.checks import run_checks
+from jurat.artifact.checks.run import run_checks
 from jurat.artifact.model import Inline
 from jurat.artifact.read import read_artifact
 from jurat.artifact.rows import read_rows
@@ -176,7 +176,7 @@ def test_a_schema_fetches_nothing(project):
     ],
 )
 def test_a_runaway_pattern_is_unverified(monkeypatch, asks):
-    monkeypatch.setattr("jurat.artifact.checking.PATTERN_SECONDS", 0.05)
+    monkeypatch.setattr("jurat.artifact.checks.base.PATTERN_SECONDS", 0.05)
     assert check(f"---\ntitle: {'a' * 80}!\n---\nText", **asks).result == "unverified"
 
 

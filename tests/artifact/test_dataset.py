@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jurat.artifact.dataset import read_dataset
+from jurat.artifact.dataset.read import read_dataset
 from jurat.artifact.read import read_artifact
 from jurat.common.errors import InputError
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from jurat.artifact.checks import run_checks
+from jurat.artifact.checks.run import run_checks
 from jurat.artifact.model import Inline
 from jurat.artifact.under_review import read_under_review
 from jurat.common.errors import InputError

@@ -17,10 +17,10 @@ from markdown_it import MarkdownIt
 from PIL import Image
 
 import jurat
-from jurat.artifact import markdown
-from jurat.artifact.checks import run_checks
+from jurat.artifact.checks.run import run_checks
 from jurat.artifact.model import Inline
 from jurat.artifact.read import read_artifact
+from jurat.artifact.readers import markdown
 from jurat.common.errors import InputError
 from jurat.common.files import decode
 from jurat.engine.passes.screening.statements import statements

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from jurat.artifact import pdf
 from jurat.artifact.model import Artifact
 from jurat.artifact.read import read_artifact
+from jurat.artifact.readers import pdf
 from jurat.common.errors import InputError
 from tests.support.pdf import DIAGRAM, FIGURE, SCAN, SENTENCE, build, line
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from jurat.artifact import word_package
 from jurat.artifact.model import Artifact
 from jurat.artifact.read import read_artifact
+from jurat.artifact.readers import word_package
 from jurat.common.errors import InputError
 from tests.support.word import build, para, run
 

@@ -12,7 +12,7 @@ import openpyxl
 import pytest
 
 from jurat import InputError
-from jurat.calibration.calibrating import calibrate
+from jurat.calibration.run import calibrate
 from jurat.record.calibration_file import load_calibration
 from jurat.verdict.calibration import Answer
 from tests.support.samples import REPO

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from jurat import InputError
-from jurat.calibration.calibrating import calibrate
+from jurat.calibration.run import calibrate
 from jurat.record.calibration_file import save_calibration
 from tests.support.replies import dispute, sound
 from tests.support.samples import DOCUMENT

@@ -9,7 +9,7 @@ import pytest
 
 import jurat
 from jurat.artifact.model import Inline
-from jurat.calibration.calibrating import calibrate
+from jurat.calibration.run import calibrate
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
 from jurat.people.labels import LABELS, label

@@ -17,7 +17,7 @@ from jurat.importing import import_rubric
 from jurat.people.score_sheets import read_entries
 from jurat.people.scoring import score
 from jurat.rubric.load import load_rubric
-from jurat.runs.batch.finding import find_items
+from jurat.runs.batch.discovery import find_items
 from jurat.runs.fixtures.fixture import load_fixture
 from tests.support import word
 from tests.support.samples import RUBRIC
@@ -157,7 +157,7 @@ def test_a_table_past_a_limit(monkeypatch, read):
 
 def test_other_limits(monkeypatch):
     monkeypatch.setattr("jurat.runs.batch.item.MAX_ITEMS", 2)
-    monkeypatch.setattr("jurat.artifact.word_package.MAX_TAGS", 100)
+    monkeypatch.setattr("jurat.artifact.readers.word_package.MAX_TAGS", 100)
     for manifest in (write("a.csv", "text\na\nb\nc\n"), write("a.jsonl", "{}\n" * 3)):
         with pytest.raises(InputError, match="limit of 2 artifacts"):
             jurat.estimate_batch(str(manifest))

@@ -184,7 +184,7 @@ def test_too_much_text_is_refused_and_not_cut(screen, monkeypatch):
 
 
 def test_a_pattern_that_backtracks_without_end_leaves_the_review_unverified(screen, monkeypatch):
-    monkeypatch.setattr("jurat.artifact.checking.PATTERN_SECONDS", 0.05)
+    monkeypatch.setattr("jurat.artifact.checks.base.PATTERN_SECONDS", 0.05)
     record = screen("a" * 80 + "!", question="Is there an owner?", screen={"pattern": "^(a|aa)+$"})
     assert record.outcome == "unverified"
     assert "check: screen: the pattern '^(a|aa)+$' ran past the limit" in record.findings.extractor_failure.error

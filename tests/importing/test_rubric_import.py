@@ -191,7 +191,7 @@ def test_prose_keeps_only_what_is_in_the_source(project, monkeypatch):
         assert PROSE in body["messages"][-1]["content"]
         return {"choices": [{"message": {"content": replies.pop(0)}, "finish_reason": "stop"}]}
 
-    monkeypatch.setattr("jurat.providers.chat.Chat.send", send)
+    monkeypatch.setattr("jurat.providers.adapters.chat.Chat.send", send)
     draft, criteria = imported("guide.txt", PROSE, model="compat/a", base_url="http://127.0.0.1:9/v1")
     assert {name: c.weight for name, c in criteria.items()} == {"accuracy": 60, "tone": 1, "suit": 1}
     assert criteria["accuracy"].question == "every figure must match its source."

@@ -11,7 +11,7 @@ from jurat.apps.web.server import Server
 from jurat.common.config import REVIEWS
 from jurat.record.save import prepare_folder, save
 from jurat.report.markdown import markdown
-from jurat.runs.fixtures.run import run_fixtures
+from jurat.runs.fixtures.suite import run_fixtures
 from tests.support.browsers import chromium
 from tests.support.judging import gives
 from tests.support.samples import DOCUMENT, REPO

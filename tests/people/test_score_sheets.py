@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 from jurat import InputError
-from jurat.calibration.calibrating import calibrate
+from jurat.calibration.run import calibrate
 from jurat.common.tables import read_table
 from jurat.people.scoring import score
 

@@ -25,7 +25,7 @@ from markdown_it import MarkdownIt
 
 import jurat
 from jurat.apps.cli import main
-from jurat.artifact.check_links import check_links
+from jurat.artifact.checks.links import check_links
 from jurat.artifact.read import read_artifact
 from jurat.common.config import read_config
 from jurat.runs.fixtures.fixture import load_fixture

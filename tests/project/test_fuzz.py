@@ -21,7 +21,7 @@ from jurat.people.scoring import score
 from jurat.record.formats import seal_of
 from jurat.rubric.lint import lint_rubric
 from jurat.rubric.load import load_rubric
-from jurat.runs.fixtures.run import run_fixtures
+from jurat.runs.fixtures.suite import run_fixtures
 from tests.support import pdf, word
 from tests.support.mutations import mutated
 from tests.support.samples import DOCUMENT, REPO, RUBRIC

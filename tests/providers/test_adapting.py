@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from standin_wire import tokens_in
 
 import jurat
-from jurat.providers import streams
+from jurat.providers.adapters import streams
+from jurat.providers.adapters.http import from_status
 from jurat.providers.answers import InvalidReply, answer_in
 from jurat.providers.base import ProviderError, Reply
-from jurat.providers.http import from_status
 from tests.support.fakes import Raw
 from tests.support.replies import sound
 from tests.support.vendors import MODELS, point_at

@@ -12,7 +12,7 @@ from PIL import Image
 
 import jurat
 from jurat.common.config import Config
-from jurat.providers.http import from_status
+from jurat.providers.adapters.http import from_status
 from jurat.providers.session import Session
 from jurat.providers.targets import resolve
 from tests.support.fakes import chat_response

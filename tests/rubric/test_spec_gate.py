@@ -10,7 +10,7 @@ import httpx
 import pytest
 
 import jurat
-from jurat.artifact.checks import run_checks
+from jurat.artifact.checks.run import run_checks
 from jurat.artifact.model import Inline
 from jurat.artifact.read import read_artifact
 from jurat.artifact.rows import read_rows

@@ -10,7 +10,7 @@ from PIL import Image
 
 from jurat.engine.passes import prompts
 from jurat.runs.fixtures.discovery import find_fixtures
-from jurat.runs.fixtures.run import run_fixtures
+from jurat.runs.fixtures.suite import run_fixtures
 from tests.support.fakes import Raw
 from tests.support.fixture_files import write
 from tests.support.replies import scored, sound
@@ -295,7 +295,7 @@ def test_a_subject_that_fails_is_no_verdict(record, monkeypatch, code, timeout, 
 
 
 def test_a_subject_model_is_recorded_and_is_the_author(record, monkeypatch):
-    from jurat.providers.chat import Chat
+    from jurat.providers.adapters.chat import Chat
 
     sent, send = [], Chat.send
 

@@ -1,6 +1,6 @@
 """Runs one mechanical check."""
 
-from jurat.artifact.checks import run_checks
+from jurat.artifact.checks.run import run_checks
 from jurat.artifact.model import Inline
 from jurat.artifact.read import read_artifact
 from jurat.rubric.checks import Check

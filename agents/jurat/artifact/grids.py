@@ -11,11 +11,11 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, table
 from markdown_it.token import Token
 
-from jurat.artifact.formats import markup_of
-from jurat.artifact.looks import without_struck
-from jurat.artifact.markdown import Parser
 from jurat.artifact.metadata import front_matter
 from jurat.artifact.model import Source
+from jurat.artifact.readers.formats import markup_of
+from jurat.artifact.readers.formatting import without_struck
+from jurat.artifact.readers.markdown import Parser
 
 _PIPE = re.compile(r"(?<!\\)\|")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, unquote_to_bytes
 
-from jurat.artifact.document import Document, Picture
 from jurat.artifact.inputs import name_of
 from jurat.artifact.model import Image
+from jurat.artifact.readers.document import Document, Picture
 from jurat.artifact.sending import withheld, within_reach
 from jurat.common.errors import InputError
 from jurat.common.files import blob_hash, decode, read_bytes
@@ -126,7 +126,7 @@ def could_matter(data: bytes | None) -> bool:
 
 
 def _drawing(data: bytes) -> Drawing:
-    from jurat.artifact import html
+    from jurat.artifact.readers import html
 
     try:
         text = decode(data, "the image")

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
-from jurat.artifact.document import clean
 from jurat.artifact.model import Inline
+from jurat.artifact.readers.document import clean
 from jurat.artifact.sending import Withheld, barred_in_a_list, barred_link, withheld
 from jurat.common.errors import InputError
 

@@ -5,7 +5,7 @@ import tomllib
 
 import yaml
 
-from jurat.artifact.document import Block, Document, clean
+from jurat.artifact.readers.document import Block, Document, clean
 from jurat.artifact.safety_marks import AUTHOR_KEY, Fields, salvage, stated_risk
 from jurat.common.errors import InputError
 from jurat.common.files import parse_yaml

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from jurat.artifact.document import Block, Document
+from jurat.artifact.readers.document import Block, Document
 
 MAX_PASSAGE = 1200
 TINY = 40

@@ -6,13 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from jurat.artifact import formats, metadata, safety_marks
-from jurat.artifact.document import Block, Document, check_length, clean, label
-from jurat.artifact.formats import NothingToRead
+from jurat.artifact import metadata, safety_marks
 from jurat.artifact.images import Drawing, Gallery, NotShown
 from jurat.artifact.inputs import File, LeftOut, gather
 from jurat.artifact.model import Artifact, Image, Inline, Passage, Source
 from jurat.artifact.passages import divide
+from jurat.artifact.readers import formats
+from jurat.artifact.readers.document import Block, Document, check_length, clean, label
+from jurat.artifact.readers.formats import NothingToRead
 from jurat.common.errors import InputError
 from jurat.common.files import blob_hash, one_line_end, read_bytes
 from jurat.verdict.findings import Unread

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 
-from jurat.artifact.document import blanked, label
-from jurat.artifact.formats import markup_of
 from jurat.artifact.grids import TextGrid, grids, has_grids
-from jurat.artifact.looks import without_struck
 from jurat.artifact.model import Artifact, Passage
+from jurat.artifact.readers.document import blanked, label
+from jurat.artifact.readers.formats import markup_of
+from jurat.artifact.readers.formatting import without_struck
 from jurat.rubric.rows import fold
 from jurat.verdict.findings import Place, Row, Span, Unread
 

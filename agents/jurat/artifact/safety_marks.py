@@ -6,7 +6,7 @@ They are looked for however they are written, since a mark that is missed lets a
 import re
 from collections.abc import Iterable, Iterator
 
-from jurat.artifact.document import Document, clean
+from jurat.artifact.readers.document import Document, clean
 from jurat.common.errors import InputError
 from jurat.verdict.findings import Risk
 

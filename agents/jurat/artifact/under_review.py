@@ -23,8 +23,8 @@ def read_under_review(
     """
     if diff is None and not (inputs and all(map(_is_patch, inputs))):
         return _with_a_reply(read_artifact(inputs)), list(inputs)
-    from jurat.artifact.diff import read_git_change, read_patches
-    from jurat.artifact.diff_git import locate
+    from jurat.artifact.diff.checkout import locate
+    from jurat.artifact.diff.read import read_git_change, read_patches
 
     if diff is None:
         return read_patches(inputs), list(inputs)
@@ -41,7 +41,7 @@ def read_under_review(
 
 def read_change_again(change: GitChange | None, patches: Sequence[str], folder: Path) -> Artifact:
     """A reviewed change as it is now. Paths start from `folder`."""
-    from jurat.artifact.diff import read_git_change, read_patches
+    from jurat.artifact.diff.read import read_git_change, read_patches
 
     return read_git_change(change, folder) if change else read_patches(patches, folder)
 

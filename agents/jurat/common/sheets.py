@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from jurat.common.errors import InputError
 from jurat.common.files import MAX_BYTES, decode, read_bytes
-from jurat.common.strays import swallows_rows
+from jurat.common.unread_rows import swallows_rows
 
 MAX_UNZIPPED = 500_000_000
 MAX_ROWS = 2_000_000

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from jurat.common.errors import InputError
 from jurat.common.sheets import Lines, SheetLine, check_size, readings
-from jurat.common.strays import is_a_table, is_like_a_row
+from jurat.common.unread_rows import is_a_table, is_like_a_row
 
 MAX_LINES_ABOVE_HEADER = 50
 

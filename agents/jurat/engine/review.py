@@ -18,7 +18,7 @@ from jurat.engine.options import Options
 from jurat.engine.plan import make_plan
 from jurat.engine.progress import Plan, Progress
 from jurat.engine.runner import Runner
-from jurat.record.carrying import continued
+from jurat.record.carry_over import continued
 from jurat.record.history import lock_of, locked
 from jurat.record.model import Record
 from jurat.record.save import Saved, prepare_folder, save

@@ -12,9 +12,9 @@ from jurat.engine.passes.prompts import prompts_hash
 from jurat.engine.plan import make_plan
 from jurat.engine.progress import Progress
 from jurat.engine.reviewers import Reviewers
+from jurat.providers.batch_api import Pending
 from jurat.providers.budget import Budget
 from jurat.providers.cache import Cache
-from jurat.providers.jobs import Pending
 from jurat.providers.ledger import Call
 from jurat.providers.session import Session
 from jurat.providers.store import Store

@@ -9,8 +9,8 @@ from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
 from jurat.common.files import read_data
 from jurat.engine.review import Review
-from jurat.people.glances import find
-from jurat.people.typed import Typed, criterion_of, defect_of, person, reason_of, score_of
+from jurat.people.latest_records import find
+from jurat.people.user_input import Typed, criterion_of, defect_of, person, reason_of, score_of
 from jurat.record.build import amend
 from jurat.record.collect import RecordFile, open_record
 from jurat.record.history import basis, lock_of, locked

@@ -14,9 +14,9 @@ from jurat.common.base import digest, plain
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
 from jurat.common.files import make_folder, read_bytes, write_whole
-from jurat.people.glances import Glance, find, glance_at
+from jurat.people.latest_records import Glance, find, glance_at
 from jurat.people.queue import PAGE
-from jurat.people.typed import Typed, criterion_of, person, reason_of, score_of
+from jurat.people.user_input import Typed, criterion_of, person, reason_of, score_of
 from jurat.record.collect import RecordFile
 from jurat.record.formats import load_record
 from jurat.record.history import locked

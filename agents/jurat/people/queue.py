@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
-from jurat.people.glances import Glance, glance_at, on_arrival
+from jurat.people.latest_records import Glance, glance_at, on_arrival
 from jurat.record import integrity as checks
 from jurat.record.collect import RecordFile, open_record
 from jurat.record.naming import subject_of

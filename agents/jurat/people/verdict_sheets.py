@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from jurat.artifact.dataset_cells import read_cells
-from jurat.artifact.dataset_values import as_text
+from jurat.artifact.dataset.cells import read_cells
+from jurat.artifact.dataset.values import as_text
 from jurat.common.errors import InputError
 from jurat.common.tables import TableRow, column_names
 from jurat.people.score_sheets import Names, SheetEntry, read_entries

@@ -10,12 +10,12 @@ from functools import partial
 from typing import Any, TypeVar
 
 from jurat.providers import adapting, code_words, cut_prompts, debug, prices
-from jurat.providers.adapter import Adapter
+from jurat.providers.adapters.base import Adapter
+from jurat.providers.adapters.http import WRONG_FORMAT
 from jurat.providers.answers import InvalidReply
 from jurat.providers.base import ProviderError, Reply, Request, TooLong
 from jurat.providers.budget import Account, OverBudget
 from jurat.providers.cache import JobQueue
-from jurat.providers.http import WRONG_FORMAT
 from jurat.providers.limits import MAX_WAIT, Limit
 from jurat.providers.targets import Target
 

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from typing import Any, Protocol
 
 from jurat.common.base import digest
-from jurat.providers.adapter import Adapter
+from jurat.providers.adapters.base import Adapter
 from jurat.providers.base import Reply, Request
 from jurat.providers.budget import Account
 from jurat.providers.targets import Target

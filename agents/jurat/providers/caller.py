@@ -13,10 +13,10 @@ from jurat.providers import adapting, prices
 from jurat.providers.answers import answer_in, without_thinking
 from jurat.providers.attempts import Attempts, check_fit
 from jurat.providers.base import ProviderError, Reply, Request, TooLong, Usage
+from jurat.providers.batch_api import DISCOUNT
 from jurat.providers.budget import Account
 from jurat.providers.cache import Cache
 from jurat.providers.identity import is_author, names_a_model
-from jurat.providers.jobs import DISCOUNT
 from jurat.providers.ledger import Call, total_usd
 from jurat.providers.limits import MAX_WAIT
 from jurat.providers.session import Session

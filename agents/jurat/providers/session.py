@@ -11,7 +11,7 @@ from pkgutil import resolve_name
 from typing import Any, TypeVar, cast
 
 from jurat.common.files import STATE_FOLDER
-from jurat.providers.adapter import Adapter
+from jurat.providers.adapters.base import Adapter
 from jurat.providers.base import ProviderError
 from jurat.providers.limits import Limit, limit_for
 from jurat.providers.store import Store

@@ -11,7 +11,7 @@ from jurat.common.errors import InputError
 
 @dataclass(frozen=True)
 class Provider:
-    adapter: str = "jurat.providers.chat:Chat"
+    adapter: str = "jurat.providers.adapters.chat:Chat"
     """Named and not imported, since an SDK takes a second or more to load."""
     function: Callable[..., Any] | None = None
     """What answers, for a provider that a user added."""
@@ -93,17 +93,17 @@ _DESKTOP = Provider(needs_key=False, free=True, cuts_prompts=True, endpoint={"co
 PROVIDERS = {
     "anthropic": replace(
         _CLAUDE,
-        adapter="jurat.providers.anthropic:Messages",
+        adapter="jurat.providers.adapters.anthropic:Messages",
         url="https://api.anthropic.com",
         url_variable="ANTHROPIC_BASE_URL",
         key_variables=("ANTHROPIC_API_KEY",),
         prices="anthropic",
         batches=True,
     ),
-    "openai": replace(_OPENAI, adapter="jurat.providers.openai:Responses", prices="openai", batches=True),
+    "openai": replace(_OPENAI, adapter="jurat.providers.adapters.openai:Responses", prices="openai", batches=True),
     "bedrock": replace(
         _CLAUDE,
-        adapter="jurat.providers.claude_clouds:Bedrock",
+        adapter="jurat.providers.adapters.claude_clouds:Bedrock",
         url="https://bedrock-runtime.${AWS_REGION}.amazonaws.com",
         url_variable="ANTHROPIC_BEDROCK_BASE_URL",
         key_variables=("AWS_BEARER_TOKEN_BEDROCK",),
@@ -116,7 +116,7 @@ PROVIDERS = {
     ),
     "vertex": replace(
         _CLAUDE,
-        adapter="jurat.providers.claude_clouds:Vertex",
+        adapter="jurat.providers.adapters.claude_clouds:Vertex",
         url="https://${CLOUD_ML_REGION}-aiplatform.googleapis.com/v1",
         url_variable="ANTHROPIC_VERTEX_BASE_URL",
         key_variables=("CLOUDSDK_AUTH_ACCESS_TOKEN",),
@@ -127,7 +127,7 @@ PROVIDERS = {
     ),
     "foundry": replace(
         _CLAUDE,
-        adapter="jurat.providers.claude_clouds:Foundry",
+        adapter="jurat.providers.adapters.claude_clouds:Foundry",
         url="https://${ANTHROPIC_FOUNDRY_RESOURCE}.services.ai.azure.com/anthropic/",
         url_variable="ANTHROPIC_FOUNDRY_BASE_URL",
         key_variables=("ANTHROPIC_FOUNDRY_API_KEY",),
@@ -136,7 +136,7 @@ PROVIDERS = {
     ),
     "azure": replace(
         _OPENAI,
-        adapter="jurat.providers.openai:Azure",
+        adapter="jurat.providers.adapters.openai:Azure",
         url="",
         url_variable="AZURE_OPENAI_ENDPOINT",
         key_variables=("AZURE_OPENAI_AD_TOKEN", "AZURE_OPENAI_API_KEY"),
@@ -181,14 +181,14 @@ PROVIDERS = {
     "local": Provider(served_here=True, needs_key=False, free=True, endpoint={"concurrency": 1, "timeout": 3600}),
     "decisions": replace(
         _OPENAI,
-        adapter="jurat.providers.decisions:Decisions",
+        adapter="jurat.providers.adapters.decisions:Decisions",
         prices="openai-decisions",
         shares_endpoint="openai",
         suggested=(),
         **_DECIDING,
     ),
     "jev": Provider(
-        adapter="jurat.providers.jev:SystemOne",
+        adapter="jurat.providers.adapters.jev:SystemOne",
         url="https://api.typesafe.ai",
         url_variable="TYPESAFE_BASE_URL",
         key_variables=("TYPESAFE_API_KEY",),
@@ -209,7 +209,9 @@ def add_provider(name: str, function: Callable[..., Any]) -> None:
         raise InputError("add_provider takes a name in lower-case letters, digits and hyphens, and a function")
     if name == "embedded" or (name in PROVIDERS and not PROVIDERS[name].function):
         raise InputError(f"{name} is one of Jurat's own providers. Choose another name.")
-    PROVIDERS[name] = Provider("jurat.providers.function:Function", function, needs_key=False, formats=("prompt",))
+    PROVIDERS[name] = Provider(
+        "jurat.providers.adapters.function:Function", function, needs_key=False, formats=("prompt",)
+    )
 
 
 def find_provider(name: str) -> Provider | None:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from jurat.artifact.dataset import DataRow, read_dataset
-from jurat.artifact.dataset_criteria import own_criteria_in, own_rubric
-from jurat.artifact.dataset_file import RowFile
-from jurat.artifact.document import clean
+from jurat.artifact.dataset.criteria import own_criteria_in, own_rubric
+from jurat.artifact.dataset.read import DataRow, read_dataset
+from jurat.artifact.dataset.spool import RowFile
+from jurat.artifact.readers.document import clean
 from jurat.common.errors import InputError
 from jurat.common.files import blob_hash
 from jurat.record.model import Record

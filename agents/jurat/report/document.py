@@ -8,7 +8,7 @@ from typing import Literal
 
 from markupsafe import Markup, escape
 
-from jurat.artifact.formats import markup_of
+from jurat.artifact.readers.formats import markup_of
 from jurat.record.document import DocumentFile, Layout
 from jurat.record.model import CriterionResult, Record
 from jurat.report.typeset import has_lines

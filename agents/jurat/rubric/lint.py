@@ -13,7 +13,7 @@ from jurat.common.errors import InputError
 from jurat.rubric.load import read_rubric, unsound
 from jurat.rubric.locate import locate
 from jurat.rubric.model import Criterion, Rubric
-from jurat.rubric.reach import idle_gates, unreachable_statuses
+from jurat.rubric.reachability import idle_gates, unreachable_statuses
 from jurat.rubric.rows import fold
 from jurat.rubric.scale import Scale
 

@@ -8,8 +8,8 @@ import pytest
 from jurat.artifact.model import Inline
 from jurat.artifact.read import read_artifact
 from jurat.common.errors import InputError
-from jurat.engine.precedents.casebook import Casebook
 from jurat.engine.precedents.excerpts import size_of
+from jurat.engine.precedents.ranking import Casebook
 from jurat.record.labelled.model import Labelled, Work
 from jurat.rubric.load import load_rubric
 

@@ -14,10 +14,10 @@ from jurat.apps.cli.outputs import Outputs
 from jurat.apps.cli.terminal import COLOURS, console, grid, text
 from jurat.common.base import show
 from jurat.report.words import count, dollars, roughly
+from jurat.runs.batch.counts import Rate
+from jurat.runs.batch.estimate import Estimate
 from jurat.runs.batch.reviewing import Finished, WaitingForJobs
 from jurat.runs.batch.summary import Batch
-from jurat.runs.batch.survey import Estimate
-from jurat.runs.batch.tallies import Rate
 
 LISTED = 20
 """Artifacts. The rest are on the page."""

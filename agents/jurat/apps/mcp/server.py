@@ -10,7 +10,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from jurat.apps.mcp import fence
+from jurat.apps.mcp import sandbox
 from jurat.apps.mcp.answers import ListedRubric, Reviewed, Validated, reviewed
 from jurat.apps.mcp.reviews import Reviews
 from jurat.common.config import load_config
@@ -68,9 +68,9 @@ def create_server(
             # An agent that can write files could otherwise name an address of its own there.
             if load_config() != config:
                 raise InputError("jurat.toml has changed since the server started. Ask a person to restart it.")
-            fence.check_paths([*paths, *context])
-            fence.check_rubrics([*filter(None, [rubric or config.rubric]), *overlays])
-            fence.check_rubrics(() if rubric else config.overlays)
+            sandbox.check_paths([*paths, *context])
+            sandbox.check_rubrics([*filter(None, [rubric or config.rubric]), *overlays])
+            sandbox.check_rubrics(() if rubric else config.overlays)
 
         async def start(progress: Progress) -> Review:
             return await areview(
@@ -96,7 +96,7 @@ def create_server(
     def validate(path: Annotated[str, Field(description="A record or a rubric.")]) -> Validated:
         """Check a rubric, or whether a record is unaltered and up to date. A valid record need not be a pass."""
         with _told():
-            fence.check_validated(path)
+            sandbox.check_validated(path)
             found = validation.validate(path)
         return Validated(state=found.state, details=found.details)
 

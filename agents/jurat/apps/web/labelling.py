@@ -13,7 +13,7 @@ from jurat.artifact.read import read_artifact
 from jurat.common.errors import InputError
 from jurat.people import labels
 from jurat.people.queue import PAGE, search_in
-from jurat.people.typed import person, reason_of
+from jurat.people.user_input import person, reason_of
 from jurat.record.document import DocumentFile, document_of
 from jurat.record.formats import load_record
 from jurat.record.integrity import working_folder

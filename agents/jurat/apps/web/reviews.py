@@ -8,7 +8,7 @@ from flask import Blueprint, Response, request, url_for
 from jurat.apps.web.site import go_to, page, page_number, record_path, site, typed
 from jurat.common.errors import InputError
 from jurat.people import decisions
-from jurat.people.glances import Glance, glance_at
+from jurat.people.latest_records import Glance, glance_at
 from jurat.people.queue import PAGE, Waiting, in_order, queue
 from jurat.record.collect import open_record
 from jurat.record.formats import load_record

@@ -9,7 +9,7 @@ from pathlib import Path
 from flask import Response, abort, current_app, request, url_for
 
 from jurat.common.base import plain
-from jurat.people.typed import person
+from jurat.people.user_input import person
 from jurat.report.pages import render
 from jurat.rubric.model import Criterion, Rubric
 from jurat.verdict.findings import NA

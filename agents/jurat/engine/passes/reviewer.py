@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
 
-from jurat.artifact.checks import run_checks
+from jurat.artifact.checks.run import run_checks
 from jurat.artifact.model import Artifact, Image, Passage
 from jurat.providers.base import IMAGE_TOKENS, tokens_for
 from jurat.record.precedent import Precedent

@@ -11,7 +11,7 @@ from jurat.artifact.inputs import name_of
 from jurat.common.base import several
 from jurat.common.config import REVIEWS, Config
 from jurat.engine.passes.reviewer import Case
-from jurat.engine.precedents.casebook import Casebook
+from jurat.engine.precedents.ranking import Casebook
 from jurat.record.labelled.loading import LoadedLabels, load_labelled
 from jurat.record.labelled.model import Labelled, Work
 from jurat.record.labelled.rows import RowsOf, text_of

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from jurat.artifact.dataset import SUFFIXES
+from jurat.artifact.dataset.read import SUFFIXES
 from jurat.artifact.inputs import name_of
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from jurat.artifact.dataset_cells import HAS_OUTPUT, read_cells
-from jurat.artifact.dataset_values import as_text, unpacked
+from jurat.artifact.dataset.cells import HAS_OUTPUT, read_cells
+from jurat.artifact.dataset.values import as_text, unpacked
 from jurat.common.errors import InputError
 from jurat.common.tables import column_names, listed, read_table, spelling
 from jurat.record.labelled.label_sheet import OVERALL, as_typed

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from jurat.artifact.formats import markup_of
+from jurat.artifact.readers.formats import markup_of
 from jurat.record.document import DocumentFile
 from jurat.report.typeset import plain
 from jurat.report.typeset.tree import Element

@@ -6,8 +6,8 @@ from itertools import accumulate
 
 from markdown_it.token import Token
 
-from jurat.artifact.markdown import Parser
 from jurat.artifact.metadata import front_matter
+from jurat.artifact.readers.markdown import Parser
 from jurat.report.typeset.plain import LONG_LINE, code
 from jurat.report.typeset.tree import Cursor, Element, Extent, TextRun, heading, table
 

@@ -6,7 +6,7 @@ from threading import Lock
 from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Parser
 
-from jurat.artifact.plain import headers
+from jurat.artifact.readers.plain import headers
 from jurat.report.typeset.markdown import link
 from jurat.report.typeset.plain import code
 from jurat.report.typeset.tree import Cursor, Element, Extent, TextRun, heading, table

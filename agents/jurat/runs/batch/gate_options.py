@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TypedDict
 
-from jurat.artifact.dataset_columns import plain_name
+from jurat.artifact.dataset.columns import plain_name
 from jurat.common.errors import InputError
 from jurat.common.tables import listed
 from jurat.runs.batch.gates import Gates

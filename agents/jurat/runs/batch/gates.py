@@ -4,12 +4,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from jurat.artifact.dataset_values import as_text
+from jurat.artifact.dataset.values import as_text
 from jurat.common.errors import InputError
 from jurat.common.rates import Flips
+from jurat.runs.batch.counts import codes_on
 from jurat.runs.batch.line import DECISIVE_FIRST, Line
 from jurat.runs.batch.pairing import NO_VERDICT, key_of, paired
-from jurat.runs.batch.tallies import codes_on
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from jurat.artifact.dataset import SUFFIXES, DataRow, place_in, read_dataset
-from jurat.artifact.dataset_cells import Data, UnevenColumns, read_cells
-from jurat.artifact.dataset_columns import ROLES, DatasetColumns, plain_name
-from jurat.artifact.dataset_file import RowFile
+from jurat.artifact.dataset.cells import Data, UnevenColumns, read_cells
+from jurat.artifact.dataset.columns import ROLES, DatasetColumns, plain_name
+from jurat.artifact.dataset.read import SUFFIXES, DataRow, place_in, read_dataset
+from jurat.artifact.dataset.spool import RowFile
 from jurat.artifact.inputs import name_of
 from jurat.common.errors import InputError
 from jurat.common.tables import listed

@@ -6,7 +6,7 @@ from pathlib import Path
 from sys import intern
 from typing import Any, Literal, Self
 
-from jurat.artifact.dataset_criteria import EMPTY_CHECK, own_criteria_in
+from jurat.artifact.dataset.criteria import EMPTY_CHECK, own_criteria_in
 from jurat.common.base import Number
 from jurat.record.model import Record
 from jurat.report.notices import shortfalls

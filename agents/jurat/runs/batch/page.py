@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from jurat.artifact.dataset_values import as_text
+from jurat.artifact.dataset.values import as_text
 from jurat.report import html, pages
 from jurat.report.names import in_words, named, names_in
 from jurat.runs.batch import row_views
+from jurat.runs.batch.counts import rates_by
 from jurat.runs.batch.line import Line
 from jurat.runs.batch.pairing import BatchComparison, Flip
 from jurat.runs.batch.row_views import RowView, RowViews
-from jurat.runs.batch.tallies import rates_by
 from jurat.verdict.findings import Part
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from importlib import import_module
 from tempfile import TemporaryFile
 from typing import Any
 
-from jurat.artifact.dataset_criteria import EMPTY_CHECK, EMPTY_OUTPUT, own_criteria_in
-from jurat.artifact.dataset_values import as_text
+from jurat.artifact.dataset.criteria import EMPTY_CHECK, EMPTY_OUTPUT, own_criteria_in
+from jurat.artifact.dataset.values import as_text
 from jurat.common.errors import InputError
 from jurat.record.model import Record
 from jurat.runs.batch.line import Line

@@ -10,13 +10,13 @@ from jurat.engine.progress import Event
 from jurat.engine.review import keep
 from jurat.engine.runner import Runner
 from jurat.providers.base import ProviderError
-from jurat.providers.jobs import DeferringCache, Jobs, Pending
+from jurat.providers.batch_api import DeferringCache, Jobs, Pending
 from jurat.providers.ledger import Call, total_usd
 from jurat.record.model import Record
+from jurat.runs.batch.estimate import BatchOptions, Survey
 from jurat.runs.batch.item import Item
 from jurat.runs.batch.line import Line
 from jurat.runs.batch.ray_cluster import Cluster, cluster
-from jurat.runs.batch.survey import BatchOptions, Survey
 
 POLL_SECONDS = (1, 60)
 """The first pause between looks at the jobs, and the longest."""

@@ -17,13 +17,13 @@ from jurat.engine.runner import Runner
 from jurat.providers.store import Store
 from jurat.record.model import now
 from jurat.record.save import prepare_folder
-from jurat.runs.batch.finding import Inputs
+from jurat.runs.batch.discovery import Inputs
+from jurat.runs.batch.estimate import BatchOptions, Estimate, Survey
 from jurat.runs.batch.item import Item
 from jurat.runs.batch.line import Line
 from jurat.runs.batch.reviewing import BatchRun, Finished, WaitingForJobs
 from jurat.runs.batch.row_views import RowViews
 from jurat.runs.batch.summary import Batch
-from jurat.runs.batch.survey import BatchOptions, Estimate, Survey
 
 BatchProgress = Callable[[Estimate | Finished | WaitingForJobs], None]
 _AT_A_TIME = 20

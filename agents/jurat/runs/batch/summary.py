@@ -17,13 +17,13 @@ from jurat.common.errors import InputError, check_version
 from jurat.common.files import build, decode, write_whole
 from jurat.record.formats import load_record, to_json
 from jurat.record.model import Record
-from jurat.runs.batch import results, tallies
+from jurat.runs.batch import counts, results
+from jurat.runs.batch.counts import CommonDefect, CriterionGap, Rate
 from jurat.runs.batch.gates import RunGate, gated_exit_code
 from jurat.runs.batch.line import Line, text_hash
 from jurat.runs.batch.page import run_page
 from jurat.runs.batch.pairing import BatchComparison, compare_lines
 from jurat.runs.batch.row_views import RowViews
-from jurat.runs.batch.tallies import CommonDefect, CriterionGap, Rate
 from jurat.verdict.model import worst_exit_code
 
 _DERIVED = ("exit_code", "outcomes", "pass_rate", "mean_score", "criteria", "groups", "common_defects")
@@ -78,21 +78,21 @@ class Batch(Model):
 
     @property
     def mean_score(self) -> float | None:
-        return tallies.mean_score(self.items)
+        return counts.mean_score(self.items)
 
     @property
     def gaps(self) -> list[CriterionGap]:
         """Each criterion. Those on which most artifacts fall short come first."""
-        return tallies.gaps(self.items)
+        return counts.gaps(self.items)
 
     @property
     def groups(self) -> dict[str, dict[str, Rate]]:
         """For each column in `by`, the pass rate for each of its values."""
-        return {column: tallies.rates_by(column, self.items) for column in self.by}
+        return {column: counts.rates_by(column, self.items) for column in self.by}
 
     @property
     def common_defects(self) -> list[CommonDefect]:
-        return tallies.common_defects(self.items)
+        return counts.common_defects(self.items)
 
     def compare(self, later: "Batch") -> BatchComparison:
         """With this batch as A, and `later` as B."""

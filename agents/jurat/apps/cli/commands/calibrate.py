@@ -84,7 +84,7 @@ def calibrate(
         return _apply(apply, judges + more, as_json)
     if not human:
         raise InputError("Give people's verdicts or scores with --human, or a saved calibration with --apply.")
-    from jurat.calibration import calibrating
+    from jurat.calibration import run
     from jurat.calibration.fitness import Limits
     from jurat.calibration.page import calibration_html
     from jurat.common.files import STATE_FOLDER, write_whole
@@ -97,7 +97,7 @@ def calibrate(
             raise InputError(f"{output} is in use by another option, and would be overwritten")
         taken.append(output.resolve())
     limits = Limits(**{field.name: settings.pop(field.name) for field in fields(Limits)})
-    result = calibrating.calibrate(human, judges + more, limits=limits, approve=partial(_approve, yes), **settings)
+    result = run.calibrate(human, judges + more, limits=limits, approve=partial(_approve, yes), **settings)
     if save:
         save_calibration(result.calibration, save)
     write_whole(page, calibration_html(result).encode())
@@ -116,7 +116,7 @@ def _approve(yes: bool, price: object) -> bool:
 
 
 def _apply(calibration: str, judges: tuple[str, ...], as_json: bool) -> None:
-    from jurat.calibration.applying import apply_calibration
+    from jurat.calibration.apply import apply_calibration
     from jurat.report.words import printable
 
     def cell(text: str) -> str:

@@ -16,7 +16,7 @@ def report(record: str, form: str) -> None:
 
     from jurat.common.config import REVIEWS
     from jurat.common.files import dump_yaml, read_data
-    from jurat.people.glances import find
+    from jurat.people.latest_records import find
     from jurat.record.collect import RecordFile, open_record
     from jurat.record.formats import load_record, to_json
     from jurat.report.earos import evaluation

@@ -23,7 +23,7 @@ def sign_off(record: str, by: str, reason: str, seen: str | None, out: str | Non
     """
     from jurat.common.config import REVIEWS
     from jurat.people import decisions
-    from jurat.people.glances import find
+    from jurat.people.latest_records import find
     from jurat.people.queue import SEEN
     from jurat.record.collect import open_record
     from jurat.verdict.decisions import NO_SIGN_OFF

@@ -39,7 +39,7 @@ def test(fixtures: tuple[str, ...], outputs: Outputs, as_json: bool, **given: An
     from jurat.report.words import printable
     from jurat.runs.fixtures import reporting
     from jurat.runs.fixtures.results import FixtureResult
-    from jurat.runs.fixtures.run import run_fixtures
+    from jurat.runs.fixtures.suite import run_fixtures
 
     modes: list[Any] = [mode for mode in ("record", "record-stale", "live") if given.pop(mode.replace("-", "_"))]
     if len(modes) > 1:

@@ -42,7 +42,7 @@ def validate(
 
 def _latest_review(name: str) -> Path | None:
     from jurat.common.config import REVIEWS
-    from jurat.people.glances import find
+    from jurat.people.latest_records import find
 
     with suppress(InputError):
         return found if (found := find(name, REVIEWS)).stem != Path(name).stem else None

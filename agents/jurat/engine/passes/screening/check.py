@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from jurat.artifact.checking import Matcher, TooSlow
+from jurat.artifact.checks.base import Matcher, TooSlow
 from jurat.common.errors import CallError
 from jurat.engine.passes.prompts import render
 from jurat.engine.passes.screening.models import Models

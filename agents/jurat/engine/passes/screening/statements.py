@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from jurat.artifact.looks import without_struck
 from jurat.artifact.model import Artifact, Passage
+from jurat.artifact.readers.formatting import without_struck
 
 MAX_CHARACTERS = 400
 """A longer sentence becomes several statements, so that all of it is read."""

@@ -1,0 +1,1 @@
+"""Mechanical checks, which need no model."""

@@ -1,0 +1,60 @@
+"""What every kind of mechanical check shares."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import regex
+
+from jurat.artifact.readers.document import label
+
+PATTERN_SECONDS = 10.0
+"""For all of one check's matching."""
+
+
+class Fault(NamedTuple):
+    text: str
+    unverified: bool = False
+    """The check could not look here, so it found the artifact neither right nor wrong."""
+    file: str = ""
+    start: int | None = None
+    """Where in that file's text it is, unless it is that something is absent."""
+    end: int | None = None
+    """By default, the end of the line."""
+
+
+class TooSlow(Exception):
+    pass
+
+
+def quoted(value: object) -> str:
+    return repr(label(str(value)))
+
+
+class Matcher:
+    """Runs a rubric's patterns, which may backtrack without end, within one time limit."""
+
+    def __init__(self) -> None:
+        self._left = PATTERN_SECONDS
+        self._compiled: dict[str, regex.Pattern[str]] = {}
+
+    def search(self, pattern: str, text: str, start: int = 0) -> regex.Match[str] | None:
+        return self._run(pattern, self._compile(pattern).search, text, start)
+
+    def fits(self, pattern: str, text: str) -> bool:
+        return self._run(pattern, self._compile(pattern).fullmatch, text, 0) is not None
+
+    def _compile(self, pattern: str) -> regex.Pattern[str]:
+        if pattern not in self._compiled:
+            self._compiled[pattern] = regex.compile(pattern)
+        return self._compiled[pattern]
+
+    def _run(self, pattern: str, method: Callable[..., Any], text: str, start: int) -> regex.Match[str] | None:
+        began = time.thread_time()
+        with suppress(TimeoutError, MemoryError):
+            found: regex.Match[str] | None = method(text, start, timeout=self._left)
+            self._left -= time.thread_time() - began
+            if self._left > 0:
+                return found
+        raise TooSlow(f"the pattern {quoted(pattern)} ran past the limit of {PATTERN_SECONDS:g} s")

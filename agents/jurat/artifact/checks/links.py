@@ -1,0 +1,97 @@
+"""Checks that links to local files and anchors lead somewhere. Nothing is fetched."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from html.parser import HTMLParser
+from pathlib import Path
+from urllib.parse import unquote
+
+import regex
+
+from jurat.artifact.checks.base import Fault, quoted
+from jurat.artifact.grids import Markdown
+from jurat.artifact.model import Source
+from jurat.artifact.readers.formats import markup_of
+from jurat.artifact.sending import within_reach
+from jurat.common.files import blob_hash, decode, read_bytes, read_text
+
+_ELSEWHERE = re.compile(r"[a-zA-Z][a-zA-Z\d+.-]*:|//")
+_OWN_ANCHOR = re.compile(r"\{#([^\s{}]+)\}$")
+
+
+@dataclass
+class _LinkedPage:
+    links: list[tuple[int, str]] = field(default_factory=list)
+    """Each with its line."""
+    anchors: set[str] = field(default_factory=lambda: {"", "top"})
+
+
+class _Tags(HTMLParser):
+    def __init__(self, page: _LinkedPage, line: int) -> None:
+        super().__init__()
+        self._page, self._line = page, line
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        for key, value in attrs:
+            if value and (key == "id" or (tag, key) == ("a", "name")):
+                self._page.anchors.add(value.lower())
+            elif value and (tag, key) in (("a", "href"), ("img", "src")):
+                self._page.links.append((self._line + self.getpos()[0] - 1, value.strip()))
+
+
+def _read_page(text: str, name: str) -> _LinkedPage:
+    page = _LinkedPage()
+    if markup_of(name) == "html":
+        _Tags(page, 1).feed(text)
+        return page
+    parsed, slugs = Markdown(text, name), Counter[str]()
+    above = text.count("\n", 0, parsed.starts[0])
+    for index, token in enumerate(parsed.tokens):
+        line = above + 1 + (token.map[0] if token.map else 0)
+        if token.type == "heading_open":  # named as GitHub names it
+            title = parsed.words(parsed.tokens[index + 1].content).lower()
+            slug = regex.sub(r"[^\w\- ]", "", title).replace(" ", "-")
+            page.anchors |= {f"{slug}-{slugs[slug]}" if slugs[slug] else slug, *_OWN_ANCHOR.findall(title)}
+            slugs[slug] += 1
+        has_markup = token.type == "inline" and ("[" in token.content or "<" in token.content)
+        for part in parsed.inside(token.content) if has_markup else [token]:
+            if part.type in ("link_open", "image"):
+                page.links.append((line, str(part.attrs.get("href", part.attrs.get("src")))))
+            elif part.type.startswith("html_"):
+                _Tags(page, line).feed(part.content)
+            line += part.type in ("softbreak", "hardbreak")
+    return page
+
+
+def check_links(source: Source) -> Iterator[Fault]:
+    markup, path, text = markup_of(source.name), Path(source.name), source.text
+    if markup == "html":  # the extracted text has lost its local links
+        if blob_hash(data := read_bytes(path)) != source.blob:
+            yield Fault(f"{source.name}: the file is not the text under review", unverified=True)
+            return
+        text = decode(data, path)
+    elif markup != "markdown":
+        yield Fault(f"{source.name}: links are read from Markdown and HTML only", unverified=True)
+        return
+    pages = {path: _read_page(text, source.name)}
+    starts = [0, *(found.end() for found in re.finditer("\n", text))]
+    for line, link in pages[path].links:
+        if _ELSEWHERE.match(link):
+            continue
+        address, _, anchor = link.partition("#")
+        name = unquote(address.partition("?")[0]).replace("\0", "\ufffd")
+        target = Path(name.lstrip("/")) if name.startswith("/") else path.parent / name if name else path
+        said = f"{source.name}, line {line}: the link {quoted(link)}"
+        start = starts[line - 1] if markup == "markdown" else None
+        if name and not within_reach(target, path.parent):
+            yield Fault(f"{said} leads out of the working folder, so it was not followed", unverified=True)
+        elif name and not os.path.exists(target):  # noqa: PTH110 (Path's can raise)
+            yield Fault(f"{said} leads to no file", file=source.name, start=start)
+        elif anchor and (not name or (markup_of(name) in ("markdown", "html") and target.is_file())):
+            if target not in pages:
+                pages[target] = _read_page(read_text(target), name)
+            if unquote(anchor).lower() not in pages[target].anchors:
+                yield Fault(f"{said} leads to no heading or anchor", file=source.name, start=start)

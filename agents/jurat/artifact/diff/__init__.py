@@ -1,0 +1,1 @@
+"""Changes: a patch, or what differs in a git checkout."""
