@@ -13,14 +13,13 @@ from jurat.common.arguments import takes
 from jurat.common.base import plain_or_none, several
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
-from jurat.common.loops import run_to_end
 from jurat.engine.allowed_paths import check_change, check_reach
 from jurat.engine.job import Job, JobBuilder
 from jurat.engine.options import Options, PanelOptions
 from jurat.engine.plan import make_plan
 from jurat.engine.rerun import current_job
 from jurat.engine.review import check_ready, keep
-from jurat.engine.runner import Runner
+from jurat.engine.runner import Runner, run_to_end
 from jurat.record.collect import RecordFile, collect
 from jurat.record.model import Record
 from jurat.record.naming import file_stem, subject_of

@@ -15,11 +15,10 @@ from jurat.calibration.gain import PairedGain, paired_gain
 from jurat.calibration.records import price_of
 from jurat.calibration.setups import Setup
 from jurat.common.errors import InputError
-from jurat.common.loops import run_to_end
 from jurat.engine.job import Job, JobBuilder
 from jurat.engine.plan import make_plan
 from jurat.engine.rerun import same_job
-from jurat.engine.runner import Runner
+from jurat.engine.runner import Runner, run_to_end
 from jurat.providers.ledger import total_usd
 from jurat.record.labelled.loading import LoadedLabels, load_labelled
 from jurat.record.labelled.records import work_of

@@ -12,12 +12,11 @@ from jurat.artifact.model import Inputs
 from jurat.common.arguments import takes
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
-from jurat.common.loops import run_to_end
 from jurat.engine.job import Job, make_job
 from jurat.engine.options import Options
 from jurat.engine.plan import make_plan
 from jurat.engine.progress import Plan, Progress
-from jurat.engine.runner import Runner
+from jurat.engine.runner import Runner, run_to_end
 from jurat.record.carry_over import continued
 from jurat.record.history import lock_of, locked
 from jurat.record.model import Record

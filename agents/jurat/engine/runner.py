@@ -1,9 +1,9 @@
 """The one way that jobs are run, be it one or many: it owns the session, the cache, the budget and concurrency."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from contextlib import AsyncExitStack, nullcontext
-from typing import TypeVar, get_args
+from typing import Any, TypeVar, get_args
 
 from jurat.engine.calibrated import model_stamps
 from jurat.engine.job import Job
@@ -103,6 +103,25 @@ class Runner(AsyncExitStack):
         if job.case.rubric.cache == "never":
             return given if given and given.is_recording else None
         return given or (await self.store() if self.caches else None)
+
+
+def run_to_end(run: Callable[[], Coroutine[Any, Any, Result]]) -> Result:
+    """Runs async work for a caller that is not async, even inside a notebook or an async test."""
+    if not _loop_is_running():
+        return asyncio.run(run())
+    from anyio.from_thread import start_blocking_portal
+
+    with start_blocking_portal() as portal:  # a running loop can't be re-entered, so use another thread's
+        result: Result = portal.call(run)
+    return result
+
+
+def _loop_is_running() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
 
 
 def _record(job: Job, findings: Findings, calls: list[Call]) -> Record:

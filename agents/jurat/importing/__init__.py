@@ -9,7 +9,6 @@ from jurat.common.base import Json, exact, plain
 from jurat.common.config import load_config
 from jurat.common.errors import InputError
 from jurat.common.files import parse_data, read_data, read_text
-from jurat.common.loops import run_to_end
 from jurat.common.tables import Grid
 from jurat.importing.autorubric import from_autorubric
 from jurat.importing.draft import Draft
@@ -113,6 +112,7 @@ def _markdown(path: Path) -> Draft | Json:
 
 def _prose(path: Path, model: str | None, base_url: str | None) -> Draft:
     from jurat.artifact.read import read_artifact
+    from jurat.engine.runner import run_to_end
     from jurat.importing.prose import from_prose
     from jurat.providers.targets import resolve
 

@@ -13,14 +13,13 @@ from jurat.common.base import Json
 from jurat.common.config import load_config
 from jurat.common.errors import CallError, InputError
 from jurat.common.files import problems
-from jurat.common.loops import run_to_end
 from jurat.engine.calibrated import NONE
 from jurat.engine.job import Job, JobBuilder
 from jurat.engine.options import Options, PanelOptions
 from jurat.engine.panel import EMBEDDED, target_of
 from jurat.engine.passes.prompts import render
 from jurat.engine.rerun import same_job
-from jurat.engine.runner import Runner
+from jurat.engine.runner import Runner, run_to_end
 from jurat.improving.changes import Changes, Kind, changed, rewordable
 from jurat.improving.examples import Example
 from jurat.providers.answers import InvalidReply

@@ -12,8 +12,7 @@ from typing import Unpack
 from jurat.common.arguments import takes
 from jurat.common.base import several
 from jurat.common.files import STATE_FOLDER
-from jurat.common.loops import run_to_end
-from jurat.engine.runner import Runner
+from jurat.engine.runner import Runner, run_to_end
 from jurat.providers.store import Store
 from jurat.record.model import now
 from jurat.record.save import prepare_folder

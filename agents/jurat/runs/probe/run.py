@@ -8,14 +8,13 @@ from jurat.artifact.model import Inputs
 from jurat.common.arguments import takes
 from jurat.common.base import several
 from jurat.common.errors import InputError
-from jurat.common.loops import run_to_end
 from jurat.engine.calibrated import NONE
 from jurat.engine.job import Job, make_job
 from jurat.engine.options import Options
 from jurat.engine.passes.reviewer import Case
 from jurat.engine.plan import make_plan
 from jurat.engine.progress import Plan
-from jurat.engine.runner import Runner
+from jurat.engine.runner import Runner, run_to_end
 from jurat.providers.ledger import total, total_usd
 from jurat.record.model import Record
 from jurat.runs.probe.cases import ADDED, Derived, answers_in, deletions, narrowed, testable, variants
