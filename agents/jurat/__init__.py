@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from jurat.artifact.checks.custom import add_check
+    from jurat.artifact.checks.text import add_check
     from jurat.artifact.model import Inline
     from jurat.artifact.readers.formats import add_reader
     from jurat.calibration.apply import CalibratedScores, apply_calibration
@@ -86,7 +86,7 @@ __all__ = [
 
 # Each name is imported on first use, so that `jurat --help` and `import jurat` are instant.
 _HOMES = {
-    "artifact.checks.custom": ["add_check"],
+    "artifact.checks.text": ["add_check"],
     "artifact.readers.formats": ["add_reader"],
     "artifact.model": ["Inline"],
     "providers.base": ["Request"],

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import jurat
-from jurat.artifact.checks import custom
+from jurat.artifact.checks import text as text_checks
 from jurat.artifact.read import read_artifact
 from jurat.artifact.readers import formats
 from jurat.common.plugins import installed
@@ -15,7 +15,7 @@ from tests.support.checks import check
 @pytest.fixture(autouse=True)
 def afresh(project, monkeypatch):
     monkeypatch.setattr(formats, "_ADDED", {})
-    monkeypatch.setattr(custom, "_ADDED", {})
+    monkeypatch.setattr(text_checks, "_ADDED", {})
     installed.cache_clear()
     yield
     installed.cache_clear()

@@ -30,10 +30,10 @@ def long_document(models, edit_rubric):
     Path("doc.md").write_text("".join(f"Paragraph {n} says {'this and that, ' * 12}\n\n" for n in range(PARAGRAPHS)))
 
 
-def test_its_leads_are_found_once_and_what_cannot_fit_is_never_rendered(long_document, review, monkeypatch):
+def test_its_lead_ins_are_found_once_and_what_cannot_fit_is_never_rendered(long_document, review, monkeypatch):
     searches, rendered = [], []
-    leads_of, material = model.leads_of, prefix.material
-    monkeypatch.setattr(model, "leads_of", lambda passages: searches.append(1) or leads_of(passages))
+    lead_ins_of, material = model.lead_ins_of, prefix.material
+    monkeypatch.setattr(model, "lead_ins_of", lambda passages: searches.append(1) or lead_ins_of(passages))
     monkeypatch.setattr(prefix, "material", lambda s, **how: rendered.append(len(s.passages)) or material(s, **how))
     record = review(judges=["compat/a"])
     assert record.outcome == "unverified" and "its evidence alone is past the model's context" in record.reasons[0]

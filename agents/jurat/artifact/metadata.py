@@ -6,7 +6,7 @@ import tomllib
 import yaml
 
 from jurat.artifact.readers.document import Block, Document, clean
-from jurat.artifact.safety_marks import AUTHOR_KEY, Fields, salvage, stated_risk
+from jurat.artifact.risk_and_authors import AUTHOR_KEY, Fields, salvage, stated_risk
 from jurat.common.errors import InputError
 from jurat.common.files import parse_yaml
 

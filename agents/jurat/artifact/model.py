@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
@@ -10,12 +11,16 @@ from typing import Annotated
 
 from pydantic import Field
 
-from jurat.artifact.leads import leads_of
 from jurat.artifact.readers.document import Kind
 from jurat.common.base import Model
 from jurat.common.errors import InputError
 from jurat.rubric.model import Tier
 from jurat.verdict.findings import Span, Unread
+
+_ENTRY = re.compile(r"([ \t>]*)(?:\||(?:[-*+\u2022]|\w{1,3}[.)]) )|([ \t]+)")
+"""A list item, a table's row, or anything indented."""
+_ANNOUNCES = re.compile(r"[:\uff1a][*_]*$|^([*_]{2})[^\n]+\1$", re.MULTILINE)
+"""A line that ends in a colon, or that is all bold, speaks for the rest of its section."""
 
 
 @dataclass(frozen=True)
@@ -141,14 +146,13 @@ class Artifact:
     """For a change: the files that it edits, as it leaves them, for judges to cite."""
 
     @cached_property
-    def leads(self) -> list[tuple[int, ...]]:
+    def lead_ins(self) -> list[tuple[int, ...]]:
         """For each passage, the earlier ones without which it could be misread. Its headings are not among them."""
-        return [tuple(sorted(numbers)) for numbers in leads_of(self.passages)]
+        return [tuple(sorted(numbers)) for numbers in lead_ins_of(self.passages)]
 
-    def with_leads(self, numbers: Iterable[int]) -> list[Passage]:
-        """These passages, and all that they hang from."""
-        chosen, leads = set(numbers), self.leads
-        return self.select(chosen.union(*(leads[number - 1] for number in chosen)))
+    def with_lead_ins(self, numbers: Iterable[int]) -> list[Passage]:
+        chosen = set(numbers)
+        return self.select(chosen.union(*(self.lead_ins[number - 1] for number in chosen)))
 
     def with_sources(self, sources: Mapping[str, Source]) -> "Artifact":
         """With each source replaced by the one that is given under its name."""
@@ -180,3 +184,30 @@ class Artifact:
                 )
             )
         return quotes
+
+
+def lead_ins_of(passages: Iterable[Passage]) -> Iterator[set[int]]:
+    """A lead-in, such as "Rejected:" above a list or a table's header, gives every line under it its meaning."""
+    before: Passage | None = None
+    announcer: list[int] = []
+    openers: list[int] = []  # the first and the latest paragraph or table's header of a run of entries
+    parents: dict[int, int] = {}  # by depth, the items that the next may be nested in
+    for passage in passages:
+        text = passage.text
+        if not before or passage.is_heading or before.source is not passage.source:
+            announcer, openers, parents, before = [], [], {}, None
+        entry = _ENTRY.match(text)
+        adjoins = before is not None and passage.source.text.count("\n", before.end, passage.start) < 2
+        if not entry and not adjoins:
+            openers, parents = [], {}
+        depth = len(entry[1] or entry[2] or "") if entry else 0
+        parents = {above: number for above, number in parents.items() if above < depth}
+        yield {*announcer, *openers, *parents.values()}
+        if passage.is_heading:
+            continue
+        parents[depth] = passage.number
+        if not adjoins and (not entry or "|" in text):
+            openers = [*openers[:1], passage.number]
+        if not entry and _ANNOUNCES.search(text):
+            announcer = [passage.number]
+        before = passage

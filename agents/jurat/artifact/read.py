@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from jurat.artifact import metadata, safety_marks
+from jurat.artifact import metadata, risk_and_authors
 from jurat.artifact.images import Drawing, Gallery, NotShown
 from jurat.artifact.inputs import File, LeftOut, gather
 from jurat.artifact.model import Artifact, Image, Inline, Passage, Source
@@ -94,7 +94,7 @@ class _Reading:
         self._includes += ((name, link) for link in document.includes if isinstance(item, File))
         first_heading = next((block.heading for block in document.blocks if block.is_heading), "")
         described = metadata.describe([*document.fields, ("title", first_heading)])
-        authors = safety_marks.authors(document.fields, name)
+        authors = risk_and_authors.authors(document.fields, name)
         source = Source(
             name,
             text,

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from typing import get_args
 
 from jurat.artifact.model import Artifact
-from jurat.artifact.safety_marks import risk_of
+from jurat.artifact.risk_and_authors import risk_of
 from jurat.common.errors import InputError
 from jurat.engine.options import Options
 from jurat.record.model import Subject

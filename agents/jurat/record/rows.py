@@ -5,8 +5,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from jurat.artifact.dataset.criteria import own_criteria_in, own_rubric
-from jurat.artifact.dataset.read import DataRow, read_dataset
-from jurat.artifact.dataset.spool import RowFile
+from jurat.artifact.dataset.read import read_dataset
+from jurat.artifact.dataset.row import DataRow, RowFile
 from jurat.artifact.readers.document import clean
 from jurat.common.errors import InputError
 from jurat.common.files import blob_hash

@@ -9,7 +9,7 @@ from typing import Any
 
 from jurat.artifact.dataset.columns import plain_name
 from jurat.artifact.dataset.criteria import failing_empty, own_rubric
-from jurat.artifact.dataset.read import DataRow
+from jurat.artifact.dataset.row import DataRow
 from jurat.artifact.inputs import listed_name, name_of
 from jurat.artifact.model import Inline, Inputs
 from jurat.common.base import several

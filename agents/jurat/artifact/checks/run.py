@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
 from jurat.artifact.checks.base import Fault, Matcher, TooSlow
-from jurat.artifact.checks.custom import check_custom
 from jurat.artifact.checks.data import check_front_matter, check_schema
 from jurat.artifact.checks.links import check_links
 from jurat.artifact.checks.tables import check_ids, check_table
-from jurat.artifact.checks.text import check_headings, check_patterns
+from jurat.artifact.checks.text import check_custom, check_headings, check_patterns
 from jurat.artifact.model import Artifact
 from jurat.artifact.readers.formats import is_image
 from jurat.artifact.rows import TabledFile, files_of

@@ -1,22 +1,19 @@
 """A data set: rows of model output, read one at a time under the column names that evaluation tools use."""
 
-import json
 import os
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from itertools import chain, islice, takewhile
-from pathlib import PurePath
+from dataclasses import replace
+from itertools import chain, islice
 from typing import Any
 
-from jurat.artifact.dataset import values as values
+from jurat.artifact.dataset import values
 from jurat.artifact.dataset.cells import Cells, Data, read_cells
 from jurat.artifact.dataset.columns import DETAILS, ROLES, DatasetColumns, UnclearColumns, plain_name
-from jurat.artifact.dataset.criteria import EMPTY_OUTPUT, OwnCriterion, read_criteria
+from jurat.artifact.dataset.criteria import read_criteria
+from jurat.artifact.dataset.row import DataRow
 from jurat.artifact.dataset.values import Message, as_messages, as_text, is_blank
-from jurat.artifact.model import Inline
-from jurat.common.base import digest
 from jurat.common.errors import InputError
 from jurat.common.tables import listed
 
@@ -26,74 +23,11 @@ _WRAPPERS = ("inputs", "outputs", "reference_outputs", "expectations")
 _PREAMBLE = ("system", "tools")
 """Beside a conversation, these are part of it."""
 _SAMPLE = 200
-_SEEN = re.compile(r"[^\s\0\u200b-\u200f\u2060\ufeff]")
 _SENTENCE = re.compile(r"(?:\s*\S+\s){3}(?!.*\.\w{2,8}$)", re.DOTALL)
 """Four words or more, and no file's name."""
 
 Filled = Mapping[str, list[tuple[str, Any]]]
 """By role, the row's columns that have it, each with its value."""
-
-
-@dataclass(frozen=True, slots=True)
-class DataRow:
-    line: int
-    """In its file, or its place in a list, from 1."""
-    id: str = ""
-    """Blank if the row gives none."""
-    problem: str = ""
-    """Why it can't be read, with its line. Only `line`, `id` and `columns` are then set."""
-    output: str | None = None
-    """Blank if the model wrote nothing, and None if the row has no such column."""
-    conversation: list[Message] | None = None
-    preamble: dict[str, Any] = field(default_factory=dict)
-    """The conversation's system prompt and tools, where they are not among its messages."""
-    paths: tuple[str, ...] = ()
-    """The artifact's files, from the data set's folder, in place of an output."""
-    input: str | None = None
-    sources: tuple[str, ...] | None = None
-    """None if the row gives none, and empty if it says that there are none."""
-    context_files: tuple[str, ...] = ()
-    reference: str | None = None
-    criteria: tuple[OwnCriterion, ...] = ()
-    authors: tuple[str, ...] = ()
-    details: dict[str, str] = field(default_factory=dict)
-    """Of `rubric`, `title`, `owner`, `type` and `risk`, those that it gives."""
-    others: dict[str, Any] = field(default_factory=dict)
-    """The columns that mean nothing to Jurat, as they were typed. They go to no model."""
-    columns: dict[str, Any] = field(default_factory=dict)
-    """What comes back with the results: `others`, with the author's and the details' columns."""
-
-    def name_in(self, dataset: str) -> str:
-        return self.id or f"{PurePath(dataset).stem}-{self.line}"
-
-    def key(self, seen: Counter[str]) -> str:
-        """In place of an id: the same in another file that has this task, wherever it stands there."""
-        opening = takewhile(lambda message: not values.has_reply([message]), self.conversation or ())
-        task = digest(self.input or [*opening] or self.sources)[:16]
-        seen[task] += 1
-        return f"{task}-{seen[task]}"
-
-    @property
-    def is_empty(self) -> bool:
-        """The model wrote nothing, which is a failure and no bad input."""
-        return self.output is not None and not _SEEN.search(self.output) and not self.conversation
-
-    @property
-    def artifact(self) -> tuple[Inline, ...]:
-        """Under names that are the same for every row, so that what a model is sent depends on the text alone."""
-        parts = []
-        if self.conversation:
-            whole = self.preamble | {"messages": self.conversation} if self.preamble else self.conversation
-            parts.append(Inline(json.dumps(whole, ensure_ascii=False, indent=1), "conversation.json"))
-        if self.output is not None:
-            parts.append(Inline(EMPTY_OUTPUT if self.is_empty else self.output, "output.md"))
-        return tuple(parts)
-
-    @property
-    def context(self) -> tuple[Inline, ...] | None:
-        if self.sources is None:
-            return None
-        return tuple(Inline(text, f"source-{number}.txt") for number, text in enumerate(self.sources, 1))
 
 
 def read_dataset(

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from jurat.artifact import metadata, safety_marks
+from jurat.artifact import metadata, risk_and_authors
 from jurat.artifact.diff.checkout import Checkout
 from jurat.artifact.diff.patch import LINK, SUBMODULE, FileEdit, applied, parse_patch
 from jurat.artifact.diff.text import HunkRun, runs
@@ -83,7 +83,7 @@ class _PatchReading:
         self._runs: dict[str, list[HunkRun]] = {}
         self._blobs: dict[str, str] = {}
         self._whole: dict[str, str] = {}
-        self._fields: dict[str, safety_marks.Fields] = {}
+        self._fields: dict[str, risk_and_authors.Fields] = {}
         self._characters = 0
 
     def add(self, edits: Sequence[FileEdit]) -> None:
@@ -145,7 +145,7 @@ class _PatchReading:
     def _add_whole(self, edit: FileEdit, name: str, text: str) -> None:
         """A new file is no source, since it is whole in the change already."""
         if formats.markup_of(name) == "markdown":
-            self._fields[name] = safety_marks.with_marks(markdown.read(text, name)).fields
+            self._fields[name] = risk_and_authors.with_marks(markdown.read(text, name)).fields
         if edit.old and len(text) > MAX_WHOLE_FILE:
             self.unread.append(Unread(file=name, what="the parts that did not change, as it is long", text=False))
         elif edit.old and text.strip():
@@ -156,7 +156,7 @@ class _PatchReading:
         risk = {key: value for key, value in metadata.describe(fields).items() if key == "risk"}
         described = {"id": title, "title": title, "type": "pull-request", **risk}
         text = "\n".join(run.text for run in shown)
-        return Source(name, text, self._blobs[name], described, safety_marks.authors(fields, name), in_change=True)
+        return Source(name, text, self._blobs[name], described, risk_and_authors.authors(fields, name), in_change=True)
 
 
 def _is_key_file(edit: FileEdit, whole: str) -> bool:

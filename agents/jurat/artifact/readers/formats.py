@@ -8,7 +8,7 @@ from pathlib import PurePath
 from typing import Any
 
 from jurat.artifact.readers.document import Block, Document, Picture, check_length, clean, hide
-from jurat.artifact.safety_marks import authors, stated_risk, with_marks
+from jurat.artifact.risk_and_authors import authors, stated_risk, with_marks
 from jurat.common.errors import InputError
 from jurat.common.files import decode, one_line_end
 from jurat.common.plugins import installed

@@ -14,7 +14,7 @@ from jurat.artifact.readers import html_exports
 from jurat.artifact.readers.css import USUAL_CLASSES, Style, StyleCascade
 from jurat.artifact.readers.document import Document, Writer, label
 from jurat.artifact.readers.formatting import Look, render, wrap
-from jurat.artifact.safety_marks import Fields
+from jurat.artifact.risk_and_authors import Fields
 from jurat.common.errors import InputError
 from jurat.common.files import decode
 

@@ -10,7 +10,7 @@ import yaml
 from jurat.artifact.metadata import fields_of, unknown_author, yaml_fields
 from jurat.artifact.readers.document import Block, Document, label
 from jurat.artifact.readers.plain import read_code
-from jurat.artifact.safety_marks import AUTHOR_KEY, MARK_KEY, salvage
+from jurat.artifact.risk_and_authors import AUTHOR_KEY, MARK_KEY, salvage
 from jurat.common.errors import InputError
 from jurat.common.files import MAX_YAML_DEPTH
 

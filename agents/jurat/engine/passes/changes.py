@@ -14,7 +14,7 @@ from jurat.engine.passes.places import moved
 from jurat.verdict.findings import Candidate, Place, Span, numbers, spans
 
 Fingerprint = tuple[str, int]
-"""A hash of all that a model is shown of one passage and of what it hangs from, and the passage's length."""
+"""A hash of all that a model is shown of one passage and of its lead-ins, and the passage's length."""
 
 _MAX_PAIRS = 4_000_000
 """Matching takes a step for each pair of equal passages, and a text that repeats itself has very many."""
@@ -25,8 +25,8 @@ MOST_RELATED = 12
 def fingerprints_of(artifact: Artifact) -> list[Fingerprint]:
     own = [_hash(passage) for passage in artifact.passages]
     return [
-        (digest([own[n - 1] for n in (*leads, p.number)])[:32] if leads else own[p.number - 1], p.end - p.start)
-        for p, leads in zip(artifact.passages, artifact.leads, strict=True)
+        (digest([own[n - 1] for n in (*lead_ins, p.number)])[:32] if lead_ins else own[p.number - 1], p.end - p.start)
+        for p, lead_ins in zip(artifact.passages, artifact.lead_ins, strict=True)
     ]
 
 

@@ -25,7 +25,7 @@ async def update(asker: Asker, scope: Scope, earlier: Earlier) -> dict[str, Stor
     still_there = {changes.places.get(number) for number in pointed_at(before[name] for name in touched)}
     near = around(artifact, changes.new) | related(artifact, changes.new)
     headings = {passage.number for passage in artifact.passages if passage.is_heading}
-    shown = artifact.with_leads(near | headings | set(filter(None, still_there)))
+    shown = artifact.with_lead_ins(near | headings | set(filter(None, still_there)))
     searched = await _search(asker, replace(scope, passages=shown), left, changes)
 
     fresh: dict[str, Evidence] = {}
@@ -43,7 +43,7 @@ async def update(asker: Asker, scope: Scope, earlier: Earlier) -> dict[str, Stor
         fresh |= await read_all(asker, replace(scope, criteria=again))
     elif newly_affected:
         seen = near | pointed_at(found[criterion.id] for criterion in newly_affected for found in (left, searched))
-        revisit = replace(scope, criteria=newly_affected, passages=artifact.with_leads(seen))
+        revisit = replace(scope, criteria=newly_affected, passages=artifact.with_lead_ins(seen))
         fresh |= await ask_evidence(asker, extraction(revisit, revisiting=True))
     return {
         name: StoredAnswers(evidence=_with_standing_defects(fresh[name], left[name]))

@@ -43,7 +43,7 @@ def scopes_for(
     if cached or not pointed or any(criterion.needs_whole for criterion in scope.criteria):
         return scope.side_by_side(calls_for(scope, target))
     pointed |= illustrated(scope.passages) if target.takes_images else set()
-    return [replace(scope, passages=scope.case.artifact.with_leads(pointed))]
+    return [replace(scope, passages=scope.case.artifact.with_lead_ins(pointed))]
 
 
 async def score(asker: Asker, scopes: Sequence[Scope], evidence: Found) -> Answers:
@@ -78,7 +78,7 @@ def _smaller(scope: Scope, evidence: Found, target: Target, error: TooLong) -> l
     if case.quick:
         return scope.fewer_criteria()
     passages = _least_shown(scope, evidence, target)
-    sources = case.context.with_leads(sources_pointed_at(_of(scope, evidence))) if case.context else []
+    sources = case.context.with_lead_ins(sources_pointed_at(_of(scope, evidence))) if case.context else []
     from_artifact = tokens_in(scope.passages) - tokens_in(passages) if scope.whole else 0
     from_sources = tokens_in(scope.sources) - tokens_in(sources)
     if from_sources > max(from_artifact, error.tokens / 4):
@@ -93,7 +93,7 @@ def _smaller(scope: Scope, evidence: Found, target: Target, error: TooLong) -> l
 
 
 def _least_shown(scope: Scope, evidence: Found, target: Target) -> Passages:
-    return scope.case.artifact.with_leads(pointed_at(_of(scope, evidence)) | images_left_to(target, scope.case))
+    return scope.case.artifact.with_lead_ins(pointed_at(_of(scope, evidence)) | images_left_to(target, scope.case))
 
 
 def _of(scope: Scope, evidence: Found) -> list[Evidence]:

@@ -28,7 +28,7 @@ async def unaffected(asker: Asker, scope: Scope, answers: Mapping[str, StoredAns
         return set(answers)
     headings = {passage.number for passage in artifact.passages if passage.is_heading}
     criteria = [criterion for criterion in scope.criteria if criterion.id in answers]
-    shown = replace(scope, criteria=criteria, passages=artifact.with_leads(around(artifact, new) | headings))
+    shown = replace(scope, criteria=criteria, passages=artifact.with_lead_ins(around(artifact, new) | headings))
     task = PassTask("judge", "recheck", shown, ("agree",), {"new": earlier.changes.new_ranges})
     try:
         return set(await asker.ask(task, lambda reply: forms.by_criterion(reply, "agree", shown.ids)))

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from jurat.artifact.dataset.cells import Data, UnevenColumns, read_cells
 from jurat.artifact.dataset.columns import ROLES, DatasetColumns, plain_name
-from jurat.artifact.dataset.read import SUFFIXES, DataRow, place_in, read_dataset
-from jurat.artifact.dataset.spool import RowFile
+from jurat.artifact.dataset.read import SUFFIXES, place_in, read_dataset
+from jurat.artifact.dataset.row import DataRow, RowFile
 from jurat.artifact.inputs import name_of
 from jurat.common.errors import InputError
 from jurat.common.tables import listed

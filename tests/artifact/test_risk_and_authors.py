@@ -6,7 +6,7 @@ import pytest
 
 from jurat.artifact.model import Inline
 from jurat.artifact.read import read_artifact
-from jurat.artifact.safety_marks import risk_of
+from jurat.artifact.risk_and_authors import risk_of
 from jurat.common.errors import InputError
 from tests.support.word import build, para
 
