@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
 from typing import Literal
 
 from markupsafe import Markup, escape
@@ -111,6 +113,12 @@ def evidence(record: Record, result: CriterionResult) -> list[Cited]:
                 place = name + _where(file, run, start, end)
                 found.append(Cited(stance, run[0], file.name, place, file.text[start:end]))
     return found
+
+
+def quoted(cited: Sequence[Cited]) -> Sequence[Cited]:
+    """The first of each stance or, where all have one stance, the first two."""
+    firsts = [next(group) for _, group in groupby(cited, attrgetter("stance"))]
+    return firsts if len(firsts) > 1 else cited[:2]
 
 
 def quotation(text: str, file: str) -> Markup:

@@ -11,7 +11,7 @@ from jurat.record.model import Record
 from jurat.record.rounds import as_round
 from jurat.record.summary import calibrated_text, overall_text, score_text
 from jurat.report.defects import age, grade, other_actions
-from jurat.report.document import defect_tone, evidence, marked_files, place_name, quotation
+from jurat.report.document import defect_tone, evidence, marked_files, place_name, quotation, quoted
 from jurat.report.names import criterion_name, linked
 from jurat.report.pages import render
 from jurat.report.tones import ends, tone_of
@@ -59,6 +59,7 @@ def context(record: Record, *, is_brief: bool = False) -> dict[str, object]:
         "has_chart": len(rubric.dimensions) > 1 or not is_pass_or_fail(rubric),
         "other_actions": other_actions(record),
         "quotation": quotation,
+        "quoted": quoted,
         "grade": grade,
         "age": partial(age, record),
         "signed_off": signed_off(record.findings, record),

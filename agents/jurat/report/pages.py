@@ -25,9 +25,10 @@ TONES = {
 
 
 def _as_text(value: object) -> object:
-    if isinstance(value, Markup):
-        return value
-    return plain(value) if isinstance(value, Fraction) else printable(value) if isinstance(value, str) else value
+    """Every value of every page comes through here, and nearly all are text that needs no change."""
+    if isinstance(value, str):
+        return value if isinstance(value, Markup) or value.isprintable() else printable(value)
+    return plain(value) if type(value) is Fraction else value
 
 
 def _policy_hash(source: str) -> Markup:

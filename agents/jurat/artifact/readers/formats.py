@@ -4,6 +4,7 @@ import pkgutil
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import PurePath
 from typing import Any
 
@@ -71,6 +72,7 @@ class NothingToRead(InputError):
         self.image = image
 
 
+@lru_cache(maxsize=1024)  # it is asked for each passage and quotation of a file
 def _suffix(name: str) -> str:
     return PurePath(name).suffix.lower()
 
