@@ -1,10 +1,15 @@
 # ruff: noqa: F811 (a test names the fixtures that are imported)
-"""`rescore` takes a record's word for no path and no address."""
+"""`rescore` takes a record's word for no path, no address and no download."""
 
 from pathlib import Path
 
 import pytest
 
+from jurat.common.errors import InputError
+from jurat.engine.job import JobBuilder
+from jurat.engine.rerun import same_job
+from jurat.providers.local.cache import prepared
+from jurat.record.formats import to_data, to_json
 from jurat.rescoring import rescore
 from tests.support.git import checkout, commit  # noqa: F401
 
@@ -62,3 +67,31 @@ def test_a_record_holds_no_address(review, models):
     assert models.origin not in saved.read_text(encoding="utf-8")
     models.requests.clear()
     assert "--base-url" in rescore(everything=True, cache=False)[0].error and not models.requests
+
+
+@pytest.fixture
+def naming_a_hub_model(review, monkeypatch, tmp_path):
+    monkeypatch.setenv("JURAT_CACHE_DIR", str(tmp_path / "cache"))
+    record = review()
+    models = tuple(model.model_copy(update={"requested": "local/owner/model"}) for model in record.stamp.models)
+    record = record.model_copy(update={"stamp": record.stamp.model_copy(update={"models": models})})
+    record.saved.json.write_text(to_json(to_data(record)), encoding="utf-8")
+    return record
+
+
+def test_a_record_starts_no_download(naming_a_hub_model):
+    again = {"everything": True, "dry_run": True}
+    assert "local/owner/model, which is not on this machine" in rescore(**again)[0].error
+    with pytest.raises(InputError, match="not on this machine"):
+        same_job(naming_a_hub_model, {}, JobBuilder())
+    assert rescore(judges=["local/owner/model"], **again)[0].action == "due"
+
+
+def test_unless_the_settings_name_its_model(naming_a_hub_model):
+    Path("jurat.toml").write_text('[panel]\njudges = ["local/owner/model"]\n')
+    assert rescore(everything=True, dry_run=True)[0].action == "due"
+
+
+def test_a_model_that_was_downloaded_before_is_used(naming_a_hub_model):
+    prepared("owner/model", lambda folder: (folder / "model.gguf").touch())
+    assert rescore(everything=True, dry_run=True)[0].action == "due"

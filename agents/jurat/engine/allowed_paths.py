@@ -7,8 +7,12 @@ from pathlib import Path
 
 from jurat.artifact.inputs import files_in, name_of
 from jurat.artifact.sending import withheld
+from jurat.common.base import several
 from jurat.common.config import Config
 from jurat.common.errors import InputError
+from jurat.engine.options import PanelOptions
+from jurat.engine.panel import Panel
+from jurat.providers.local import is_on_this_machine
 from jurat.record.model import Stamp
 from jurat.rubric.load import rubric_files
 
@@ -31,6 +35,18 @@ def check_change(names: Sequence[str], allowed: Sequence[str | Path]) -> None:
         if name.startswith("../") and not any(map((Path.cwd() / name).resolve().is_relative_to, roots)):
             folder = Path(name).parent
             raise InputError(f"its change holds {name}, outside the working folder. To send it, add --allow {folder}")
+
+
+def check_downloads(panel: Panel, chosen: PanelOptions, config: Config) -> None:
+    """A model is downloaded only if the user or `jurat.toml` names it, and never on a record's word."""
+    named = [*several(chosen.get("judges")), chosen.get("extractor"), chosen.get("challenger")]
+    named += [*config.panel.judges, config.panel.extractor, config.panel.challenger]
+    for member in panel.members:
+        if member.api.served_here and member.name not in named and not is_on_this_machine(member.model):
+            raise InputError(
+                f"its record names {member.name}, which is not on this machine. "
+                "To use it, name it with --judge, or under [panel] in jurat.toml"
+            )
 
 
 def _named(stamp: Stamp) -> Iterator[list[Path]]:

@@ -10,6 +10,7 @@ from jurat.artifact.sending import withheld
 from jurat.common.base import several
 from jurat.common.errors import InputError
 from jurat.common.files import blob_hash, read_bytes
+from jurat.engine.allowed_paths import check_downloads
 from jurat.engine.job import Job, JobBuilder
 from jurat.engine.options import Options
 from jurat.record.labelled.rows import RowsOf
@@ -20,7 +21,9 @@ from jurat.verdict.findings import Part
 def current_job(record: Record, changes: Options, builder: JobBuilder) -> Job:
     """The record's files as they are now. Of the `changes`, authors are added and the rest replace what was stamped."""
     authors = [*_general_authors(record), *several(changes.get("author"))]
-    return _build(record, _options(record, changes) | {"author": authors}, builder)
+    job = _build(record, _options(record, changes) | {"author": authors}, builder)
+    check_downloads(job.panel, changes, builder.config)
+    return job
 
 
 def _build(record: Record, options: Options, builder: JobBuilder) -> Job:
@@ -32,8 +35,13 @@ def _build(record: Record, options: Options, builder: JobBuilder) -> Job:
 def same_job(record: Record, changes: Options, builder: JobBuilder) -> Job | None:
     """Exactly what was reviewed, from its files or from the record's copy. None if it can no longer be had."""
     record = _without_barred_precedents(record)
-    if record.stamp.is_change:
-        return _same_change(record, changes, builder)
+    job = _same_change(record, changes, builder) if record.stamp.is_change else _same_files(record, changes, builder)
+    if job:
+        check_downloads(job.panel, changes, builder.config)
+    return job
+
+
+def _same_files(record: Record, changes: Options, builder: JobBuilder) -> Job | None:
     files, copies = record.stamp.files, {file.name: file.text for file in record.document}
     inputs: list[Input] = []
     for file in files:

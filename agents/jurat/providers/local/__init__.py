@@ -32,6 +32,14 @@ def require_extra() -> None:
         )
 
 
+def is_on_this_machine(name: str) -> bool:
+    """Whether a model is a file, or a repository that was downloaded before."""
+    require_extra()
+    from jurat.providers.local.cache import entry_folder
+
+    return os.path.isfile(os.path.expanduser(name)) or os.path.isdir(entry_folder(name))  # noqa: PTH111, PTH112, PTH113
+
+
 def usable_cores() -> int:
     """Threads for a runtime: the cores that this process may use, up to the eight that pay off."""
     affinity = getattr(os, "sched_getaffinity", None)

@@ -22,9 +22,13 @@ def cache_folder() -> Path:
     return Path(os.environ.get("JURAT_CACHE_DIR") or user_cache_path("jurat")) / "models"
 
 
+def entry_folder(name: str) -> Path:
+    return cache_folder() / quote(name.replace("/", "--"), safe="@")
+
+
 def prepared(name: str, build: Callable[[Path], None]) -> Path:
     """The folder of entry `name`. If it is missing or damaged, `build` fills a new one."""
-    folder = cache_folder() / quote(name.replace("/", "--"), safe="@")
+    folder = entry_folder(name)
     if _intact(folder):
         return folder
     try:
