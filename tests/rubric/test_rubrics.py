@@ -188,3 +188,14 @@ def test_the_hash_follows_meaning_not_layout(project):
     )
     assert load_rubric("rubric.yaml").hash == before
     assert load_rubric(write("rubric.yaml", RUBRIC.replace("Absent", "Missing"))).hash != before
+
+
+def overlay_with(criterion):
+    head = "id: ours\nversion: 1.0.0\nkind: overlay\nscale: {min: 0, max: 4}\n"
+    return write("ours.yaml", f"{head}dimensions: [{{id: d, criteria: [{{question: Is it so, {criterion}}}]}}]")
+
+
+@pytest.mark.parametrize("name", ["page", "status-page"])
+@pytest.mark.parametrize(("threshold", "state"), [(3, "valid"), (9, "invalid")])
+def test_an_overlay_is_checked_whatever_its_criteria_are_named(project, name, threshold, state):
+    assert validate(overlay_with(f"id: {name}, gate: {{severity: major, threshold: {threshold}}}")).state == state

@@ -10,11 +10,12 @@ from typing import Literal
 
 from jurat.common.base import plain
 from jurat.common.errors import InputError
-from jurat.rubric.load import read_rubric, unsound
+from jurat.rubric.load import read_rubric
 from jurat.rubric.locate import locate
 from jurat.rubric.model import Criterion, Rubric
 from jurat.rubric.reachability import idle_gates, unreachable_statuses
 from jurat.rubric.rows import fold
+from jurat.rubric.rules import faults
 from jurat.rubric.scale import Scale
 
 MAX_ANCHORED_LEVELS = 7
@@ -46,7 +47,7 @@ def lint_rubric(rubric: str | Path, overlays: Sequence[str | Path] = ()) -> list
         loaded, drafts = read_rubric(rubric, overlays, strict=False)
     except InputError as error:
         return [Problem("error", "invalid", line.removeprefix(f"{path}: ")) for line in str(error).splitlines()]
-    errors = [Problem("error", "unsound", fault) for fault in unsound(loaded)]
+    errors = [Problem("error", "unsound", fault) for fault in faults(loaded)]
     found = [("draft", f"{file}: {why}") for file, why in drafts.items()]
     asked: dict[str, str] = {}
     for name, criterion in loaded.criteria.items():

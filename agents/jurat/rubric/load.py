@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from jurat.common.base import digest, several
@@ -53,7 +53,7 @@ def read_rubric(rubric: Rubrics, overlays: Sequence[str | Path] = (), *, strict:
         if overlay.kind != "overlay":
             raise InputError(f"{path}: kind: is not `overlay`, so it can't be added to another rubric")
         composed = apply_overlay(composed, overlay, path)
-        refuse(unsound(composed) if strict else (), path)
+        refuse(faults(composed) if strict else (), path)
     return composed, drafts
 
 
@@ -99,13 +99,8 @@ def _read_one(rubric: str | Path | Rubric, drafts: Drafts, *, strict: bool) -> R
     else:
         path = locate(rubric)
         composed = complete(_resolve(path, drafts, []), path)
-    refuse(unsound(composed) if strict else (), path)
+    refuse(faults(composed) if strict else (), path)
     return composed
-
-
-def unsound(rubric: Rubric) -> Iterator[str]:
-    """What an overlay needs of a base's statuses is checked when it is applied."""
-    return (fault for fault in faults(rubric) if rubric.kind != "overlay" or "status" not in fault)
 
 
 def _resolve(path: Path, drafts: Drafts, read: list[Path], heirs: tuple[Path, ...] = ()) -> RubricFile:

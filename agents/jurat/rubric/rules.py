@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from jurat.common.base import plain
-from jurat.rubric.model import Criterion, Rubric, RubricFile, When
+from jurat.rubric.model import Criterion, Gate, Rubric, RubricFile, Veto, When
 
 _OUTCOMES = ("fail", "conditional", "pass")
 
@@ -65,19 +65,23 @@ def _criterion(rubric: Rubric, criterion: Criterion) -> Iterator[str]:
     for key in criterion.anchors:
         if not key.removeprefix("-").replace(".", "", 1).isdecimal() or Fraction(key) not in scale:
             yield f"anchors: {key!r} is not a score on the scale {scale}"
+    if gate and not scale.min <= gate.threshold <= scale.max:
+        yield f"gate.threshold: {plain(gate.threshold)} is outside the scale {scale}"
+    if veto and (not scale.min <= veto.at <= scale.max or veto.at == scale.best):
+        yield f"veto.at: must be within the scale {scale}, and short of its best score"
+    if rubric.kind != "overlay":  # it has no statuses until it is applied, and is checked again then
+        yield from _missing_statuses(rubric, gate, veto)
+
+
+def _missing_statuses(rubric: Rubric, gate: Gate | None, veto: Veto | None) -> Iterator[str]:
     if gate:
-        if not scale.min <= gate.threshold <= scale.max:
-            yield f"gate.threshold: {plain(gate.threshold)} is outside the scale {scale}"
         handled = {status.when.gate_failed for status in rubric.statuses} | {"advisory"}
         if gate.status is None and gate.severity not in handled:
             yield f"gate: no status has `when: {{gate_failed: {gate.severity}}}`, so failing it would change nothing"
         if gate.status is not None and gate.status not in {status.name for status in rubric.statuses}:
             yield f"gate.status: the rubric has no status {gate.status!r}"
-    if veto:
-        if not scale.min <= veto.at <= scale.max or veto.at == scale.best:
-            yield f"veto.at: must be within the scale {scale}, and short of its best score"
-        if not any(s.outcome == "fail" and veto.status in (None, s.name) for s in rubric.statuses):
-            yield "veto.status: needs a status whose outcome is `fail`"
+    if veto and not any(s.outcome == "fail" and veto.status in (None, s.name) for s in rubric.statuses):
+        yield "veto.status: needs a status whose outcome is `fail`"
 
 
 def _statuses(rubric: Rubric) -> Iterator[str]:
