@@ -204,3 +204,9 @@ def test_prose_keeps_only_what_is_in_the_source(project, monkeypatch):
 @pytest.mark.parametrize("weight", ["0.5", "0,5", "50 %", "5E-01", "０．５"])
 def test_a_weight_as_people_write_it(project, weight):
     assert imported("a.csv", f"criterion;weight\nTone;{weight}")[1]["tone"].weight == Fraction(1, 2)
+
+
+@pytest.mark.parametrize("mark", ["nan", "inf"])
+def test_a_pass_mark_that_is_no_number_is_bad_input(project, mark):
+    with pytest.raises(InputError, match="--pass-at takes a number"):
+        imported("a.csv", "Criterion,Weight\nClear,1\n", pass_at=float(mark))

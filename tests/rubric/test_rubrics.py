@@ -199,3 +199,10 @@ def overlay_with(criterion):
 @pytest.mark.parametrize(("threshold", "state"), [(3, "valid"), (9, "invalid")])
 def test_an_overlay_is_checked_whatever_its_criteria_are_named(project, name, threshold, state):
     assert validate(overlay_with(f"id: {name}, gate: {{severity: major, threshold: {threshold}}}")).state == state
+
+
+@pytest.mark.parametrize("pattern", ["a{99999999999}", "(" * 2000 + ")" * 2000], ids=["repeat", "depth"])
+def test_a_screening_pattern_too_large_to_compile_is_invalid(project, pattern):
+    assert (
+        "is not a regular expression" in validate(overlay_with(f"id: a, screen: {{pattern: '{pattern}'}}")).details[0]
+    )

@@ -1,5 +1,6 @@
 """`jurat rubric import`: someone else's rubric, as a draft that a person must approve."""
 
+import math
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -49,6 +50,8 @@ def import_rubric(
     ends = re.fullmatch(r"(-?\d{1,3})\s*(?:-|to|\.\.)\s*(-?\d{1,3})", scale.strip()) if scale else None
     if scale and not ends:
         raise InputError(f"--scale takes the lowest and highest score, such as 0-4, not {scale!r}")
+    if pass_at is not None and not math.isfinite(pass_at):
+        raise InputError(f"--pass-at takes a number, not {pass_at}")
     format = format or _format_of(path)
     found = _read(path, format, model, base_url)
     if isinstance(found, Draft):
