@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from jurat.people.scoring import score
     from jurat.providers.base import Request
     from jurat.providers.table import add_provider
-    from jurat.record.calibration_file import load_calibration
+    from jurat.record.calibration import load_calibration
     from jurat.record.formats import load_record
     from jurat.record.locks import Lock, lock, verify_lock
     from jurat.record.model import Record
@@ -99,7 +99,7 @@ _HOMES = {
     "engine.review": ["Review", "areview", "plan", "review"],
     "improving.run": ["Improvement", "improve"],
     "people.scoring": ["score"],
-    "record.calibration_file": ["load_calibration"],
+    "record.calibration": ["load_calibration"],
     "record.formats": ["load_record"],
     "record.locks": ["Lock", "lock", "verify_lock"],
     "record.model": ["Record"],

@@ -10,8 +10,8 @@ from typing import Literal, get_args
 
 from jurat.common.base import plain, several
 from jurat.common.errors import InputError
-from jurat.record.collect import RecordFile, collect, names
 from jurat.record.model import Record
+from jurat.record.store.collect import RecordFile, collect, names
 from jurat.rubric.model import Rubric
 from jurat.runs.batch.pairing import BatchComparison
 from jurat.runs.batch.summary import Batch, is_summary, load_batch

@@ -20,9 +20,9 @@ from jurat.engine.plan import make_plan
 from jurat.engine.rerun import current_job
 from jurat.engine.review import check_ready, keep
 from jurat.engine.runner import Runner, run_to_end
-from jurat.record.collect import RecordFile, collect
 from jurat.record.model import Record
 from jurat.record.naming import file_stem, subject_of
+from jurat.record.store.collect import RecordFile, collect
 from jurat.verdict.model import worst_exit_code
 
 

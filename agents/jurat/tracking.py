@@ -10,7 +10,9 @@ from jurat.common.base import plain, plain_or_none, several
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
 from jurat.common.files import read_data
-from jurat.record.changes import (
+from jurat.record.formats import is_record
+from jurat.record.naming import file_stem, history_of, subject_of
+from jurat.record.revisions.changes import (
     EvidenceChange,
     FileChange,
     ScoreChange,
@@ -21,9 +23,7 @@ from jurat.record.changes import (
     setting_changes,
     text_changes,
 )
-from jurat.record.collect import RecordFile, collect, of_rubric
-from jurat.record.formats import is_record
-from jurat.record.naming import file_stem, history_of, subject_of
+from jurat.record.store.collect import RecordFile, collect, of_rubric
 
 
 @dataclass(frozen=True)

@@ -265,8 +265,8 @@ def test_a_record_that_is_already_stale_gets_no_event(review, models):
 def test_processes_append_whole_lines(judge):
     saved = judge("doc.md", 4, 4, 4).saved.json
     script = (
-        "import sys, jurat, pathlib; from jurat.record.save import save; path = pathlib.Path(sys.argv[1])\n"
-        "from jurat.record.history import lock_of, locked\n"
+        "import sys, jurat, pathlib; from jurat.record.store.save import save; path = pathlib.Path(sys.argv[1])\n"
+        "from jurat.record.store.history import lock_of, locked\n"
         "for _ in range(20):\n"
         "    with locked(lock_of(path.parent)): save(jurat.load_record(path), str, path.parent)"
     )

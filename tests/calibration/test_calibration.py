@@ -13,7 +13,7 @@ import pytest
 
 from jurat import InputError
 from jurat.calibration.run import calibrate
-from jurat.record.calibration_file import load_calibration
+from jurat.record.calibration import load_calibration
 from jurat.verdict.calibration import Answer
 from tests.support.samples import REPO
 

@@ -7,7 +7,7 @@ import pytest
 
 from jurat import InputError
 from jurat.calibration.run import calibrate
-from jurat.record.calibration_file import save_calibration
+from jurat.record.calibration import save_calibration
 from tests.support.replies import dispute, sound
 from tests.support.samples import DOCUMENT
 

@@ -13,7 +13,7 @@ from jurat.calibration.data import Scores
 from jurat.calibration.fit import fit
 from jurat.calibration.gain import paired_gain
 from jurat.calibration.selection import folds, learn
-from jurat.record.calibration_file import load_calibration, save_calibration
+from jurat.record.calibration import load_calibration, save_calibration
 from jurat.verdict.calibration import Answer, Calibration, CalibrationTarget, Method
 from jurat.verdict.findings import PassBar
 

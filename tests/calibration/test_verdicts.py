@@ -13,7 +13,7 @@ from jurat.calibration.run import calibrate
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
 from jurat.people.labels import LABELS, label
-from jurat.record.calibration_file import save_calibration
+from jurat.record.calibration import save_calibration
 from tests.support.replies import defect, found, scored, sound
 
 BRIEFLY = {"judges": ["compat/a"], "quick": True}

@@ -13,7 +13,7 @@ from jurat import InputError
 from jurat.calibration.records import binding_of
 from jurat.engine.job import JobBuilder, make_job
 from jurat.people.decisions import sign_off
-from jurat.record.calibration_file import save_calibration
+from jurat.record.calibration import save_calibration
 from jurat.record.formats import seal_of, to_data
 from jurat.report.earos import evaluation
 from jurat.rescoring import rescore

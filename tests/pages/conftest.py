@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from jurat.apps.web.server import Server
 from jurat.common.config import REVIEWS
-from jurat.record.save import prepare_folder, save
+from jurat.record.store.save import prepare_folder, save
 from jurat.report.markdown import markdown
 from jurat.runs.fixtures.suite import run_fixtures
 from tests.support.browsers import chromium

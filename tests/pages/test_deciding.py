@@ -10,7 +10,7 @@ from jurat.apps.web.server import Server
 from jurat.common.config import REVIEWS
 from jurat.people import decisions
 from jurat.record.naming import file_stem
-from jurat.record.save import save
+from jurat.record.store.save import save
 from jurat.report.markdown import markdown
 from tests.support.judging import gives
 from tests.support.marking import defect, with_defects

@@ -7,7 +7,7 @@ import pytest
 from jurat.common.config import REVIEWS
 from jurat.common.files import write_whole
 from jurat.people.labels import LABELS, OVERALL, comment_by, labels_by, to_label
-from jurat.record.save import prepare_folder
+from jurat.record.store.save import prepare_folder
 
 
 def test_a_plain_verdict_is_a_label_and_can_be_corrected(review, cli):

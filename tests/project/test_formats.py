@@ -22,10 +22,10 @@ import jurat
 from jurat.common.config import load_config
 from jurat.common.files import read_data
 from jurat.engine.passes import prompts
-from jurat.record import integrity as checks
-from jurat.record.events import Event
 from jurat.record.formats import seal_of, to_data
-from jurat.record.scoring_log import read_log
+from jurat.record.staleness import read_artifact
+from jurat.record.store.events import Event
+from jurat.record.store.scoring_log import read_log
 from jurat.rubric.parse import parse
 from jurat.runs.fixtures.baseline import load_baseline
 from jurat.runs.fixtures.fixture import load_fixture
@@ -244,15 +244,15 @@ def test_a_record_with_other_wording_is_valid(kept):
 def test_a_changed_built_in_rubric_makes_a_record_stale_and_no_worse(kept, cli, monkeypatch):
     changed = jurat.load_rubric("spec-gate")
     changed = type(changed)(**{name: getattr(changed, name) for name in type(changed).model_fields} | {"title": "New"})
-    monkeypatch.setattr(checks, "_built_in_rubric", lambda *_: changed)
+    monkeypatch.setattr("jurat.record.staleness._built_in_rubric", lambda *_: changed)
     assert jurat.validate(path := record("spec.*.json")).state == "stale"
     assert [cli("report", path, "--format", form).exit_code for form in ("html", "sarif")] == [0, 0]
 
 
 def test_a_later_reader_makes_a_record_stale_and_no_worse(kept, monkeypatch):
-    artifact = checks.read_artifact(["doc.md"])
+    artifact = read_artifact(["doc.md"])
     reread = replace(artifact, sources=tuple(replace(source, text=source.text.upper()) for source in artifact.sources))
-    monkeypatch.setattr(checks, "read_artifact", lambda _: reread)
+    monkeypatch.setattr("jurat.record.integrity.read_artifact", lambda _: reread)
     monkeypatch.setattr("jurat.record.validation.this_release", lambda: "9.0.0")
     assert jurat.validate(record("doc.*.json")).state == "stale"
 

@@ -11,7 +11,7 @@ import jurat
 from jurat.common.files import read_data
 from jurat.providers.trust import is_trusted
 from jurat.record.formats import to_data
-from jurat.record.scoring_log import read_log
+from jurat.record.store.scoring_log import read_log
 from jurat.runs.fixtures.baseline import load_baseline
 from jurat.runs.fixtures.fixture import load_fixture
 from jurat.runs.fixtures.recording import RowRecordings, load_as

@@ -10,7 +10,7 @@ import yaml
 import jurat
 from jurat.artifact.read import read_artifact
 from jurat.record.build import revise
-from jurat.record.quotations import Words
+from jurat.record.earos_audit import Words
 from jurat.report.earos import evaluation as exported
 from jurat.verdict.findings import Decision
 from tests.support.fakes import Raw

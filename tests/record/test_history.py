@@ -46,7 +46,7 @@ def killed_at(step):
             raise Killed
         write_whole(path, data)
 
-    with patch("jurat.record.save.write_whole", write), suppress(Killed):
+    with patch("jurat.record.store.save.write_whole", write), suppress(Killed):
         yield
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import jurat
-from jurat.record.collect import open_record
 from jurat.record.formats import seal_of
+from jurat.record.store.collect import open_record
 
 VARIABLE, KEY = "JURAT_SIGNING_KEY", "a-long-and-secret-key"
 

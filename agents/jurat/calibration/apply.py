@@ -11,7 +11,7 @@ from jurat.calibration.judged import JudgeScores, all_records, from_records, fro
 from jurat.common.base import brief, exact, several
 from jurat.common.errors import InputError
 from jurat.people.score_sheets import Names
-from jurat.record.calibration_file import load_calibration
+from jurat.record.calibration import load_calibration
 from jurat.rubric.scale import Scale
 from jurat.verdict.calibration import Answer, CalibratedEstimate, Calibration
 

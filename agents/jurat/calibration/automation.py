@@ -13,7 +13,7 @@ from jurat.calibration.fit import fit
 from jurat.calibration.selection import MIN_ITEMS, PLENTY, folds
 from jurat.common.base import Model
 from jurat.common.rates import Interval
-from jurat.report.words import count
+from jurat.common.text import count
 from jurat.verdict.calibration import Automation, Cascade, Method, Signal
 
 NOT_RANDOM = (

@@ -11,7 +11,8 @@ from jurat.calibration.data import Array, Study, mean_of, number
 from jurat.calibration.selection import MIN_ITEMS
 from jurat.common.base import Model
 from jurat.common.rates import Interval
-from jurat.report.words import count, place
+from jurat.common.text import count
+from jurat.report.words import place
 
 _FAMILIES = {
     "Anthropic": r"claude|anthropic|\b(?:sonnet|opus|haiku|fable)",

@@ -10,7 +10,7 @@ from jurat.calibration.agreement import Agreement
 from jurat.calibration.automation import percent
 from jurat.calibration.data import Array
 from jurat.common.base import Model
-from jurat.report.words import count
+from jurat.common.text import count
 
 KAPPA = 0.6
 EACH_KIND = 10

@@ -6,7 +6,7 @@ from jurat.calibration.agreement import Bootstrap, widened
 from jurat.calibration.data import Array
 from jurat.common.base import Model
 from jurat.common.rates import Interval, paired_interval
-from jurat.report.words import count
+from jurat.common.text import count
 
 
 class PairedGain(Model):

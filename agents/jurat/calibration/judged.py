@@ -13,7 +13,7 @@ from jurat.calibration.sheets import ScoreReader, probabilities_of
 from jurat.common.errors import InputError
 from jurat.common.tables import spelling
 from jurat.people.score_sheets import read_entries
-from jurat.record.fitted import answers_of
+from jurat.record.calibration import answers_of
 from jurat.record.model import Record
 from jurat.rubric.scale import Scale
 from jurat.verdict.calibration import Answer

@@ -9,12 +9,12 @@ from jurat.calibration.judged import JudgeScores
 from jurat.calibration.sheets import ScoreReader, latest
 from jurat.common.errors import InputError
 from jurat.common.tables import listed
+from jurat.common.text import count
 from jurat.people.score_sheets import Names, SheetEntry, did_you_mean, strays, unread
 from jurat.people.scoring import no_score
 from jurat.record.labelled.label_sheet import OVERALL
 from jurat.record.labelled.versions import NONE_REVIEWED, LabelVersionCheck
 from jurat.record.labelled.words import HOW_TO_TYPE, passes
-from jurat.report.words import count
 from jurat.rubric.model import Rubric
 
 MAX_BAD_CELLS = 10

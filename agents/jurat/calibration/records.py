@@ -10,13 +10,13 @@ from jurat.calibration.data import StudyItem
 from jurat.common.base import Json, digest, exact
 from jurat.common.errors import InputError
 from jurat.common.files import read_data
+from jurat.common.text import count
 from jurat.people.score_sheets import Names
 from jurat.record.build import revise
-from jurat.record.collect import open_record
 from jurat.record.formats import is_record
 from jurat.record.labelled.records import work_of
 from jurat.record.model import Record
-from jurat.report.words import count
+from jurat.record.store.collect import open_record
 from jurat.rubric.model import Rubric
 from jurat.verdict.calibration import Binding, ModelStamp
 from jurat.verdict.decide import decide

@@ -22,9 +22,9 @@ from jurat.calibration.study import load_study
 from jurat.calibration.trials import TrialPrice, TrialRequest, TrialResult, run_trial
 from jurat.common.base import several
 from jurat.common.errors import InputError
+from jurat.common.text import count
 from jurat.people.score_sheets import Names
 from jurat.providers.identity import identity
-from jurat.report.words import count
 from jurat.verdict.calibration import Calibration, CalibrationTarget, Cascade, PassRule
 
 # The matrices are small, and on a busy machine threads spin as they wait for each other.

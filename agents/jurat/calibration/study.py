@@ -13,10 +13,10 @@ from jurat.calibration.judged import JudgeScores, all_records, from_records, fro
 from jurat.calibration.labels import Labels, match_labels
 from jurat.calibration.sheets import read_items
 from jurat.common.errors import InputError
+from jurat.common.text import count
 from jurat.people.score_sheets import Names, under_rubric
 from jurat.people.verdict_sheets import read_labels
 from jurat.record.labelled.versions import LabelVersionCheck
-from jurat.report.words import count
 from jurat.rubric.model import Rubric
 from jurat.rubric.scale import Scale
 from jurat.rubric.shares import shares

@@ -15,6 +15,7 @@ from jurat.calibration.gain import PairedGain, paired_gain
 from jurat.calibration.records import price_of
 from jurat.calibration.setups import Setup
 from jurat.common.errors import InputError
+from jurat.common.text import count
 from jurat.engine.job import Job, JobBuilder
 from jurat.engine.plan import make_plan
 from jurat.engine.rerun import same_job
@@ -24,7 +25,7 @@ from jurat.record.labelled.loading import LoadedLabels, load_labelled
 from jurat.record.labelled.records import work_of
 from jurat.record.labelled.rows import RowsOf
 from jurat.record.model import Record
-from jurat.report.words import count, roughly
+from jurat.report.words import roughly
 
 TRIES = ("precedents", "quick")
 

@@ -12,8 +12,7 @@ from jurat.engine.panel import EMBEDDED, Panel
 from jurat.engine.passes.prompts import prompts_hash
 from jurat.engine.passes.screening import MODELS
 from jurat.providers.ledger import Call
-from jurat.record.calibration_file import load_calibration
-from jurat.record.fitted import is_settled
+from jurat.record.calibration import is_settled, load_calibration
 from jurat.record.model import CalibrationStamp
 from jurat.rubric.model import Rubric
 from jurat.verdict.calibration import Calibration, ModelStamp

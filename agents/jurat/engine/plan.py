@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from jurat.common.text import count
 from jurat.engine.job import Job
 from jurat.engine.orchestrator import check
 from jurat.engine.panel import EMBEDDED
@@ -19,7 +20,6 @@ from jurat.providers.base import Request, Usage
 from jurat.providers.identity import identity
 from jurat.providers.ledger import total_usd
 from jurat.providers.targets import Target
-from jurat.report.words import count
 from jurat.rubric.model import Rubric
 from jurat.verdict.findings import Role
 

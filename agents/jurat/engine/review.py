@@ -17,10 +17,10 @@ from jurat.engine.options import Options
 from jurat.engine.plan import make_plan
 from jurat.engine.progress import Plan, Progress
 from jurat.engine.runner import Runner, run_to_end
-from jurat.record.carry_over import continued
-from jurat.record.history import lock_of, locked
 from jurat.record.model import Record
-from jurat.record.save import Saved, prepare_folder, save
+from jurat.record.revisions.carry_over import continued
+from jurat.record.store.history import lock_of, locked
+from jurat.record.store.save import Saved, prepare_folder, save
 from jurat.report.markdown import markdown
 
 _under_way: WeakKeyDictionary[asyncio.AbstractEventLoop, set[object]] = WeakKeyDictionary()

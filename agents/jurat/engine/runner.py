@@ -19,7 +19,7 @@ from jurat.providers.ledger import Call
 from jurat.providers.session import Session
 from jurat.providers.store import Store
 from jurat.record.build import build_record, id_prefix
-from jurat.record.fitted import with_calibration
+from jurat.record.calibration import with_calibration
 from jurat.record.model import Record, Stamp, now, this_release
 from jurat.verdict.findings import Findings, Role
 

@@ -10,15 +10,15 @@ from statistics import fmean
 from jurat.calibration.records import aliases_of, items_of, peoples_verdict
 from jurat.common.base import digest
 from jurat.common.errors import InputError
+from jurat.common.text import count
 from jurat.people.score_sheets import Names
-from jurat.record.collect import collect, open_record
 from jurat.record.labelled.sheets import SheetVerdict, read_sheet
 from jurat.record.labelled.versions import LabelVersionCheck
 from jurat.record.labelled.words import HOW_TO_TYPE, passes
 from jurat.record.model import Record
 from jurat.record.naming import file_stem
-from jurat.record.scoring_log import Scoring, read_log
-from jurat.report.words import count
+from jurat.record.store.collect import collect, open_record
+from jurat.record.store.scoring_log import Scoring, read_log
 from jurat.rubric.model import Rubric
 from jurat.verdict.findings import NA
 

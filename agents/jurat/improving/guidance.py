@@ -10,7 +10,7 @@ from jurat.improving.task import Task
 from jurat.providers.base import closed
 from jurat.record.labelled.records import said_of
 from jurat.record.labelled.words import verdict_word
-from jurat.record.scoring_log import panels_verdict
+from jurat.record.store.scoring_log import panels_verdict
 
 CASE_TOKENS = 24_000
 

@@ -15,6 +15,7 @@ from jurat.common.base import Model, brief, several
 from jurat.common.config import REVIEWS, load_config
 from jurat.common.errors import InputError
 from jurat.common.files import STATE_FOLDER
+from jurat.common.text import count
 from jurat.engine.job import JobBuilder
 from jurat.engine.options import PanelOptions
 from jurat.engine.plan import make_plan
@@ -23,7 +24,7 @@ from jurat.improving.changes import Changes, Kind, changed, differences, reworda
 from jurat.improving.examples import Example, read_examples, split
 from jurat.improving.task import Backend, ProposalTrial, Task, job_of
 from jurat.providers.ledger import Cost, total
-from jurat.report.words import count, roughly
+from jurat.report.words import roughly
 from jurat.rubric.drafts import write_draft
 from jurat.rubric.load import load_rubric
 from jurat.rubric.model import Rubric

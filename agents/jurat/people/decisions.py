@@ -12,13 +12,13 @@ from jurat.engine.review import Review
 from jurat.people.latest_records import find
 from jurat.people.user_input import Typed, criterion_of, defect_of, person, reason_of, score_of
 from jurat.record.build import amend
-from jurat.record.collect import RecordFile, open_record
-from jurat.record.history import basis, lock_of, locked
+from jurat.record.formats import KEY_VARIABLE, signing_key
 from jurat.record.model import Record, now
 from jurat.record.naming import file_stem, history_of, subject_of
-from jurat.record.save import close, save, saved_at
-from jurat.record.scoring_log import log_decision
-from jurat.record.signing import VARIABLE, signing_key
+from jurat.record.store.collect import RecordFile, open_record
+from jurat.record.store.history import basis, lock_of, locked
+from jurat.record.store.save import close, save, saved_at
+from jurat.record.store.scoring_log import log_decision
 from jurat.record.validation import validate
 from jurat.report.markdown import markdown
 from jurat.verdict.decisions import objection
@@ -206,7 +206,7 @@ def obstacle(kept: RecordFile) -> str | None:
 
 def _unsignable(kept: RecordFile) -> str | None:
     if "signature" in read_data(kept.path) and signing_key() is None:
-        return f"{kept.record.id} is signed, and would lose its signature. Set {VARIABLE}."
+        return f"{kept.record.id} is signed, and would lose its signature. Set {KEY_VARIABLE}."
     return None
 
 

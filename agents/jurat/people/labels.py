@@ -17,9 +17,7 @@ from jurat.common.files import make_folder, read_bytes, write_whole
 from jurat.people.latest_records import Glance, find, glance_at
 from jurat.people.queue import PAGE
 from jurat.people.user_input import Typed, criterion_of, person, reason_of, score_of
-from jurat.record.collect import RecordFile
 from jurat.record.formats import load_record
-from jurat.record.history import locked
 from jurat.record.labelled.label_sheet import (
     COLUMNS,
     FORMULA,
@@ -34,7 +32,9 @@ from jurat.record.labelled.label_sheet import (
 from jurat.record.labelled.words import HOW_TO_TYPE, passes, verdict_word
 from jurat.record.model import Record, now
 from jurat.record.naming import file_stem
-from jurat.record.scoring_log import log_label
+from jurat.record.store.collect import RecordFile
+from jurat.record.store.history import locked
+from jurat.record.store.scoring_log import log_label
 from jurat.report.words import label_of
 from jurat.verdict.findings import NA, Judgement
 

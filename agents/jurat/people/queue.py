@@ -6,9 +6,9 @@ from pathlib import Path
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
 from jurat.people.latest_records import Glance, glance_at, on_arrival
-from jurat.record import integrity as checks
-from jurat.record.collect import RecordFile, open_record
 from jurat.record.naming import subject_of
+from jurat.record.staleness import file_changes, rubric_changes
+from jurat.record.store.collect import RecordFile, open_record
 from jurat.record.summary import overall_text
 
 PAGE = 25
@@ -102,8 +102,8 @@ def _waiting(kept: RecordFile, rubrics: dict[object, tuple[str, ...]]) -> Waitin
     """`rubrics` remembers which have changed, since loading one takes longer than all the rest."""
     record, base = kept.record, kept.base
     if (key := (record.stamp.rubric, base)) not in rubrics:
-        rubrics[key] = tuple(checks.rubric_changes(record, base, None, ()))
-    changed = rubrics[key] or any(checks.file_changes(record, base, None))
+        rubrics[key] = tuple(rubric_changes(record, base, None, ()))
+    changed = rubrics[key] or any(file_changes(record, base, None))
     return Waiting(
         path=kept.path.as_posix(),
         record=record.id,

@@ -14,9 +14,8 @@ from jurat.artifact.inputs import gather, name_of
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
 from jurat.common.files import read_bytes, read_data, read_text, write_whole
-from jurat.record.formats import from_data, is_record
+from jurat.record.formats import from_data, is_record, signature_notes
 from jurat.record.model import Record
-from jurat.record.signing import signature_notes
 from jurat.record.validation import validate
 from jurat.rubric.load import Rubrics, load_rubric
 from jurat.rubric.model import Rubric

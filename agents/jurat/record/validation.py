@@ -13,13 +13,13 @@ from jurat.artifact.under_review import read_under_review
 from jurat.common.base import brief, several
 from jurat.common.errors import InputError
 from jurat.common.files import build, dump_yaml, read_bytes, read_data
-from jurat.record import integrity as checks
-from jurat.record.audit import Audit, audit
-from jurat.record.evaluation import Evaluation, is_evaluation
-from jurat.record.formats import from_data, is_record, seal_of
+from jurat.record.earos import Evaluation, is_evaluation
+from jurat.record.earos_audit import Audit, audit
+from jurat.record.formats import from_data, is_record, seal_of, signature_fault, signature_notes
+from jurat.record.integrity import alterations, misquotations
 from jurat.record.labelled.changes import precedent_changes
 from jurat.record.model import this_release
-from jurat.record.signing import signature_fault, signature_notes
+from jurat.record.staleness import file_changes, rubric_changes, selected_rubric, working_folder
 from jurat.rubric.load import Rubrics, check_rubric, load_rubric
 from jurat.rubric.locate import SUFFIXES, built_ins, is_checklist
 from jurat.rubric.model import Rubric
@@ -59,7 +59,7 @@ def validate_each(
     artifact: Inputs | None = None,
 ) -> Iterator[Validation]:
     """`validate` for many files, which loads each rubric once."""
-    load = cache(checks.selected_rubric)
+    load = cache(selected_rubric)
     last: Validation | None = None
     for path in paths:
         if last and last.valid and _is_same_in_yaml(Path(path), Path(last.path)):
@@ -97,18 +97,18 @@ def _validate(
             described = f"{loaded.kind} {loaded.id}@{loaded.version}, {len(loaded.criteria)} criteria"
             return Validation(name, "valid", (described,))
         record = from_data(data, file)
-        if altered := tuple(checks.alterations(record, data or {})):
+        if altered := tuple(alterations(record, data or {})):
             only_unsigned = altered == (signature_fault(data or {}, seal_of(data or {})),)
             return Validation(name, "invalid" if only_unsigned else "altered", altered)
-        base = checks.working_folder(record, file)
+        base = working_folder(record, file)
         current = read_under_review(several(artifact))[0] if artifact else None
         if stale := (
-            *checks.file_changes(record, base, current),
-            *checks.rubric_changes(record, base, rubric, overlays, load),
+            *file_changes(record, base, current),
+            *rubric_changes(record, base, rubric, overlays, load),
             *precedent_changes(record, base),
         ):
             return Validation(name, "stale", stale)
-        if altered := tuple(checks.misquotations(record, base, current)):
+        if altered := tuple(misquotations(record, base, current)):
             if record.stamp.jurat != this_release():  # the files are the same, but a reader may have improved
                 why = f"Jurat {record.stamp.jurat} made it, and this release reads other text from the same files"
                 return Validation(name, "stale", (why, *altered))

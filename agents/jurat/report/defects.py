@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from textwrap import shorten
 from typing import Literal
 
+from jurat.common.text import count
 from jurat.record.model import Action, Record
-from jurat.report.words import count
 from jurat.verdict.findings import Place
 from jurat.verdict.model import Defect
 

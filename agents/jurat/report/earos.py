@@ -6,7 +6,7 @@ from fractions import Fraction
 from jurat.common.base import Json, plain, plain_or_none, without_none
 from jurat.common.errors import InputError
 from jurat.record.build import uncalibrated
-from jurat.record.evaluation import Evaluation, earos_status, recompute
+from jurat.record.earos import Evaluation, earos_status, recompute
 from jurat.record.model import Citation, CriterionResult, Record
 from jurat.record.summary import STATE_WORDS
 from jurat.report.words import place

@@ -67,7 +67,7 @@ def _template() -> Template:
     environment.filters["quoted"] = _quoted
     environment.filters["verbatim"] = _Markup
     environment.tests["judgement"] = lambda answer: isinstance(answer, Judgement)
-    return environment.from_string(files("jurat.report").joinpath("report.md.j2").read_text("utf-8"))
+    return environment.from_string(files("jurat.report").joinpath("templates/report.md.j2").read_text("utf-8"))
 
 
 def markdown(record: Record) -> str:

@@ -9,13 +9,13 @@ from typing import Literal
 
 from jurat.artifact.readers.document import clean
 from jurat.common.base import Model, digest
-from jurat.record.matching import squeezed
+from jurat.common.text import count, squeezed
 from jurat.record.model import CriterionResult, Record
 from jurat.record.naming import subject_of
 from jurat.record.summary import overall_text, score_text
 from jurat.report import defects
 from jurat.report.junit import JUnitCase
-from jurat.report.words import count, place
+from jurat.report.words import place
 from jurat.verdict.findings import CheckResult, Place
 from jurat.verdict.model import Defect
 

@@ -5,6 +5,7 @@ import hashlib
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
+from difflib import SequenceMatcher
 from fractions import Fraction
 from functools import cache
 from itertools import chain
@@ -13,8 +14,9 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from jurat.common.base import exact, plain, show
+from jurat.common.text import count
 from jurat.report.names import dimension_name, in_words
-from jurat.report.words import count, dollars, printable
+from jurat.report.words import dollars, printable
 
 TONES = {
     **dict.fromkeys(("pass", "APPROVE"), "good"),
@@ -22,6 +24,7 @@ TONES = {
     **dict.fromkeys(("fail", "REJECT"), "poor"),
 }
 """The stylesheet's class for an outcome, a gate's or check's result, or a vote. Any other is `none`."""
+_TOKEN = re.compile(r"\s*(?:\w+|\S)")
 
 
 def _as_text(value: object) -> object:
@@ -57,11 +60,26 @@ def along(value: float | Fraction, low: float | Fraction, high: float | Fraction
     return f"{100 * min(max(0, share), 1):.2f}%"
 
 
+def _marked_edit(old: str, new: str) -> Markup:
+    """Two versions of a passage as one text, with the words that changed marked."""
+    before, after = _TOKEN.findall(printable(old)), _TOKEN.findall(printable(new))
+    pieces = []
+    for change, start, end, new_start, new_end in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+        gone, fresh = "".join(before[start:end]), "".join(after[new_start:new_end])
+        if change == "equal":
+            pieces.append(Markup("{}").format(fresh))
+            continue
+        for tag, words in (("del", gone), ("ins", fresh)):
+            space = " " * words.startswith(" ")
+            pieces += [Markup("{0}<{1}>{2}</{1}>").format(space, tag, words.strip())] if words else []
+    return Markup("").join(pieces)
+
+
 @cache
 def environment(*packages: str) -> Environment:
     """Templates are looked for in these packages, then in this one. Every value is escaped."""
     made = Environment(
-        loader=ChoiceLoader([PackageLoader(package, "") for package in (*packages, "jurat.report")]),
+        loader=ChoiceLoader([*(PackageLoader(package, "") for package in packages), PackageLoader("jurat.report")]),
         auto_reload=False,
         autoescape=True,
         undefined=StrictUndefined,
@@ -82,7 +100,7 @@ def environment(*packages: str) -> Environment:
         "labelled": _labelled,
         "policy_hash": _policy_hash,
     }
-    made.globals["along"] = along
+    made.globals |= {"along": along, "marked_edit": _marked_edit}
     return made
 
 

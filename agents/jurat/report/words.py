@@ -4,6 +4,7 @@ import re
 from fractions import Fraction
 
 from jurat.artifact.model import Quote
+from jurat.common.text import count
 from jurat.providers.ledger import Cost
 from jurat.record.model import Record
 from jurat.record.summary import STATE_WORDS, overall_text
@@ -17,10 +18,6 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 def printable(text: str) -> str:
     """Without the characters that drive a terminal or reorder what is shown."""
     return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
-
-
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def dollars(usd: float | None) -> str:

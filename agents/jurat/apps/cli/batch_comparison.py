@@ -5,7 +5,7 @@ from dataclasses import asdict
 from jurat.apps.cli.printing import print_json
 from jurat.apps.cli.terminal import console, grid, text
 from jurat.common.rates import Interval
-from jurat.report.words import count
+from jurat.common.text import count
 from jurat.runs.batch.pairing import BatchComparison
 
 LISTED = 20

@@ -13,7 +13,8 @@ from rich.text import Text
 from jurat.apps.cli.outputs import Outputs
 from jurat.apps.cli.terminal import COLOURS, console, grid, text
 from jurat.common.base import show
-from jurat.report.words import count, dollars, roughly
+from jurat.common.text import count
+from jurat.report.words import dollars, roughly
 from jurat.runs.batch.counts import Rate
 from jurat.runs.batch.estimate import Estimate
 from jurat.runs.batch.reviewing import Finished, WaitingForJobs

@@ -57,7 +57,7 @@ class Outputs:
     report_only: bool = False
 
     def __enter__(self) -> Self:
-        from jurat.record.signing import signing_key
+        from jurat.record.formats import signing_key
 
         signing_key()  # a fault in it must show before anything is spent
         if self.junit and self.sarif and self.junit.resolve() == self.sarif.resolve():

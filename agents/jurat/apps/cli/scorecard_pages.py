@@ -9,9 +9,8 @@ from jurat.apps.cli.batch_comparison import headline
 from jurat.apps.cli.scorecards import CAUSES, flags_text, number_text, percent_text, point_text, why_text
 from jurat.common.files import write_whole
 from jurat.comparing import Comparison
-from jurat.record.collect import open_record
 from jurat.record.formats import load_record
-from jurat.report.edits import marked_edit
+from jurat.record.store.collect import open_record
 from jurat.report.html import html
 from jurat.report.names import in_words, named, names_in
 from jurat.report.pages import render
@@ -46,7 +45,7 @@ def save_timelines(timelines: Sequence[Timeline], path: str | Path) -> None:
             stale = timeline.stale if step is timeline.steps[-1] else ()
             write_whole(page := folder / f"{kept.seal[:12]}.html", html(kept.record, stale=stale).encode())
             links[step.path] = quote(f"{folder.name}/{page.name}")
-    words = {"causes": CAUSES, "score": point_text, "why": why_text, "marked_edit": marked_edit}
+    words = {"causes": CAUSES, "score": point_text, "why": why_text}
     _save("timelines.html.j2", path, timelines=list(zip(timelines, names, strict=True)), links=links, **words)
 
 

@@ -7,7 +7,7 @@ from textwrap import shorten
 from jurat.apps.cli.terminal import COLOURS, console, grid, text
 from jurat.common.base import exact, show
 from jurat.comparing import Comparison, Entry, Figure
-from jurat.record.changes import Cause, Score, ScoreChange
+from jurat.record.revisions.changes import Cause, Score, ScoreChange
 from jurat.report.words import dollars
 from jurat.rescoring import Rescored
 from jurat.tracking import Step, Timeline

@@ -12,12 +12,13 @@ from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
 
+from jurat.common.text import count
 from jurat.engine.progress import Event, PassStarted, Plan
 from jurat.engine.review import Review
 from jurat.record.model import Record
 from jurat.record.summary import calibrated_text, overall_text, score_text
 from jurat.report import defects
-from jurat.report.words import DOING, cost_text, count, figures_text, person_text, printable, roughly
+from jurat.report.words import DOING, cost_text, figures_text, person_text, printable, roughly
 
 COLOURS = {"pass": "green", "scored": "green", "conditional": "yellow", "diverged": "yellow", "fail": "red"}
 SEVERITIES = {"major": "bold red", "minor": "bold yellow", "doubtful": "bold"}

@@ -10,7 +10,7 @@ from typing import Any
 from jurat.common.errors import InputError
 from jurat.engine.progress import Event, PassStarted, Progress
 from jurat.engine.review import Review
-from jurat.record.collect import open_record
+from jurat.record.store.collect import open_record
 from jurat.report.words import DOING
 
 HEARTBEAT_SECONDS = 5

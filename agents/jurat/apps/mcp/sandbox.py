@@ -13,7 +13,7 @@ from pathlib import Path
 from jurat.common.errors import InputError
 from jurat.common.files import read_data, read_text
 from jurat.record.formats import from_data, is_record
-from jurat.record.integrity import working_folder
+from jurat.record.staleness import working_folder
 from jurat.rubric.locate import built_ins, locate, locate_parent
 from jurat.rubric.parse import parse
 

@@ -16,8 +16,8 @@ from jurat.people.queue import PAGE, search_in
 from jurat.people.user_input import person, reason_of
 from jurat.record.document import DocumentFile, document_of
 from jurat.record.formats import load_record
-from jurat.record.integrity import working_folder
 from jurat.record.model import Record
+from jurat.record.staleness import working_folder
 from jurat.report.defects import standing
 from jurat.report.document import plain_files
 

@@ -15,11 +15,11 @@ from jurat.common.config import SUMMARIES
 from jurat.common.errors import InputError
 from jurat.common.files import read_bytes
 from jurat.common.tables import spelling
-from jurat.record.history import History
 from jurat.record.labelled.label_sheet import OVERALL, as_typed, label_rows, text_hash
 from jurat.record.labelled.model import DEFECT, NO_DEFECT, Labelled, Work
 from jurat.record.labelled.words import verdict_word
 from jurat.record.model import Record
+from jurat.record.store.history import History
 from jurat.verdict.findings import Decision, Place
 
 SHORT_TEXT = 2_000

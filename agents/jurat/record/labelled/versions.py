@@ -11,13 +11,13 @@ from tempfile import TemporaryDirectory
 from jurat.artifact.git import git
 from jurat.common.errors import InputError
 from jurat.common.tables import spelling
-from jurat.record.history import History
 from jurat.record.labelled.label_sheet import text_hash
 from jurat.record.labelled.model import Work, fingerprint
 from jurat.record.labelled.records import work_of
 from jurat.record.labelled.rows import RowText, has_outputs, rows_in
 from jurat.record.model import Record
 from jurat.record.naming import file_stem, history_of
+from jurat.record.store.history import History
 
 Version = Record | RowText
 """A text as it was reviewed, or as a data set now has it."""

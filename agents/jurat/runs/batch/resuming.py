@@ -8,9 +8,8 @@ from jurat.common.errors import InputError
 from jurat.engine.job import Job
 from jurat.engine.passes.prompts import prompts_hash
 from jurat.providers.store import Store
-from jurat.record.formats import load_record
+from jurat.record.formats import load_record, sign
 from jurat.record.model import Record, this_release
-from jurat.record.signing import sign
 
 
 class FinishedReviews:

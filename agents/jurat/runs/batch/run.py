@@ -15,7 +15,7 @@ from jurat.common.files import STATE_FOLDER
 from jurat.engine.runner import Runner, run_to_end
 from jurat.providers.store import Store
 from jurat.record.model import now
-from jurat.record.save import prepare_folder
+from jurat.record.store.save import prepare_folder
 from jurat.runs.batch.discovery import Inputs
 from jurat.runs.batch.estimate import BatchOptions, Estimate, Survey
 from jurat.runs.batch.item import Item

@@ -88,7 +88,7 @@ def calibrate(
     from jurat.calibration.fitness import Limits
     from jurat.calibration.page import calibration_html
     from jurat.common.files import STATE_FOLDER, write_whole
-    from jurat.record.calibration_file import save_calibration
+    from jurat.record.calibration import save_calibration
 
     page = Path(report) if report else Path(STATE_FOLDER, "calibration.html")
     taken = [Path(path).resolve() for path in (human, *judges, *more, settings["items"]) if path]

@@ -20,8 +20,8 @@ def queue(words: tuple[str, ...], everything: bool, limit: int, out: str | None,
 
     Words choose by id, title or path. Exits with 4 while any review waits, and 3 if a record can't be read.
     """
+    from jurat.common.text import count
     from jurat.people.queue import queue as read_queue
-    from jurat.report.words import count
 
     found = read_queue(out, limit=limit or None, search=" ".join(words), everything=everything)
     if as_json:

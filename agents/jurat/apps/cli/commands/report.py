@@ -17,8 +17,8 @@ def report(record: str, form: str) -> None:
     from jurat.common.config import REVIEWS
     from jurat.common.files import dump_yaml, read_data
     from jurat.people.latest_records import find
-    from jurat.record.collect import RecordFile, open_record
     from jurat.record.formats import load_record, to_json
+    from jurat.record.store.collect import RecordFile, open_record
     from jurat.report.earos import evaluation
     from jurat.report.html import html
     from jurat.report.junit import junit

@@ -97,8 +97,8 @@ def import_(source: str, out: str | None, as_json: bool, **given: Any) -> None:
     """Turn a table (CSV, xlsx, Markdown), a promptfoo or autorubric file, or prose into a draft."""
     import shlex
 
+    from jurat.common.text import count
     from jurat.importing import import_rubric
-    from jurat.report.words import count
 
     out = out or f"{Path(source).stem}.draft.yaml"
     draft = import_rubric(source, out, **given)

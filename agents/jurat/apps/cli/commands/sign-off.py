@@ -25,7 +25,7 @@ def sign_off(record: str, by: str, reason: str, seen: str | None, out: str | Non
     from jurat.people import decisions
     from jurat.people.latest_records import find
     from jurat.people.queue import SEEN
-    from jurat.record.collect import open_record
+    from jurat.record.store.collect import open_record
     from jurat.verdict.decisions import NO_SIGN_OFF
 
     if seen is None:

@@ -9,10 +9,10 @@ from typing import Literal
 from jurat.common.base import Model, Number
 from jurat.common.errors import check_version
 from jurat.common.files import build, read_text
-from jurat.record.events import append_line
-from jurat.record.history import locked
 from jurat.record.model import Record
 from jurat.record.naming import file_stem
+from jurat.record.store.events import append_line
+from jurat.record.store.history import locked
 from jurat.verdict.decide import decide
 from jurat.verdict.model import Verdict
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from jurat.record.build import amend
-from jurat.record.carried_decisions import Decided, with_decisions
-from jurat.record.history import History, panel_of
-from jurat.record.index import index_of
-from jurat.record.matching import Edit, Wording, is_revision, same_question, since
 from jurat.record.model import Record
+from jurat.record.revisions.carried_decisions import Decided, with_decisions
+from jurat.record.revisions.matching import Edit, Wording, is_revision, same_question, since
 from jurat.record.rounds import earlier_rounds
+from jurat.record.store.history import History, panel_of
+from jurat.record.store.index import index_of
 from jurat.verdict.decisions import signed_off
 from jurat.verdict.findings import Decision, Hold
 

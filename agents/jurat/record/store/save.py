@@ -9,12 +9,12 @@ from tempfile import TemporaryFile
 from jurat.common.base import Json
 from jurat.common.errors import InputError
 from jurat.common.files import dump_yaml, make_folder, read_bytes, read_data, write_whole
-from jurat.record.events import append_event
 from jurat.record.formats import from_data, to_data, to_json
-from jurat.record.history import review_name
-from jurat.record.index import index_of
 from jurat.record.model import Record
 from jurat.record.naming import file_stem, history_of
+from jurat.record.store.events import append_event
+from jurat.record.store.history import review_name
+from jurat.record.store.index import index_of
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from filelock import FileLock
 
 from jurat.common.errors import InputError
 from jurat.common.files import read_bytes
-from jurat.record.collect import RecordFile, open_record
-from jurat.record.events import FILE_NAME as EVENTS
 from jurat.record.model import Record
+from jurat.record.store.collect import RecordFile, open_record
+from jurat.record.store.events import FILE_NAME as EVENTS
 
 LOCK_SECONDS = 60
 _NO_DECISIONS = re.compile(rb'"decisions": ?\[\]')

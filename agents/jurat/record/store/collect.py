@@ -8,10 +8,11 @@ from pathlib import Path
 from jurat.common.base import several
 from jurat.common.errors import InputError
 from jurat.common.files import read_data
-from jurat.record import integrity as checks
 from jurat.record.formats import from_data, is_record
+from jurat.record.integrity import alterations
 from jurat.record.model import Record
 from jurat.record.naming import file_stem, subject_of
+from jurat.record.staleness import changes_on_disk, rubric_changes, working_folder
 
 _TWINS = (".json", ".yaml", ".yml")
 """The forms in which one record is saved, the quickest to read first."""
@@ -38,7 +39,7 @@ class RecordFile:
 
     @property
     def base(self) -> Path:
-        return checks.working_folder(self.record, self.path)
+        return working_folder(self.record, self.path)
 
     @property
     def inline(self) -> bool:
@@ -58,7 +59,7 @@ class RecordFile:
     def staleness(self) -> tuple[str, ...]:
         """What has changed since the review."""
         base = self.base
-        return (*checks.changes_on_disk(self.record, base), *checks.rubric_changes(self.record, base, None, ()))
+        return (*changes_on_disk(self.record, base), *rubric_changes(self.record, base, None, ()))
 
 
 def open_record(path: Path, data: object = None) -> RecordFile:
@@ -66,7 +67,7 @@ def open_record(path: Path, data: object = None) -> RecordFile:
     data = read_data(path) if data is None else data
     record = from_data(data, path)
     assert isinstance(data, dict)
-    if fault := next(checks.alterations(record, data), None):
+    if fault := next(alterations(record, data), None):
         raise InputError(f"{path}: the record has been altered: {fault}")
     return RecordFile(path, record, data["seal"])
 

@@ -10,10 +10,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from jurat.record.build import amend
-from jurat.record.history import basis, inputs_of, panel_of
-from jurat.record.matching import Edit, is_revision, same_question
 from jurat.record.model import Record
-from jurat.record.scoring_log import panels_verdict
+from jurat.record.revisions.matching import Edit, is_revision, same_question
+from jurat.record.store.history import basis, inputs_of, panel_of
+from jurat.record.store.scoring_log import panels_verdict
 from jurat.verdict.decisions import decided, signed_off
 from jurat.verdict.findings import Decision, Hold, Judgement
 from jurat.verdict.model import Defect

@@ -7,9 +7,9 @@ from typing import Literal
 
 from jurat.common.base import Model, Number
 from jurat.common.errors import InputError
-from jurat.record.integrity import changes_on_disk, working_folder
 from jurat.record.model import Record
 from jurat.record.naming import subject_of
+from jurat.record.staleness import changes_on_disk, working_folder
 from jurat.verdict.model import Outcome
 
 FILE_NAME = "events.jsonl"

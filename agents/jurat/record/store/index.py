@@ -15,12 +15,12 @@ from zlib import crc32
 from jurat.common.base import digest
 from jurat.common.errors import InputError
 from jurat.common.files import write_whole
-from jurat.record.events import append_line
+from jurat.common.text import squeezed
 from jurat.record.formats import load_record
-from jurat.record.integrity import working_folder
-from jurat.record.matching import squeezed
 from jurat.record.model import Record
 from jurat.record.naming import file_stem, fresh_stem, is_row, scope_of, stated_id
+from jurat.record.staleness import working_folder
+from jurat.record.store.events import append_line
 
 FILE_NAME = ".index"
 SKETCH, SKETCH_KEYS, SKETCHED_WORDS = 32, 4, 20_000

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from typing import get_args
 
 from jurat.common.base import digest
+from jurat.common.text import squeezed
 from jurat.record.document import DocumentFile
 from jurat.record.model import Record, Since
 from jurat.verdict.findings import Part, Place, numbers
@@ -16,10 +17,6 @@ SURELY_ALIKE, PROBABLY_ALIKE = 0.7, 0.4
 
 Range = tuple[Part, int, int]
 """Where words lie in a part's text, once its files are joined and its white space is taken out."""
-
-
-def squeezed(text: str) -> str:
-    return "".join(text.split())
 
 
 def _words_hash(record: Record) -> str:
