@@ -10,8 +10,8 @@ from jurat.common.tables import Grid, read_grids, spelling
 from jurat.importing.draft import Draft, anchors_of, number, scale_through
 from jurat.rubric.checklist import PASS_FAIL
 from jurat.rubric.columns import Columns, columns_of, item_columns, unmarked
-from jurat.rubric.limits import check_count
 from jurat.rubric.rows import fold
+from jurat.rubric.rules import check_count
 
 _TOTALS = {"total", "totals", "sum", "subtotal", "total score", "total points", "total weight", "grand total"}
 

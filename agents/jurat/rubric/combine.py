@@ -1,15 +1,15 @@
 """Several rubrics as one, so that a single review answers them all. Each keeps its own rules, in `parts`."""
 
-from collections.abc import Sequence
-from typing import TypeVar, get_args
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 from jurat.common.errors import InputError
 from jurat.rubric.checks import Check
-from jurat.rubric.model import Criterion, Dimension, Rubric, Status
+from jurat.rubric.model import WORST_FIRST, Criterion, Dimension, Rubric, Status
+from jurat.rubric.rows import RowQuestion, RowSeat
+from jurat.rubric.scale import Scale
 
-_Named = TypeVar("_Named", Dimension, Criterion, Check)
-_OUTCOMES = get_args(Status.model_fields["outcome"].annotation)[::-1]
-"""Worst first."""
+_Item = TypeVar("_Item", Dimension, Criterion, Check, RowQuestion, RowSeat)
 
 
 def combine(rubrics: Sequence[Rubric]) -> Rubric:
@@ -29,11 +29,11 @@ def combine(rubrics: Sequence[Rubric]) -> Rubric:
         parts=tuple(parts),
         scale=first.scale,
         aggregation="all_pass" if all(part.aggregation == "all_pass" for part in parts) else "mean",
-        statuses=tuple(sorted(statuses.values(), key=lambda status: _OUTCOMES.index(status.outcome))),
-        dimensions=tuple({d.id: _on_own_scale(d, part, first) for part in parts for d in part.dimensions}.values()),
-        checks=tuple({check.id: check for part in parts for check in part.checks}.values()),
-        row_questions=tuple({question.id: question for part in parts for question in part.row_questions}.values()),
-        row_seats=tuple({seat.id: seat for part in parts for seat in part.row_seats}.values()),
+        statuses=tuple(sorted(statuses.values(), key=lambda status: WORST_FIRST.index(status.outcome))),
+        dimensions=last_of_each(d for part in parts for d in dimensions_within(first.scale, part)),
+        checks=last_of_each(check for part in parts for check in part.checks),
+        row_questions=last_of_each(question for part in parts for question in part.row_questions),
+        row_seats=last_of_each(seat for part in parts for seat in part.row_seats),
         notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
         overlays=tuple(dict.fromkeys(overlay for part in parts for overlay in part.overlays)),
         needs_context=" and ".join(dict.fromkeys(part.needs_context for part in parts if part.needs_context)),
@@ -58,7 +58,7 @@ def _apart_from(earlier: Sequence[Rubric], rubric: Rubric) -> Rubric:
     criteria = [criterion for part in earlier for criterion in part.criteria.values()]
     checks = [check for part in earlier for check in part.checks]
 
-    def unique(item: _Named, others: Sequence[_Named]) -> _Named:
+    def unique(item: _Item, others: Sequence[_Item]) -> _Item:
         taken, name = {other.id.casefold() for other in others}, item.id
         while name.casefold() in taken:
             name = f"{rubric.id[:30]}:{name}"
@@ -74,11 +74,14 @@ def _apart_from(earlier: Sequence[Rubric], rubric: Rubric) -> Rubric:
     )
 
 
-def _on_own_scale(dimension: Dimension, part: Rubric, first: Rubric) -> Dimension:
-    return dimension if part.scale == first.scale else with_stated_scales(dimension, part)
+def dimensions_within(scale: Scale, rubric: Rubric) -> tuple[Dimension, ...]:
+    """A rubric's dimensions, to go into one with this scale. If that differs, each criterion states its own."""
+    if scale == rubric.scale:
+        return rubric.dimensions
+    stated = {name: c.model_copy(update={"scale": rubric.scale_of(c)}) for name, c in rubric.criteria.items()}
+    return tuple(d.model_copy(update={"criteria": tuple(stated[c.id] for c in d.criteria)}) for d in rubric.dimensions)
 
 
-def with_stated_scales(dimension: Dimension, rubric: Rubric) -> Dimension:
-    """Each criterion states its scale, so that it keeps it in another rubric."""
-    criteria = tuple(c.model_copy(update={"scale": rubric.scale_of(c)}) for c in dimension.criteria)
-    return dimension.model_copy(update={"criteria": criteria})
+def last_of_each(items: Iterable[_Item]) -> tuple[_Item, ...]:
+    """One for each id: the last, in the place of the first."""
+    return tuple({item.id: item for item in items}.values())

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from jurat.common.errors import InputError
-from jurat.rubric.combine import combine, with_stated_scales
+from jurat.rubric.combine import combine, dimensions_within, last_of_each
 from jurat.rubric.model import Criterion, Dimension, Rubric, RubricFile
 from jurat.rubric.rules import faults
 
@@ -15,8 +15,8 @@ _OVERLAY_MAY_SET = _OWN | {"scale", "dimensions", "checks", "notes", "min_judges
 _OVERLAY_MAY_SET |= {"cache", "row_questions"}
 
 
-def _stated(rubric: RubricFile) -> dict[str, Any]:
-    return {name: getattr(rubric, name) for name in rubric.model_fields_set}
+def _stated(part: RubricFile | Dimension) -> dict[str, Any]:
+    return {name: getattr(part, name) for name in part.model_fields_set}
 
 
 def inherit(parent: RubricFile, child: RubricFile, name: object) -> RubricFile:
@@ -35,26 +35,21 @@ def inherit(parent: RubricFile, child: RubricFile, name: object) -> RubricFile:
     dimensions = {d.id: d for d in parent.dimensions}
     for dimension in child.dimensions:
         dimensions[dimension.id] = _extend(dimensions.get(dimension.id), dimension)
-    settings = {key: value for key, value in _stated(parent).items() if key not in _OWN}
-    return RubricFile(
-        **settings
-        | _stated(child)
-        | {
-            "dimensions": tuple(dimensions.values()),
-            "notes": tuple(dict.fromkeys(parent.notes + child.notes)),
-        }
-        | {
-            field: tuple({item.id: item for item in getattr(parent, field) + getattr(child, field)}.values())
-            for field in ("checks", "row_questions", "row_seats")
-        }
-    )
+    inherited = {key: value for key, value in _stated(parent).items() if key not in _OWN}
+    joined = {
+        "dimensions": tuple(dimensions.values()),
+        "notes": tuple(dict.fromkeys(parent.notes + child.notes)),
+        "checks": last_of_each(parent.checks + child.checks),
+        "row_questions": last_of_each(parent.row_questions + child.row_questions),
+        "row_seats": last_of_each(parent.row_seats + child.row_seats),
+    }
+    return RubricFile(**inherited | _stated(child) | joined)
 
 
 def _extend(old: Dimension | None, new: Dimension) -> Dimension:
     if old is None:
         return new
-    criteria = tuple({c.id: c for c in old.criteria + new.criteria}.values())
-    return old.model_copy(update={key: getattr(new, key) for key in new.model_fields_set} | {"criteria": criteria})
+    return old.model_copy(update=_stated(new) | {"criteria": last_of_each(old.criteria + new.criteria)})
 
 
 def _keeps_veto(parent: RubricFile, old: Criterion, new: Criterion) -> bool:
@@ -86,11 +81,8 @@ def apply_overlay(base: Rubric, overlay: Rubric, name: object) -> Rubric:
         raise InputError(f"{name}: {forbidden[0]}: an overlay can't set this")
     if (overlay.scale.min, overlay.scale.max) != (base.scale.min, base.scale.max):
         raise InputError(f"{name}: scale: the overlay scores {overlay.scale}, but {base.id} scores {base.scale}")
-    added = overlay.dimensions
-    if overlay.scale != base.scale:
-        added = tuple(with_stated_scales(dimension, overlay) for dimension in added)
     return base.changed(
-        dimensions=base.dimensions + added,
+        dimensions=base.dimensions + dimensions_within(base.scale, overlay),
         checks=base.checks + overlay.checks,
         row_questions=base.row_questions + overlay.row_questions,
         notes=base.notes + overlay.notes,

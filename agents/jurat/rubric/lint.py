@@ -28,7 +28,9 @@ _DEGREE = """acceptable adequate adequately amazing appropriate appropriately av
 _FILLER = """a an and answer are at document done enough is it its job level of output overall performance quality
     response the this to was work"""
 _RELATIVE = "above below exceeds expectations high improvement low medium meets needs not standard"
-_VAGUE, _PADDING = set(_DEGREE.split()), set(_FILLER.split())
+_NO_SUBSTANCE = {*_DEGREE.split(), *_FILLER.split()}
+_VAGUE = _NO_SUBSTANCE | set(_RELATIVE.split())
+_SCORE = re.compile(r"-?\d+(\.\d+)?")
 _RANGE = re.compile(r"(?<![\d.])(\d{1,9}(?:\.\d{1,9})?)%?\s*(?:-|\u2013|to)\s*(\d{1,9}(?:\.\d{1,9})?)\s*(%|[^\W\d]+)")
 
 
@@ -66,11 +68,10 @@ def _anchors(rubric: Rubric, criterion: Criterion) -> Iterator[tuple[str, str]]:
     if not criterion.count and (missing := _undescribed(scale, anchors)):
         yield "missing-anchor", f"nothing says what earns {', '.join(missing)}"
     words = {key: re.findall(r"[^\W_]+|[<>=≤≥]", text.casefold()) for key, text in anchors.items()}
-    empty = _VAGUE | _PADDING | set(_RELATIVE.split())
-    vague = [key for key in anchors if set(words[key]) <= empty or fold(anchors[key]) in ("tbd", "todo")]
+    vague = [key for key in anchors if set(words[key]) <= _VAGUE or fold(anchors[key]) in ("tbd", "todo")]
     for key in vague:
         yield "vague-anchor", f"{key} ({anchors[key].strip()!r}) names nothing that a judge could look for"
-    substance = {key: [word for word in words[key] if word not in _VAGUE | _PADDING] for key in anchors}
+    substance = {key: [word for word in words[key] if word not in _NO_SUBSTANCE] for key in anchors}
     for one, other in combinations(anchors, 2):
         if words[one] == words[other]:
             yield "overlapping-anchors", f"{one} and {other} say the same"
@@ -82,7 +83,7 @@ def _anchors(rubric: Rubric, criterion: Criterion) -> Iterator[tuple[str, str]]:
 def _undescribed(scale: Scale, anchors: dict[str, str]) -> list[str]:
     if scale.two_level:  # the question says what passes
         return []
-    described = {Fraction(key) for key in anchors if re.fullmatch(r"-?\d+(\.\d+)?", key)}
+    described = {Fraction(key) for key in anchors if _SCORE.fullmatch(key)}
     needed = scale.levels if 0 < len(scale.levels) <= MAX_ANCHORED_LEVELS else [scale.min, scale.max]
     return [str(plain(level)) for level in needed if level not in described]
 
@@ -91,7 +92,7 @@ def _ranges(anchors: dict[str, str]) -> Iterator[tuple[str, str]]:
     """Bands of a count, such as "1-3 errors" and "3-5 errors"."""
     found = {key: ranges[0] for key, text in anchors.items() if len(ranges := _RANGE.findall(text)) == 1}
     bands = sorted((unit.lower(), Fraction(low), Fraction(high), key) for key, (low, high, unit) in found.items())
-    order = sorted(anchors, key=lambda key: Fraction(key) if re.fullmatch(r"-?\d+(\.\d+)?", key) else 0)
+    order = sorted(anchors, key=lambda key: Fraction(key) if _SCORE.fullmatch(key) else 0)
     for (unit, _, end, one), (other_unit, start, _, other) in pairwise(bands):
         if unit == other_unit and start <= end:
             yield "overlapping-anchors", f"{one} and {other} both cover {plain(start)} {unit}"

@@ -11,11 +11,13 @@ from jurat.common.files import read_text
 from jurat.rubric.columns import slug
 from jurat.rubric.combine import combine
 from jurat.rubric.compose import apply_overlay, complete, inherit
-from jurat.rubric.limits import MAX_INHERITED
 from jurat.rubric.locate import built_ins, locate, locate_parent
 from jurat.rubric.model import Rubric, RubricFile
 from jurat.rubric.parse import parse, refuse
 from jurat.rubric.rules import faults
+
+MAX_INHERITED = 100
+_UNAPPROVED = "it is a draft that no person has approved"
 
 Rubrics = str | Path | Rubric | Sequence[str | Path | Rubric]
 """Of several, all apply, and the strictest verdict stands."""
@@ -53,7 +55,8 @@ def read_rubric(rubric: Rubrics, overlays: Sequence[str | Path] = (), *, strict:
         if overlay.kind != "overlay":
             raise InputError(f"{path}: kind: is not `overlay`, so it can't be added to another rubric")
         composed = apply_overlay(composed, overlay, path)
-        refuse(faults(composed) if strict else (), path)
+        if strict:
+            refuse(faults(composed), path)
     return composed, drafts
 
 
@@ -95,11 +98,12 @@ def _read_one(rubric: str | Path | Rubric, drafts: Drafts, *, strict: bool) -> R
     if isinstance(rubric, Rubric):
         path, composed = Path(rubric.id), rubric.changed()
         if began_as_draft(rubric) and not (rubric.human_reviewed and rubric.approval):
-            drafts[path] = "it is a draft that no person has approved"
+            drafts[path] = _UNAPPROVED
     else:
         path = locate(rubric)
         composed = complete(_resolve(path, drafts, []), path)
-    refuse(faults(composed) if strict else (), path)
+    if strict:
+        refuse(faults(composed), path)
     return composed
 
 
@@ -135,7 +139,7 @@ def why_unapproved(rubric: RubricFile) -> str | None:
         return None
     approval = rubric.approval
     if approval is None or not rubric.human_reviewed:
-        return "it is a draft that no person has approved"
+        return _UNAPPROVED
     if approval.hash != approval_hash(rubric, approval.by, approval.date):
         return f"it was edited after {approval.by} approved it, which voids the approval"
     return None

@@ -21,6 +21,8 @@ Text = Annotated[str, Field(pattern=r"\S")]
 Severity = Literal["advisory", "major", "critical"]
 Tier = Literal["T1", "T2", "T3", "T4", "T5"]
 """How far a source can be trusted. T1 is the strongest, so the strongest of several is their `min`."""
+WORST_FIRST = ("fail", "conditional", "pass")
+"""The outcomes that a status can have."""
 
 
 def parse_tier(text: str, place: str) -> Tier | None:

@@ -15,7 +15,7 @@ from jurat.common.errors import InputError
 from jurat.common.files import parse_yaml
 from jurat.common.tables import Grid, grid
 from jurat.rubric.columns import columns_of
-from jurat.rubric.limits import check_length
+from jurat.rubric.rules import check_length
 
 MAX_LINES = 30_000
 MAX_NESTING = 40

@@ -15,10 +15,9 @@ from jsonschema import Draft202012Validator, ValidationError
 from jurat.common.errors import InputError, check_version
 from jurat.common.files import build, field_path, parse_data, restore_text
 from jurat.rubric import earos
-from jurat.rubric.limits import check_count, check_length
 from jurat.rubric.locate import is_checklist
 from jurat.rubric.model import RubricFile
-from jurat.rubric.rules import repeated_ids
+from jurat.rubric.rules import check_count, check_length, repeated_ids
 
 DRAFT_KEYS = ("human_reviewed", "approval", "lacks")
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from jurat.common.base import plain
 from jurat.rubric.model import Rubric, Status, When
+from jurat.rubric.shares import weights
 
 MAX_TOTALS = 2_000
 
@@ -36,6 +37,7 @@ def _by_overall(rubric: Rubric, overall: Fraction) -> Status:
 
 
 def _has_other_way(rubric: Rubric, status: Status, earlier: Iterable[Status]) -> bool:
+    """Whether a veto, a gate, weak dimensions or any rule but a bound on the overall score could give it."""
     when, before = status.when, [other.when for other in earlier]
     for criterion in rubric.criteria.values():
         gate, veto = criterion.gate, criterion.veto
@@ -58,14 +60,9 @@ def _has_other_way(rubric: Rubric, status: Status, earlier: Iterable[Status]) ->
 def _overalls(rubric: Rubric) -> set[Fraction]:
     """Every overall score that is possible or, if they are too many to list, one from each stretch between bounds."""
     scale, parts = rubric.scale, list[tuple[Fraction, set[Fraction]]]()
-    for dimension in rubric.dimensions:
-        share = Fraction(1)
-        if rubric.aggregation != "sum":
-            share /= sum(c.weight for c in dimension.criteria) * sum(d.weight for d in rubric.dimensions)
-        for criterion in dimension.criteria:
-            own = rubric.scale_of(criterion)
-            scores = {scale.at_merit(own.merit(level)) for level in own.levels}
-            parts.append((share * dimension.weight * criterion.weight, scores))
+    for name, weight in weights(rubric).items():
+        own = rubric.scale_of(name)
+        parts.append((weight, {scale.at_merit(own.merit(level)) for level in own.levels}))
     discrete = all(scores for _, scores in parts)
     if discrete and rubric.aggregation == "all_pass":
         return set[Fraction]().union(*(scores for _, scores in parts))

@@ -1,14 +1,27 @@
-"""What makes a rubric sound, beyond the shape that its schema checks."""
+"""How large a rubric may be, and what makes it sound beyond the shape that its schema checks."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import pairwise
+from pathlib import Path
 
 from jurat.common.base import plain
-from jurat.rubric.model import Criterion, Gate, Rubric, RubricFile, Veto, When
+from jurat.common.errors import InputError
+from jurat.rubric.model import WORST_FIRST, Criterion, Gate, Rubric, RubricFile, Veto, When
 
-_OUTCOMES = ("fail", "conditional", "pass")
+MAX_CHARACTERS = 2_000_000
+MAX_CRITERIA = 2_000
+
+
+def check_length(text: str, path: Path) -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"{path}: longer than the limit of {MAX_CHARACTERS:,} characters")
+
+
+def check_count(criteria: int, path: Path) -> None:
+    if criteria > MAX_CRITERIA:
+        raise InputError(f"{path}: past the limit of {MAX_CRITERIA:,} criteria")
 
 
 def repeated_ids(rubric: RubricFile) -> Iterator[str]:
@@ -99,7 +112,7 @@ def _statuses(rubric: Rubric) -> Iterator[str]:
         if status.when.weak_dimensions and rubric.dimension_floor is None:
             yield f"statuses[{status.name}].when.weak_dimensions: needs `dimension_floor`"
     for before, after in pairwise(rubric.statuses):
-        if _OUTCOMES.index(before.outcome) > _OUTCOMES.index(after.outcome):
+        if WORST_FIRST.index(before.outcome) > WORST_FIRST.index(after.outcome):
             yield f"statuses: list them worst first, so {after.name!r} before {before.name!r}"
 
 
