@@ -14,7 +14,8 @@ def shares(rubric: Rubric) -> dict[str, float]:
 
 def weights(rubric: Rubric) -> dict[str, Fraction]:
     """What each criterion's score is multiplied by in the overall score. For a mean, they add up to 1."""
-    found, of_dimensions = {}, sum(dimension.weight for dimension in rubric.dimensions)
+    found: dict[str, Fraction] = {}
+    of_dimensions = sum(dimension.weight for dimension in rubric.dimensions)
     for dimension in rubric.dimensions:
         divisor = 1 if rubric.aggregation == "sum" else of_dimensions * sum(c.weight for c in dimension.criteria) or 1
         found |= {c.id: dimension.weight * c.weight / divisor for c in dimension.criteria}
