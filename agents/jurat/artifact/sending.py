@@ -9,10 +9,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from jurat.artifact.git import git
+from jurat.artifact.git import ignored_among
+
+HIDDEN_PREFIXES = (".", "~$")
+"""Word's lock files, `~$name.docx`, are hidden by an attribute."""
 
 _KEY_NAME = re.compile(
     r""".*\.(pem|key|p8|p12|pfx|pkcs12|jks|keystore|ppk|kdbx|keytab|env|envrc|tfvars|tfstate(\.backup)?|kubeconfig)
@@ -104,8 +106,7 @@ def _cause(place: Path, home: Path, ignored: set[Path], *, send_hidden: bool) ->
     ways = _ways_to(place, home)
     if not ways:
         return "outside its folder and the working folder"
-    # Word's lock files, `~$name.docx`, are hidden by an attribute.
-    if not send_hidden and all(any(name.startswith((".", "~$")) for name in way) for way in ways):
+    if not send_hidden and all(any(name.startswith(HIDDEN_PREFIXES) for name in way) for way in ways):
         return "hidden"
     if place in ignored:
         return "ignored by git"
@@ -130,29 +131,12 @@ def _ignored_by_git(places: set[Path], home: Path) -> set[Path]:
     for place in places:
         if top := tops[place.parent]:
             by_top[top]["/".join((".", *place.parts[len(top.parts) :]))] = place
-    return {names[name] for top, names in by_top.items() for name in _ask_git(top, names)}
+    return {names[name] for top, names in by_top.items() for name in ignored_among(names, top)}
 
 
 def _top(folder: Path, home: Path) -> Path | None:
-    """The checkout that holds a folder. Outside one, as in an unpacked archive, `.gitignore` files still count."""
+    """The checkout that holds a folder, or else the highest folder within reach that has a `.gitignore`."""
     above = [folder, *folder.parents]
     checkouts = [each for each in above if os.path.lexists(each / ".git")]
     with_rules = (each for each in reversed(above) if _ways_to(each, home) and os.path.lexists(each / ".gitignore"))
     return checkouts[0] if checkouts else next(with_rules, None)
-
-
-def _ask_git(top: Path, names: Iterable[str]) -> set[str]:
-    cause = f"Which files git ignores in {top} is not known, so name the files one by one."
-    question = ("check-ignore", "--no-index", "--stdin", "-z")
-    if not os.path.isfile(top / ".git") and not os.path.isfile(top / ".git" / "HEAD"):  # noqa: PTH113
-        with TemporaryDirectory() as empty:
-            git("init", "--bare", "--template=", empty, folder=top, cause=cause)
-            said = git(f"--git-dir={empty}", "--work-tree=.", *question, folder=top, stdin=names, cause=cause)
-        return set(said.split("\0")) - {""}
-    matched = set(git(*question, folder=top, stdin=names, cause=cause).split("\0")) - {""}
-    # No rule applies to a tracked file. Left to `check-ignore`, this costs a pass over the index for each name.
-    for name in git("ls-files", "-z", folder=top, cause=cause).split("\0") if matched else ():
-        while name:
-            matched.discard(f"./{name}")
-            name = name.rpartition("/")[0]
-    return matched

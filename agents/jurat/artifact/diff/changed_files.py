@@ -1,18 +1,18 @@
 """The files that have changed since a git ref, so that CI reviews only those."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from urllib.parse import quote
 
-from jurat.artifact.git import git
+from jurat.artifact.git import fork_point, git_names, known_pathspecs, top_of_checkout, untracked
 from jurat.artifact.inputs import LeftOut
 from jurat.artifact.readers.formats import is_picture_or_font, markup_of
-from jurat.artifact.sending import withheld
+from jurat.artifact.sending import HIDDEN_PREFIXES, withheld
 from jurat.common.errors import InputError
 
-_SHALLOW = "In CI, fetch the history (for actions/checkout, `fetch-depth: 0`)."
+_DIFF = ("diff", "--name-only", "-z", "--no-relative")
 
 
 def changed_files(
@@ -34,16 +34,14 @@ def changed_files(
     pictures = _changed_pictures(base, top)
     found: set[str] = set()
     for path in (os.fspath(given) for given in paths):
-        specs = ["--", *known_pathspecs(path, base)]
-        edited = git("diff", "--name-only", "-z", "--no-renames", "--no-relative", "--diff-filter=d", base, *specs)
-        new = git("ls-files", "-z", "--full-name", "--others", "--exclude-standard", *specs)
-        listed = [*(edited + new).split("\0"), *_showing(pictures, specs)]
+        specs = known_pathspecs(path, base)
+        edited = git_names(*_DIFF, "--no-renames", "--diff-filter=d", base, "--", *specs)
+        listed = [*edited, *untracked(*specs), *_showing(pictures, specs)]
         if unchanged_too:
-            tracked = git("ls-files", "-z", "--full-name", *specs).split("\0")
+            tracked = git_names("ls-files", "-z", "--full-name", "--", *specs)
             listed += (name for name in tracked if os.path.lexists(top / name))
-        names = [Path(os.path.relpath(top / name)) for name in dict.fromkeys(listed) if name]
         # A folder here is a submodule or a link.
-        names = [name for name in names if not name.is_dir() and not _hidden(name, Path(path))]
+        names = [name for name in _not_hidden(listed, top, path) if not name.is_dir()]
         barred = withheld(names, top, send_hidden=True)
         for name in names:
             if (why := barred.get(name)) and why.is_link:  # whoever wrote the change chose its target
@@ -73,9 +71,7 @@ def changed_among(ref: str, paths: Sequence[Path]) -> list[str]:
 
 
 def _all_changes(base: str, top: Path) -> list[str]:
-    edited = git("diff", "--name-only", "-z", "--no-renames", base, folder=top)
-    new = git("ls-files", "-z", "--others", "--exclude-standard", folder=top)
-    return list(filter(None, (edited + new).split("\0")))
+    return [*git_names(*_DIFF, "--no-renames", base, folder=top), *untracked(folder=top)]
 
 
 def _changed_pictures(base: str, top: Path) -> set[str]:
@@ -90,52 +86,28 @@ def _showing(pictures: set[str], specs: Sequence[str]) -> list[str]:
     if not pictures:
         return []
     search = ("grep", "--files-with-matches", "-z", "--full-name", "--fixed-strings", "-f", "-")
-    names = git(*search, *specs, stdin=pictures, end=b"\n").split("\0")
+    names = git_names(*search, "--", *specs, stdin=pictures, end=b"\n")
     return [name for name in names if markup_of(name) in ("markdown", "html", "plain")]
 
 
 def deleted_files(ref: str, paths: Sequence[str]) -> list[str]:
     """The files among `paths` that are gone since this branch left `ref`, and not only renamed."""
     top, base = top_of_checkout(), fork_point(ref)
-    found = set()
+    found: set[str] = set()
     for path in paths:
-        listing = ("diff", "--name-only", "-z", "--find-renames", "--no-relative", "--diff-filter=D", base)
-        names = filter(None, git(*listing, "--", *known_pathspecs(path, base)).split("\0"))
-        found |= {
-            name for name in (Path(os.path.relpath(top / name)) for name in names) if not _hidden(name, Path(path))
-        }
-    return sorted(name.as_posix() for name in found)
+        deleted = git_names(*_DIFF, "--find-renames", "--diff-filter=D", base, "--", *known_pathspecs(path, base))
+        found.update(name.as_posix() for name in _not_hidden(deleted, top, path))
+    return sorted(found)
 
 
-def top_of_checkout(folder: Path | None = None) -> Path:
-    outside = "Changed files can be found only in a git checkout."
-    return Path(git("rev-parse", "--show-toplevel", cause=outside, folder=folder).removesuffix("\n"))
+def _not_hidden(names: list[str], top: Path, given: str) -> Iterator[Path]:
+    """Git's names as paths from the working folder. A hidden part must be one that `given` spells out."""
+    spelled = _hidden_parts(Path(given))
+    for name in dict.fromkeys(names):
+        path = Path(os.path.relpath(top / name))
+        if all(any(map(Path(part).match, spelled)) for part in _hidden_parts(path)):
+            yield path
 
 
-def fork_point(ref: str, head: str = "HEAD") -> str:
-    """The commit at which `head` left `ref`."""
-    apart = f"{ref} and {head} share no history here. {_SHALLOW}"
-    return git("merge-base", _commit(ref), _commit(head), cause=apart).strip()
-
-
-def _commit(ref: str) -> str:
-    unknown = f"{ref!r} is not a commit that git knows. {_SHALLOW}"
-    return git("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}", cause=unknown).strip()
-
-
-def known_pathspecs(path: str, base: str, folder: Path | None = None) -> list[str]:
-    """A file, folder or glob as git takes it. One that matches nothing is refused: a slip would pass every build."""
-    place = (folder or Path()) / path
-    if os.path.lexists(place):
-        specs = [f":(literal){place.resolve() if place.is_dir() else path}"]
-    else:
-        specs = [f":(glob){path}", f":(glob){path.rstrip('/')}/**"]
-    listing = ("ls-files", "--cached", "--others", "--exclude-standard", f"--with-tree={base}")
-    if not git(*listing, "--", *specs, folder=folder):
-        raise InputError(f"{path}: no file that git knows matches, now or before the change")
-    return specs
-
-
-def _hidden(name: Path, given: Path) -> bool:
-    named, dotted = ([p for p in each.parts if p.startswith((".", "~$")) and p != ".."] for each in (given, name))
-    return not all(any(map(Path(part).match, named)) for part in dotted)
+def _hidden_parts(path: Path) -> list[str]:
+    return [part for part in path.parts if part.startswith(HIDDEN_PREFIXES) and part != ".."]

@@ -8,9 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
-from jurat.artifact.diff.changed_files import fork_point, known_pathspecs, top_of_checkout
 from jurat.artifact.diff.patch import FileEdit, parse_patch
-from jurat.artifact.git import git
+from jurat.artifact.git import fork_point, git, known_pathspecs, top_of_checkout, untracked
 from jurat.artifact.inputs import MAX_FILES
 from jurat.artifact.model import GitChange
 from jurat.common.errors import InputError
@@ -64,7 +63,7 @@ class Checkout:
     def text_of(self, path: str) -> str | None:
         """A file as the change leaves it. None if it is binary, a link, or past the limit on a file's size."""
         if self._change.head:
-            text = git("cat-file", "blob", f"{self._change.head}:{path}", folder=self._folder)
+            text = self._committed(path)
             return None if "\0" in text or len(text) > MAX_BYTES else text
         file = self.top / path
         with suppress(OSError):
@@ -75,10 +74,11 @@ class Checkout:
     def bytes_of(self, path: str) -> bytes | None:
         """A file as the change leaves it. None if it can't be read."""
         with suppress(InputError):
-            if self._change.head:
-                return os.fsencode(git("cat-file", "blob", f"{self._change.head}:{path}", folder=self._folder))
-            return read_bytes(self.top / path)
+            return os.fsencode(self._committed(path)) if self._change.head else read_bytes(self.top / path)
         return None
+
+    def _committed(self, path: str) -> str:
+        return git("cat-file", "blob", f"{self._change.head}:{path}", folder=self._folder)
 
     def _diff(self, index: Path | None, *more: str) -> list[FileEdit]:
         commits = filter(None, (self._change.base, self._change.head))
@@ -105,8 +105,7 @@ class Checkout:
         here = (self._folder or Path()).resolve()
         apart = [(here / name).resolve() for name in self._change.apart]
         named = [(here / name).resolve() for name in self._change.paths]
-        listing = ("ls-files", "-z", "--full-name", "--others", "--exclude-standard", "--", *specs)
-        for name in filter(None, git(*listing, folder=self._folder).split("\0")):
+        for name in untracked(*specs, folder=self._folder):
             file = self.top / name
             if STATE_FOLDER in PurePosixPath(name).parts or file in apart or _is_report(file):
                 continue

@@ -96,8 +96,8 @@ def _paths(file: PatchedFile, header: str) -> tuple[str | None, str | None]:
     if old and new:
         # `diff -ru old new` names two folders, and `diff -u a.orig a` two files. Neither is a rename.
         in_two_trees = old != new and "/" in old and old.partition("/")[2] == new.partition("/")[2]
-        old = new = new.partition("/")[2] if in_two_trees else new
-        return old, new
+        path = new.partition("/")[2] if in_two_trees else new
+        return path, path
     return old and re.sub(r"^[aciow]/", "", old), new and re.sub(r"^[bciow]/", "", new)
 
 

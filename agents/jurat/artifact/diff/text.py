@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from unidiff.patch import Hunk, Line
+from unidiff.patch import Hunk
 
 from jurat.artifact.diff.patch import EXECUTABLE, LINK, PLAIN, SUBMODULE, FileEdit
 from jurat.artifact.readers.document import clean
@@ -33,9 +33,9 @@ def runs(edit: FileEdit, name: str, old_name: str) -> Iterator[HunkRun]:
         what = f"File {'copied' if edit.is_copy else 'renamed'}: {old_name} -> {name}"
     else:
         what = f"File {'added' if not edit.old else 'deleted' if not edit.new else 'changed'}: {name}"
-    heading = " ".join(f"{what} ({'; '.join(facts)})".split() if facts else what.split())
+    heading = f"{what} ({'; '.join(facts)})" if facts else what
     is_own = bool(facts or moved) or not (edit.old and edit.new and edit.hunks)
-    yield HunkRun(heading, is_own, 1 if edit.hunks else None)
+    yield HunkRun(" ".join(heading.split()), is_own, 1 if edit.hunks else None)
     for hunk in edit.hunks:
         yield from _hunk(hunk, is_deletion=not edit.new)
 
@@ -59,22 +59,19 @@ def _hunk(hunk: Hunk, *, is_deletion: bool) -> Iterator[HunkRun]:
     last = max(hunk.target_start + hunk.target_length - 1, hunk.target_start, 1)
     if line > 1:
         yield HunkRun(f"@@ line {line} {_shown(hunk.section_header)}".strip(), False, min(line, last))
-    for sign, group in groupby(_with_line_ends(hunk), lambda each: each.line_type):
+    for sign, group in groupby(hunk, lambda each: each.line_type):
+        if not sign:  # the blank lines that follow a hunk in an email
+            continue
         lines = [sign + _shown(each.value) for each in group]
         if sign == "-" and is_deletion:
             yield HunkRun("\n".join(lines), True, hunk.source_start, advances=True)
         elif sign == "-":
             yield HunkRun("\n".join(lines), True, min(line, last))
-        elif sign == "\\":
+        elif sign == "\\":  # the last line has no end
             yield HunkRun("\n".join(lines), False, min(line, last))
         else:
             yield HunkRun("\n".join(lines), sign == "+", line, advances=True)
             line += len(lines)
-
-
-def _with_line_ends(hunk: Hunk) -> Iterator[Line]:
-    """Its lines, and the mark of a last line with no end. Not the blank lines that follow a hunk in an email."""
-    return (line for line in hunk if line.line_type)
 
 
 def _shown(line: str) -> str:
