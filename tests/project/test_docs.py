@@ -27,6 +27,7 @@ import jurat
 from jurat.apps.cli import main
 from jurat.artifact.checks.links import check_links
 from jurat.artifact.read import read_artifact
+from jurat.artifact.rows import files_of
 from jurat.common.config import read_config
 from jurat.runs.fixtures.fixture import load_fixture
 from tests.support.fakes import Models
@@ -81,7 +82,7 @@ def unknown_in(line):
 @each_page
 def test_links_lead_somewhere(page, monkeypatch):
     monkeypatch.chdir(REPO)
-    assert list(check_links(read_artifact([page]).sources[0])) == []
+    assert list(check_links(files_of(read_artifact([page]))[0])) == []
 
 
 @each_page

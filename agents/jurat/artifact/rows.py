@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 
-from jurat.artifact.grids import TextGrid, grids, has_grids
 from jurat.artifact.model import Artifact, Passage
 from jurat.artifact.readers.document import blanked, label
 from jurat.artifact.readers.formats import markup_of
 from jurat.artifact.readers.formatting import without_struck
+from jurat.artifact.tables import WrittenTable, written_tables
 from jurat.rubric.rows import fold
 from jurat.verdict.findings import Place, Row, Span, Unread
 
@@ -25,7 +25,7 @@ def heading_key(heading: str) -> str:
     return fold(re.sub(r"^[\d.)\s]+(?=\D)", "", heading))
 
 
-class TabledFile:
+class ArtifactFile:
     """One file of an artifact, with the means to say where in it something stands."""
 
     def __init__(self, passages: Iterable[Passage]) -> None:
@@ -34,8 +34,8 @@ class TabledFile:
         self._starts = [passage.start for passage in self.passages]
 
     @cached_property
-    def grids(self) -> list[TextGrid]:
-        return list(grids(self.source, self.shown))
+    def tables(self) -> list[WrittenTable] | None:
+        return written_tables(self.source, self.shown)
 
     @cached_property
     def shown(self) -> str:
@@ -51,7 +51,7 @@ class TabledFile:
         """A stretch of the text, by default to the end of its line."""
         text, passage = self.source.text, self.passage(start)
         end = start + len(text[start : passage.end].partition("\n")[0]) if end is None else end
-        line = passage.lines and passage.lines[0] + text.count("\n", passage.start, start)
+        line = self.line(start)
         return Place(
             file=self.source.name,
             text=text[start:end],
@@ -66,18 +66,22 @@ class TabledFile:
     def passage(self, at: int) -> Passage:
         return self.passages[max(bisect_right(self._starts, at) - 1, 0)]
 
-    def place(self, at: int) -> str:
+    def line(self, at: int) -> int | None:
         passage = self.passage(at)
-        if passage.lines:
-            return f"line {passage.lines[0] + self.source.text.count(chr(10), passage.start, at)}"
+        return passage.lines[0] + self.source.text.count("\n", passage.start, at) if passage.lines else None
+
+    def place(self, at: int) -> str:
+        if line := self.line(at):
+            return f"line {line}"
+        passage = self.passage(at)
         return f"page {passage.page}" if passage.page else f"passage {passage.number}"
 
     def locate(self, at: int) -> str:
         return f"{self.source.name}, {self.place(at)}"
 
 
-def files_of(artifact: Artifact) -> list[TabledFile]:
-    return [TabledFile(passages) for _, passages in groupby(artifact.passages, lambda passage: passage.source.name)]
+def files_of(artifact: Artifact) -> list[ArtifactFile]:
+    return [ArtifactFile(passages) for _, passages in groupby(artifact.passages, lambda passage: passage.source.name)]
 
 
 class Sections:
@@ -98,9 +102,8 @@ class Sections:
 class RowEntry:
     cells: dict[str, str]
     span: Span
-    place: str
+    file: ArtifactFile
     start: int
-    file: str
 
     @property
     def name(self) -> str:
@@ -109,9 +112,9 @@ class RowEntry:
 
 @dataclass
 class ArtifactTable:
-    file: str
+    file: ArtifactFile
     heading: str
-    place: str
+    start: int
     columns: list[str] = field(default_factory=list)
     entries: list[RowEntry] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
@@ -120,56 +123,46 @@ class ArtifactTable:
     @property
     def unread(self) -> list[Unread]:
         whats = (f"the table under {self.heading!r} can't be parsed: {fault}" for fault in self.faults)
-        return [Unread(file=self.file, what=what, text=True) for what in whats]
+        return [Unread(file=self.file.source.name, what=what, text=True) for what in whats]
 
 
-def read_tables(files: Iterable[TabledFile], headings: Iterable[str]) -> Iterator[ArtifactTable]:
+def read_tables(files: Iterable[ArtifactFile], headings: Iterable[str]) -> Iterator[ArtifactTable]:
     sections = Sections(headings)
     for file in files:
         present = {heading: p.start for p in reversed(file.passages) if (heading := sections.of(p)) is not None}
-        if not has_grids(file.source):
-            fault = "tables are read from Markdown, HTML and Word only"
-            yield from (
-                ArtifactTable(file.source.name, name, file.place(at), faults=[fault]) for name, at in present.items()
-            )
+        if not present:
             continue
-        for grid in file.grids if present else ():
-            passage = file.passage(grid.start)
-            if passage.is_heading and grid.fault:  # a row that became a heading belongs to the section that it ends
+        if file.tables is None:
+            fault = "tables are read from Markdown, HTML and Word only"
+            yield from (ArtifactTable(file, heading, start, faults=[fault]) for heading, start in present.items())
+        for written in file.tables or ():
+            passage = file.passage(written.start)
+            if passage.is_heading and written.fault:  # a row that became a heading belongs to the section that it ends
                 passage = file.passage(passage.start - 1)
             if (heading := sections.of(passage)) is not None:
-                yield _table(file, heading, grid)
+                yield _table(file, heading, written)
 
 
-def _table(file: TabledFile, heading: str, grid: TextGrid) -> ArtifactTable:
-    table = ArtifactTable(file.source.name, heading, file.place(grid.start))
-    if grid.fault:
-        table.faults.append(f"{table.place}: {grid.fault}")
+def _table(file: ArtifactFile, heading: str, written: WrittenTable) -> ArtifactTable:
+    table = ArtifactTable(file, heading, written.start)
+    if written.fault:
+        table.faults.append(f"{file.place(table.start)}: {written.fault}")
         return table
-    header, *lines = grid.lines
-    table.columns = [name or f"column {number}" for number, name in enumerate(header.cells, 1)]
-    if repeated := [name for name, count in Counter(fold(c) or c for c in table.columns).items() if count > 1]:
-        table.faults.append(f"{table.place}: the column {label(repeated[0])!r} appears twice")
+    header, *rows = written.rows
+    table.columns = columns = [name or f"column {number}" for number, name in enumerate(header.cells, 1)]
+    if repeated := [name for name, count in Counter(fold(c) or c for c in columns).items() if count > 1]:
+        table.faults.append(f"{file.place(table.start)}: the column {label(repeated[0])!r} appears twice")
         return table
-    for line in lines:
-        if not any(line.cells) or line.cells == header.cells or all(map(_DELIMITER.fullmatch, line.cells)):
+    for start, end, cells in rows:
+        if not any(cells) or cells == header.cells or all(map(_DELIMITER.fullmatch, cells)):
             continue
-        place = file.place(line.start)
-        if len(line.cells) == len(table.columns):
-            span = (file.passage(line.start).number, file.passage(line.end - 1).number)
-            table.entries.append(
-                RowEntry(
-                    dict(zip(table.columns, line.cells, strict=True)),
-                    span,
-                    f"{table.file}, {place}",
-                    line.start,
-                    table.file,
-                )
-            )
+        if len(cells) == len(columns):
+            span = (file.passage(start).number, file.passage(end - 1).number)
+            table.entries.append(RowEntry(dict(zip(columns, cells, strict=True)), span, file, start))
         else:
-            hint = " (write a `|` inside a cell as `\\|`)" if len(line.cells) > len(table.columns) else ""
-            counts = f"{len(line.cells)} cells and the header has {len(table.columns)}"
-            table.faults.append(f"{place}: the row {label(line.cells[0])!r} has {counts}{hint}")
+            hint = " (write a `|` inside a cell as `\\|`)" if len(cells) > len(columns) else ""
+            counts = f"{len(cells)} cells and the header has {len(columns)}"
+            table.faults.append(f"{file.place(start)}: the row {label(cells[0])!r} has {counts}{hint}")
     return table
 
 
@@ -177,11 +170,11 @@ def read_rows(artifact: Artifact, headings: Iterable[str]) -> tuple[list[Row], l
     """The rows of the tables under these headings and their subheadings, and what could not be read of them."""
     tables = list(read_tables(files_of(artifact), headings))
     entries = [(table.heading, entry) for table in tables for entry in table.entries]
-    firsts = [entry.name for _, entry in entries]
-    uses = Counter(firsts)
+    uses = Counter(entry.name for _, entry in entries)
     positions: Counter[str] = Counter()
     rows = []
-    for (heading, entry), name in zip(entries, firsts, strict=True):
+    for heading, entry in entries:
+        name = entry.name
         positions[heading] += 1
         if not name or uses[name] > 1 or name != label(name):
             name = f"{heading} row {positions[heading]}"

@@ -3,11 +3,13 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import Any, NamedTuple
 
 import regex
 
 from jurat.artifact.readers.document import label
+from jurat.artifact.rows import ArtifactFile
 
 PATTERN_SECONDS = 10.0
 """For all of one check's matching."""
@@ -17,11 +19,15 @@ class Fault(NamedTuple):
     text: str
     unverified: bool = False
     """The check could not look here, so it found the artifact neither right nor wrong."""
-    file: str = ""
-    start: int | None = None
-    """Where in that file's text it is, unless it is that something is absent."""
+    file: ArtifactFile | None = None
+    """With `start`, where it is, unless it is that something is absent."""
+    start: int = 0
     end: int | None = None
     """By default, the end of the line."""
+
+
+def fault_at(file: ArtifactFile, start: int, what: str, end: int | None = None) -> Fault:
+    return Fault(f"{file.locate(start)}: {what}", file=file, start=start, end=end)
 
 
 class TooSlow(Exception):
@@ -37,18 +43,13 @@ class Matcher:
 
     def __init__(self) -> None:
         self._left = PATTERN_SECONDS
-        self._compiled: dict[str, regex.Pattern[str]] = {}
+        self._compile = cache(regex.compile)
 
     def search(self, pattern: str, text: str, start: int = 0) -> regex.Match[str] | None:
         return self._run(pattern, self._compile(pattern).search, text, start)
 
     def fits(self, pattern: str, text: str) -> bool:
         return self._run(pattern, self._compile(pattern).fullmatch, text, 0) is not None
-
-    def _compile(self, pattern: str) -> regex.Pattern[str]:
-        if pattern not in self._compiled:
-            self._compiled[pattern] = regex.compile(pattern)
-        return self._compiled[pattern]
 
     def _run(self, pattern: str, method: Callable[..., Any], text: str, start: int) -> regex.Match[str] | None:
         began = time.thread_time()

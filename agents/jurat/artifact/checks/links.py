@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import unquote
@@ -12,9 +13,10 @@ from urllib.parse import unquote
 import regex
 
 from jurat.artifact.checks.base import Fault, quoted
-from jurat.artifact.grids import Markdown
-from jurat.artifact.model import Source
+from jurat.artifact.metadata import front_matter
 from jurat.artifact.readers.formats import markup_of
+from jurat.artifact.readers.markdown import Markdown
+from jurat.artifact.rows import ArtifactFile
 from jurat.artifact.sending import within_reach
 from jurat.common.files import blob_hash, decode, read_bytes, read_text
 
@@ -47,7 +49,7 @@ def _read_page(text: str, name: str) -> _LinkedPage:
     if markup_of(name) == "html":
         _Tags(page, 1).feed(text)
         return page
-    parsed, slugs = Markdown(text, name), Counter[str]()
+    parsed, slugs = Markdown(text, front_matter(text, name)[1]), Counter[str]()
     above = text.count("\n", 0, parsed.starts[0])
     for index, token in enumerate(parsed.tokens):
         line = above + 1 + (token.map[0] if token.map else 0)
@@ -66,7 +68,8 @@ def _read_page(text: str, name: str) -> _LinkedPage:
     return page
 
 
-def check_links(source: Source) -> Iterator[Fault]:
+def check_links(file: ArtifactFile) -> Iterator[Fault]:
+    source = file.source
     markup, path, text = markup_of(source.name), Path(source.name), source.text
     if markup == "html":  # the extracted text has lost its local links
         if blob_hash(data := read_bytes(path)) != source.blob:
@@ -85,13 +88,13 @@ def check_links(source: Source) -> Iterator[Fault]:
         name = unquote(address.partition("?")[0]).replace("\0", "\ufffd")
         target = Path(name.lstrip("/")) if name.startswith("/") else path.parent / name if name else path
         said = f"{source.name}, line {line}: the link {quoted(link)}"
-        start = starts[line - 1] if markup == "markdown" else None
+        broken = partial(Fault, file=file, start=starts[line - 1]) if markup == "markdown" else Fault
         if name and not within_reach(target, path.parent):
             yield Fault(f"{said} leads out of the working folder, so it was not followed", unverified=True)
         elif name and not os.path.exists(target):  # noqa: PTH110 (Path's can raise)
-            yield Fault(f"{said} leads to no file", file=source.name, start=start)
+            yield broken(f"{said} leads to no file")
         elif anchor and (not name or (markup_of(name) in ("markdown", "html") and target.is_file())):
             if target not in pages:
                 pages[target] = _read_page(read_text(target), name)
             if unquote(anchor).lower() not in pages[target].anchors:
-                yield Fault(f"{said} leads to no heading or anchor", file=source.name, start=start)
+                yield broken(f"{said} leads to no heading or anchor")

@@ -10,7 +10,7 @@ from jurat.artifact.checks.tables import check_ids, check_table
 from jurat.artifact.checks.text import check_custom, check_headings, check_patterns
 from jurat.artifact.model import Artifact
 from jurat.artifact.readers.formats import is_image
-from jurat.artifact.rows import TabledFile, files_of
+from jurat.artifact.rows import ArtifactFile, files_of
 from jurat.common.errors import InputError
 from jurat.rubric.checks import Check
 from jurat.verdict.findings import Candidate, CheckResult, Place
@@ -24,7 +24,7 @@ def run_checks(checks: Iterable[Check], artifact: Artifact) -> tuple[CheckResult
     return tuple(_result(check, artifact, files) for check in checks)
 
 
-def _result(check: Check, artifact: Artifact, files: list[TabledFile]) -> CheckResult:
+def _result(check: Check, artifact: Artifact, files: list[ArtifactFile]) -> CheckResult:
     def applies(name: str) -> bool:
         return fnmatchcase(f"/{name}".casefold(), f"*/{check.files}".casefold())
 
@@ -41,20 +41,19 @@ def _result(check: Check, artifact: Artifact, files: list[TabledFile]) -> CheckR
     faults = sorted(dict.fromkeys(faults), key=lambda fault: not fault.unverified)
     more = [f"and {len(faults) - MAX_NAMED} more"] if len(faults) > MAX_NAMED else []
     detail = "; ".join([*(fault.text for fault in faults[:MAX_NAMED]), *more])
-    by_name = {file.source.name: file for file in files}
     wrong = [fault for fault in faults if not fault.unverified][:MAX_DEFECTS]
     return CheckResult(
         id=check.id,
         result="unverified" if faults[0].unverified else "fail",
         detail=detail,
-        faults=tuple(_candidate(check, fault, by_name.get(fault.file)) for fault in wrong),
+        faults=tuple(_candidate(check, fault) for fault in wrong),
     )
 
 
-def _candidate(check: Check, fault: Fault, file: TabledFile | None) -> Candidate:
+def _candidate(check: Check, fault: Fault) -> Candidate:
     places: tuple[Place, ...] = ()
     what = fault.text
-    if file and fault.start is not None:
+    if file := fault.file:
         places = (file.cut(fault.start, fault.end),)
         what = what.removeprefix(f"{file.locate(fault.start)}: ")  # so that it stays the same when lines move
     return Candidate(
@@ -67,7 +66,7 @@ def _candidate(check: Check, fault: Fault, file: TabledFile | None) -> Candidate
     )
 
 
-def _faults(check: Check, files: list[TabledFile]) -> Iterator[Fault]:
+def _faults(check: Check, files: list[ArtifactFile]) -> Iterator[Fault]:
     if not files:
         yield Fault(f"no file matches {check.files!r}")
         return
@@ -85,6 +84,6 @@ def _faults(check: Check, files: list[TabledFile]) -> Iterator[Fault]:
         if check.json_schema:
             yield from check_schema(check.json_schema, file.source, matcher)
         if check.links:
-            yield from check_links(file.source)
+            yield from check_links(file)
         for name in check.custom:
             yield from check_custom(name, file)

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
-from jurat.artifact.checks.base import Fault, Matcher
+from jurat.artifact.checks.base import Fault, Matcher, fault_at
 from jurat.artifact.model import Passage
 from jurat.artifact.readers.formats import markup_of
 from jurat.artifact.readers.formatting import without_struck
-from jurat.artifact.rows import Sections, TabledFile, heading_key
+from jurat.artifact.rows import ArtifactFile, Sections, heading_key
 from jurat.common.base import several
 from jurat.common.errors import InputError
 from jurat.common.plugins import installed
@@ -18,7 +18,7 @@ MAX_MATCHES = 1000
 _ADDED: dict[str, Callable[[str], Iterable[str]]] = {}
 
 
-def check_headings(headings: Iterable[str], files: list[TabledFile]) -> Iterator[Fault]:
+def check_headings(headings: Iterable[str], files: list[ArtifactFile]) -> Iterator[Fault]:
     present = set()
     for file in files:
         has_keys = markup_of(file.source.name) in ("yaml", "json")
@@ -28,7 +28,7 @@ def check_headings(headings: Iterable[str], files: list[TabledFile]) -> Iterator
         yield Fault(f"no heading {', '.join(map(repr, absent))}")
 
 
-def check_patterns(rule: Patterns, files: list[TabledFile], matcher: Matcher) -> Iterator[Fault]:
+def check_patterns(rule: Patterns, files: list[ArtifactFile], matcher: Matcher) -> Iterator[Fault]:
     """Hidden or struck text can't supply what is required, and can't hide what is forbidden."""
     for heading in rule.under or (None,):
         if heading and (absent := list(check_headings([heading], files))):
@@ -46,12 +46,11 @@ def check_patterns(rule: Patterns, files: list[TabledFile], matcher: Matcher) ->
                         break
                     # The match is not quoted: what is forbidden may be a secret.
                     place = start + found.start()
-                    said = f"{file.locate(place)}: matches the forbidden `{pattern}`"
-                    yield Fault(said, file=file.source.name, start=place, end=place)
+                    yield fault_at(file, place, f"matches the forbidden `{pattern}`", end=place)
                     at = text.find("\n", found.start()) + 1 or len(text) + 1
 
 
-def _spans(file: TabledFile, heading: str | None) -> Iterator[tuple[int, int]]:
+def _spans(file: ArtifactFile, heading: str | None) -> Iterator[tuple[int, int]]:
     """The text under a heading, without the heading itself."""
     if heading is None:
         yield from _written(file)
@@ -64,7 +63,7 @@ def _spans(file: TabledFile, heading: str | None) -> Iterator[tuple[int, int]]:
                 yield body[0].start, body[-1].end
 
 
-def _written(file: TabledFile) -> Iterator[tuple[int, int]]:
+def _written(file: ArtifactFile) -> Iterator[tuple[int, int]]:
     """All of a document. Of a conversation, what the assistant said, and of a change, what it adds."""
     text = file.source.text
     if not file.source.in_change and not any(passage.turn for passage in file.passages):
@@ -88,7 +87,7 @@ def add_check(name: str, function: Callable[[str], Iterable[str]]) -> None:
     _ADDED[name] = function
 
 
-def check_custom(name: str, file: TabledFile) -> Iterator[Fault]:
+def check_custom(name: str, file: ArtifactFile) -> Iterator[Fault]:
     """A rubric names it, and never holds or imports code."""
     function = _ADDED.get(name) or installed("jurat.checks", name)
     if not function:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import normalizeReference
 from markdown_it.helpers import parseLinkDestination
+from markdown_it.rules_block import StateBlock, table
 from markdown_it.token import Token
 
 from jurat.artifact.images import without_image_data
@@ -27,7 +28,9 @@ from jurat.artifact.readers.plain import headers
 
 _BLOCKS = {"paragraph_open", "list_item_open", "tr_open", "fence", "code_block", "html_block", "hr"}
 _ODD_SPACE = re.compile(r"^( {0,3}#{1,6})[\xa0\u2000-\u200a\u202f\u3000]", re.M)
-_MARKUP = re.compile(r"<|!\[|\]\(")
+_TAG_OR_LINK = re.compile(r"<|!\[|\]\(")
+_MAY_BE_MARKUP = re.compile(r"[*_`\[<&\\]")
+_FORMATTING = re.compile(r"<!--|</?(?:a|b|code|em|i|kbd|li|mark|ol|p|span|strong|u|ul)[\s/>]", re.I)
 _IMAGE = re.compile(
     rf"\\.|{CODE_SPAN}|!\[(?P<alt>(?:[^\[\]\\]|\\.|\[[^\[\]]*+\])*+)\](?:(?P<inline>\(\s*+)|\[(?P<label>[^\[\]]*+)\])?",
     re.S,
@@ -56,27 +59,57 @@ class Parser(MarkdownIt):
         return url
 
 
+def _table_rule(state: StateBlock, first: int, last: int, silent: bool) -> bool:
+    """The parser's own rule, keeping each row as it was before it was made to fit the header."""
+    before = len(state.tokens)
+    found = table(state, first, last, silent)
+    for token in state.tokens[before:]:
+        if token.type == "tr_open" and token.map:
+            line = token.map[0]
+            token.content = state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]]
+    return found
+
+
 @cache
-def _parser(*, blocks_only: bool) -> Parser:
-    """Making one takes longer than reading a short text."""
-    parser = Parser("commonmark")
-    if blocks_only:
-        parser.enable("table").disable(["inline", "text_join"])
-    parser.parse("*a*")  # its first use sorts its rules, which two threads must not do at once
-    return parser
+def _parsers() -> tuple[MarkdownIt, MarkdownIt]:
+    """For blocks, and for what is inside one. Making them takes longer than reading a short text."""
+    blocks = Parser("commonmark").enable("table").disable(["inline", "text_join"])
+    blocks.block.ruler.at("table", _table_rule, {"alt": ["paragraph", "reference"]})
+    inline = Parser("commonmark", {"maxNesting": 6})  # each `[` is tried against those within it, to this depth
+    for parser in (blocks, inline):
+        parser.parse("*a*")  # its first use sorts its rules, which two threads must not do at once
+    return blocks, inline
+
+
+class Markdown:
+    """The blocks of a text, from where its `body` starts. What is inside each is most of the cost, so it can wait."""
+
+    def __init__(self, text: str, body: int) -> None:
+        self.starts = list(accumulate((len(line) + 1 for line in text[body:].split("\n")), initial=body))
+        """Of each of the body's lines, in the whole text."""
+        self.references: dict[str, Any] = {}
+        self.tokens = _parsers()[0].parse(text[body:], self.references)
+
+    def inside(self, markup: str) -> list[Token]:
+        return _parsers()[1].parseInline(markup, self.references)[0].children or []
+
+    def words(self, markup: str) -> str:
+        """Without formatting. An unknown tag stays, since it may be a type such as `List<Order>`."""
+        if _MAY_BE_MARKUP.search(markup):
+            shown = (p for p in self.inside(markup) if p.type != "html_inline" or not _FORMATTING.match(p.content))
+            markup = "".join(" " if re.fullmatch(r"(?i)<br\s*/?>", p.content) else p.content for p in shown)
+        return " ".join(markup.split())
 
 
 def read(text: str, name: str) -> Document:
     text, embedded = without_image_data(text)
     document, body = front_matter(text, name)
-    starts = list(accumulate((len(line) + 1 for line in text[body:].split("\n")), initial=body))
-    # Inline parsing is most of the cost, and only headings need it.
-    references: dict[str, Any] = {}
-    tokens = _parser(blocks_only=True).parse(text[body:], references)
+    parsed = Markdown(text, body)
+    tokens, starts, references = parsed.tokens, parsed.starts, parsed.references
     prose = {
         (starts[token.map[0]], starts[token.map[1]], token.type == "html_block"): None
         for token in tokens
-        if token.map and token.type in ("inline", "html_block") and _MARKUP.search(token.content)
+        if token.map and token.type in ("inline", "html_block") and _TAG_OR_LINK.search(token.content)
     }
     markup = list(markup_in(text, prose))
     hidden = [*hidden_stretches(text, markup), *unseen_definitions(text, references, starts)]
@@ -86,7 +119,7 @@ def read(text: str, name: str) -> Document:
     images += _html_images(markup, shown)
     hidden += (image.alt for image in images if image.alt)
     hidden += (title for stretch in paragraphs for title in link_titles(shown, *stretch))
-    document.blocks += _blocks(tokens, starts, text, shown, references)
+    document.blocks += _blocks(parsed, text, shown)
     if opening := next((token for token in tokens if token.type not in ("html_block", "paragraph_open")), None):
         document.fields += headers(opening.content) if opening.type == "inline" else []
 
@@ -95,8 +128,9 @@ def read(text: str, name: str) -> Document:
     return hide(document, hidden)
 
 
-def _blocks(tokens: list[Token], starts: list[int], text: str, shown: str, references: dict[str, Any]) -> list[Block]:
-    blocks, headings, inline = [], Headings(), _parser(blocks_only=False)
+def _blocks(parsed: Markdown, text: str, shown: str) -> list[Block]:
+    tokens, starts = parsed.tokens, parsed.starts
+    blocks, headings = [], Headings()
     at = last = -1
     for index, token in enumerate(tokens):
         at = starts[token.map[0]] if token.map else at
@@ -106,7 +140,7 @@ def _blocks(tokens: list[Token], starts: list[int], text: str, shown: str, refer
                 title = shown[at:last].strip("#=- \n")
                 if not title:
                     continue
-            headings.enter(int(token.tag[1]), _words(inline, title, references))
+            headings.enter(int(token.tag[1]), _title(parsed.inside(title[:1000])))
             blocks += [Block(at, headings.path, is_heading=True), Block(last, headings.path)]
         elif (token.type in _BLOCKS or token.type == "heading_open") and at > last:
             blocks.append(Block(at, headings.path))
@@ -114,8 +148,7 @@ def _blocks(tokens: list[Token], starts: list[int], text: str, shown: str, refer
     return blocks
 
 
-def _words(parser: MarkdownIt, markup: str, references: dict[str, Any]) -> str:
-    parts = parser.parseInline(markup[:1000], references)[0].children or []
+def _title(parts: list[Token]) -> str:
     return "".join(" " if p.type == "softbreak" else p.content for p in parts if p.type not in ("html_inline", "image"))
 
 
