@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import StrictUndefined, Template
 
 from jurat import Rubric
-from jurat.engine.passes.prompts import rubric_text
+from jurat.engine.passes.prefix import rubric_text
 from jurat.providers.base import Request, closed
 
 _PROMPT = Template(Path(__file__).with_suffix(".j2").read_text("utf-8"), undefined=StrictUndefined, trim_blocks=True)

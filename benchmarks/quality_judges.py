@@ -116,7 +116,7 @@ async def _ask_plainly(job: Job, runner: Runner, bill: Bill, *, brief: bool) -> 
     request = one_call(
         rubric, case.artifact.sources[0].text, case.input.sources[0].text if case.input else None, sources
     )
-    caller = Caller(job.panel.judges[0], runner.session, bill, (), lambda call: None)
+    caller = Caller(job.panel.judges[0], runner.session, bill)
     reply: Json = await caller.ask(request, dict)
     answers: Any = {entry["id"]: Judgement(score=exact(entry["score"])) for entry in reply["scores"]}
     seat = Seat(name="plain", kind="person", identity="plain", answers=answers)

@@ -47,7 +47,7 @@ def project(tmp_path, monkeypatch):
         if name.startswith(SETTING_PREFIXES) and name not in NO_METADATA:
             monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path.parent / f"{tmp_path.name}-config"))
-    monkeypatch.setattr("jurat.providers.attempts.BACKOFF", lambda state: 0)
+    monkeypatch.setattr("jurat.providers.caller.backoff", lambda failures: 0)
     monkeypatch.chdir(tmp_path)
     Path("doc.md").write_text(DOCUMENT, encoding="utf-8")
     Path("rubric.yaml").write_text(RUBRIC, encoding="utf-8")

@@ -14,7 +14,7 @@ import pytest
 from jinja2 import UndefinedError
 
 import jurat
-from jurat.engine.passes.prompts import render
+from jurat.providers.prompts import render
 from jurat.rubric.scale import Scale
 from tests.support import word
 from tests.support.fakes import Raw

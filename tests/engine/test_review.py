@@ -265,7 +265,7 @@ def test_two_names_for_one_model_count_as_one_judge(models, review, edit_rubric)
 
 
 def test_of_reviews_with_one_long_rubric_one_goes_first_to_fill_the_cache(models, options, edit_rubric, monkeypatch):
-    monkeypatch.setattr("jurat.engine.passes.head_start.SECONDS", 60)
+    monkeypatch.setattr("jurat.providers.limits.HEAD_START_SECONDS", 60)
     edit_rubric(options={"guidance": "Weigh each option. " * 300})
     others_sent = []
 

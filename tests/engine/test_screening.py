@@ -13,8 +13,8 @@ from pydantic import ValidationError
 import jurat
 from jurat.artifact.read import read_artifact
 from jurat.common.errors import CallError
-from jurat.engine.passes.reviewer import Case
-from jurat.engine.passes.screening import Screening
+from jurat.engine.passes.case import Case
+from jurat.engine.passes.screening.panel import ScreeningPanel
 from jurat.engine.passes.screening.statements import statements
 from jurat.rubric.screen import Screen
 from tests.support.specs import write_spec
@@ -109,7 +109,7 @@ def test_importing_loads_no_runtime():
 def test_without_the_extra_it_says_how_to_install(monkeypatch):
     monkeypatch.setattr("jurat.providers.local.find_spec", lambda module: None)
     with pytest.raises(jurat.InputError, match=r'pip install "\.\[local\]".*--judge'):
-        Screening(None)
+        ScreeningPanel(None)
 
 
 def test_the_checklist_tells_statements_from_placeholders_and_denials(screen, monkeypatch):
@@ -194,8 +194,8 @@ def test_work_stays_off_the_event_loop_and_stops_on_close(downloaded, project):
     case = Case(jurat.load_rubric("design-checklist"), read_artifact(["doc.md"]))
 
     async def interrupt():
-        with closing(Screening(None)) as screening:
-            work = asyncio.ensure_future(screening.extract(case))
+        with closing(ScreeningPanel(None)) as screening:
+            work = asyncio.ensure_future(screening.run(screening.extract, case))
             await asyncio.sleep(0.1)
             assert not work.done()
         await work

@@ -21,7 +21,7 @@ import yaml
 import jurat
 from jurat.common.config import load_config
 from jurat.common.files import read_data
-from jurat.engine.passes import prompts
+from jurat.providers import prompts
 from jurat.record.formats import seal_of, to_data
 from jurat.record.staleness import read_artifact
 from jurat.record.store.events import Event

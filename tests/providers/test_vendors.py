@@ -103,20 +103,19 @@ def test_every_built_in_rubric_makes_requests_that_every_vendor_takes(models, mo
     from pkgutil import resolve_name
 
     from jurat.engine.job import make_job
-    from jurat.engine.passes.planned import planned_requests
+    from jurat.engine.plan import _calls
 
     items = "".join(f"| C{n} | Is point {n} covered? |\n" for n in range(200))
     Path("long.md").write_text(f"# Checklist\n\n## All\n\n| ID | Item |\n|---|---|\n{items}")
     rubrics = list_rubrics()
     overlays = [name for name, rubric in rubrics.items() if rubric.kind == "overlay"]
     asked = [("long.md", []), ("adr", overlays), *((name, []) for name in rubrics if name not in overlays)]
-    target, requests = resolve("compat/a", Config()), []
+    requests = []
     for rubric, added in asked:
         given = {"author": "human", "context": "doc.md", "input": "A task.", "reference": "An answer."}
         files = ["doc.md", "long.md"] if rubric == "relationship-compatibility" else "doc.md"
-        case = make_job(files, {"rubric": rubric, "overlays": added, **given}).case
-        for role in ("extractor", "judge", "challenger") if case.rubric.judged.criteria else ():
-            requests += [request for request, _ in planned_requests(role, target, case, rereads=True)]
+        job = make_job(files, {"rubric": rubric, "overlays": added, "judges": ["compat/a"], **given})
+        requests += [call.request for call in _calls(job, ())]
     assert len(overlays) > 1 and len(requests) > 50
     endings = {"Responses": "responses", "Azure": "responses", "Chat": "chat/completions"}
     for provider, name in MODELS.items():

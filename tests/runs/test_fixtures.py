@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from jurat.engine.passes import prompts
+from jurat.providers import prompts
 from jurat.runs.fixtures.discovery import find_fixtures
 from jurat.runs.fixtures.suite import run_fixtures
 from tests.support.fakes import Raw

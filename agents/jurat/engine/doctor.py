@@ -9,15 +9,15 @@ from jurat.common.config import load_config
 from jurat.common.errors import CallError, InputError
 from jurat.engine.panel import EMBEDDED, target_of
 from jurat.engine.passes import forms
-from jurat.engine.passes.prompts import render
 from jurat.providers import prices
 from jurat.providers.base import Request, TooLong, Usage, count_tokens
-from jurat.providers.caller import Caller, all_of
-from jurat.providers.deciding import Closed, Decider
+from jurat.providers.caller import Caller
+from jurat.providers.deciding import Closed, choose
 from jurat.providers.identity import identity, is_author, names_a_model
 from jurat.providers.ledger import Call
 from jurat.providers.local import require_extra
-from jurat.providers.session import Session
+from jurat.providers.prompts import render
+from jurat.providers.session import Session, all_of
 from jurat.providers.targets import Target
 
 TIMEOUT = 60
@@ -66,7 +66,7 @@ async def _diagnose(target: Target, authors: tuple[str, ...]) -> Diagnosis:
         if not target.api.served_here and "timeout" not in target.endpoint.model_fields_set:
             target = replace(target, endpoint=target.endpoint.model_copy(update={"timeout": TIMEOUT}))
         async with Session() as session:  # one each, since a bad key stops every call of its session
-            caller = Caller(target, session, None, (), calls.append)
+            caller = Caller(target, session, on_call=calls.append)
             outcome = [await _decide(caller)] if target.decides else [await _structure(caller), await _context(caller)]
     except InputError as error:
         return Diagnosis(target.name, (Finding("setup", "failed", str(error)),))
@@ -81,7 +81,7 @@ async def _diagnose(target: Target, authors: tuple[str, ...]) -> Diagnosis:
 
 async def _decide(caller: Caller) -> Finding:
     question = Closed(render("doctor", part="question"))
-    ((yes, _),) = await Decider(caller).choose([render("doctor", part="fact")], [question])
+    ((yes, _),) = await choose(caller, [render("doctor", part="fact")], [question])
     return Finding("probabilities", "ok" if yes > 0.5 else "warning", f"{yes:.2f} for a statement that is true")
 
 

@@ -17,8 +17,8 @@ from jurat.common.files import blob_hash, read_bytes
 from jurat.engine.calibrated import ChosenCalibration, choose_fit
 from jurat.engine.context import Context, inline_names, read_context
 from jurat.engine.options import Options
-from jurat.engine.panel import Panel, choose_panel
-from jurat.engine.passes.reviewer import Case
+from jurat.engine.panel import Panel, check_writes, choose_panel
+from jurat.engine.passes.case import Case
 from jurat.engine.precedents.attaching import PrecedentChooser, PrecedentsUsed
 from jurat.engine.subject import describe
 from jurat.record.model import FileStamp, Given, RowStamp, RubricStamp, Subject
@@ -26,6 +26,7 @@ from jurat.rubric.compose import select
 from jurat.rubric.load import load_rubric, rubrics_in
 from jurat.rubric.locate import built_ins, suggest
 from jurat.rubric.model import Rubric
+from jurat.verdict.findings import Role
 
 T = TypeVar("T")
 MOST_KEPT = 500
@@ -46,6 +47,18 @@ class Job:
     fit: ChosenCalibration | None = None
     row: RowStamp | None = None
     precedents: PrecedentsUsed | None = None
+
+    def passes(self) -> tuple[Role, ...]:
+        """The judges need no others in a quick review, nor where code counts every criterion."""
+        if self.case.quick or not self.case.rubric.judged.criteria:
+            return ("judge",)
+        check_writes(self.panel.extractor)
+        return ("extractor", "judge", "challenger")
+
+    def case_for_models(self) -> Case:
+        """Counted criteria are scored by code, so the three passes never see them."""
+        blind, rereaders = not self.panel.extractor.takes_images, self.panel.rereaders
+        return replace(self.case, rubric=self.case.rubric.judged, extractor_is_blind=blind, rereaders=rereaders)
 
     def with_case(self, **changes: Any) -> "Job":
         return replace(self, case=replace(self.case, **changes))
@@ -150,8 +163,8 @@ class JobBuilder:
 
     def _panel(self, authors: tuple[str, ...], rubric: Rubric, options: Options) -> Panel:
         seats: dict[str, Any] = {name: options.get(name) for name in ("extractor", "challenger", "base_url")}
-        seats |= {"judges": tuple(several(options.get("judges"))), "min_judges": rubric.min_judges}
-        seats["quick"] = bool(options.get("quick"))
+        seats |= {"judges": tuple(several(options.get("judges"))), "quick": bool(options.get("quick"))}
+        seats["min_judges"] = rubric.min_judges
         return self._once((authors, *seats.values()), lambda: choose_panel(self.config, authors, **seats))
 
     def _once(self, key: Hashable, load: Callable[[], T]) -> T:

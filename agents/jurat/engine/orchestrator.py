@@ -1,61 +1,72 @@
 """The whole flow of a review: check, extract, evaluate, challenge. The verdict is computed from what it finds."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 from jurat.artifact.rows import read_rows
 from jurat.common.errors import CallError
-from jurat.engine.calibrated import ChosenCalibration
-from jurat.engine.panel import Panel
-from jurat.engine.passes.reviewer import Case, RowQuery
+from jurat.engine.job import Job
+from jurat.engine.panel import EMBEDDED, Panel
+from jurat.engine.passes import challenger, deciding, extractor, judge, rows, screening
+from jurat.engine.passes.case import Case
+from jurat.engine.passes.evidence import Found
 from jurat.engine.passes.row_defects import flagged_rows
+from jurat.engine.passes.rows import RowQuery
 from jurat.engine.progress import PassStarted, Progress
-from jurat.engine.reviewers import Reviewers
-from jurat.providers.caller import all_of
-from jurat.verdict.findings import Failure, Findings, Risk, Seat, Unread
+from jurat.providers.caller import Caller
+from jurat.providers.identity import identity
+from jurat.providers.ledger import Call
+from jurat.providers.session import all_of
+from jurat.verdict.findings import Failure, Findings, Seat, Unread
 from jurat.verdict.outcome import blocking_checks
 from jurat.verdict.rows import asked
 
 
-async def examine(
-    case: Case, reviewers: Reviewers, risk: Risk, progress: Progress, fit: ChosenCalibration | None = None
-) -> Findings:
-    panel, rubric = reviewers.panel, case.rubric
-    findings, queries = check(case)
-    findings = findings.model_copy(
-        update={"unread": (*_unread(case, panel), *findings.unread), "risk": risk, "quick": case.quick}
-    )
+async def examine(job: Job, caller_for: Callable[..., Caller], calls: Sequence[Call], progress: Progress) -> Findings:
+    """`caller_for` takes a member of the panel, and `calls` grows as its callers finish theirs."""
+    panel, fit = job.panel, job.fit
+    findings, queries = check(job.case)
+    unread = (*_unread(job.case, panel), *findings.unread)
+    findings = findings.model_copy(update={"unread": unread, "risk": job.subject.risk, "quick": job.case.quick})
     if queries is None:
         return findings
 
-    # Counted criteria are scored by code, so the three passes never see them.
-    whole, evidence = case, {}
-    case = replace(case, rubric=rubric.judged, extractor_is_blind=not panel.extractor.takes_images)
-    three_passes = bool(case.rubric.criteria) and not case.quick
-    if three_passes:
+    case, passes, evidence = job.case_for_models(), job.passes(), {}
+    if "extractor" in passes:
         progress(PassStarted("extractor"))
+        extract = screening.extract if panel.extractor == EMBEDDED else extractor.extract
         try:
-            evidence = await reviewers.reviewer(panel.extractor).extract(case)
+            evidence = await extract(caller_for(panel.extractor), case)
         except CallError as error:
             return findings.model_copy(update={"extractor_failure": _failure(panel.extractor.name, error)})
+
+    async def fill_seat(index: int) -> Seat:
+        target = panel.judges[index]
+        caller = caller_for(target, seat=panel.judges[:index].count(target))
+        scores, row_answers = await all_of([_scores(caller, case, evidence), _row_answers(caller, case, queries)])
+        # Two names for one model are one judge, and only its replies can tell.
+        reported = [model for call in calls if call.model == target.name for model in call.reported]
+        kind: Any = "screening" if target == EMBEDDED else "model"
+        model = identity(min(reported, default=target.model))
+        return Seat(name=panel.seat_names[index], kind=kind, identity=model, **scores, **row_answers)
 
     progress(PassStarted("judge"))
     answered: dict[int, Seat] = {}
     for turn in fit.turns(panel) if fit else [range(len(panel.judges))]:
-        if fit and answered and fit.settles(findings, panel, reviewers.calls):
+        if fit and answered and fit.settles(findings, panel, calls):
             break
-        replies = await all_of(reviewers.judge(index, case, evidence, queries) for index in turn)
-        answered |= zip(turn, replies, strict=True)
+        answered |= zip(turn, await all_of(map(fill_seat, turn)), strict=True)
         seats = tuple(answered[index] for index in sorted(answered))
         findings = findings.model_copy(update={"evidence": evidence, "seats": seats})
     if queries:
-        findings = findings.model_copy(update={"candidates": tuple(flagged_rows(whole, findings))})
-    if not three_passes:
+        findings = findings.model_copy(update={"candidates": tuple(flagged_rows(job.case, findings))})
+    if "challenger" not in passes:
         return findings
 
     progress(PassStarted("challenger"))
+    challenge = screening.challenge if panel.challenger == EMBEDDED else challenger.challenge
     try:
-        rebuttal = await reviewers.reviewer(panel.challenger).challenge(case, findings)
+        rebuttal = await challenge(caller_for(panel.challenger), case, findings)
     except CallError as error:
         return findings.model_copy(update={"challenger_failure": _failure(panel.challenger.name, error)})
     return findings.model_copy(
@@ -71,11 +82,37 @@ def check(case: Case) -> tuple[Findings, list[RowQuery] | None]:
     """What code finds by itself, and the questions about rows. They are None if no model is to be asked anything."""
     rubric = case.rubric
     tables = list(dict.fromkeys(table for question in rubric.row_questions for table in question.tables))
-    rows, broken = read_rows(case.artifact, tables) if tables else ([], [])
-    findings = Findings(checks=case.checks, rows=tuple(rows), unread=tuple(broken))
+    found, broken = read_rows(case.artifact, tables) if tables else ([], [])
+    findings = Findings(checks=case.checks, rows=tuple(found), unread=tuple(broken))
     if broken or blocking_checks(rubric, findings):
         return findings, None
-    return findings, [RowQuery(question, row) for question, row in asked(rubric, rows)]
+    return findings, [RowQuery(question, row) for question, row in asked(rubric, found)]
+
+
+async def _scores(caller: Caller, case: Case, evidence: Found) -> dict[str, Any]:
+    """The seat's fields for the criteria."""
+    evaluate = deciding.evaluate if caller.target.decides else judge.evaluate
+    if caller.target == EMBEDDED:
+        evaluate = screening.evaluate
+    try:
+        return {"answers": await evaluate(caller, case, evidence) if case.rubric.criteria else {}}
+    except CallError as error:
+        return {"answers": dict.fromkeys(case.rubric.criteria, Failure(error=str(error)))}
+
+
+async def _row_answers(caller: Caller, case: Case, queries: Sequence[RowQuery]) -> dict[str, Any]:
+    """The seat's fields for the rows."""
+    answer = deciding.answer_rows if caller.target.decides else rows.answer_rows
+    if caller.target == EMBEDDED:
+        answer = screening.answer_rows
+    try:
+        chances = await answer(caller, case, queries) if queries else []
+    except CallError as error:
+        return {"row_failure": Failure(error=str(error), reply=error.reply)}
+    answers: dict[str, dict[str, float]] = {}
+    for query, yes in zip(queries, chances, strict=True):
+        answers.setdefault(query.question.id, {})[query.row.id] = yes
+    return {"row_answers": answers}
 
 
 def _failure(model: str, error: CallError) -> Failure:

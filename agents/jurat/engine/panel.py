@@ -1,11 +1,11 @@
 """Who reviews: the models that the user named, else those of `jurat.toml`, else the embedded ones. Never the author."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from jurat.common.config import Config, EndpointSettings, ModelSettings
 from jurat.common.errors import InputError
-from jurat.engine.passes.deciding import cannot_write
 from jurat.engine.passes.screening import MODELS
 from jurat.providers.identity import identity, is_author
 from jurat.providers.targets import Target, resolve
@@ -40,9 +40,11 @@ class Panel:
         before = (self.judges[:index].count(judge) for index, judge in enumerate(self.judges))
         return [f"{judge.name}#{n + 1}" if n else judge.name for judge, n in zip(self.judges, before, strict=True)]
 
-    def rereads(self, target: Target) -> bool:
-        """Whether this model has several roles, so that caching its prefix pays."""
-        return len({role for role, member in self.roles if member == target}) > 1
+    @property
+    def rereaders(self) -> frozenset[str]:
+        """The models that have several roles, so that caching their prefix pays."""
+        roles = Counter(name for _, name in {(role, member.name) for role, member in self.roles})
+        return frozenset(name for name, count in roles.items() if count > 1)
 
     def changed(self, change: Callable[[Target], Target]) -> "Panel":
         """With each member changed, but for the embedded models, which have nothing to set."""
@@ -101,10 +103,10 @@ def choose_panel(
     # Sorted, so that the order of seats can't even change who extracts and who challenges.
     seats = tuple(sorted(map(target, judges), key=lambda seat: seat.name))
     named = [target(name) for name in (extractor, challenger) if name]
-    if unable := next((member for member in named if member.decides), None):
-        raise cannot_write(unable)
+    for member in named:
+        check_writes(member)
     writers = [seat for seat in seats if not seat.decides]
-    # Deciding judges alone are enough for a rubric of counted rows. For any other, the extractor's turn says so.
+    # Deciding judges alone are enough for a rubric of counted rows. For any other, `Job.passes` says so.
     able = [seat for seat in writers if seat != EMBEDDED] or writers or named or seats
     panel = Panel(
         seats,
@@ -117,6 +119,15 @@ def choose_panel(
     if base_url and not any(member.provider == "compat" for member in panel.members):
         raise InputError("--base-url is the address of compat/… models, and none is named. Add --judge compat/MODEL.")
     return panel
+
+
+def check_writes(member: Target) -> None:
+    if member.decides:
+        raise InputError(
+            f"{member.name} only answers closed questions, so it can judge but can't find evidence or challenge a "
+            "score. Name a language model for those roles with --extractor and --challenger (either fills both), "
+            "or as another --judge."
+        )
 
 
 def target_of(name: str, config: Config, base_url: str | None = None) -> Target:

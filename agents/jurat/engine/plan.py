@@ -1,18 +1,20 @@
 """Sizes up a review before it runs."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 from jurat.common.text import count
 from jurat.engine.job import Job
 from jurat.engine.orchestrator import check
 from jurat.engine.panel import EMBEDDED
-from jurat.engine.passes import rows
-from jurat.engine.passes.deciding import cannot_write, questions_for, row_questions
-from jurat.engine.passes.planned import planned_requests
-from jurat.engine.passes.reviewer import Case, RowQuery, tokens_in
-from jurat.engine.passes.scope import groups
+from jurat.engine.passes import challenger, extractor, judge, rows
+from jurat.engine.passes.case import Case, tokens_in
+from jurat.engine.passes.deciding import questions_for, row_questions
+from jurat.engine.passes.request import Planned
+from jurat.engine.passes.rows import RowQuery
+from jurat.engine.passes.scope import Scope, groups
 from jurat.engine.precedents.excerpts import size_of
 from jurat.engine.progress import Plan, Prompt
 from jurat.providers import deciding, prices
@@ -41,13 +43,8 @@ def make_plan(job: Job, *, show_prompts: bool = False) -> Plan:
     case, panel = job.case, job.panel
     rubric, artifact = case.rubric, case.artifact
     _, queries = check(case)
-    passes = _passes(job, queries)
-    calls = [
-        call
-        for role, target in panel.roles
-        if role in passes and target != EMBEDDED
-        for call in _calls(job, role, target, queries or ())
-    ]
+    passes = () if queries is None else job.passes()
+    calls = [] if queries is None else list(_calls(job, queries))
     costs = [prices.cost_range(call.target, call.usage) for call in calls]
     return Plan(
         sent=files_sent(case),
@@ -62,7 +59,7 @@ def make_plan(job: Job, *, show_prompts: bool = False) -> Plan:
         criteria=len(rubric.criteria),
         authors=panel.authors,
         extractor=panel.extractor.name,
-        judges=tuple(judge.name for judge in panel.judges),
+        judges=tuple(seat.name for seat in panel.judges),
         challenger=panel.challenger.name,
         passes=passes,
         strategy="; ".join(_strategy(rubric, queries, _most_parts(calls), quick=case.quick)),
@@ -79,27 +76,27 @@ def files_sent(case: Case) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
 
-def _passes(job: Job, queries: Sequence[RowQuery] | None) -> tuple[Role, ...]:
-    if queries is None:
-        return ()
-    if job.case.quick or not job.case.rubric.judged.criteria:
-        return ("judge",)
-    if job.panel.extractor.decides:
-        raise cannot_write(job.panel.extractor)
-    return ("extractor", "judge", "challenger")
-
-
-def _calls(job: Job, role: Role, target: Target, queries: Sequence[RowQuery]) -> Iterator[_PlannedCall]:
-    case = replace(job.case, rubric=job.case.rubric.judged)
-    if target.decides:
-        yield from (_PlannedCall(role, target, usage) for usage in _deciding_calls(target, case, queries))
-        return
-    if case.rubric.criteria:
-        for request, output in planned_requests(role, target, case, rereads=job.panel.rereads(target)):
+def _calls(job: Job, queries: Sequence[RowQuery]) -> Iterator[_PlannedCall]:
+    """Made by the passes' own code. The later passes' requests lack what the earlier will find."""
+    case, cached_by = job.case_for_models(), set[str]()
+    scopes = Scope.everything(case) if case.rubric.criteria else []
+    for role, target in job.panel.roles:
+        if target == EMBEDDED or role not in job.passes():
+            continue
+        if target.decides:
+            yield from (_PlannedCall(role, target, usage) for usage in _deciding_calls(target, case, queries))
+            continue
+        planned: dict[Role, Callable[[Scope, Target], Planned]] = {
+            "extractor": extractor.planned,
+            "judge": partial(judge.planned, has_cached=target.name in cached_by),
+            "challenger": challenger.planned,
+        }
+        for request, output in (each for scope in scopes for each in planned[role](scope, target)):
             yield _PlannedCall(role, target, Usage(input=request.tokens, output=output), request)
-    for batch in rows.batches(target, queries) if role == "judge" and queries else ():
-        request, output = rows.request_for_rows(target, case, batch), rows.TOKENS_PER_ANSWER * len(batch)
-        yield _PlannedCall(role, target, Usage(input=request.tokens, output=output), request, about_rows=True)
+            if role == "extractor" and request.cache:
+                cached_by.add(target.name)
+        for request, output in rows.planned(target, case, queries) if role == "judge" else ():
+            yield _PlannedCall(role, target, Usage(input=request.tokens, output=output), request, about_rows=True)
 
 
 def _most_parts(calls: Sequence[_PlannedCall]) -> int:
@@ -158,7 +155,7 @@ def _warnings(job: Job) -> Iterator[str]:
     rubric, panel = job.case.rubric, job.panel
     yield from job.precedents.notes if job.precedents else ()
     yield from (f"{name} wrote the artifact, so it is left off the panel" for name in panel.dropped)
-    if len({identity(judge.underlying) for judge in panel.judges}) < rubric.min_judges:
+    if len({identity(seat.underlying) for seat in panel.judges}) < rubric.min_judges:
         yield f"the rubric needs {rubric.min_judges} distinct judges, so this review can't be verified"
     untiered = [source.name for source in job.case.artifact.sources if not source.tier]
     if untiered and any(c.min_tier for c in rubric.criteria.values()):

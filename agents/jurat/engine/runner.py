@@ -3,19 +3,20 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from contextlib import AsyncExitStack, nullcontext
+from functools import partial
 from typing import Any, TypeVar, get_args
 
 from jurat.engine.calibrated import model_stamps
 from jurat.engine.job import Job
 from jurat.engine.orchestrator import examine
-from jurat.engine.passes.prompts import prompts_hash
 from jurat.engine.plan import make_plan
 from jurat.engine.progress import Progress
-from jurat.engine.reviewers import Reviewers
 from jurat.providers.batch_api import Pending
 from jurat.providers.budget import Budget
 from jurat.providers.cache import Cache
+from jurat.providers.caller import Caller
 from jurat.providers.ledger import Call
+from jurat.providers.prompts import prompts_hash
 from jurat.providers.session import Session
 from jurat.providers.store import Store
 from jurat.record.build import build_record, id_prefix
@@ -58,17 +59,32 @@ class Runner(AsyncExitStack):
         `cache` and `budget` replace the runner's own. Each `repeat` makes calls of its own.
         """
         tell, cache, budget = progress or (lambda event: None), await self._cache_for(job, cache), budget or self.budget
+        calls: list[Call] = []
+
+        def on_call(call: Call) -> None:
+            calls.append(call)
+            tell(call)
+
         with budget.account(make_plan(job).calls) if budget else nullcontext() as account:
-            reviewers = Reviewers(job.panel, self.session, cache, tell, repeat, account)
+            caller_for = partial(
+                Caller,
+                session=self.session,
+                cache=cache,
+                authors=job.panel.authors,
+                on_call=on_call,
+                repeat=repeat,
+                account=account,
+                cached_by=set(),
+            )
             try:
-                findings = await examine(job.case, reviewers, job.subject.risk, tell, job.fit)
+                findings = await examine(job, caller_for, calls, tell)
             except Pending:
                 if account:
                     account.budget.promised += account.expected
                 raise
             if account:
-                account.close(reviewers.calls)
-        return _record(job, findings, reviewers.calls)
+                account.close(calls)
+        return _record(job, findings, calls)
 
     async def numbered(self, record: Record) -> Record:
         """With the working folder's next id, as a record that is to be saved needs."""

@@ -10,11 +10,11 @@ from pydantic import BaseModel, ConfigDict, FiniteFloat, ValidationError
 from jurat.common.base import Json, exact
 from jurat.common.errors import CallError, InputError
 from jurat.common.files import problems
-from jurat.engine.passes.prompts import render
 from jurat.importing.draft import Draft, anchors_of, scale_through, some
 from jurat.providers.answers import InvalidReply
 from jurat.providers.base import Request
 from jurat.providers.caller import Caller
+from jurat.providers.prompts import render
 from jurat.providers.session import Session
 from jurat.providers.targets import Target
 
@@ -101,10 +101,7 @@ def _flat(text: str) -> str:
 
 
 async def from_prose(text: str, target: Target) -> Draft:
-    schema = Reading.model_json_schema()
-
-    def request(problem: str) -> Request:
-        return Request(render("import_system"), (), render("import_rubric", source=text, problem=problem), schema)
+    request = Request(render("import_system"), (), render("import_rubric", source=text), Reading.model_json_schema())
 
     def read(reply: Json) -> Draft:
         try:
@@ -113,9 +110,8 @@ async def from_prose(text: str, target: Target) -> Draft:
             raise InvalidReply("; ".join(problems(error)[:5])) from None
 
     async with Session() as session:
-        caller = Caller(target, session, None, authors=(), on_call=lambda call: None)
         try:
-            return await caller.ask(request(""), read, again=request)
+            return await Caller(target, session).ask(request, read)
         except CallError as error:
             raise InputError(f"{target.name} could not read the rubric, and nothing was written: {error}") from None
 

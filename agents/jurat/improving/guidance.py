@@ -2,12 +2,12 @@
 
 from jurat.common.base import Json
 from jurat.common.errors import InputError
-from jurat.engine.passes.prompts import render
 from jurat.engine.precedents.excerpts import on_another_input, size_of
 from jurat.improving.changes import MAX_GUIDANCE, Changes, rewordable
 from jurat.improving.examples import Example
 from jurat.improving.task import Task
 from jurat.providers.base import closed
+from jurat.providers.prompts import render
 from jurat.record.labelled.records import said_of
 from jurat.record.labelled.words import verdict_word
 from jurat.record.store.scoring_log import panels_verdict

@@ -17,7 +17,6 @@ from jurat.engine.calibrated import NONE
 from jurat.engine.job import Job, JobBuilder
 from jurat.engine.options import Options, PanelOptions
 from jurat.engine.panel import EMBEDDED, target_of
-from jurat.engine.passes.prompts import render
 from jurat.engine.rerun import same_job
 from jurat.engine.runner import Runner, run_to_end
 from jurat.improving.changes import Changes, Kind, changed, rewordable
@@ -27,6 +26,7 @@ from jurat.providers.base import Request
 from jurat.providers.caller import Caller
 from jurat.providers.identity import is_author
 from jurat.providers.ledger import Call
+from jurat.providers.prompts import render
 from jurat.providers.session import Session
 from jurat.providers.targets import Target
 from jurat.record.model import CriterionResult, Record
@@ -108,15 +108,7 @@ class Task:
 
     def ask(self, prompt: str, schema: Json, read: Callable[[Json], T]) -> T:
         """The reply of `--model` in this JSON Schema. Where `read` raises a `ValueError`, it is asked again."""
-
-        def request(problem: str) -> Request:
-            return Request(
-                render("improve_system"),
-                (),
-                render("improve_task", task=prompt, problem=problem),
-                schema,
-                role="extractor",
-            )
+        request = Request(render("improve_system"), (), prompt.strip(), schema, role="extractor")
 
         def parse(reply: Json) -> T:
             try:
@@ -128,8 +120,7 @@ class Task:
 
         async def call(target: Target) -> T:
             async with Session() as session:
-                caller = Caller(target, session, None, self._authors, self._note)
-                return await caller.ask(request(""), parse, again=request)
+                return await Caller(target, session, authors=self._authors, on_call=self._note).ask(request, parse)
 
         try:
             return run_to_end(lambda: call(self.writer()))

@@ -9,11 +9,11 @@ from gepa.core.adapter import EvaluationBatch, ProposalFn
 from gepa.core.result import GEPAResult
 
 from jurat.common.base import Json
-from jurat.engine.passes.prompts import render
 from jurat.improving.changes import MAX_ANCHOR, Changes, anchors_of, rewordable
 from jurat.improving.examples import Example, split
 from jurat.improving.task import ProposalTrial, Task
 from jurat.providers.base import closed
+from jurat.providers.prompts import render
 from jurat.record.model import Record
 from jurat.record.summary import score_text
 

@@ -20,10 +20,10 @@ from openevolve import run_evolution
 from openevolve.config import Config, LLMModelConfig
 
 from jurat.common.base import Json
-from jurat.engine.passes.prompts import render
 from jurat.improving.changes import Changes, changed
 from jurat.improving.task import Task
 from jurat.providers.base import closed
+from jurat.providers.prompts import render
 from jurat.rubric.shares import shares
 
 HOURS = 3_600

@@ -4,14 +4,14 @@ import json
 import re
 import time
 from dataclasses import replace
-from functools import cache
-from importlib.resources import files
 
 from jurat.providers import prices
+from jurat.providers.adapters.base import Adapter
 from jurat.providers.answers import without_thinking
 from jurat.providers.base import ProviderError, Reply, Request, count_tokens
 from jurat.providers.cache import Cache
 from jurat.providers.debug import log
+from jurat.providers.prompts import render
 from jurat.providers.targets import Target
 
 REMEMBERED = ("reply_format", "prompt_cache", "stream")
@@ -32,7 +32,31 @@ _CONTEXT = re.compile(
 _LEAST_EFFORTS = ("none", "minimal", "low")
 
 
-def after_refusal(target: Target, request: Request, error: ProviderError, own_effort: str | None) -> Target:
+def learn(
+    adapter: Adapter,
+    sent_to: Target,
+    request: Request,
+    error: ProviderError,
+    reply: Reply | None,
+    own_effort: str | None,
+) -> bool:
+    """Change the adapter's settings by what this failure teaches, and say whether the request may now get through."""
+    if error.kind == "too_long":
+        adapter.target = _after_too_long(adapter.target, error)
+        fits = request.tokens <= prices.room_for_input(adapter.target)
+        return not reply and fits and adapter.output_limit(request) != prices.output_limit(sent_to, request)
+    thought_too_long = error.kind == "overrun" and reply is not None and _spent_on_thinking(reply)
+    if not (thought_too_long or error.kind == "rejected"):
+        return False
+    if adapter.target.settings == sent_to.settings:  # or else another call has learnt something meanwhile
+        if thought_too_long:
+            adapter.target = _after_thinking_ran_out(sent_to)
+        else:
+            adapter.target = _after_refusal(sent_to, request, error, own_effort)
+    return adapter.target.settings != sent_to.settings
+
+
+def _after_refusal(target: Target, request: Request, error: ProviderError, own_effort: str | None) -> Target:
     """With the setting that the server's own words object to changed. A refusal that names none changes nothing."""
     said = str(error)
     if error.kind != "rejected" or not said.startswith(("HTTP 400", "HTTP 422")) or target.decides:
@@ -53,7 +77,7 @@ def after_refusal(target: Target, request: Request, error: ProviderError, own_ef
     return target
 
 
-def after_too_long(target: Target, error: ProviderError) -> Target:
+def _after_too_long(target: Target, error: ProviderError) -> Target:
     """With the context that the server named or showed, if that is less than was assumed."""
     named = _CONTEXT.search(str(error))
     context = error.context or (int(named[1].replace(",", "")) if named else 0)
@@ -66,13 +90,13 @@ def after_too_long(target: Target, error: ProviderError) -> Target:
     return target.with_settings(context=context)
 
 
-def spent_on_thinking(reply: Reply) -> bool:
+def _spent_on_thinking(reply: Reply) -> bool:
     """Whether most of a reply that hit its limit was not the answer."""
     answer = count_tokens(without_thinking(reply.text))
     return not answer or bool(reply.usage and answer < reply.usage.output * 0.3 and reply.usage.output > 1_000)
 
 
-def after_thinking_ran_out(target: Target) -> Target:
+def _after_thinking_ran_out(target: Target) -> Target:
     """With less effort and, unless the user has set the limit, twice the room."""
     effort = target.settings.effort if target.settings.effort in _LEAST_EFFORTS else "low"
     limit = target.settings.max_output or (2 * prices.MAX_OUTPUT if target.api.prices else None)
@@ -85,15 +109,12 @@ def after_thinking_ran_out(target: Target) -> Target:
     return changed
 
 
-def with_schema_shown(request: Request) -> Request:
-    """For a server that won't hold the model to the schema."""
-    shown = f"{_schema_heading()}\n{json.dumps(request.schema, ensure_ascii=False, separators=(',', ':'))}"
-    return replace(request, task=f"{request.task}\n\n{shown}")
-
-
-@cache
-def _schema_heading() -> str:
-    return files("jurat.prompts").joinpath("schema_heading.j2").read_text("utf-8").strip()
+def as_sent(request: Request, target: Target, *, show_schema: bool) -> Request:
+    """With the schema in its text too, for a server that won't hold the model to it."""
+    if target.decides or (target.reply_format == "schema" and not show_schema):
+        return request
+    schema = json.dumps(request.schema, ensure_ascii=False, separators=(",", ":"))
+    return replace(request, task=f"{request.task}\n\n{render('schema_heading')}\n{schema}")
 
 
 def recall(store: Cache, target: Target) -> Target:

@@ -10,7 +10,7 @@ from typing import IO, Any, Protocol, cast
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
 from jurat.common.base import Json, digest
-from jurat.providers.adapters.base import REST, Adapter, Results
+from jurat.providers.adapters.base import MALFORMED, REST, Adapter, Results
 from jurat.providers.base import ProviderError, Request
 from jurat.providers.budget import Account, OverBudget, RequestPrice, Reservation
 from jurat.providers.cache import Cache
@@ -197,7 +197,7 @@ def _charge(
 ) -> None:
     try:
         account.settle(reservation, quote, adapter.reply(response))
-    except (LookupError, TypeError, AttributeError, ValueError):  # the review will report it
+    except MALFORMED:  # the review will report it
         account.budget.settle(reservation, reservation.usd if reservation else 0)
 
 

@@ -7,14 +7,14 @@ gives the probabilities as the reply's JSON, so the store, recordings, retries a
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
 
 from jurat.artifact.model import Image
 from jurat.common.base import Json
 from jurat.providers import prices
 from jurat.providers.answers import InvalidReply
 from jurat.providers.base import IMAGE_TOKENS, Request, TooLong, count_tokens
-from jurat.providers.caller import Caller, all_of
+from jurat.providers.caller import Caller
+from jurat.providers.session import all_of
 from jurat.providers.targets import Target
 
 Background = Sequence[str | Image]
@@ -40,36 +40,25 @@ class Closed:
         return count_tokens(self.text + "".join(self.levels.values())) + 5 * len(self.options)
 
 
-class Chooser(Protocol):
-    async def choose(self, background: Background, questions: Sequence[Closed]) -> list[list[float]]:
-        """For each question, the probability of each of its options. Raises `CallError` if any has no answer."""
-        ...
+async def choose(caller: Caller, background: Background, questions: Sequence[Closed]) -> list[list[float]]:
+    """For each question, the probability of each of its options. Raises `CallError` if any has no answer."""
+    size = sum(count_tokens(part) if isinstance(part, str) else IMAGE_TOKENS for part in background)
+    parts = await all_of(_ask(caller, background, batch) for batch in batches(caller.target, size, questions))
+    return [chances for part in parts for chances in part]
 
 
-@dataclass(frozen=True)
-class Decider:
-    """A `Chooser` behind an API."""
-
-    caller: Caller
-
-    async def choose(self, background: Background, questions: Sequence[Closed]) -> list[list[float]]:
-        size = sum(count_tokens(part) if isinstance(part, str) else IMAGE_TOKENS for part in background)
-        parts = await all_of(self._ask(background, batch) for batch in batches(self.caller.target, size, questions))
-        return [chances for part in parts for chances in part]
-
-    async def _ask(self, background: Background, questions: Sequence[Closed]) -> list[list[float]]:
-        named = {f"q{index}": question for index, question in enumerate(questions)}
-        # Levels go as pairs, because their order matters and a stored request's keys are sorted.
-        schema = {name: {"text": q.text, "levels": list(map(list, q.levels.items()))} for name, q in named.items()}
-        request = Request("", tuple(background), "", schema)
-        try:
-            return await self.caller.ask(request, lambda reply: _read(reply, named))
-        except TooLong:
-            if len(questions) == 1:
-                raise
-        # The server counts more tokens than we did. In turn, so that a background that can never fit fails early.
-        half = len(questions) // 2
-        return await self._ask(background, questions[:half]) + await self._ask(background, questions[half:])
+async def _ask(caller: Caller, background: Background, questions: Sequence[Closed]) -> list[list[float]]:
+    named = {f"q{index}": question for index, question in enumerate(questions)}
+    # Levels go as pairs, because their order matters and a stored request's keys are sorted.
+    schema = {name: {"text": q.text, "levels": list(map(list, q.levels.items()))} for name, q in named.items()}
+    try:
+        return await caller.ask(Request("", tuple(background), "", schema), lambda reply: _read(reply, named))
+    except TooLong:
+        if len(questions) == 1:
+            raise
+    # The server counts more tokens than we did. In turn, so that a background that can never fit fails early.
+    half = len(questions) // 2
+    return await _ask(caller, background, questions[:half]) + await _ask(caller, background, questions[half:])
 
 
 def batches(target: Target, background_tokens: int, questions: Sequence[Closed]) -> list[list[Closed]]:

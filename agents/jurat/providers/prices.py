@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from jurat.providers.base import Request, Usage
+from jurat.providers.base import Request, TooLong, Usage
 from jurat.providers.targets import Target
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ THINKING = {"none": 0, "minimal": 1_000, "low": 4_000, "medium": 10_000, None: 1
 CLAUDE_TOKENS = 1.4
 """For each token that we count: Claude takes about 2.5 characters to one, and we take 3.5."""
 CACHE_WRITE = 1.25
+MAX_IMAGES, MAX_IMAGE_BYTES = 100, 20_000_000
 
 _NEVER_THINKS = re.compile(r"gpt-[34]|claude-3|haiku-4|llama|gemma|mistral-(large|small)|deepseek-chat|non-reasoning")
 
@@ -67,6 +68,18 @@ def context_is_known(target: Target) -> bool:
 def room_for_input(target: Target) -> int:
     """In tokens as `count_tokens` counts them."""
     return int((context_size(target) - room_for_reply(target)) / _tokens_each(target))
+
+
+def check_room(target: Target, tokens: int) -> None:
+    if tokens > (room := room_for_input(target)):
+        fault = f"about {tokens:,} tokens don't fit the {room:,} that its context has room for"
+        raise TooLong(f"{fault}. {target.api.more_context}", tokens)
+
+
+def check_fit(target: Target, request: Request) -> None:
+    check_room(target, request.tokens)
+    if len(request.images) > MAX_IMAGES or sum(len(image.data) for image in request.images) > MAX_IMAGE_BYTES:
+        raise TooLong("too many images for one request", request.tokens)
 
 
 def room_for_reply(target: Target) -> int:

@@ -1,8 +1,8 @@
-"""The connections, local servers and store that a run's calls share."""
+"""The connections, local servers and store that a run's calls share, and how calls run side by side."""
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Coroutine, Hashable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Hashable, Iterable, Mapping
 from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager, closing
 from dataclasses import replace
 from functools import partial
@@ -18,6 +18,7 @@ from jurat.providers.store import Store
 from jurat.providers.targets import Target
 
 T = TypeVar("T")
+Key = TypeVar("Key")
 
 
 class Session(AsyncExitStack):
@@ -114,3 +115,17 @@ def _open_adapter(target: Target, stack: AsyncExitStack) -> Adapter:
     adapter: Adapter = resolve_name(target.api.adapter)(target)
     stack.push_async_callback(adapter.close)
     return adapter
+
+
+async def all_of(work: Iterable[Awaitable[T]]) -> list[T]:
+    """Like `gather`, but a failure waits for the rest: what has been paid for is then kept."""
+    results = await asyncio.gather(*work, return_exceptions=True)
+    for result in results:
+        if isinstance(result, BaseException):
+            raise result
+    return [result for result in results if not isinstance(result, BaseException)]
+
+
+async def all_merged(work: Iterable[Awaitable[Mapping[Key, T]]]) -> dict[Key, T]:
+    """`all_of`, where each part answers for some of the keys."""
+    return {key: answer for part in await all_of(work) for key, answer in part.items()}

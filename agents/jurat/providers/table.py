@@ -7,6 +7,7 @@ from typing import Any
 
 from jurat.common.config import ReplyFormat
 from jurat.common.errors import InputError
+from jurat.common.plugins import installed
 
 
 @dataclass(frozen=True)
@@ -216,9 +217,6 @@ def add_provider(name: str, function: Callable[..., Any]) -> None:
 
 def find_provider(name: str) -> Provider | None:
     """A built-in or added provider, else one that an installed package offers."""
-    if name not in PROVIDERS:
-        from importlib.metadata import entry_points
-
-        for offered in entry_points(group="jurat.providers", name=name):
-            add_provider(name, offered.load())
+    if name not in PROVIDERS and (function := installed("jurat.providers", name)):
+        add_provider(name, function)
     return PROVIDERS.get(name)

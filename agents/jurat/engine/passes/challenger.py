@@ -1,37 +1,55 @@
 """Pass 3: read the whole artifact again, for what all the others missed and for what it doesn't bear out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from jurat.common.base import Json, plain
 from jurat.engine.passes import forms
-from jurat.engine.passes.asking import Asker, PassTask
-from jurat.engine.passes.reviewer import Case, Rebuttal
+from jurat.engine.passes.case import Case
+from jurat.engine.passes.request import Planned, planned_parts, request_for
 from jurat.engine.passes.scope import Scope, in_parts
-from jurat.providers.caller import all_of
+from jurat.providers.base import Request
+from jurat.providers.caller import Caller
+from jurat.providers.session import all_of
+from jurat.providers.targets import Target
 from jurat.rubric.model import Criterion
 from jurat.verdict.consensus import Standing, consensus
 from jurat.verdict.defects import list_defects
 from jurat.verdict.findings import NA, Candidate, Challenge, Findings, Judgement, Seat, numbers, spans
 from jurat.verdict.model import Defect
 
+REPLY_TOKENS = 10
+"""For each criterion."""
 
-async def challenge(asker: Asker, case: Case, findings: Findings) -> Rebuttal:
+
+@dataclass(frozen=True)
+class Rebuttal:
+    """What the challenger has against the panel."""
+
+    challenges: Sequence[Challenge] = ()
+    missed: Sequence[Candidate] = ()
+    objections: Mapping[str, str] = field(default_factory=dict)
+    """By defect id: why it is none."""
+
+
+async def challenge(caller: Caller, case: Case, findings: Findings) -> Rebuttal:
+    """Disputes of the criteria that every seat answered. Raises `CallError`: failing is not agreeing."""
     rubric = case.rubric
     standings = {name: consensus(rubric, criterion, findings.seats) for name, criterion in rubric.criteria.items()}
     defects = [entry.defect for entry in list_defects(rubric, findings)]
 
     async def ask(scope: Scope) -> Rebuttal:
         listed = [defect for defect in defects if defect.criterion in scope.ids]
-        task = challenging(scope, standings, findings.seats, listed)
-        return await asker.ask(task, lambda reply: _read(scope, listed, reply))
+        request = _request(caller.target, standings, findings.seats, listed, scope)
+        return await caller.ask(request, partial(_read, scope, listed))
 
     answered = [
         replace(scope, criteria=[criterion for criterion in scope.criteria if standings[criterion.id].state != "error"])
         for scope in Scope.everything(case)
     ]
-    results = await all_of(in_parts(ask, scope) for scope in answered if scope.criteria)
+    results = await all_of(in_parts(caller, ask, scope) for scope in answered if scope.criteria)
     parts = [part for result in results for part in result]
     return Rebuttal(
         challenges=[found for part in parts for found in part.challenges],
@@ -40,15 +58,21 @@ async def challenge(asker: Asker, case: Case, findings: Findings) -> Rebuttal:
     )
 
 
-def challenging(
-    scope: Scope, standings: Mapping[str, Standing], seats: Sequence[Seat], defects: Sequence[Defect]
-) -> PassTask:
+def planned(scope: Scope, target: Target) -> Planned:
+    request = partial(_request, target, dict.fromkeys(scope.ids, Standing("error")), (), ())
+    return ((request(part), REPLY_TOKENS * len(part.criteria)) for part in planned_parts(scope, target, request))
+
+
+def _request(
+    target: Target, standings: Mapping[str, Standing], seats: Sequence[Seat], defects: Sequence[Defect], scope: Scope
+) -> Request:
     values = {
         "standings": {name: _describe(standings[name]) for name in scope.ids},
         "answers": {name: _in_one(name, standings[name], seats) for name in scope.ids},
         "defects": defects,
     }
-    return PassTask("challenger", "challenger", scope, ("defects", "objections", "challenges", "agree"), values)
+    lists = ("defects", "objections", "challenges", "agree")
+    return request_for("challenger", "challenger", scope, target, lists, **values)
 
 
 def _describe(standing: Standing) -> str:

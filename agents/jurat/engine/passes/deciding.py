@@ -1,26 +1,27 @@
 """A deciding model as a judge. It gives probabilities, and code turns them into a score, a confidence and citations."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 
 from jurat.artifact.model import Passage
 from jurat.common.base import plain
-from jurat.common.errors import CallError, InputError
-from jurat.engine.passes.extractor import NO_EVIDENCE, pointed_at
+from jurat.common.errors import CallError
+from jurat.engine.passes.case import Case
+from jurat.engine.passes.evidence import NO_EVIDENCE, Found, pointed_at
 from jurat.engine.passes.judge import Answers
 from jurat.engine.passes.prefix import material
-from jurat.engine.passes.prompts import render
-from jurat.engine.passes.reviewer import Case, Rebuttal, RowQuery
+from jurat.engine.passes.rows import RowQuery
 from jurat.engine.passes.scope import Scope, images_left_to
 from jurat.providers.base import TooLong
-from jurat.providers.caller import all_merged
-from jurat.providers.deciding import Background, Chooser, Closed
+from jurat.providers.caller import Caller
+from jurat.providers.deciding import Background, Closed, choose
+from jurat.providers.prompts import render
+from jurat.providers.session import all_merged
 from jurat.providers.targets import Target
 from jurat.rubric.model import Criterion, Rubric, Tier
 from jurat.rubric.scale import Scale
 from jurat.verdict.consensus import disagreement
-from jurat.verdict.findings import NA, Confidence, Evidence, Failure, Findings, Judgement, Vote, spans
+from jurat.verdict.findings import NA, Confidence, Evidence, Failure, Judgement, Vote, spans
 from jurat.verdict.rows import UNCERTAIN_FROM, UNCERTAIN_TO
 
 _POINTS = 6
@@ -29,79 +30,63 @@ _SURE = 0.9
 _VOTES = ("major", "minor", "no")
 
 
-def cannot_write(target: Target) -> InputError:
-    return InputError(
-        f"{target.name} only answers closed questions, so it can judge but can't find evidence or challenge a score. "
-        "Name a language model for those roles with --extractor and --challenger (either fills both), "
-        "or as another --judge."
-    )
+async def answer_rows(caller: Caller, case: Case, queries: Sequence[RowQuery]) -> list[float]:
+    answers = await choose(caller, _background(caller.target, case, case.artifact.passages), row_questions(queries))
+    return [yes for yes, _ in answers]
 
 
-@dataclass(frozen=True)
-class DecidingReviewer:
-    target: Target
-    chooser: Chooser
+async def evaluate(caller: Caller, case: Case, evidence: Found) -> Answers:
+    everything = frozenset(passage.number for passage in case.artifact.passages)
+    evidence = {name: evidence.get(name, NO_EVIDENCE) for name in case.rubric.criteria}
+    # With nothing pointed at, the extractor may have missed it. A good score is then uncited, and not a pass.
+    shown = {
+        name: everything if criterion.needs_whole else _excerpt(caller.target, case, evidence[name]) or everything
+        for name, criterion in case.rubric.criteria.items()
+    }
+    return await _score_all(caller, case, evidence, shown)
 
-    async def extract(self, case: Case) -> dict[str, Evidence]:
-        raise cannot_write(self.target)
 
-    async def challenge(self, case: Case, findings: Findings) -> Rebuttal:
-        raise cannot_write(self.target)
+async def _score_all(caller: Caller, case: Case, evidence: Found, shown: Mapping[str, frozenset[int]]) -> Answers:
+    """Criteria that are judged on the same passages share a request."""
+    groups: dict[tuple[frozenset[int], bool], list[Criterion]] = {}
+    for name, passages in shown.items():
+        criterion = case.rubric.criteria[name]
+        groups.setdefault((passages, criterion.uses_reference), []).append(criterion)
+    return await all_merged(_score(caller, case, evidence, group, seen) for (seen, _), group in groups.items())
 
-    async def answer_rows(self, case: Case, queries: Sequence[RowQuery]) -> list[float]:
-        answers = await self.chooser.choose(self._background(case, case.artifact.passages), row_questions(queries))
-        return [yes for yes, _ in answers]
 
-    async def evaluate(self, case: Case, evidence: Mapping[str, Evidence]) -> Answers:
-        everything = frozenset(passage.number for passage in case.artifact.passages)
-        evidence = {name: evidence.get(name, NO_EVIDENCE) for name in case.rubric.criteria}
-        # With nothing pointed at, the extractor may have missed it. A good score is then uncited, and not a pass.
-        shown = {
-            name: everything if criterion.needs_whole else self._excerpt(case, evidence[name]) or everything
-            for name, criterion in case.rubric.criteria.items()
+async def _score(
+    caller: Caller, case: Case, evidence: Found, criteria: Sequence[Criterion], shown: frozenset[int]
+) -> Answers:
+    passages = case.artifact.select(shown)
+    asked = {c.id: [*questions_for(case.rubric, c), *_votes_asked(c, evidence[c.id])] for c in criteria}
+    try:
+        flat = [question for questions in asked.values() for question in questions]
+        chances = iter(await choose(caller, _background(caller.target, case, passages, criteria), flat))
+    except CallError as error:
+        excerpts = {criterion.id: _excerpt(caller.target, case, evidence[criterion.id]) for criterion in criteria}
+        # An artifact that is too long to read whole is judged from the evidence, where there is some.
+        smaller = {
+            name: part for name, part in excerpts.items() if isinstance(error, TooLong) and part and part < shown
         }
-        return await self._score_all(case, evidence, shown)
+        failed: Answers = {name: Failure(error=str(error), reply=error.reply) for name in asked}
+        return failed | await _score_all(caller, case, evidence, smaller)
+    return {c.id: _judgement(case, c, evidence[c.id], passages, [next(chances) for _ in asked[c.id]]) for c in criteria}
 
-    async def _score_all(
-        self, case: Case, evidence: Mapping[str, Evidence], shown: Mapping[str, frozenset[int]]
-    ) -> Answers:
-        """Criteria that are judged on the same passages share a request."""
-        groups: dict[tuple[frozenset[int], bool], list[Criterion]] = {}
-        for name, passages in shown.items():
-            criterion = case.rubric.criteria[name]
-            groups.setdefault((passages, criterion.uses_reference), []).append(criterion)
-        return await all_merged(self._score(case, evidence, group, seen) for (seen, _), group in groups.items())
 
-    async def _score(
-        self, case: Case, evidence: Mapping[str, Evidence], criteria: Sequence[Criterion], shown: frozenset[int]
-    ) -> Answers:
-        passages = case.artifact.select(shown)
-        asked = {c.id: [*questions_for(case.rubric, c), *_votes_asked(c, evidence[c.id])] for c in criteria}
-        try:
-            flat = [question for questions in asked.values() for question in questions]
-            chances = iter(await self.chooser.choose(self._background(case, passages, criteria), flat))
-        except CallError as error:
-            excerpts = {criterion.id: self._excerpt(case, evidence[criterion.id]) for criterion in criteria}
-            # An artifact that is too long to read whole is judged from the evidence, where there is some.
-            smaller = {
-                name: part for name, part in excerpts.items() if isinstance(error, TooLong) and part and part < shown
-            }
-            failed: Answers = {name: Failure(error=str(error), reply=error.reply) for name in asked}
-            return failed | await self._score_all(case, evidence, smaller)
-        return {
-            c.id: _judgement(case, c, evidence[c.id], passages, [next(chances) for _ in asked[c.id]]) for c in criteria
-        }
+def _excerpt(target: Target, case: Case, evidence: Evidence) -> frozenset[int]:
+    """Empty where nothing was pointed at."""
+    pointed = _pointed_at(evidence)
+    return pointed | images_left_to(target, case) if pointed else pointed
 
-    def _excerpt(self, case: Case, evidence: Evidence) -> frozenset[int]:
-        """Empty where nothing was pointed at."""
-        pointed = _pointed_at(evidence)
-        return pointed | images_left_to(self.target, case) if pointed else pointed
 
-    def _background(self, case: Case, passages: Sequence[Passage], criteria: Sequence[Criterion] = ()) -> Background:
-        scope = Scope(case, criteria, criteria, passages, case.context.passages if case.context else ())
-        reference = render("deciding", part="reference", case=case, criteria=criteria)
-        shown = [render("deciding", part="preamble"), *material(scope, images=self.target.takes_images), reference]
-        return list(filter(None, shown))
+def _background(
+    target: Target, case: Case, passages: Sequence[Passage], criteria: Sequence[Criterion] = ()
+) -> Background:
+    scope = Scope(case, criteria, criteria, passages, case.context.passages if case.context else ())
+    reference = render("deciding", part="reference", case=case, criteria=criteria)
+    shown = [render("deciding", part="preamble"), *material(scope, images=target.takes_images), reference]
+    return list(filter(None, shown))
 
 
 def row_questions(queries: Iterable[RowQuery]) -> list[Closed]:

@@ -1,15 +1,16 @@
 """One seat's answers about an artifact, kept so that a review of its next version can start from them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 
 from jurat.common.base import Model, digest
-from jurat.engine.passes.asking import SHORT_TOKENS, Asker
+from jurat.engine.passes.case import Case
 from jurat.engine.passes.changes import Fingerprint, Revision, compare, fingerprints_of
-from jurat.engine.passes.prompts import prompts_hash
-from jurat.engine.passes.reviewer import Case
+from jurat.engine.passes.request import SHORT_TOKENS
+from jurat.providers.caller import Caller
 from jurat.providers.identity import is_author
 from jurat.providers.ledger import Call
+from jurat.providers.prompts import prompts_hash
 from jurat.verdict.findings import Evidence, Judgement, Role
 
 FORMAT_VERSION = 2
@@ -41,22 +42,14 @@ class Earlier:
     drift: float
 
 
-@dataclass
 class SeatHistory:
-    """Ask through `asker`, so that it learns which model gave the new answers."""
-
-    asker: Asker
-    role: Role
-    case: Case
-    earlier: Earlier | None = field(default=None, init=False)
-
-    def __post_init__(self) -> None:
-        self._caller, self._reported = self.asker.caller, set[str]()
-        worth_keeping = not (self.case.quick or self.case.afresh) and self.case.tokens >= SHORT_TOKENS
-        self._store = self.asker.store if worth_keeping else None
-        self.asker = replace(self.asker, caller=replace(self._caller, on_call=self._note))
+    def __init__(self, caller: Caller, role: Role, case: Case) -> None:
+        self._caller, self._role, self._case = caller, role, case
+        self.earlier: Earlier | None = None
+        worth_keeping = not (case.quick or case.afresh) and case.tokens >= SHORT_TOKENS
+        self._store = caller.earlier_work if worth_keeping else None
         if self._store:
-            self._prints, self._seat = fingerprints_of(self.case.artifact), self._circumstances()
+            self._prints, self._seat = fingerprints_of(self._case.artifact), self._circumstances()
             self._version = digest(self._prints)
             kept = self._store.get([self._seat, self._version])
             kept = kept or self._store.get([self._seat, self._store.get([self._seat, "latest"])])
@@ -64,11 +57,12 @@ class SeatHistory:
 
     def close(self, answers: Mapping[str, StoredAnswers]) -> None:
         """Keep the answers about this version, and account for those that were carried over: they name a model."""
+        caller = self._caller
+        models = tuple(sorted({model for call in caller.calls for model in call.reported or [""]}))
         if carried := sorted({model for kept in answers.values() for model in kept.reported}):
             reported = tuple(filter(None, carried))
-            self._caller.on_call(Call(role=self.role, model=self._caller.target.name, reported=reported, reused=True))
+            caller.log(Call(role=self._role, model=caller.target.name, reported=reported, reused=True))
         if self._store and answers:
-            models = tuple(sorted(self._reported))
             named = {
                 name: kept.model_copy(update={"reported": kept.reported or models}) for name, kept in answers.items()
             }
@@ -77,18 +71,14 @@ class SeatHistory:
             self._store.put([self._seat, self._version], version.model_dump(mode="json"))
             self._store.put([self._seat, "latest"], self._version)
 
-    def _note(self, call: Call) -> None:
-        self._reported.update(call.reported or [""])
-        self._caller.on_call(call)
-
     def _circumstances(self) -> str:
         """All that could change an answer, but for the artifact's text."""
-        target, case = self._caller.target, self.case
+        target, case = self._caller.target, self._case
         settings = target.settings.bearing_on_answers()
         parts = (case.input, case.context, case.reference)
         context = [part and [(source.name, source.text) for source in part.sources] for part in parts]
         precedents = [precedent.model_dump(mode="json") for precedent in case.precedents]
-        who = [self.role, target.name, target.base_url, settings, self._caller.seat]
+        who = [self._role, target.name, target.base_url, settings, self._caller.seat]
         files = [source.name for source in case.artifact.sources]
         return digest([FORMAT_VERSION, *who, prompts_hash(), case.rubric.hash, context, precedents, files])
 

@@ -1,70 +1,104 @@
 """Pass 1: point at the evidence for and against each criterion, and list the candidate defects. No scores."""
 
-from collections.abc import Awaitable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, get_args
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from jurat.common.base import Json
 from jurat.engine.passes import forms
-from jurat.engine.passes.asking import Asker, PassTask, calls_for
+from jurat.engine.passes.case import Case
+from jurat.engine.passes.changes import Revision, around, related
+from jurat.engine.passes.earlier import Earlier, SeatHistory, StoredAnswers
+from jurat.engine.passes.evidence import Found, merge, pointed_at, with_candidates
+from jurat.engine.passes.request import Planned, calls_for, planned_parts, request_for
 from jurat.engine.passes.scope import Scope, in_parts
-from jurat.providers.base import TooLong
-from jurat.providers.caller import all_of
+from jurat.providers.answers import InvalidReply
+from jurat.providers.base import Request, TooLong
+from jurat.providers.caller import Caller
+from jurat.providers.session import all_merged, all_of
 from jurat.providers.targets import Target
 from jurat.rubric.model import Criterion
-from jurat.verdict.findings import Candidate, Evidence, Sufficiency, numbers
+from jurat.verdict.candidates import overlap
+from jurat.verdict.findings import Candidate, Evidence
 
-NO_EVIDENCE = Evidence(supports=(), against=(), evidence_class="observed", gaps=(), sufficiency="none")
-"""Where no extractor has been asked."""
-
-
-def extraction(scope: Scope, *, evidence: bool = True, defects: bool = True, revisiting: bool = False) -> PassTask:
-    lists = ("evidence",) * evidence + ("defects",) * defects
-    values = {"evidence_wanted": evidence, "defects_wanted": defects, "revisiting": revisiting}
-    return PassTask("extractor", "extractor", scope, lists, values)
+EVIDENCE_TOKENS, DEFECT_TOKENS = 40, 70
+"""Of a reply, for each criterion."""
 
 
-def side_by_side(scope: Scope, target: Target) -> list[PassTask]:
-    """For a lone review: one call lists all the defects, so that none comes twice, and others share the evidence."""
-    if (calls := calls_for(scope, target)) == 1:
-        return []
-    shares = scope.side_by_side(calls // 2)  # evidence takes half as long to write as a score
-    return [extraction(scope, evidence=False), *(extraction(share, defects=False) for share in shares)]
+async def extract(caller: Caller, case: Case) -> dict[str, Evidence]:
+    """Evidence for every criterion. Raises `CallError`: failing is not finding nothing."""
+    history = SeatHistory(caller, "extractor", case)
+    answers = await all_merged(_extract(caller, scope, history.earlier) for scope in Scope.everything(case))
+    history.close(answers)
+    return {name: answers[name].evidence for name in case.rubric.criteria}
 
 
-async def read_all(asker: Asker, scope: Scope) -> dict[str, Evidence]:
-    if tasks := side_by_side(scope, asker.caller.target):
+def planned(scope: Scope, target: Target) -> Planned:
+    request = partial(_request, target)
+    parts = planned_parts(scope, target, request)
+    if len(parts) == 1 and (shares := _shares(scope, target)):
+        yield request(scope, evidence=False), DEFECT_TOKENS * len(scope.criteria)
+        yield from ((request(share, defects=False), EVIDENCE_TOKENS * len(share.criteria)) for share in shares)
+    else:
+        yield from ((request(part), (EVIDENCE_TOKENS + DEFECT_TOKENS) * len(part.criteria)) for part in parts)
+
+
+async def _extract(caller: Caller, scope: Scope, earlier: Earlier | None) -> dict[str, StoredAnswers]:
+    if earlier and earlier.same:
+        return {name: earlier.answers[name] for name in scope.ids}
+    if earlier:
+        with suppress(InvalidReply, TooLong):  # a model that can't manage the changes alone reads it all
+            return await _update(caller, scope, earlier)
+    return {name: StoredAnswers(evidence=found) for name, found in (await _read_all(caller, scope)).items()}
+
+
+async def _read_all(caller: Caller, scope: Scope) -> dict[str, Evidence]:
+    if shares := _shares(scope, caller.target):
         with suppress(TooLong):
-            return await _ask_side_by_side(asker, tasks)
-    parts = await in_parts(lambda part: ask_evidence(asker, extraction(part)), scope)
+            caller.check_room(scope.least_tokens)
+            return await _ask_side_by_side(caller, scope, shares)
+    parts = await in_parts(caller, partial(_ask, caller), scope)
     return {name: merge([part[name] for part in parts if name in part]) for name in scope.ids}
 
 
-async def _ask_side_by_side(asker: Asker, tasks: Sequence[PassTask]) -> dict[str, Evidence]:
-    listing, *pointing = tasks
-    scope = listing.scope
+def _shares(scope: Scope, target: Target) -> list[Scope]:
+    """For a lone review: the criteria of each call that finds evidence. Empty if one call does everything."""
+    calls = calls_for(scope, target) // 2  # evidence takes half as long to write as a score
+    return scope.side_by_side(calls) if calls else []
+
+
+async def _ask_side_by_side(caller: Caller, scope: Scope, shares: Sequence[Scope]) -> dict[str, Evidence]:
+    """One call lists all the defects, so that none comes twice."""
 
     def read_defects(reply: Json) -> dict[str, list[Candidate]]:
         defects = forms.by_criterion(reply, "defects", scope.ids, "criterion")
         return forms.read_each(scope.criteria, lambda criterion: _candidates(scope, criterion, defects))
 
-    calls: list[Awaitable[Any]] = [asker.ask(listing, read_defects), *(ask_evidence(asker, task) for task in pointing)]
-    candidates, *parts = await all_of(calls)
+    listing: Awaitable[Any] = caller.ask(_request(caller.target, scope, evidence=False), read_defects)
+    candidates, *parts = await all_of([listing, *(_ask(caller, share, defects=False) for share in shares)])
     return {name: with_candidates(found, candidates[name]) for part in parts for name, found in part.items()}
 
 
-async def ask_evidence(asker: Asker, task: PassTask) -> dict[str, Evidence]:
-    scope = task.scope
-
+async def _ask(caller: Caller, scope: Scope, *, defects: bool = True, revisiting: bool = False) -> dict[str, Evidence]:
     def read(reply: Json) -> dict[str, Evidence]:
         entries = forms.by_criterion(reply, "evidence", scope.ids)
-        defects = forms.by_criterion(reply, "defects", scope.ids, "criterion") if "defects" in task.lists else {}
-        return forms.read_each(scope.criteria, lambda criterion: read_evidence(scope, criterion, entries, defects))
+        listed = forms.by_criterion(reply, "defects", scope.ids, "criterion") if defects else {}
+        return forms.read_each(scope.criteria, lambda criterion: _read_evidence(scope, criterion, entries, listed))
 
-    return await asker.ask(task, read)
+    return await caller.ask(_request(caller.target, scope, defects=defects, revisiting=revisiting), read)
 
 
-def read_evidence(
+def _request(
+    target: Target, scope: Scope, *, evidence: bool = True, defects: bool = True, revisiting: bool = False
+) -> Request:
+    lists = ("evidence",) * evidence + ("defects",) * defects
+    wanted = {"evidence_wanted": evidence, "defects_wanted": defects, "revisiting": revisiting}
+    return request_for("extractor", "extractor", scope, target, lists, **wanted)
+
+
+def _read_evidence(
     scope: Scope, criterion: Criterion, entries: Mapping[str, list[Any]], defects: Mapping[str, list[Any]]
 ) -> Evidence:
     form = forms.EvidenceForm.model_validate(forms.the_entry(entries, criterion))
@@ -84,40 +118,70 @@ def _candidates(scope: Scope, criterion: Criterion, defects: Mapping[str, list[A
     return [scope.candidate(criterion, entry, "extractor") for entry in defects.get(criterion.id, ())]
 
 
-def with_candidates(evidence: Evidence, candidates: Sequence[Candidate]) -> Evidence:
-    """Its gaps are the candidates that have no place."""
-    gaps = tuple(candidate.what for candidate in candidates if not candidate.places)
-    return evidence.model_copy(update={"candidates": tuple(candidates), "gaps": gaps})
+async def _update(caller: Caller, scope: Scope, earlier: Earlier) -> dict[str, StoredAnswers]:
+    """After an edit: search what changed, and keep the findings that the edit has no bearing on."""
+    changes, artifact = earlier.changes, scope.case.artifact
+    before = {name: earlier.answers[name].evidence for name in scope.ids}
+    left = {name: _what_is_left(evidence, changes, scope) for name, evidence in before.items()}
+    lost = {name for name in scope.ids if not pointed_at([before[name]]) <= changes.places.keys()}
+    touched = lost | {name for name in scope.ids if pointed_at([left[name]]) & changes.new}
+    # The side of a defect that the edit left alone is shown too, since the defect may remain.
+    still_there = {changes.places.get(number) for number in pointed_at(before[name] for name in touched)}
+    near = around(artifact, changes.new) | related(artifact, changes.new)
+    headings = {passage.number for passage in artifact.passages if passage.is_heading}
+    shown = artifact.with_lead_ins(near | headings | set(filter(None, still_there)))
+    searched = await _search(caller, replace(scope, passages=shown), left, changes)
 
-
-def merge(parts: Sequence[Evidence]) -> Evidence:
-    """Every part's passages and defects, but the gaps of the part that had most: what one lacks, another may hold."""
-    if len(parts) == 1:
-        return parts[0]
-    fullest = min(parts, key=lambda part: (get_args(Sufficiency).index(part.sufficiency), len(part.gaps)))
-    ranges = {
-        side: tuple(dict.fromkeys(span for part in parts for span in getattr(part, side)))
-        for side in ("supports", "against", "sources")
+    fresh: dict[str, Evidence] = {}
+    unreplaced, newly_affected = list[Criterion](), list[Criterion]()
+    for criterion in scope.criteria:
+        entry = searched.get(criterion.id)
+        if criterion.id not in touched:
+            newly_affected += [criterion] if entry else []  # it was written without sight of the earlier evidence
+        elif entry and (criterion.id not in lost or pointed_at([entry]) & changes.new):
+            fresh[criterion.id] = entry
+        else:  # evidence is gone and nothing replaces it, but a passage that was passed over might
+            unreplaced.append(criterion)
+    if unreplaced:
+        again = [criterion for criterion in scope.criteria if criterion in unreplaced + newly_affected]
+        fresh |= await _read_all(caller, replace(scope, criteria=again))
+    elif newly_affected:
+        seen = near | pointed_at(found[criterion.id] for criterion in newly_affected for found in (left, searched))
+        revisit = replace(scope, criteria=newly_affected, passages=artifact.with_lead_ins(seen))
+        fresh |= await _ask(caller, revisit, revisiting=True)
+    return {
+        name: StoredAnswers(evidence=_with_standing_defects(fresh[name], left[name]))
+        if name in fresh
+        else StoredAnswers(evidence=left[name], reported=earlier.answers[name].reported)
+        for name in scope.ids
     }
-    candidates = [found for part in parts for found in part.candidates if found.places or part is fullest]
-    return with_candidates(fullest.model_copy(update=ranges), candidates)
 
 
-def pointed_at(evidence: Iterable[Evidence]) -> set[int]:
-    """The artifact's passages that are evidence, or a side of a candidate."""
-    evidence = list(evidence)
-    return numbers(span for found in evidence for span in (*found.supports, *found.against)) | sides_of(
-        (candidate for found in evidence for candidate in found.candidates), "artifact"
-    )
+def _what_is_left(evidence: Evidence, changes: Revision, scope: Scope) -> Evidence:
+    followed = (changes.follow_candidate(candidate, scope.case.artifact) for candidate in evidence.candidates)
+    ranges = {"supports": changes.follow(evidence.supports), "against": changes.follow(evidence.against)}
+    return with_candidates(evidence.model_copy(update=ranges | {"reused": True}), list(filter(None, followed)))
 
 
-def sources_pointed_at(evidence: Iterable[Evidence]) -> set[int]:
-    evidence = list(evidence)
-    return numbers(span for found in evidence for span in found.sources) | sides_of(
-        (candidate for found in evidence for candidate in found.candidates), "source"
-    )
+def _with_standing_defects(fresh: Evidence, left: Evidence) -> Evidence:
+    """A candidate whose text is unchanged goes to the judges again, even if the extractor did not repeat it."""
+    standing = [candidate for candidate in left.candidates if candidate.places]
+    new = [found for found in fresh.candidates if not any(overlap(found.places, old.places) for old in standing)]
+    return with_candidates(fresh, [*standing, *new])
 
 
-def sides_of(candidates: Iterable[Candidate], part: str) -> set[int]:
-    places = (place for candidate in candidates for place in (*candidate.places, *candidate.conflicts_with))
-    return {place.passage for place in places if place.part == part}
+async def _search(caller: Caller, scope: Scope, left: Found, changes: Revision) -> dict[str, Evidence]:
+    """The evidence of each criterion that the changes bear on."""
+
+    def read(reply: Json) -> dict[str, Evidence]:
+        entries = forms.by_criterion(reply, "evidence", scope.ids)
+        defects = forms.by_criterion(reply, "defects", scope.ids, "criterion")
+        agreed = forms.by_criterion(reply, "agree", scope.ids, required=False)
+        for name in defects.keys() - entries.keys():  # a new defect is a bearing, whatever else the reply says
+            entries[name] = [{"for": "", "against": "", "class": "observed", "sufficiency": left[name].sufficiency}]
+        affected = [criterion for criterion in scope.criteria if criterion.id in entries or criterion.id not in agreed]
+        return forms.read_each(affected, lambda criterion: _read_evidence(scope, criterion, entries, defects))
+
+    lists = ("evidence", "defects", "agree")
+    request = request_for("extractor", "update", scope, caller.target, lists, evidence=left, new=changes.new_ranges)
+    return await caller.ask(request, read)

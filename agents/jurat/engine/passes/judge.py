@@ -1,61 +1,92 @@
 """Pass 2: one judge votes on the candidates and scores the criteria, from the case and the evidence alone."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from jurat.common.base import Json
 from jurat.common.errors import CallError
 from jurat.engine.passes import forms
-from jurat.engine.passes.asking import Asker, PassTask, calls_for
-from jurat.engine.passes.extractor import pointed_at, sources_pointed_at
-from jurat.engine.passes.reviewer import tokens_in
+from jurat.engine.passes.case import Case, tokens_in
+from jurat.engine.passes.earlier import Earlier, SeatHistory, StoredAnswers
+from jurat.engine.passes.evidence import NO_EVIDENCE, Found, pointed_at
+from jurat.engine.passes.judge_again import after_edit
+from jurat.engine.passes.request import Planned, calls_for, planned_parts, request_for
 from jurat.engine.passes.scope import Passages, Scope, illustrated, images_left_to
 from jurat.providers.answers import InvalidReply
-from jurat.providers.base import TooLong
-from jurat.providers.caller import all_merged
+from jurat.providers.base import Request, TooLong
+from jurat.providers.caller import Caller
+from jurat.providers.session import all_merged, all_of
 from jurat.providers.targets import Target
 from jurat.rubric.model import Criterion
 from jurat.verdict.findings import NA, Candidate, Evidence, Failure, Judgement, Vote, numbers, spans
 
 Answers = dict[str, Judgement | Failure]
-Found = Mapping[str, Evidence]
-"""By criterion. Empty in a quick review, which has no extractor."""
+
+SCORE_TOKENS = 70
+"""Of a reply, for each criterion. In a quick review its defects take as many again."""
 
 
-def judging(scope: Scope, evidence: Found) -> PassTask:
+async def evaluate(caller: Caller, case: Case, evidence: Found) -> Answers:
+    """An answer for every criterion. No other seat's answer is within reach."""
+    history = SeatHistory(caller, "judge", case)
+    parts = await all_of(_evaluate(caller, scope, evidence, history.earlier) for scope in Scope.everything(case))
+    carried = {name: kept for standing, _ in parts for name, kept in standing.items()}
+    answers = {name: answer for _, fresh in parts for name, answer in fresh.items()}
+    valid = {name: answer for name, answer in answers.items() if isinstance(answer, Judgement) and name in evidence}
+    history.close(carried | {name: StoredAnswers(evidence=evidence[name], judgement=a) for name, a in valid.items()})
+    answers |= {name: kept.judgement for name, kept in carried.items() if kept.judgement}
+    return {name: answers[name] for name in case.rubric.criteria}
+
+
+def planned(scope: Scope, target: Target, *, has_cached: bool) -> Planned:
+    quick = scope.case.quick
+    request = partial(_request, target, {} if quick else dict.fromkeys(scope.ids, NO_EVIDENCE))
+    parts = planned_parts(scope, target, request)
+    for part in scope.side_by_side(calls_for(scope, target, has_cached=has_cached)) if len(parts) == 1 else parts:
+        yield request(part), SCORE_TOKENS * (2 if quick else 1) * len(part.criteria)
+
+
+async def _evaluate(
+    caller: Caller, scope: Scope, evidence: Found, earlier: Earlier | None
+) -> tuple[dict[str, StoredAnswers], Answers]:
+    """The earlier answers that stand, and the new ones."""
+    standing, excerpts = await after_edit(caller, scope, evidence, earlier) if earlier else ({}, None)
+    scope = replace(scope, criteria=[criterion for criterion in scope.criteria if criterion.id not in standing])
+    scopes = _scopes(caller, scope, evidence, excerpts) if scope.criteria else []
+    return standing, await all_merged(_score(caller, part, evidence) for part in scopes)
+
+
+def _scopes(caller: Caller, scope: Scope, evidence: Found, excerpts: set[int] | None) -> list[Scope]:
+    """A judge gets the evidence and any `excerpts`, or all the artifact where that is needed or cached already."""
+    target = caller.target
+    pointed = pointed_at(_of(scope, evidence)) | (excerpts or set())
+    cached = target.name in scope.case.rereaders and excerpts is None
+    # With nothing pointed at there is nothing to judge from, and the extractor may simply have missed it.
+    if cached or not pointed or any(criterion.needs_whole for criterion in scope.criteria):
+        return scope.side_by_side(calls_for(scope, target, has_cached=caller.has_cached))
+    pointed |= illustrated(scope.passages) if target.takes_images else set()
+    return [replace(scope, passages=scope.case.artifact.with_lead_ins(pointed))]
+
+
+def _request(target: Target, evidence: Found, scope: Scope) -> Request:
     candidates = _candidates(scope, evidence)
     others = (found for name, found in evidence.items() if name not in scope.ids)
     # Nothing but their passages is given away, since other criteria may have seen the reference.
     elsewhere = {place.passage for found in others for candidate in found.candidates for place in candidate.places}
     shown = spans(elsewhere & {passage.number for passage in scope.passages})
     values = {"evidence": evidence, "candidates": candidates, "elsewhere": shown}
-    return PassTask("judge", "judge", scope, ("votes", "defects", "scores"), values, votes=len(candidates))
+    return request_for("judge", "judge", scope, target, ("votes", "defects", "scores"), len(candidates), **values)
 
 
-def scopes_for(
-    scope: Scope, evidence: Found, target: Target, *, rereads: bool, excerpts: Collection[int] | None = None
-) -> list[Scope]:
-    """A judge gets the evidence and any `excerpts`, or all the artifact where that is needed or cached already."""
-    pointed = pointed_at(_of(scope, evidence)) | set(excerpts or ())
-    cached = rereads and excerpts is None
-    # With nothing pointed at there is nothing to judge from, and the extractor may simply have missed it.
-    if cached or not pointed or any(criterion.needs_whole for criterion in scope.criteria):
-        return scope.side_by_side(calls_for(scope, target))
-    pointed |= illustrated(scope.passages) if target.takes_images else set()
-    return [replace(scope, passages=scope.case.artifact.with_lead_ins(pointed))]
-
-
-async def score(asker: Asker, scopes: Sequence[Scope], evidence: Found) -> Answers:
-    return await all_merged(_score(asker, scope, evidence) for scope in scopes)
-
-
-async def _score(asker: Asker, scope: Scope, evidence: Found) -> Answers:
+async def _score(caller: Caller, scope: Scope, evidence: Found) -> Answers:
     try:
-        return await asker.ask(judging(scope, evidence), lambda reply: _read(scope, evidence, reply))
+        caller.check_room(scope.least_tokens)
+        return await caller.ask(_request(caller.target, evidence, scope), partial(_read, scope, evidence))
     except TooLong as error:
-        if smaller := _smaller(scope, evidence, asker.caller.target, error):
-            return await score(asker, smaller, evidence)
+        if smaller := _smaller(scope, evidence, caller.target, error):
+            return await all_merged(_score(caller, part, evidence) for part in smaller)
         what = (
             "it can't be read in one call, as --quick needs"
             if scope.case.quick
@@ -78,7 +109,7 @@ def _smaller(scope: Scope, evidence: Found, target: Target, error: TooLong) -> l
     if case.quick:
         return scope.fewer_criteria()
     passages = _least_shown(scope, evidence, target)
-    sources = case.context.with_lead_ins(sources_pointed_at(_of(scope, evidence))) if case.context else []
+    sources = case.context.with_lead_ins(pointed_at(_of(scope, evidence), "source")) if case.context else []
     from_artifact = tokens_in(scope.passages) - tokens_in(passages) if scope.whole else 0
     from_sources = tokens_in(scope.sources) - tokens_in(sources)
     if from_sources > max(from_artifact, error.tokens / 4):

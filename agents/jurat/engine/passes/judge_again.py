@@ -5,23 +5,30 @@ from dataclasses import replace
 
 from jurat.common.errors import CallError
 from jurat.engine.passes import forms
-from jurat.engine.passes.asking import Asker, PassTask
 from jurat.engine.passes.changes import around
 from jurat.engine.passes.earlier import Earlier, StoredAnswers
-from jurat.engine.passes.extractor import pointed_at, sides_of
-from jurat.engine.passes.judge import Found
+from jurat.engine.passes.evidence import Found, pointed_at, sides_of
+from jurat.engine.passes.request import request_for
 from jurat.engine.passes.scope import Scope
+from jurat.providers.caller import Caller
 from jurat.rubric.model import Criterion
 from jurat.verdict.findings import Evidence, numbers
 
 
-def carried(scope: Scope, evidence: Found, earlier: Earlier) -> dict[str, StoredAnswers]:
-    """The earlier answers whose evidence is unchanged, in today's passage numbers."""
-    kept = {criterion.id: _carried(scope, criterion, evidence[criterion.id], earlier) for criterion in scope.criteria}
-    return {name: answer for name, answer in kept.items() if answer}
+async def after_edit(
+    caller: Caller, scope: Scope, evidence: Found, earlier: Earlier
+) -> tuple[dict[str, StoredAnswers], set[int] | None]:
+    """The earlier answers that stand, and the passages that the other criteria need beside their evidence."""
+    followed = {c.id: _carried(scope, c, evidence[c.id], earlier) for c in scope.criteria}
+    carried = {name: kept for name, kept in followed.items() if kept}
+    unaffected = await _unaffected(caller, scope, carried, earlier)
+    standing = {name: kept for name, kept in carried.items() if name in unaffected}
+    if len(standing) < len(carried):  # where only the judge saw a bearing, the evidence has missed something
+        return standing, {passage.number for passage in scope.passages}
+    return standing, _excerpts([name for name in scope.ids if name not in standing], evidence, earlier)
 
 
-async def unaffected(asker: Asker, scope: Scope, answers: Mapping[str, StoredAnswers], earlier: Earlier) -> set[str]:
+async def _unaffected(caller: Caller, scope: Scope, answers: Mapping[str, StoredAnswers], earlier: Earlier) -> set[str]:
     """Show the judge the changed text, and return the criteria on which it says that this has no bearing."""
     artifact, new = scope.case.artifact, earlier.changes.new
     if not answers or not new:
@@ -29,17 +36,17 @@ async def unaffected(asker: Asker, scope: Scope, answers: Mapping[str, StoredAns
     headings = {passage.number for passage in artifact.passages if passage.is_heading}
     criteria = [criterion for criterion in scope.criteria if criterion.id in answers]
     shown = replace(scope, criteria=criteria, passages=artifact.with_lead_ins(around(artifact, new) | headings))
-    task = PassTask("judge", "recheck", shown, ("agree",), {"new": earlier.changes.new_ranges})
+    request = request_for("judge", "recheck", shown, caller.target, ("agree",), new=earlier.changes.new_ranges)
     try:
-        return set(await asker.ask(task, lambda reply: forms.by_criterion(reply, "agree", shown.ids)))
+        return set(await caller.ask(request, lambda reply: forms.by_criterion(reply, "agree", shown.ids)))
     except CallError:  # it then scores them all afresh
         return set()
 
 
-def excerpts(scope: Scope, evidence: Found, earlier: Earlier) -> set[int] | None:
+def _excerpts(criteria: list[str], evidence: Found, earlier: Earlier) -> set[int] | None:
     """Besides the evidence, the changes and what this judge itself pointed at. None if it must start afresh."""
     changes, found = earlier.changes, set(earlier.changes.new)
-    for name in scope.ids:
+    for name in criteria:
         kept = earlier.answers.get(name)
         if not kept or not kept.judgement or not pointed_at([evidence[name]]):
             return None
@@ -49,6 +56,7 @@ def excerpts(scope: Scope, evidence: Found, earlier: Earlier) -> set[int] | None
 
 
 def _carried(scope: Scope, criterion: Criterion, evidence: Evidence, earlier: Earlier) -> StoredAnswers | None:
+    """The earlier answer in today's passage numbers, if its evidence is unchanged."""
     kept, changes = earlier.answers.get(criterion.id), earlier.changes
     if not kept or not kept.judgement or _defects(kept.evidence) != _defects(evidence):
         return None

@@ -23,11 +23,6 @@ class PointedRanges:
     sources: tuple[Span, ...]
 
 
-def ranges_text(ranges: Iterable[Span]) -> str:
-    """As models are asked to write them."""
-    return ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in ranges)
-
-
 def read_ranges(text: str, shown: Collection[int], shown_sources: Collection[int]) -> PointedRanges:
     artifact: list[Span] = []
     sources: list[Span] = []

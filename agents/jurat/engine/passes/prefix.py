@@ -4,11 +4,15 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from jurat.artifact.model import Artifact, Image
-from jurat.engine.passes.prompts import render, rubric_text
 from jurat.engine.passes.scope import Scope
+from jurat.providers.prompts import render
 from jurat.record.precedent import Precedent
+from jurat.rubric.model import Rubric
 
 _MARKS = {"own": "", "background": ", context", "hidden": ", hidden"}
+_RUBRICS_KEPT = 64
+
+_rubrics: dict[tuple[str, frozenset[str]], str] = {}
 
 
 def prefix_of(scope: Scope, *, images: bool) -> tuple[str | Image, ...]:
@@ -20,6 +24,14 @@ def prefix_of(scope: Scope, *, images: bool) -> tuple[str | Image, ...]:
         case.materials[key] = tuple(material(scope, images=images))
     head, parts = rubric_text(case.rubric, frozenset(c.id for c in scope.described)), case.materials[key]
     return (f"{head}\n\n{parts[0]}", *parts[1:]) if case.common_precedents and precedents else (head, *parts)
+
+
+def rubric_text(rubric: Rubric, asked: frozenset[str]) -> str:
+    """Rendered once for all the reviews of a batch."""
+    if len(_rubrics) > _RUBRICS_KEPT:
+        _rubrics.clear()
+    key = (rubric.hash, asked)
+    return _rubrics.get(key) or _rubrics.setdefault(key, render("rubric", rubric=rubric, asked=asked))
 
 
 def material(scope: Scope, *, images: bool) -> Iterator[str | Image]:

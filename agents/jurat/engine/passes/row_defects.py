@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from jurat.engine.passes.case import Case
 from jurat.engine.passes.places import cut
-from jurat.engine.passes.reviewer import Case
 from jurat.verdict import rows
 from jurat.verdict.findings import Candidate, Findings, Judgement, Vote
 

@@ -1,24 +1,26 @@
-"""A language model answers the questions about rows: one answer for each, and code checks that none is skipped."""
+"""The questions about rows: a model gives one answer for each, and code checks that none is skipped."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import partial
+from dataclasses import dataclass
 from math import ceil
 
 from jurat.artifact.model import Passage
 from jurat.common.base import Json
 from jurat.engine.passes import forms
+from jurat.engine.passes.case import Case
 from jurat.engine.passes.prefix import material
-from jurat.engine.passes.prompts import render
-from jurat.engine.passes.reviewer import Case, RowQuery
+from jurat.engine.passes.request import Planned
 from jurat.engine.passes.scope import Scope, halves
 from jurat.providers.answers import InvalidReply
 from jurat.providers.base import Request, TooLong, closed
-from jurat.providers.caller import Caller, all_merged, all_of
+from jurat.providers.caller import Caller
 from jurat.providers.prices import room_for_reply
+from jurat.providers.prompts import render
+from jurat.providers.session import all_merged, all_of
 from jurat.providers.targets import Target
-from jurat.rubric.rows import fold
+from jurat.rubric.rows import RowQuestion, fold
 from jurat.verdict.findings import Row, numbers
 
 CHANCES = {"yes": 1.0, "lean_yes": 0.65, "lean_no": 0.35, "no": 0.0}
@@ -32,7 +34,17 @@ _ANSWERS = {"type": "array", "items": closed({"row": {"type": "string"}, "answer
 SCHEMA = closed({"rows": {"type": "array", "items": closed({"id": {"type": "string"}, "answers": _ANSWERS})}})
 
 
-def batches(target: Target, queries: Sequence[RowQuery]) -> list[Sequence[RowQuery]]:
+@dataclass(frozen=True)
+class RowQuery:
+    question: RowQuestion
+    row: Row
+
+
+def planned(target: Target, case: Case, queries: Sequence[RowQuery]) -> Planned:
+    return ((_request(target, case, batch), TOKENS_PER_ANSWER * len(batch)) for batch in _batches(target, queries))
+
+
+def _batches(target: Target, queries: Sequence[RowQuery]) -> list[Sequence[RowQuery]]:
     """As few as the model's output limit allows, with a row's questions side by side."""
     most = max(1, min(MAX_ANSWERS, room_for_reply(target) // TOKENS_PER_ANSWER))
     ordered = sorted(queries, key=lambda query: (query.row.span, query.row.id))
@@ -41,11 +53,12 @@ def batches(target: Target, queries: Sequence[RowQuery]) -> list[Sequence[RowQue
 
 
 async def answer_rows(caller: Caller, case: Case, queries: Sequence[RowQuery]) -> list[float]:
-    chances = await all_merged(_ask(caller, case, batch) for batch in batches(caller.target, queries))
+    """For each query, the probability that the answer is yes. Raises `CallError`."""
+    chances = await all_merged(_ask(caller, case, batch) for batch in _batches(caller.target, queries))
     return [chances[query.question.id, query.row.id] for query in queries]
 
 
-def request_for_rows(target: Target, case: Case, queries: Sequence[RowQuery], problem: str = "") -> Request:
+def _request(target: Target, case: Case, queries: Sequence[RowQuery]) -> Request:
     rows, keys, asked = _keyed(queries)
     questions = {query.question.id: query.question for query in queries}
     scope = Scope(case, (), (), _background(case, rows.values()), case.context.passages if case.context else ())
@@ -53,7 +66,6 @@ def request_for_rows(target: Target, case: Case, queries: Sequence[RowQuery], pr
         "rows",
         rows={keys[name]: row for name, row in rows.items()},
         questions=[(questions[name], listed) for name, listed in asked.items()],
-        problem=problem,
     )
     schema = _pinned_schema(asked) if target.api.served_here else SCHEMA
     return Request(render("rows_system"), tuple(material(scope, images=target.takes_images)), task, schema)
@@ -61,9 +73,8 @@ def request_for_rows(target: Target, case: Case, queries: Sequence[RowQuery], pr
 
 async def _ask(caller: Caller, case: Case, queries: Sequence[RowQuery]) -> dict[tuple[str, str], float]:
     _, keys, asked = _keyed(queries)
-    request = partial(request_for_rows, caller.target, case, queries)
     try:
-        read = await caller.ask(request(), lambda reply: _read(reply, asked), again=request)
+        read = await caller.ask(_request(caller.target, case, queries), lambda reply: _read(reply, asked))
     except TooLong as error:
         if len(queries) == 1 or not error.reply_too_long:
             raise

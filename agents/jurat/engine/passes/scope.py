@@ -1,6 +1,6 @@
 """What one request asks about and shows, and how one that is too long is divided."""
 
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -9,11 +9,12 @@ from operator import attrgetter
 from typing import Any, Self, TypeVar
 
 from jurat.artifact.model import Passage
+from jurat.engine.passes.case import Case, tokens_in
 from jurat.engine.passes.forms import DefectForm
 from jurat.engine.passes.places import PointedRanges, cut, read_ranges
-from jurat.engine.passes.reviewer import Case, tokens_in
 from jurat.providers.base import TooLong, tokens_for
-from jurat.providers.caller import all_of
+from jurat.providers.caller import Caller
+from jurat.providers.session import all_of
 from jurat.providers.targets import Target
 from jurat.rubric.model import Criterion, Rubric
 from jurat.verdict.findings import Candidate, Place, Role, Span, numbers, spans
@@ -154,7 +155,7 @@ def halves(items: Sequence[T]) -> tuple[Sequence[T], Sequence[T]]:
     return items[: len(items) // 2], items[len(items) // 2 :]
 
 
-async def in_parts(ask: Callable[[Scope], Awaitable[T]], scope: Scope) -> list[T]:
+async def in_parts(caller: Caller, ask: Callable[[Scope], Awaitable[T]], scope: Scope) -> list[T]:
     """Ask about every criterion, every passage and every source, halving until the requests fit."""
     given_up: list[TooLong] = []
 
@@ -162,6 +163,7 @@ async def in_parts(ask: Callable[[Scope], Awaitable[T]], scope: Scope) -> list[T
         if given_up:
             raise given_up[0]
         try:
+            caller.check_room(part.least_tokens)
             return [await ask(part)]
         except TooLong as error:
             smaller = part.halves(error)
@@ -177,15 +179,3 @@ def _is_hopeless(part: Scope, whole: Scope) -> bool:
     """Whether the context has so little room that each scrap of a long text must be sent several times over."""
     rereadings = len(whole.criteria) / len(part.criteria)
     return rereadings > 3 and rereadings * tokens_in(whole.passages) > MAX_SCRAPS * tokens_in(part.passages)
-
-
-def planned_parts(check_fit: Callable[[Scope], object], scope: Scope) -> Iterator[Scope]:
-    """The parts into which `in_parts` would divide this scope before any server has refused one."""
-    try:
-        check_fit(scope)
-    except TooLong as error:
-        if parts := scope.halves(error):
-            for part in parts:
-                yield from planned_parts(check_fit, part)
-            return
-    yield scope

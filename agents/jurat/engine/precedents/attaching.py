@@ -10,7 +10,7 @@ from pathlib import Path
 from jurat.artifact.inputs import name_of
 from jurat.common.base import several
 from jurat.common.config import REVIEWS, Config
-from jurat.engine.passes.reviewer import Case
+from jurat.engine.passes.case import Case
 from jurat.engine.precedents.ranking import Casebook
 from jurat.record.labelled.loading import LoadedLabels, load_labelled
 from jurat.record.labelled.model import Labelled, Work

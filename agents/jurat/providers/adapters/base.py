@@ -2,18 +2,22 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from typing import Any
 
 from jurat.common.base import Json
 from jurat.providers import prices
 from jurat.providers.base import ProviderError, Reply, Request
-from jurat.providers.code_words import ReadingTest
 from jurat.providers.targets import Target
+from jurat.providers.truncation import TruncationCheck
 
 Results = AsyncIterator[tuple[str, Json | ProviderError]]
 """Of a batch job: each request's key with its response, in any order."""
 REST = ""
 """The key under which a job's own failure comes. It is `throttled` if the job is past the account's queue limit."""
+MALFORMED = (LookupError, TypeError, AttributeError, ValueError)
+"""What reading a response of another shape raises."""
+WRONG_FORMAT = "the server's response is not in this API's format"
 
 
 class Adapter(ABC):
@@ -22,9 +26,7 @@ class Adapter(ABC):
         """Its settings change as the server's limits are learnt."""
         self.recalled = False
         """Whether it has been given what earlier runs learnt."""
-        self.read_whole: list[tuple[int, int]] = []
-        """The tokens and bytes of each request whose count looked like a cut, and proved to be none."""
-        self.reading_test = ReadingTest()
+        self.truncation = TruncationCheck()
 
     def output_limit(self, request: Request) -> int | None:
         return prices.output_limit(self.target, request)
@@ -34,6 +36,19 @@ class Adapter(ABC):
         wanted = [(0, request.cache_head), (len(request.prefix) - 1, request.cache)]
         allowed = request.prefix and self.target.settings.prompt_cache is not False
         return {index for index, marked in wanted if marked and allowed}
+
+    def read(self, response: Any) -> Reply:
+        """The reply in any response, with no secret and no broken character in it. Raises `ProviderError`."""
+        target = self.target
+        try:
+            reply = self.reply(response)
+            said = (target.redact(part) for part in (reply.text, reply.model, reply.detail))
+            text, model, detail = (part.encode(errors="replace").decode() for part in said)
+        except MALFORMED:
+            raise ProviderError("rejected", WRONG_FORMAT) from None
+        if target.settings.model and model in ("", target.model):  # a deployment may give only its own name
+            model = target.settings.model
+        return replace(reply, text=text, model=model, detail=detail)
 
     @abstractmethod
     def body(self, request: Request) -> Json:
@@ -45,7 +60,7 @@ class Adapter(ABC):
 
     @abstractmethod
     def reply(self, response: Json) -> Reply:
-        """May raise `LookupError`, `TypeError`, `AttributeError` or `ValueError` on a response of another shape."""
+        """May raise any of `MALFORMED` on a response of another shape."""
 
     @abstractmethod
     async def close(self) -> None: ...

@@ -13,13 +13,13 @@ import httpx2
 import pydantic_core
 
 from jurat.common.base import Json
+from jurat.providers.adapters.base import MALFORMED, WRONG_FORMAT
 from jurat.providers.adapters.streams import Events, broken_off
 from jurat.providers.base import ProviderError
 
 Assemble = Callable[[Events], Awaitable[Json]]
 
 NOT_JSON = "the server's response is not JSON; check the base URL"
-WRONG_FORMAT = "the server's response is not in this API's format"
 
 _OUT_OF_FUNDS = re.compile("insufficient_quota|credit.balance|spend_limit|usage.limits?", re.IGNORECASE)
 _BAD_KEY = re.compile("api.key.(not.valid|invalid|expired)|incorrect api key|valid api key", re.IGNORECASE)
@@ -59,7 +59,7 @@ def job_errors(sdk: ModuleType) -> Iterator[None]:
     try:
         with our_errors(sdk):
             yield
-    except (httpx2.HTTPError, LookupError, TypeError, AttributeError, ValueError) as error:
+    except (httpx2.HTTPError, *MALFORMED) as error:
         raise ProviderError("transient", f"the batch API's answer was unreadable ({type(error).__name__})") from None
 
 
@@ -98,7 +98,7 @@ async def receiving(response: httpx2.Response) -> AsyncIterator[None]:
         raise ProviderError("timeout", "the call timed out") from None
     except (httpx2.HTTPError, OSError):
         raise broken_off() from None
-    except (LookupError, TypeError, AttributeError, ValueError, RecursionError):
+    except (*MALFORMED, RecursionError):
         raise ProviderError("rejected", WRONG_FORMAT) from None
     finally:
         await response.aclose()

@@ -6,7 +6,7 @@ from pathlib import Path
 from jurat.common.base import digest
 from jurat.common.errors import InputError
 from jurat.engine.job import Job
-from jurat.engine.passes.prompts import prompts_hash
+from jurat.providers.prompts import prompts_hash
 from jurat.providers.store import Store
 from jurat.record.formats import load_record, sign
 from jurat.record.model import Record, this_release

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from jurat.engine.passes.prompts import render
-from jurat.engine.passes.reviewer import Case
+from jurat.engine.passes.case import Case
+from jurat.providers.prompts import render
 from jurat.record.model import Record
 from jurat.runs.probe import edits
 from jurat.runs.probe.expectations import Kind, can_test

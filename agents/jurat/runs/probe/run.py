@@ -11,7 +11,7 @@ from jurat.common.errors import InputError
 from jurat.engine.calibrated import NONE
 from jurat.engine.job import Job, make_job
 from jurat.engine.options import Options
-from jurat.engine.passes.reviewer import Case
+from jurat.engine.passes.case import Case
 from jurat.engine.plan import make_plan
 from jurat.engine.progress import Plan
 from jurat.engine.runner import Runner, run_to_end

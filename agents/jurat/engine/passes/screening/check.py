@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from jurat.artifact.checks.base import Matcher, TooSlow
 from jurat.common.errors import CallError
-from jurat.engine.passes.prompts import render
 from jurat.engine.passes.screening.models import Models
 from jurat.engine.passes.screening.statements import MAX_CHARACTERS, Statement
+from jurat.providers.prompts import render
 from jurat.rubric.model import Criterion
 from jurat.rubric.scale import Scale
 from jurat.rubric.screen import Screen

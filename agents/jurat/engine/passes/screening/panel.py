@@ -1,20 +1,26 @@
-"""The three roles of the screening panel. Everything here blocks."""
+"""The three roles of the screening panel. Each blocks, so it is `run` on a thread of the panel's own."""
 
+import asyncio
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import groupby
+from typing import TypeVar
 
 from jurat.artifact.model import Artifact
 from jurat.common.errors import CallError
-from jurat.engine.passes.reviewer import Case
+from jurat.engine.passes.case import Case
+from jurat.engine.passes.rows import RowQuery
 from jurat.engine.passes.screening.check import FINALISTS, ScreenedItem
 from jurat.engine.passes.screening.language import foreign_passages
 from jurat.engine.passes.screening.models import Models
 from jurat.engine.passes.screening.statements import Statement, statements
-from jurat.providers.deciding import Background, Closed
+from jurat.providers.cache import Cache
+from jurat.providers.prompts import render
 from jurat.rubric.model import Criterion
-from jurat.verdict.findings import Challenge, Evidence, Failure, Judgement, Row, Seat, numbers, spans
+from jurat.verdict.findings import Candidate, Challenge, Evidence, Failure, Judgement, Seat, numbers, spans
+
+T = TypeVar("T")
 
 MAX_STATEMENTS = 10_000
 """About 300 pages. Embedding is the one cost that grows with the document."""
@@ -31,9 +37,18 @@ class _Text:
     """Passages in another language."""
 
 
-class ScreeningJudges:
-    def __init__(self, models: Models) -> None:
-        self._models = models
+class ScreeningPanel:
+    def __init__(self, store: Cache | None) -> None:
+        self._models = Models(store)
+        self._worker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="screening")
+
+    async def run(self, role: Callable[..., T], *arguments: object) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._worker, role, *arguments)
+
+    def close(self) -> None:
+        """Stop any work in progress after its current batch."""
+        self._models.stop.set()
+        self._worker.shutdown(cancel_futures=True)
 
     def extract(self, case: Case) -> dict[str, Evidence]:
         text = _text(case.artifact)
@@ -54,7 +69,7 @@ class ScreeningJudges:
         return evidence
 
     def evaluate(self, case: Case, evidence: Mapping[str, Evidence]) -> dict[str, Judgement | Failure]:
-        text = _text(case.artifact)
+        text, evidence = _text(case.artifact), evidence or self.extract(case)
         answers: dict[str, Judgement | Failure] = {}
         for criterion in case.rubric.criteria.values():
             try:
@@ -99,17 +114,13 @@ class ScreeningJudges:
                 )
         return challenges
 
-    def choose(self, background: Background, questions: Sequence[Closed]) -> list[list[float]]:
-        before = [part for part in background if isinstance(part, str)]
-        answers = []
-        for options, alike in groupby(questions, lambda question: question.options):
-            answers += self._models.choose(["\n\n".join([*before, question.text]) for question in alike], options)
-        return answers
-
-    def require_english(self, case: Case, rows: Sequence[Row]) -> None:
+    def answer_rows(self, case: Case, queries: Sequence[RowQuery]) -> list[float]:
+        """The reader has room for one row and its question, and for none of the artifact around them."""
         unreadable = set(_text(case.artifact).unreadable)
-        if foreign := next((row for row in rows if numbers([row.span]) & unreadable), None):
+        if foreign := next((query.row for query in queries if numbers([query.row.span]) & unreadable), None):
             raise CallError(f"The embedded models read only English text, and could not read {foreign.id}. {_STRONGER}")
+        asked = [render("deciding", part="screened row", question=query.question, row=query.row) for query in queries]
+        return [round(yes, 4) for yes, _ in self._models.choose(asked, ("yes", "no"))]
 
     def _judge(self, case: Case, criterion: Criterion, text: _Text, evidence: Evidence) -> Judgement | Failure:
         if not _can_judge(case, criterion):
@@ -142,7 +153,15 @@ class ScreeningJudges:
             missing=criterion.required_evidence,
             actions=criterion.remedies,
             probability=None if margin is None else _chance(-margin),
+            added=(_absent(criterion),),
         )
+
+
+def _absent(criterion: Criterion) -> Candidate:
+    """A check that nothing in the text meets is a defect with no place."""
+    what = f"Nothing was found that meets this: {' '.join(criterion.question.split())}"
+    fix = " ".join(criterion.remedies)
+    return Candidate(criterion=criterion.id, what=what, fix=fix, raised_by="judge", severity="major")
 
 
 def _can_judge(case: Case, criterion: Criterion) -> bool:

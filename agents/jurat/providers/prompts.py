@@ -2,19 +2,16 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 
 from jinja2 import DictLoader, Environment, StrictUndefined
 
 from jurat.common.base import digest, plain
-from jurat.engine.passes.places import ranges_text
-from jurat.rubric.model import Rubric
+from jurat.verdict.findings import Span
 
 _NO_REVIEW_SENDS = ("doctor", "import_", "improve_", "probe", "subject")
-_RUBRICS_KEPT = 64
-
-_rubrics: dict[tuple[str, frozenset[str]], str] = {}
 
 
 @cache
@@ -28,6 +25,11 @@ def _fence(text: str, name: str) -> str:
     return f"<{tag}>\n{text.rstrip()}\n</{tag}>\n"
 
 
+def _ranges(ranges: Iterable[Span]) -> str:
+    """As models are asked to write them."""
+    return ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in ranges)
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -36,7 +38,7 @@ def _environment() -> Environment:
     environment.filters |= {
         "fence": _fence,
         "plain": plain,
-        "ranges": ranges_text,
+        "ranges": _ranges,
         "flat": lambda text: " ".join(text.split()),
         "json": lambda value: json.dumps(value, ensure_ascii=False, separators=(",", ":")),
     }
@@ -46,19 +48,6 @@ def _environment() -> Environment:
 def render(template: str, /, **values: object) -> str:
     """Render `prompts/<template>.j2`."""
     return _environment().get_template(f"{template}.j2").render(values).strip()
-
-
-@cache
-def system_text(roles: tuple[str, ...], *, quick: bool) -> str:
-    return render("system", roles=roles, quick=quick)
-
-
-def rubric_text(rubric: Rubric, asked: frozenset[str]) -> str:
-    """Rendered once for all the reviews of a batch."""
-    if len(_rubrics) > _RUBRICS_KEPT:
-        _rubrics.clear()
-    key = (rubric.hash, asked)
-    return _rubrics.get(key) or _rubrics.setdefault(key, render("rubric", rubric=rubric, asked=asked))
 
 
 def prompts_hash() -> str:
