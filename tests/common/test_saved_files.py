@@ -9,7 +9,7 @@ import pytest
 import jurat
 from jurat.artifact.read import read_artifact
 from jurat.calibration.sheets import latest, read_items
-from jurat.common.config import load_config
+from jurat.common.config import Config, load_config
 from jurat.common.errors import InputError
 from jurat.common.files import parse_yaml
 from jurat.common.tables import read_grids, read_table
@@ -66,7 +66,7 @@ def test_dates_with_the_year_first_are_compared():
 def test_json_lines_from_a_data_frame():
     (item,) = read_items(write("a.jsonl", '{"ID": 12.0, "group": NaN, "author": ["a", "b"], "picked": "true"}'))
     assert (item.id, item.group, item.authors, item.picked) == ("12", None, ("a", "b"), True)
-    assert find_items([str(write("a.jsonl", '{"id": 12.0, "text": "Words"}'))], None, {}, [], [])[1][0].name == "12"
+    assert find_items([str(write("a.jsonl", '{"id": 12.0, "text": "Words"}'))], {}, Config(), [])[1][0].name == "12"
     with pytest.raises(InputError, match="duplicate key"):
         list(read_items(write("a.jsonl", '{"id": 1, "id": 2}')))
 

@@ -113,13 +113,13 @@ def test_a_sampled_estimate_is_close_to_the_exact_one(project, monkeypatch):
     rows = [{"input": "Why?", "output": "Because of this. " * (1 + index % 40)} for index in range(120)]
     options = {"rubric": "trinity", "author": "human", "judges": ["anthropic/claude-sonnet-5-6"]}
     exact = jurat.estimate_batch(rows, **options)
-    monkeypatch.setattr("jurat.runs.batch.sampling.EXACT", 0)
+    monkeypatch.setattr("jurat.runs.batch.estimate.EXACT", 0)
     sampled = jurat.estimate_batch(rows, **options)
     assert (sampled.calls, sampled.usd) == (exact.calls, pytest.approx(exact.usd, rel=0.02))
 
 
 def test_a_sampled_estimate_names_every_file_that_is_sent(project, monkeypatch):
-    monkeypatch.setattr("jurat.runs.batch.sampling.EXACT", 0)
+    monkeypatch.setattr("jurat.runs.batch.estimate.EXACT", 0)
     for name in (names := ["a.md", "b.md", "c.md"]):
         Path(name).write_text(f"This is {name}.\n")
     estimate = jurat.estimate_batch(names, rubric="trinity", author="human", judges=["anthropic/claude-sonnet-5-6"])

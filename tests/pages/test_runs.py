@@ -13,7 +13,6 @@ from jurat.common.config import REVIEWS
 from jurat.people import decisions
 from jurat.record.naming import file_stem
 from jurat.runs.batch import page as run_pages
-from jurat.runs.batch import row_views
 from jurat.runs.batch.line import Line
 from jurat.runs.batch.summary import Batch
 from tests.support.browsers import off_screen
@@ -93,7 +92,7 @@ def test_rows_that_are_as_bad_keep_the_order_of_their_data_set(run):
 
 
 def test_a_row_past_the_limit_says_how_to_see_its_evidence(run, show, monkeypatch):
-    monkeypatch.setattr(row_views, "MAX_ROWS", 1)
+    monkeypatch.setattr(run_pages, "MAX_ROWS", 1)
     page = show(run("rows.jsonl", OUTPUTS).html())
     page.get_by_role("link", name="b-weak").last.click()
     expect(page.locator("#row")).to_contain_text("run jurat report", use_inner_text=True)

@@ -1,11 +1,13 @@
 """The options of a review."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TypedDict
 
 from jurat.artifact.model import GitChange, Inline, Inputs
-from jurat.rubric.load import Rubrics
+from jurat.common.base import several
+from jurat.rubric.load import Rubrics, rubric_files
 from jurat.verdict.findings import Risk
 
 
@@ -42,3 +44,16 @@ class Options(PanelOptions, total=False):
     out: str | Path | None
     cache: bool
     refresh: bool
+
+
+def serving_paths(options: Options, *, strict: bool = False) -> list[Path]:
+    """The files, folders and globs that the options name beside the artifact, and the files that their rubrics inherit.
+
+    If `strict`, a rubric that doesn't load is an error.
+    """
+    rubrics = [*several(options.get("rubric")), *several(options.get("overlays"))]
+    named = [it for name in ("context", "sources", "calibration", "precedents") for it in several(options.get(name))]
+    for name in ("input", "reference"):  # where a string is the text itself
+        named += [each for each in several(options.get(name)) if not isinstance(each, str)]
+    paths = [Path(each) for each in named if isinstance(each, str | os.PathLike) and "\0" not in str(each)]
+    return [*rubric_files(rubrics, strict=strict), *paths]

@@ -18,9 +18,10 @@ from jurat.common.config import FILE_NAME, SETTINGS_FROM, SUMMARIES, Config, pro
 from jurat.common.errors import InputError
 from jurat.common.files import blob_hash, read_bytes
 from jurat.common.tables import listed
-from jurat.engine.options import Options
-from jurat.rubric.load import rubric_files
+from jurat.common.text import first_few
+from jurat.engine.options import Options, serving_paths
 from jurat.runs.batch.item import Item, SpooledDataSet, check_count, is_dataset
+from jurat.runs.batch.options import BatchOptions
 
 Inputs = Data | Sequence[str | os.PathLike[str]]
 """Folders, globs and files, or rows in memory."""
@@ -49,18 +50,11 @@ class Shard:
         return int(digest(item.name), 16) % self.count == self.index - 1
 
 
-@dataclass(frozen=True)
-class Since:
-    """Chooses the files that differ from a git ref, or all of them if one of `serving` does."""
-
-    ref: str
-    serving: Sequence[Path]
-
-
 def find_items(
-    given: Inputs, since: Since | None, columns: Mapping[str, str], apart: Sequence[Path], notes: list[str]
+    given: Inputs, options: BatchOptions, config: Config, notes: list[str]
 ) -> tuple[tuple[str, ...], list[Item]]:
-    """The inputs' names, and their items. `apart` are the files that serve the review, and are no artifacts."""
+    """The inputs' names, and their items."""
+    columns = options.get("columns") or {}
     if isinstance(given, Mapping):
         given = rows_within(given, DatasetColumns(columns).rate) or [given]
     inputs: list[Any] = [] if is_frame(given) else several(given)
@@ -71,17 +65,16 @@ def find_items(
         raise InputError(f"A batch takes paths, dicts or a DataFrame, and not {type(wrong[0]).__name__}")
     else:
         names = [os.fspath(each) for each in inputs]
-        items = _on_disk(names, since, columns, apart, notes)
+        items = _on_disk(names, options, config, notes)
     _refuse_repeats((item.name, item) for item in items)
     _refuse_repeats((key, item) for item in items if (key := _record_key(item)))
     return tuple(names), items
 
 
-def _on_disk(
-    inputs: Sequence[str], since: Since | None, columns: Mapping[str, str], apart: Sequence[Path], notes: list[str]
-) -> list[Item]:
+def _on_disk(inputs: Sequence[str], options: BatchOptions, config: Config, notes: list[str]) -> list[Item]:
     if not inputs:
         raise InputError("Nothing to review: no folder, file or row was given.")
+    since, columns = options.get("changed_since"), options.get("columns") or {}
     alone = len(inputs) == 1 and since is None
     datasets = [Path(name) for name in dict.fromkeys(inputs) if is_dataset(Path(name), columns, alone=alone)]
     others = [name for name in inputs if Path(name) not in datasets]
@@ -92,17 +85,18 @@ def _on_disk(
     if since is None:
         files = [file for name in others for file in files_in(name, unsent)]
     else:
-        if causes := changed_among(since.ref, since.serving):
+        if causes := changed_among(since, _bearing_on_all(options, config)):
             notes.append(f"Every file is reviewed, because of the change to {listed(causes)}.")
-        files = list(map(File, changed_files(since.ref, others, unsent, unchanged_too=bool(causes))))
-    items += _files(files, [path.resolve() for path in apart], notes)
+        files = list(map(File, changed_files(since, others, unsent, unchanged_too=bool(causes))))
+    serving = [*serving_paths(options), *serving_paths(_configured(config))]
+    items += _files(files, set(map(os.path.realpath, serving)), notes)
     for name in sorted(unsent.keys() - {file.name for file in files}):
         if unsent[name].is_link:
             items.append(Item(name, problem=unsent[name].cause))
         else:
             notes.append(f"{name} is left out, as it is {unsent[name].cause}")
-    if since is not None and (deleted := deleted_files(since.ref, others)):
-        command = f"jurat review --diff {since.ref}"
+    if since is not None and (deleted := deleted_files(since, others)):
+        command = f"jurat review --diff {since}"
         gone = f"Deleted, and so not reviewed: {listed(deleted)}. To judge deletions, use `{command}`."
         if not items:
             raise InputError(f"Nothing to review. {gone}")
@@ -149,34 +143,33 @@ def _is_output(path: Path) -> bool:
     return saved is not None and (path.parents[max(saved[0].count("/") - 1, 0)] / "history").is_dir()
 
 
-def _files(files: list[File], apart: list[Path], notes: list[str]) -> Iterator[Item]:
+def _files(files: list[File], serving: set[str], notes: list[str]) -> Iterator[Item]:
     left_out = []
     for file in {file.name: file for file in files}.values():
         path = Path(os.path.realpath(file.name))
-        if is_image(file.name) or path.name == "jurat.toml" or path in apart or _is_output(path):
+        if is_image(file.name) or path.name == FILE_NAME or str(path) in serving or _is_output(path):
             left_out.append(file.name)
         elif file.folder and not path.is_file():
             yield Item(file.name, problem="not a regular file")
         else:
             yield Item(file.name)
     if left_out:
-        more = f" and {len(left_out) - 5:,} more" if len(left_out) > 5 else ""
-        notes.append(f"Left out as images, or as files that serve the review: {', '.join(left_out[:5])}{more}")
+        notes.append(f"Left out as images, or as files that serve the review: {first_few(left_out, 5)}")
 
 
-def serving_paths(options: Options, config: Config) -> list[Path]:
-    """The files, folders and globs that serve every review, so that a change to one bears on all the artifacts.
+def _configured(config: Config) -> Options:
+    return Options(
+        rubric=config.rubric, overlays=config.overlays, calibration=config.calibration, precedents=config.precedents
+    )
 
-    What `jurat.toml` names counts only where no option replaces it.
-    """
-    rubrics = several(options.get("rubric")) or [*several(config.rubric), *config.overlays]
-    named = [*several(options.get("context")), options.get("sources"), options.get("calibration") or config.calibration]
-    named += several(options.get("precedents")) or config.precedents
-    named += [file for file in (options.get("input"), options.get("reference")) if isinstance(file, Path)]
-    settings = []
+
+def _bearing_on_all(options: Options, config: Config) -> list[Path]:
+    """What serves every review. What `jurat.toml` names counts only where no option replaces it."""
+    in_force: Any = _configured(config) | {name: value for name, value in options.items() if value}
+    in_force["overlays"] = [*(() if options.get("rubric") else config.overlays), *several(options.get("overlays"))]
+    paths = serving_paths(in_force, strict=True)
     for folder in project_folders(Path(os.environ.get(SETTINGS_FROM) or ".")):  # the change may have deleted one
-        settings.append(folder / FILE_NAME)
-        if settings[-1].is_file():
+        paths.append(folder / FILE_NAME)
+        if paths[-1].is_file():
             break
-    paths = [Path(each) for each in named if isinstance(each, str | os.PathLike) and "\0" not in str(each)]
-    return [*rubric_files([*rubrics, *several(options.get("overlays"))]), *paths, *settings]
+    return paths

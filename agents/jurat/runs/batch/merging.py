@@ -12,8 +12,8 @@ from jurat.common.config import REVIEWS, SUMMARIES
 from jurat.common.errors import InputError
 from jurat.providers.ledger import total_usd
 from jurat.record.store.collect import open_record
-from jurat.runs.batch.gate_options import GateOptions, check_by, gates_of
 from jurat.runs.batch.line import Line
+from jurat.runs.batch.options import GateOptions, check_by, gates_of
 from jurat.runs.batch.pairing import key_of
 from jurat.runs.batch.reviewing import Finished
 from jurat.runs.batch.summary import Batch, load_batch

@@ -3,22 +3,23 @@
 import base64
 import gzip
 import json
+import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from markupsafe import Markup
 
 from jurat.artifact.dataset.values import as_text
+from jurat.common.text import one_line
+from jurat.record.model import Record
 from jurat.report import html, pages
 from jurat.report.names import in_words, named, names_in
-from jurat.runs.batch import row_views
 from jurat.runs.batch.counts import rates_by
 from jurat.runs.batch.line import Line
 from jurat.runs.batch.pairing import BatchComparison, Flip
-from jurat.runs.batch.row_views import RowView, RowViews
 from jurat.verdict.findings import Part
 
 if TYPE_CHECKING:
@@ -29,6 +30,65 @@ SHOWN_AT_FIRST = 50
 PACKED_TOGETHER = 20
 MAX_LISTED = 50_000
 MAX_SIDE_BY_SIDE = 100
+MAX_ROWS = 10_000
+MAX_BYTES = 40_000_000
+"""The worst rows have their evidence in the page, until either limit is reached."""
+_SEARCHED = 1_000
+"""Characters of each row's text."""
+_GIST = 120
+
+
+@dataclass(frozen=True, slots=True)
+class RowView:
+    """What the page shows of a row's record."""
+
+    compressed: bytes
+    text: str
+    """To search in."""
+    gist: str
+    """The start of its task or, with none, of its text."""
+    rubric: str
+    names: dict[str, str]
+    """Of the criteria, by id."""
+
+    @classmethod
+    def of(cls, record: Record) -> Self:
+        shown = zlib.compress(html.brief(record).encode(errors="replace"), 1)
+        rubric = record.rubric
+        return cls(shown, _text_of(record), _gist_of(record), rubric.title or rubric.id, names_in(rubric)["criteria"])
+
+    @property
+    def html(self) -> str:
+        return zlib.decompress(self.compressed).decode()
+
+
+@dataclass
+class RowViews:
+    """Drawn while a run has each record at hand, which spares reading and checking them all again for its page."""
+
+    by_name: dict[str, RowView] = field(default_factory=dict)
+    _size: int = 0
+
+    def add(self, name: str, record: Record, rows: int) -> None:
+        """`rows` is the size of the run. In a large one, only its end shows which rows will have their evidence."""
+        if rows <= MAX_ROWS and self._size < MAX_BYTES:
+            view = self.by_name[name] = RowView.of(record)
+            self._size += len(view.compressed) + len(view.text)
+
+
+def _gist_of(record: Record) -> str:
+    if not record.stamp.row:
+        return ""
+    texts = [file.text for file in record.context if file.part == "input"] + [file.text for file in record.document]
+    words = one_line(texts[0][:_SEARCHED]) if texts else ""
+    return words if len(words) <= _GIST else words[:_GIST].rstrip() + "…"
+
+
+def _text_of(record: Record) -> str:
+    texts = (
+        file.text[:_SEARCHED] for file in (*record.document, *record.context) if file.part in ("artifact", "input")
+    )
+    return " ".join([record.artifact.title, *(defect.what for defect in record.defects), *islice(texts, 3)])
 
 
 @dataclass
@@ -72,9 +132,9 @@ def run_page(batch: "Batch", drawn: RowViews | None = None) -> Iterator[str]:
 
 
 def _evidence(batch: "Batch", lines: Sequence[Line], drawn: RowViews) -> _Evidence:
-    found, size, left = _Evidence(), 0, iter(lines[: row_views.MAX_ROWS])
+    found, size, left = _Evidence(), 0, iter(lines[:MAX_ROWS])
     unreviewed = pages.macro("run_rows.html.j2", "unreviewed", __package__)
-    while size < row_views.MAX_BYTES and (some := list(islice(left, PACKED_TOGETHER))):
+    while size < MAX_BYTES and (some := list(islice(left, PACKED_TOGETHER))):
         shown = []
         for line in some:
             view = drawn.by_name.pop(line.name, None)

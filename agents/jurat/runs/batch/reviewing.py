@@ -1,9 +1,12 @@
 """Works through a batch: a window of reviews at a time, each saved as it ends, in rounds if answers come by job."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from sys import intern
 
+from jurat.common.config import SUMMARIES
 from jurat.common.errors import CallError, InputError
 from jurat.engine.job import Job
 from jurat.engine.progress import Event
@@ -13,9 +16,10 @@ from jurat.providers.base import ProviderError
 from jurat.providers.batch_api import DeferringCache, Jobs, Pending
 from jurat.providers.ledger import Call, total_usd
 from jurat.record.model import Record
-from jurat.runs.batch.estimate import BatchOptions, Survey
 from jurat.runs.batch.item import Item
 from jurat.runs.batch.line import Line
+from jurat.runs.batch.page import RowViews
+from jurat.runs.batch.plan import BatchPlan
 from jurat.runs.batch.ray_cluster import Cluster, cluster
 
 POLL_SECONDS = (1, 60)
@@ -37,65 +41,77 @@ class WaitingForJobs:
 
 @dataclass
 class BatchRun:
-    survey: Survey
+    plan: BatchPlan
     runner: Runner
     tell: Callable[[Finished | WaitingForJobs], None]
+    lines: dict[str, Line] = field(default_factory=dict)
+    views: RowViews = field(default_factory=RowViews)
     jobs: Jobs | None = None
     cluster: Cluster | None = None
     requests: int = 0
-    _usd: float | None = 0
-    _ended: set[str] = field(default_factory=set)
-
-    @property
-    def usd(self) -> float | None:
-        """None where a price is unknown."""
-        return self._usd and round(self._usd, 6)
+    usd: float | None = 0
+    """None where a price is unknown."""
 
     @property
     def pending_jobs(self) -> tuple[str, ...]:
         return tuple(self.jobs.awaited) if self.jobs else ()
 
-    async def through(self, items: Sequence[Item], options: BatchOptions) -> None:
-        """Every item is told as `Finished`, whether or not it was reached."""
-        runner, store = self.runner, await self.runner.store()
-        if (address := options.get("ray")) and items:
-            self.cluster = await runner.enter_async_context(cluster(address, runner, self.survey.concurrency))
-        if options.get("batch_api"):
-            self.jobs = runner.enter_context(Jobs(store))
-            await self._in_rounds(self.jobs, items, wait=options.get("wait", True))
+    async def review_all(self) -> None:
+        """Every item gets its result and is told as `Finished`, whether or not it was reached."""
+        plan, runner = self.plan, self.runner
+        await self._take_known()
+        if (address := plan.options.get("ray")) and plan.to_do:
+            self.cluster = await runner.enter_async_context(cluster(address, runner, plan.concurrency))
+        if plan.options.get("batch_api"):
+            self.jobs = runner.enter_context(Jobs(await runner.store()))
+            await self._in_rounds(self.jobs, wait=plan.options.get("wait", True))
         else:  # a review spends part of its time between calls
-            await runner.each(self._left(items), self._review, at_once=2 * self.survey.concurrency)
+            await runner.each(self._left(), self._review, at_once=2 * plan.concurrency)
+        unreached = [item for item in plan.to_do if item.name not in self.lines]
         if runner.session.halted:
             why = f"not reviewed: {runner.session.halted}"
         elif self.pending_jobs:
             why = "its job is pending"
         else:
-            why = f"not reviewed: {runner.budget}" + ("" if self._ended else " is too low for one review")
-        for item in items:
-            if item.name not in self._ended:
-                self.tell(Finished(Line.unreached(item.name, why)))
+            why = f"not reviewed: {runner.budget}" + (" is too low for one review" if unreached == plan.to_do else "")
+        for item in unreached:
+            self._finish(item, Line.unreached(item.name, why))
 
-    def _left(self, items: Iterable[Item]) -> Iterator[Item]:
-        return (item for item in items if item.name not in self._ended and not self.runner.session.halted)
+    async def _take_known(self) -> None:
+        """Bad input, and the reviews that an earlier run finished."""
+        plan = self.plan
+        for item in plan.items:
+            if item.name in plan.estimate.bad:
+                self._finish(item, Line.bad(item.name, plan.estimate.bad[item.name]))
+        for item, key in plan.finished:
+            if found := plan.earlier.find(key):
+                self._finish_with_record(item, *found)
+            else:
+                plan.to_do.append(item)
+            await asyncio.sleep(0)
+
+    def _left(self) -> Iterator[Item]:
+        return (item for item in self.plan.to_do if item.name not in self.lines and not self.runner.session.halted)
 
     async def _review(self, item: Item) -> None:
         try:
-            job = self.survey.kept.pop(item.name, None) or await asyncio.to_thread(self.survey.make_job, item)
+            job = self.plan.kept.pop(item.name, None) or await asyncio.to_thread(self.plan.make_job, item)
         except InputError as error:  # it has changed since the estimate
-            return self._end(Finished(Line.bad(item.name, str(error))))
+            self._finish(item, Line.bad(item.name, str(error)))
+            return
         try:
             record = await self._run(job)
         except (Pending, CallError):
-            return None
+            return
         if self.runner.cut_short(record):
-            return None  # it must not replace an earlier verdict
-        review = keep(await self.runner.numbered(record), self.survey.folder, json_only=True)
-        self.survey.earlier.add(self.survey.earlier.key(job), review, review.saved.json)
-        return self._end(Finished(self.survey.line(item, review, review.saved.json), review))
+            return  # it must not replace an earlier verdict
+        review = keep(await self.runner.numbered(record), self.plan.folder, json_only=True)
+        self.plan.earlier.add(self.plan.earlier.key(job), review, review.saved.json)
+        self._finish_with_record(item, review, review.saved.json)
 
     async def _run(self, job: Job) -> Record:
         if self.cluster:
-            return await self.cluster.review(job, self.survey.earlier.key(job), self._count)
+            return await self.cluster.review(job, self.plan.earlier.key(job), self._count)
         if not self.jobs:
             return await self.runner.run(job, self._count)
         calls = list[Event]()  # each round replays them, so they are counted only by the last
@@ -114,20 +130,28 @@ class BatchRun:
     def _count(self, event: Event) -> None:
         if isinstance(event, Call):
             self.requests += event.attempts
-            self._usd = total_usd([self._usd, event.usd])
+            self.usd = total_usd([self.usd, event.usd])
 
-    def _end(self, finished: Finished) -> None:
-        self._ended.add(finished.line.name)
-        self.tell(finished)
+    def _finish_with_record(self, item: Item, record: Record, path: Path) -> None:
+        self.views.add(item.name, record, len(self.plan.items))
+        self._finish(item, Line.of(item.name, record, path, self.plan.folder / SUMMARIES), record)
 
-    async def _in_rounds(self, jobs: Jobs, items: Sequence[Item], *, wait: bool) -> None:
+    def _finish(self, item: Item, line: Line, record: Record | None = None) -> None:
+        if item.dataset and (row := item.row):
+            place = None if row.paths else (item.dataset.stamp.dataset, row.line)
+            columns = {intern(name): cell for name, cell in row.columns.items()}
+            line = replace(line, key=item.key, row=place, columns=columns)
+        self.lines[item.name] = line
+        self.tell(Finished(line, record))
+
+    async def _in_rounds(self, jobs: Jobs, *, wait: bool) -> None:
         """One review at a time, so that of two which share a response, only the first is billed for it."""
         try:
             while True:
                 async with jobs.turn():
                     if self.runner.budget:
                         self.runner.budget.promised = 0
-                    await self.runner.each(self._left(items), self._review, at_once=1)
+                    await self.runner.each(self._left(), self._review, at_once=1)
                     if not self.runner.session.halted:
                         await jobs.submit()
                 if self.runner.session.halted or not jobs.awaited:

@@ -17,13 +17,12 @@ from jurat.common.errors import InputError, check_version
 from jurat.common.files import build, decode, write_whole
 from jurat.record.formats import load_record, to_json
 from jurat.record.model import Record
-from jurat.runs.batch import counts, results
+from jurat.runs.batch import counts, export
 from jurat.runs.batch.counts import CommonDefect, CriterionGap, Rate
 from jurat.runs.batch.gates import RunGate, gated_exit_code
 from jurat.runs.batch.line import Line, text_hash
-from jurat.runs.batch.page import run_page
+from jurat.runs.batch.page import RowViews, run_page
 from jurat.runs.batch.pairing import BatchComparison, compare_lines
-from jurat.runs.batch.row_views import RowViews
 from jurat.verdict.model import worst_exit_code
 
 _DERIVED = ("exit_code", "outcomes", "pass_rate", "mean_score", "criteria", "groups", "common_defects")
@@ -117,13 +116,13 @@ class Batch(Model):
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """A row for each artifact, in the order given, with its other columns, the rationales and the defects."""
-        return list(results.rows(self.items, self.record_of))
+        return list(export.rows(self.items, self.record_of))
 
     def to_pandas(self) -> Any:
-        return results.frame(self.to_dicts())
+        return export.frame(self.to_dicts())
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
-        write_whole(Path(path), results.as_csv(results.rows(self.items, self.record_of)))
+        write_whole(Path(path), export.as_csv(export.rows(self.items, self.record_of)))
 
     def to_json(self) -> str:
         return "".join(self.json_parts())

@@ -11,6 +11,7 @@ from typing import Any
 from jurat.artifact.dataset.criteria import EMPTY_CHECK, EMPTY_OUTPUT, own_criteria_in
 from jurat.artifact.dataset.values import as_text
 from jurat.common.errors import InputError
+from jurat.common.text import one_line
 from jurat.record.model import Record
 from jurat.runs.batch.line import Line
 from jurat.verdict.model import Defect
@@ -56,7 +57,7 @@ def _texts(record: Record) -> Row:
 
 
 def _defect(defect: Defect) -> str:
-    quotes = "".join(f' "{" ".join(place.text.split())}"' for place in defect.places[:1])
+    quotes = "".join(f' "{one_line(place.text)}"' for place in defect.places[:1])
     turn = "".join(f" turn {place.turn}" for place in defect.places[:1] if place.turn)
     fix = f" Fix: {defect.fix}" if defect.fix else ""
     return f"{defect.criterion} ({defect.severity}, {defect.state}){turn}{quotes}: {defect.what}{fix}"

@@ -1,5 +1,6 @@
-"""What the user asks of a run as a whole, be it one batch or the shards of one."""
+"""The options of a batch, and those of them that a merge of shards takes too."""
 
+import math
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import TypedDict
 from jurat.artifact.dataset.columns import plain_name
 from jurat.common.errors import InputError
 from jurat.common.tables import listed
+from jurat.engine.options import Options
 from jurat.runs.batch.gates import Gates
 from jurat.runs.batch.summary import Batch, load_batch
 
@@ -18,6 +20,30 @@ class GateOptions(TypedDict, total=False):
     """The least share of rows that must meet each of these criteria."""
     baseline: str | Path | Batch | None
     by: Sequence[str]
+
+
+class BatchOptions(Options, GateOptions, total=False):
+    """Those of `review`, which apply to every artifact, and these."""
+
+    changed_since: str | None
+    columns: Mapping[str, str]
+    shard: str | None
+    max_usd: float | None
+    concurrency: int | None
+    batch_api: bool
+    wait: bool
+    ray: str | None
+
+
+def check_options(options: BatchOptions) -> None:
+    if (cap := options.get("max_usd")) is not None and not 0 <= cap < math.inf:
+        raise InputError("The spend cap must be a number of US dollars, 0 or more")
+    if (concurrency := options.get("concurrency")) is not None and concurrency < 1:
+        raise InputError("The concurrency must be 1 or more")
+    if options.get("batch_api") and (options.get("ray") or not options.get("cache", True)):
+        raise InputError("--batch-api can't be used with --ray or --no-cache")
+    if not options.get("wait", True) and not options.get("batch_api"):
+        raise InputError("--no-wait is only for --batch-api")
 
 
 def gates_of(options: GateOptions) -> Gates:
