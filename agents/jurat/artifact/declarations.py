@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from jurat.artifact.inputs import gather
-from jurat.artifact.model import Artifact, Inline, Source
+from jurat.artifact.model import Artifact, Input, Source
 from jurat.common.errors import InputError
 from jurat.common.tables import read_table
 from jurat.rubric.model import Rubric, parse_tier
@@ -47,7 +47,7 @@ def declare(
     artifact: Artifact,
     rubric: Rubric,
     manifest: dict[str, Declared],
-    inputs: Sequence[str | Path | Inline],
+    inputs: Sequence[Input],
     general_authors: Sequence[str],
 ) -> Artifact:
     """The artifact with each source's tier and subject, where the rubric has a use for them."""
@@ -68,7 +68,7 @@ def declare(
 
 
 def _subjects(
-    artifact: Artifact, rubric: Rubric, manifest: dict[str, Declared], inputs: Sequence[str | Path | Inline]
+    artifact: Artifact, rubric: Rubric, manifest: dict[str, Declared], inputs: Sequence[Input]
 ) -> dict[str, str]:
     stated = {
         s.name: manifest.get(s.name, Declared()).subject or s.metadata.get("subject", "") for s in artifact.sources

@@ -22,7 +22,7 @@ MAX_PIXELS = 80_000_000
 MAX_IMAGES = 500
 ICON = 48
 """An image no larger than this either way is a decoration."""
-RULE = 8
+THIN = 8
 """So is one thinner than this."""
 SIZEABLE = 50_000
 """An image of this many pixels, such as 250 by 200, can hold enough to change a verdict."""
@@ -62,7 +62,7 @@ def without_image_data(text: str) -> tuple[str, list[Picture]]:
     return "".join([*parts, text[done:]]), pictures
 
 
-class Gallery:
+class ImageReader:
     """The images of one artifact."""
 
     def __init__(self, named: Iterable[str]) -> None:
@@ -71,7 +71,7 @@ class Gallery:
         self._seen: set[str] = set()
         self._count = 0
 
-    def take(self, picture: Picture, folder: Path) -> Image | Drawing | None:
+    def read(self, picture: Picture, folder: Path) -> Image | Drawing | None:
         """The image, or None for a decoration or a repeat."""
         data = self.follow(picture.content, folder) if isinstance(picture.content, str) else picture.content
         blob = blob_hash(data)
@@ -133,13 +133,18 @@ def _drawing(data: bytes) -> Drawing:
         words = html.read(text, "the image")
     except InputError:
         raise NotShown("the image is damaged") from None
-    tag = text[text.find("<svg") :].partition(">")[0]
+    has_text = re.search(r"<(text|foreignObject)\b", text) and not words.blank
+    return Drawing(words, _area(text) >= SIZEABLE and (bool(words.pictures) or not has_text))
+
+
+def _area(svg: str) -> float:
+    """One that states no size counts as sizeable."""
+    tag = svg[svg.find("<svg") :].partition(">")[0]
     number = r"(\d{1,9}(?:\.\d+)?)"
     sides = re.findall(rf"""\s(?:width|height)=["']{number}(?:px|pt)?["']""", tag)
     box = re.search(rf"""viewBox=["'][^"']*?{number}[ ,]+{number}["']""", tag)
     width, height = sides if len(sides) == 2 else box.groups() if box else (SIZEABLE, 1)
-    has_text = re.search(r"<(text|foreignObject)\b", text) and not words.blank
-    return Drawing(words, float(width) * float(height) >= SIZEABLE and (bool(words.pictures) or not has_text))
+    return float(width) * float(height)
 
 
 def _convert(data: bytes, may_hold_text: bool) -> Image | None:
@@ -151,7 +156,7 @@ def _convert(data: bytes, may_hold_text: bool) -> Image | None:
         with warnings.catch_warnings(action="ignore"), Pillow.open(io.BytesIO(data), formats=_FORMATS) as opened:
             if opened.width * opened.height > MAX_PIXELS:
                 raise too_large
-            if not may_hold_text and (max(opened.size) <= ICON or min(opened.size) < RULE):
+            if not may_hold_text and (max(opened.size) <= ICON or min(opened.size) < THIN):
                 return None
             if opened.format == "TIFF" and getattr(opened, "is_animated", False):
                 raise NotShown("a TIFF of several pages. Save it as a PDF")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
-from jurat.artifact.model import Inline
+from jurat.artifact.model import Inline, Input
 from jurat.artifact.readers.document import clean
 from jurat.artifact.sending import Withheld, barred_in_a_list, barred_link, withheld
 from jurat.common.errors import InputError
@@ -38,7 +38,7 @@ def name_of(path: Path) -> str:
     return name
 
 
-def gather(inputs: Sequence[str | os.PathLike[str] | Inline], left_out: LeftOut | None = None) -> list[File | Inline]:
+def gather(inputs: Sequence[Input], left_out: LeftOut | None = None) -> list[File | Inline]:
     """Each input's files, in order and once each. What is not to be sent is added to `left_out`."""
     found: dict[object, File | Inline] = {}
     for given in inputs:

@@ -2,11 +2,12 @@
 
 import re
 import tomllib
+from typing import NamedTuple
 
 import yaml
 
-from jurat.artifact.readers.document import Block, Document, clean
-from jurat.artifact.risk_and_authors import AUTHOR_KEY, Fields, salvage, stated_risk
+from jurat.artifact.readers.document import Block, Document, Fields, clean
+from jurat.artifact.risk_and_authors import AUTHOR_KEY, stated_in_text, stated_risk
 from jurat.common.errors import InputError
 from jurat.common.files import parse_yaml
 
@@ -55,34 +56,51 @@ def unknown_author(problem: object) -> InputError:
     return InputError(f"{problem}. It mentions author_model, which has to be read so that the author never judges.")
 
 
+class Fenced(NamedTuple):
+    """What stands under a `---` or `+++` at the top of a file. It may be front matter, or follow a rule."""
+
+    text: str
+    """After a line end for each line above it, which keeps the line numbers in a parser's message right."""
+    is_toml: bool
+    end: int | None
+    """Where the rest of the file starts. None if the fence is never closed, and `text` is then one paragraph."""
+
+
+def fenced_opening(text: str) -> Fenced | None:
+    if not (opening := _OPENING.match(text)):
+        return None
+    above, is_toml = "\n" * opening[0].count("\n"), opening[1] == "+++"
+    if closing := _CLOSING[opening[1][0]].search(text, opening.end()):
+        return Fenced(above + text[opening.end() : closing.start()], is_toml, min(closing.end() + 1, len(text)))
+    return Fenced(above + text[opening.end() :].partition("\n\n")[0], is_toml, None)
+
+
 def front_matter(text: str, name: str) -> tuple[Document, int]:
     """A document with the YAML or TOML front matter as its only block, and where the body starts."""
-    document = Document(text)
-    opening = _OPENING.match(text)
-    if not opening:
-        return document, 0
-    closing = _CLOSING[opening[1][0]].search(text, opening.end())
-    # The leading line ends keep the line numbers in a parser's message right.
-    inside = text[opening.end() : closing.start()] if closing else text[opening.end() :].partition("\n\n")[0]
-    numbered = "\n" * opening[0].count("\n") + inside
-    problem = f"{name}: the front matter is not " + ("a list of `key: value` lines" if closing else "closed")
+    if not (fenced := fenced_opening(text)):
+        return Document(text), 0
+    fields = _parsed(fenced, name)
+    has_fields = bool(fields or _FIELD.match(fenced.text))
+    fields = fields or stated_in_text(fenced.text, every_risk=has_fields)
+    if fenced.end is None or (fenced.text.strip() and not has_fields):
+        return Document(text, fields=fields), 0  # a rule across the page, not front matter
+    blocks = [Block(0, "Front matter"), Block(fenced.end)]
+    return Document(text, blocks, fields=fields, blank=not text[fenced.end :].strip()), fenced.end
+
+
+def _parsed(fenced: Fenced, name: str) -> Fields:
+    """Empty if it can't be parsed, which is an error only where an author could be missed."""
+    problem = f"{name}: the front matter is not " + ("a list of `key: value` lines" if fenced.end else "closed")
+    fields: Fields = []
     try:
-        if closing:
-            toml = opening[1] == "+++"
-            document.fields = (
-                fields_of(tomllib.loads(numbered, parse_float=str)) if toml else yaml_fields(numbered, name)
-            )
+        if fenced.end and fenced.is_toml:
+            fields = fields_of(tomllib.loads(fenced.text, parse_float=str))
+        elif fenced.end:
+            fields = yaml_fields(fenced.text, name)
     except InputError as error:
         problem = str(error)
     except (ValueError, RecursionError) as error:
         problem = f"{name}: not valid TOML: {error}"
-    if not document.fields and re.search(AUTHOR_KEY, inside, re.I):
+    if not fields and re.search(AUTHOR_KEY, fenced.text, re.I):
         raise unknown_author(problem)
-    has_fields = bool(document.fields or _FIELD.match(inside))
-    document.fields = document.fields or salvage(inside, every_risk=has_fields)
-    if not closing or not (has_fields or not inside.strip()):
-        return document, 0  # a rule across the page, not front matter
-    body = min(closing.end() + 1, len(text))
-    document.blocks = [Block(0, "Front matter"), Block(body)]
-    document.blank = not text[body:].strip()
-    return document, body
+    return fields

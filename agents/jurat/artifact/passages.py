@@ -2,8 +2,11 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 
+from jurat.artifact.model import Image, Passage, Source
 from jurat.artifact.readers.document import Block, Document
 
 MAX_PASSAGE = 1200
@@ -23,12 +26,34 @@ _BREAKS = (
 )
 
 
-def divide(document: Document) -> Iterator[tuple[Block, int, int]]:
-    """Each passage's block, start and end. Together they hold all of the text but white space, once and in order."""
+def passages_of(source: Source, document: Document, images: list[tuple[int, Image]], after: int) -> Iterator[Passage]:
+    """Together they hold all of the text but white space, once and in order. `images` each have their place in it."""
     text = document.text
-    for block, start, end in _joined(document):
-        spans = [(start, end)] if document.divided else pieces(text, start, end)
-        yield from ((block, *span) for span in spans)
+    spans = [
+        (block, *span)
+        for block, start, end in _joined(document)
+        for span in ([(start, end)] if document.divided else pieces(text, start, end))
+    ]
+    starts, placed = [start for _, start, _ in spans], defaultdict(list)
+    for at, image in images:
+        placed[max(bisect_right(starts, at) - 1, 0)].append(image)
+    last_line, counted = 1, 0
+    for index, (block, start, end) in enumerate(spans):
+        first_line = last_line + text.count("\n", counted, start)
+        last_line, counted = first_line + text.count("\n", start, end), end
+        yield Passage(
+            number=after + index + 1,
+            source=source,
+            start=start,
+            end=end,
+            heading=block.heading,
+            is_heading=block.is_heading,
+            lines=block.lines or ((first_line, last_line) if document.has_lines else None),
+            page=block.page,
+            kind=block.kind,
+            turn=block.turn,
+            images=tuple(placed[index]),
+        )
 
 
 def pieces(text: str, start: int = 0, end: int | None = None) -> Iterator[tuple[int, int]]:

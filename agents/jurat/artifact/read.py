@@ -1,46 +1,46 @@
 """Reading an artifact: files, folders, globs and text in memory, into numbered passages."""
 
 import os
-from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from jurat.artifact import metadata, risk_and_authors
-from jurat.artifact.images import Drawing, Gallery, NotShown
+from jurat.artifact.images import Drawing, ImageReader, NotShown
 from jurat.artifact.inputs import File, LeftOut, gather
-from jurat.artifact.model import Artifact, Image, Inline, Passage, Source
-from jurat.artifact.passages import divide
+from jurat.artifact.metadata import describe
+from jurat.artifact.model import Artifact, Image, Inline, Input, Passage, Source
+from jurat.artifact.passages import passages_of
 from jurat.artifact.readers import formats
 from jurat.artifact.readers.document import Block, Document, check_length, clean, label
 from jurat.artifact.readers.formats import NothingToRead
+from jurat.artifact.risk_and_authors import authors
 from jurat.common.errors import InputError
 from jurat.common.files import blob_hash, one_line_end, read_bytes
+from jurat.common.text import one_line
 from jurat.verdict.findings import Unread
 
 
-def read_artifact(inputs: Sequence[str | os.PathLike[str] | Inline]) -> Artifact:
+def read_artifact(inputs: Sequence[Input]) -> Artifact:
     """Read all of the inputs as one artifact, or raise `InputError`. What could not be read is in `unread`."""
     left_out: LeftOut = {}
     items = gather(inputs, left_out)
     # Image files come last, so that one which a document links to stands where the link does.
     images = _image_files(items)
-    reading = _Reading(Gallery(item.name for item in items if isinstance(item, File)))
-    reading.unread += (
+    builder = _ArtifactBuilder(ImageReader(item.name for item in items if isinstance(item, File)))
+    builder.unread += (
         Unread(file=name, what=f"left out, as it is {why.cause}", text=why.is_link) for name, why in left_out.items()
     )
     for item in items:
         if item not in images:
-            reading.add(item)
-    if not reading.sources:
-        causes = [f"{unread.file}: {unread.what}" for unread in reading.unread]
+            builder.add(item)
+    if not builder.sources:
+        causes = [f"{unread.file}: {unread.what}" for unread in builder.unread]
         causes += (f"{image.name}: an image is read only beside a document" for image in images)
         raise InputError("\n".join(["Nothing to review.", *causes[:10]]))
     for image in images:
-        if image.name not in reading.gallery.attachments:
-            reading.add(image, is_image=True)
-    unread = tuple(dict.fromkeys([*reading.unread, *reading.includes_left_out()]))
-    return Artifact(tuple(reading.sources), tuple(reading.passages), unread, reading.gallery.attachments)
+        if image.name not in builder.image_reader.attachments:
+            builder.add(image, is_image=True)
+    unread = tuple(dict.fromkeys([*builder.unread, *builder.includes_left_out()]))
+    return Artifact(tuple(builder.sources), tuple(builder.passages), unread, builder.image_reader.attachments)
 
 
 def _image_files(items: list[File | Inline]) -> list[File]:
@@ -65,12 +65,12 @@ def _open(item: File | Inline, data: bytes) -> Document:
     return formats.read_file(data, item.name)
 
 
-class _Reading:
-    def __init__(self, gallery: Gallery) -> None:
+class _ArtifactBuilder:
+    def __init__(self, image_reader: ImageReader) -> None:
         self.sources: list[Source] = []
         self.passages: list[Passage] = []
         self.unread: list[Unread] = []
-        self.gallery = gallery
+        self.image_reader = image_reader
         self._characters = 0
         self._includes: list[tuple[str, str]] = []
 
@@ -82,53 +82,18 @@ class _Reading:
         except NothingToRead as error:
             if isinstance(item, Inline) or not item.folder:
                 raise InputError(str(error)) from None
-            self.unread.append(Unread(file=name, what=error.cause, text=error.text, unseen_image=error.image))
+            self.unread.append(error.unread)
             return
         images = self._images(document, item)
-        text = document.text
-        self._characters += len(text)
+        self._characters += len(document.text)
         check_length(self._characters, name)
         self.unread += (Unread(file=name, what=clean(what), text=False, unseen_image=True) for what in document.unseen)
         self.unread += (Unread(file=name, what=clean(what), text=is_text) for what, is_text in document.unread)
-        self.gallery.attachments |= document.attachments
+        self.image_reader.attachments |= document.attachments
         self._includes += ((name, link) for link in document.includes if isinstance(item, File))
-        first_heading = next((block.heading for block in document.blocks if block.is_heading), "")
-        described = metadata.describe([*document.fields, ("title", first_heading)])
-        authors = risk_and_authors.authors(document.fields, name)
-        source = Source(
-            name,
-            text,
-            blob_hash(data),
-            described,
-            authors,
-            fields=tuple(document.fields),
-            tables=tuple(document.tables),
-        )
+        source = _source(name, data, document)
         self.sources.append(source)
-
-        spans = list(divide(document))
-        starts, placed = [start for _, start, _ in spans], defaultdict(list)
-        for at, image in images:
-            placed[max(bisect_right(starts, at) - 1, 0)].append(image)
-        line, counted = 1, 0
-        for index, (block, start, end) in enumerate(spans):
-            first = line + text.count("\n", counted, start)
-            line, counted = first + text.count("\n", start, end), end
-            self.passages.append(
-                Passage(
-                    number=len(self.passages) + 1,
-                    source=source,
-                    start=start,
-                    end=end,
-                    heading=block.heading,
-                    is_heading=block.is_heading,
-                    lines=(first, line) if document.has_lines and not block.lines else block.lines,
-                    page=block.page,
-                    kind=block.kind,
-                    turn=block.turn,
-                    images=tuple(placed[index]),
-                )
-            )
+        self.passages += passages_of(source, document, images, after=len(self.passages))
 
     def includes_left_out(self) -> Iterator[Unread]:
         """An include is never followed, since it could name any file. So the user has to name it too."""
@@ -149,7 +114,7 @@ class _Reading:
             tried.add(picture.content)
             shown = label(picture.label.partition(",")[0] if picture.label.startswith("data:") else picture.label)
             try:
-                image = self.gallery.take(picture, Path(name).parent if isinstance(item, File) else Path())
+                image = self.image_reader.read(picture, Path(name).parent if isinstance(item, File) else Path())
             except NotShown as cause:
                 if isinstance(item, File) and formats.is_image(name) and not item.folder:
                     raise InputError(f"{name}: {cause}") from None
@@ -163,6 +128,19 @@ class _Reading:
             elif image:
                 images.append((picture.at, image))
         return images
+
+
+def _source(name: str, data: bytes, document: Document) -> Source:
+    first_heading = next((block.heading for block in document.blocks if block.is_heading), "")
+    return Source(
+        name,
+        document.text,
+        blob_hash(data),
+        metadata=describe([*document.fields, ("title", first_heading)]),
+        authors=authors(document.fields, name),
+        fields=tuple(document.fields),
+        tables=tuple(document.tables),
+    )
 
 
 def _add_words(document: Document, at: int, shown: str, drawing: Drawing) -> None:
@@ -179,4 +157,4 @@ def _add_words(document: Document, at: int, shown: str, drawing: Drawing) -> Non
         if texts:
             lines = (line, line) if document.has_lines else None
             document.blocks.append(Block(len(document.text), f"Image {shown}", kind=kind, lines=lines))
-            document.text += f"\n\n[words in the image {shown}] {' '.join(' '.join(texts).split())}"
+            document.text += f"\n\n[words in the image {shown}] {one_line(' '.join(texts))}"

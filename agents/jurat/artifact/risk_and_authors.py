@@ -1,28 +1,28 @@
-"""The marks that a verdict depends on: how risky an artifact is, and which model wrote it.
+"""How risky an artifact is, and which model wrote it.
 
-They are looked for however they are written, since a mark that is missed lets a review pass unattended.
+Both are looked for however they are written, since one that is missed lets a review pass unattended.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import pairwise
 
-from jurat.artifact.readers.document import Document, clean
+from jurat.artifact.readers.document import Document, Fields, clean
 from jurat.common.errors import InputError
+from jurat.common.text import one_line
 from jurat.verdict.findings import Risk
-
-Fields = list[tuple[str, object]]
 
 AUTHOR_KEY = r"author[-_ ]?models?"
 RISK_KEY = r"risk(?:[-_ ]?(?:level|rating|class|classification|tier|category))?"
 _WRITER_KEY = r"authors?|author\(s\)|creator|generator|(?:written|drafted|generated|created|(?:co-?)?authored)[-_ ]?by"
 _FLAG_KEY = r"high[-_ ]?risk|customer[-_ ]?facing"
-MARK_KEY = f"{AUTHOR_KEY}|{RISK_KEY}|{_FLAG_KEY}|{_WRITER_KEY}"
+RISK_OR_AUTHOR_KEY = f"{AUTHOR_KEY}|{RISK_KEY}|{_FLAG_KEY}|{_WRITER_KEY}"
 _FOUND = " in the text"
 """Makes a key of its own, so that a passing mention satisfies no check of the front matter."""
 _FOUND_RISK = "risk" + _FOUND
 
 _LINE = re.compile(
-    rf"""(?<![^\W_])(?P<key>{MARK_KEY})["'*_`]*+[^\S\n]*+(?:[:=|\uff1a]|[-\u2013\u2014] |(?<=\t))"""
+    rf"""(?<![^\W_])(?P<key>{RISK_OR_AUTHOR_KEY})["'*_`]*+[^\S\n]*+(?:[:=|\uff1a]|[-\u2013\u2014] |(?<=\t))"""
     r"""(?=(?P<value>[^\n]{0,200}(?:\n(?:[ \t]+|- )[^\n]{0,200}){0,20}))""",
     re.I,
 )
@@ -48,36 +48,44 @@ def is_level(text: str) -> bool:
     return bool(_RAISED.match(text) or _NORMAL.match(text) or re.search(f"{_HIGH}|customer", text, re.I))
 
 
-def salvage(text: str, *, every_risk: bool = False) -> Fields:
-    """The marks in text that has no fields to parse. In prose, "Risk: the vendor may fail" is none."""
+def stated_in_text(text: str, *, every_risk: bool = False) -> Fields:
+    """The risks and authors in text that has no fields to parse. In prose, "Risk: the vendor may fail" is none."""
     fields: Fields = []
     for found in _LINE.finditer(text):
         key, value = found["key"], found["value"].strip(" \t\n*_")
-        first_line = value.lstrip("|> \n").partition("\n")[0].partition("|")[0]
         if re.fullmatch(RISK_KEY, key, re.I):
-            fields += [(_FOUND_RISK, first_line)] if every_risk or _RAISED.match(first_line) else []
+            first_line = value.lstrip("|> \n").partition("\n")[0].partition("|")[0]
+            if every_risk or _RAISED.match(first_line):
+                fields.append((_FOUND_RISK, first_line))
         elif re.fullmatch(_FLAG_KEY, key, re.I):
-            fields += [(_FOUND_RISK, key)] if re.match(r"\W*(true|yes)\b", value, re.I) else []
+            if re.match(r"\W*(true|yes)\b", value, re.I):
+                fields.append((_FOUND_RISK, key))
         elif _STARTS_AN_ENTRY.search(text, max(found.start() - 40, 0), found.start()):
-            names = re.match(r"[^\n|]*(?:\n\s*- .*)*", value.lstrip("| "))
-            listed = re.split(r"[,\n]", names[0].partition("-->")[0] if names else "")
-            listed = [re.sub(r"^name: +", "", name.strip("-[]{}\"'`* \t")) for name in listed]
-            fields.append((key if re.fullmatch(AUTHOR_KEY, key, re.I) else key + _FOUND, listed))
+            fields.append((key if re.fullmatch(AUTHOR_KEY, key, re.I) else key + _FOUND, _listed_names(value)))
     return fields
 
 
-def with_marks(document: Document) -> Document:
-    """Add the marks in its opening: all above its second heading, and any section about the document itself."""
+def _listed_names(value: str) -> list[str]:
+    """To the end of the line, cell or comment, and in any list under it."""
+    names = re.match(r"[^\n|]*(?:\n\s*- .*)*", value.lstrip("| "))
+    listed = re.split(r"[,\n]", names[0].partition("-->")[0] if names else "")
+    return [re.sub(r"^name: +", "", name.strip("-[]{}\"'`* \t")) for name in listed]
+
+
+def stated_in_opening(document: Document) -> Fields:
+    """The risks and authors above its second heading, and in any section about the document itself."""
     text, parts, headings = document.text, [], 0
     starts = [0, *(block.start for block in document.blocks if block.is_heading)]
-    for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
+    for start, end in pairwise([*starts, len(text)]):
         is_about = _ABOUT_THE_DOCUMENT.search(text[start : start + 200].partition("\n")[0])
         if headings < 2 or is_about:
             parts.append(text[start : min(end, start + _OPENING)])
-        headings += not (is_about and is_about[0] == ":" and text[start] != "#" and headings and document.has_lines)
+        # `Status: accepted` above a rule is a heading only by accident.
+        is_underlined_field = is_about and is_about[0] == ":" and text[start] != "#" and document.has_lines
+        if not (headings and is_underlined_field):
+            headings += 1
     opening = _FENCE.sub("", "\n".join(parts))
-    document.fields += salvage("\n".join([opening, *_under_their_columns(opening)]))
-    return document
+    return stated_in_text("\n".join([opening, *_under_their_columns(opening)]))
 
 
 def _under_their_columns(text: str) -> Iterator[str]:
@@ -88,15 +96,15 @@ def _under_their_columns(text: str) -> Iterator[str]:
             yield from (f"{column.strip()}: {value}" for column, value in zip(*rows, strict=False))
 
 
-def stated_risk(fields: Iterable[tuple[str, object]]) -> str:
-    """All that the fields say of it, so that no second mark hides behind the first."""
+def stated_risk(fields: Fields) -> str:
+    """All that the fields say of it, so that no second one hides behind the first."""
     said = []
     for key, value in fields:
         if key == _FOUND_RISK or re.fullmatch(RISK_KEY, key.strip(), re.I):
             said += _texts(value)
         elif re.fullmatch(_FLAG_KEY, key, re.I) and str(value).lower() in ("true", "yes"):
             said.append(key)
-    return ", ".join(dict.fromkeys(clean(" ".join(each.split())) for each in said if each.strip()))
+    return ", ".join(dict.fromkeys(clean(one_line(each)) for each in said if each.strip()))
 
 
 def risk_of(stated: dict[str, str]) -> Risk:
@@ -114,7 +122,7 @@ def risk_of(stated: dict[str, str]) -> Risk:
     return "normal"
 
 
-def authors(fields: Iterable[tuple[str, object]], name: str) -> tuple[str, ...]:
+def authors(fields: Fields, name: str) -> tuple[str, ...]:
     """Each `author_model`, and each `author` or the like that could name a model."""
     found: list[str] = []
     for key, value in fields:

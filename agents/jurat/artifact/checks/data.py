@@ -8,7 +8,7 @@ from typing import Any
 import jiter
 
 from jurat.artifact.checks.base import Fault, Matcher, quoted
-from jurat.artifact.metadata import front_matter
+from jurat.artifact.metadata import fenced_opening, front_matter
 from jurat.artifact.model import Source
 from jurat.artifact.readers.document import label
 from jurat.artifact.readers.formats import markup_of
@@ -27,13 +27,13 @@ def _data(source: Source) -> object:
             return jiter.from_json(text.encode(), allow_inf_nan=False, catch_duplicate_keys=True)
         if markup == "yaml":
             return parse_yaml(text, name)
-        if markup not in ("markdown", "plain", "html") or not (body := front_matter(text, name)[1]):
+        fenced = fenced_opening(text) if markup in ("markdown", "plain", "html") else None
+        if not fenced or not front_matter(text, name)[1]:
             return _NO_DATA
-        fence = "+" if text.lstrip().startswith("+") else "-"
-        # The line ends stay, for the line numbers in a parser's message.
-        above, _, inside = text[:body].rstrip().rpartition("\n")[0].partition(fence)
-        inside = "\n" * above.count("\n") + inside.lstrip(fence)
-        return json.loads(json.dumps(tomllib.loads(inside), default=str)) if fence == "+" else parse_yaml(inside, name)
+        inside = fenced.text.removesuffix("\n")
+        if fenced.is_toml:
+            return json.loads(json.dumps(tomllib.loads(inside), default=str))  # JSON has no dates
+        return parse_yaml(inside, name)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name}: can't be parsed: {error}") from None
 

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from jurat.artifact import metadata, risk_and_authors
 from jurat.artifact.diff.checkout import Checkout
 from jurat.artifact.diff.patch import LINK, SUBMODULE, FileEdit, applied, parse_patch
 from jurat.artifact.diff.text import HunkRun, runs
@@ -15,7 +14,8 @@ from jurat.artifact.inputs import MAX_FILES, name_of
 from jurat.artifact.model import Artifact, GitChange, Inline, Input, Passage, Source
 from jurat.artifact.passages import pieces
 from jurat.artifact.readers import formats, markdown
-from jurat.artifact.readers.document import check_length, clean
+from jurat.artifact.readers.document import Fields, check_length, clean
+from jurat.artifact.risk_and_authors import authors, stated_in_opening, stated_risk
 from jurat.artifact.sending import holds_keys, withheld
 from jurat.common.errors import InputError
 from jurat.common.files import blob_hash, decode, one_line_end, read_bytes
@@ -32,25 +32,25 @@ def read_git_change(change: GitChange, folder: Path | None = None) -> Artifact:
     def name(path: str) -> str:
         return Path(os.path.relpath(checkout.top / path, here)).as_posix()
 
-    reading = _PatchReading(name, lambda edit: checkout.text_of(edit.path), change.paths, checkout.bytes_of)
-    reading.add(checkout.edits())
+    builder = _ChangeBuilder(name, lambda edit: checkout.text_of(edit.path), change.paths, checkout.bytes_of)
+    builder.add(checkout.edits())
     for path, cause in checkout.not_added.items():
         what = f"{cause}, and not in git. Add it with `git add`, or ignore it"
-        reading.unread.append(Unread(file=clean(name(path)), what=what, text=not path.endswith(".DS_Store")))
-    return replace(reading.finish(change.title), change=change)
+        builder.unread.append(Unread(file=clean(name(path)), what=what, text=not path.endswith(".DS_Store")))
+    return replace(builder.finish(change.title), change=change)
 
 
 def read_patches(patches: Sequence[Input], folder: Path = Path()) -> Artifact:
     """A series is one change. A patch held in memory draws on no file."""
     on_disk = not any(isinstance(patch, Inline) for patch in patches)
-    reading = _PatchReading(str, lambda edit: _from_working_tree(edit, folder) if on_disk else None)
+    builder = _ChangeBuilder(str, lambda edit: _from_working_tree(edit, folder) if on_disk else None)
     names = [patch.name if isinstance(patch, Inline) else name_of(Path(patch)) for patch in patches]
     for name, given in zip(names, patches, strict=True):
         patch = parse_patch(given.text if isinstance(given, Inline) else _patch_text(folder / given), name)
-        reading.add(patch.edits)
+        builder.add(patch.edits)
         if patch.edits and patch.remarks:
-            reading.add_remarks(name, patch.remarks)
-    return reading.finish(PurePosixPath(names[0]).stem)
+            builder.add_remarks(name, patch.remarks)
+    return builder.finish(PurePosixPath(names[0]).stem)
 
 
 def _patch_text(path: Path) -> str:
@@ -69,7 +69,7 @@ def _from_working_tree(edit: FileEdit, folder: Path) -> str | None:
     return None
 
 
-class _PatchReading:
+class _ChangeBuilder:
     def __init__(
         self,
         name: Callable[[str], str],
@@ -83,7 +83,7 @@ class _PatchReading:
         self._runs: dict[str, list[HunkRun]] = {}
         self._blobs: dict[str, str] = {}
         self._whole: dict[str, str] = {}
-        self._fields: dict[str, risk_and_authors.Fields] = {}
+        self._fields: dict[str, Fields] = {}
         self._characters = 0
 
     def add(self, edits: Sequence[FileEdit]) -> None:
@@ -145,7 +145,8 @@ class _PatchReading:
     def _add_whole(self, edit: FileEdit, name: str, text: str) -> None:
         """A new file is no source, since it is whole in the change already."""
         if formats.markup_of(name) == "markdown":
-            self._fields[name] = risk_and_authors.with_marks(markdown.read(text, name)).fields
+            document = markdown.read(text, name)
+            self._fields[name] = document.fields + stated_in_opening(document)
         if edit.old and len(text) > MAX_WHOLE_FILE:
             self.unread.append(Unread(file=name, what="the parts that did not change, as it is long", text=False))
         elif edit.old and text.strip():
@@ -153,10 +154,11 @@ class _PatchReading:
 
     def _source(self, name: str, shown: list[HunkRun], title: str) -> Source:
         fields = self._fields.get(name, [])
-        risk = {key: value for key, value in metadata.describe(fields).items() if key == "risk"}
-        described = {"id": title, "title": title, "type": "pull-request", **risk}
+        described = {"id": title, "title": title, "type": "pull-request"}
+        if risk := stated_risk(fields):
+            described["risk"] = risk
         text = "\n".join(run.text for run in shown)
-        return Source(name, text, self._blobs[name], described, risk_and_authors.authors(fields, name), in_change=True)
+        return Source(name, text, self._blobs[name], described, authors(fields, name), in_change=True)
 
 
 def _is_key_file(edit: FileEdit, whole: str) -> bool:

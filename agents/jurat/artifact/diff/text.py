@@ -9,6 +9,7 @@ from unidiff.patch import Hunk
 
 from jurat.artifact.diff.patch import EXECUTABLE, LINK, PLAIN, SUBMODULE, FileEdit
 from jurat.artifact.readers.document import clean
+from jurat.common.text import one_line
 
 _KINDS = {EXECUTABLE: "an executable file", LINK: "a symbolic link", SUBMODULE: "a submodule", PLAIN: "a plain file"}
 _BREAKS = re.compile("[\r\v\f\x1c-\x1e\x85\u2028\u2029]")
@@ -35,7 +36,7 @@ def runs(edit: FileEdit, name: str, old_name: str) -> Iterator[HunkRun]:
         what = f"File {'added' if not edit.old else 'deleted' if not edit.new else 'changed'}: {name}"
     heading = f"{what} ({'; '.join(facts)})" if facts else what
     is_own = bool(facts or moved) or not (edit.old and edit.new and edit.hunks)
-    yield HunkRun(" ".join(heading.split()), is_own, 1 if edit.hunks else None)
+    yield HunkRun(one_line(heading), is_own, 1 if edit.hunks else None)
     for hunk in edit.hunks:
         yield from _hunk(hunk, is_deletion=not edit.new)
 

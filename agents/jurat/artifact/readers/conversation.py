@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 
 from jurat.artifact.metadata import fields_of
 from jurat.artifact.passages import pieces
-from jurat.artifact.readers.document import Block, Document, Picture, check_length, clean
-from jurat.artifact.readers.messages import Fields, Utterance, as_text, is_message, unwrap, utterances
+from jurat.artifact.readers.document import Document, Picture, Writer, clean
+from jurat.artifact.readers.messages import Utterance, as_text, is_message, unwrap, utterances
+from jurat.common.base import Json
 
 _TURNS_KEYS = (
     *("conversation_history", "history", "messages", "conversation", "conversations", "turns", "contents"),
@@ -26,7 +27,7 @@ _LINE_END = re.compile("\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 @dataclass
 class _Transcript:
     messages: list[object]
-    about: Fields = field(default_factory=dict)
+    about: Json = field(default_factory=dict)
     """What stands beside the messages, such as the system prompt and the tools."""
     unread: list[tuple[str, bool]] = field(default_factory=list)
 
@@ -35,7 +36,7 @@ def read(text: str, name: str) -> Document | None:
     """None if the text is JSON of another kind."""
     try:
         transcript = _find(text)
-        return _Script(name).write(transcript) if transcript else None
+        return _TranscriptWriter(name).write(transcript) if transcript else None
     except RecursionError:
         return None
 
@@ -51,7 +52,7 @@ def _parse(text: str) -> object:
     return json.loads(text, object_pairs_hook=_without_repeats)
 
 
-def _without_repeats(pairs: list[tuple[str, object]]) -> Fields:
+def _without_repeats(pairs: list[tuple[str, object]]) -> Json:
     """JSON lets a later key replace an earlier one, whose text would go unseen."""
     if len(fields := dict(pairs)) < len(pairs):
         raise ValueError("a key is repeated")
@@ -104,14 +105,9 @@ def _in_lines(text: str) -> _Transcript | None:
     return found if any(map(is_message, found.messages)) else None
 
 
-class _Script:
-    """Writes the transcript out as text."""
-
+class _TranscriptWriter:
     def __init__(self, name: str) -> None:
-        self._name = name
-        self._document = Document(has_lines=False, divided=True)
-        self._parts: list[str] = []
-        self._length = 0
+        self._writer = Writer(name)
         self._calls = 0
         self._called: dict[str, tuple[str, int]] = {}
         """By a call's id: its tool and its number."""
@@ -125,8 +121,8 @@ class _Script:
         for turn, message in enumerate(transcript.messages, 1):
             for said in utterances(message):
                 self._add(said, turn)
-        document = self._document
-        document.text = "\n\n".join(self._parts)
+        document = self._writer.finish()
+        document.divided, document.blank = True, False
         document.unread += transcript.unread
         document.fields = [*fields_of(transcript.about), *(("author_model", name) for name in _models(transcript))]
         return document
@@ -134,22 +130,22 @@ class _Script:
     def _add(self, said: Utterance, turn: int | None) -> None:
         speaker, details = self._label(said, turn)
         is_own = said.role == "assistant" and said.act != "data"
-        start = self._length
+        document = self._writer.document
+        first_block = len(document.blocks)
         text = _LINE_END.sub("\n  ", clean(said.text)).strip() or "[empty]"
         for index, (first, last) in enumerate(pieces(text)):
             notes = ", ".join([*details, "continued"] if index else details)
             part = f"{speaker} ({notes}): {text[first:last]}" if notes else f"{speaker}: {text[first:last]}"
-            self._document.blocks.append(Block(self._length, kind="own" if is_own else "background", turn=turn))
-            self._parts.append(part)
-            self._length += len(part) + 2
-        check_length(self._length, self._name)
+            self._writer.append(part, kind="own" if is_own else "background", turn=turn)
         for attachment in said.attachments:
             if attachment.image:
-                self._document.pictures.append(Picture(start, f"in turn {turn}", attachment.image))
+                document.pictures.append(
+                    Picture(document.blocks[first_block].start, f"in turn {turn}", attachment.image)
+                )
             elif attachment.kind == "image":
-                self._document.unseen.append(f"the image in turn {turn}")
+                document.unseen.append(f"the image in turn {turn}")
             else:
-                self._document.unread.append((f"the {attachment.kind} in turn {turn}", True))
+                self._writer.skip(f"the {attachment.kind} in turn {turn}", text=True)
 
     def _label(self, said: Utterance, turn: int | None) -> tuple[str, list[str]]:
         details = [f"turn {turn}"] if turn else []

@@ -10,11 +10,14 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from jurat.common.errors import InputError
+from jurat.common.files import one_line_end
+from jurat.common.text import one_line
 
 MAX_CHARACTERS = 20_000_000
 MAX_LABEL = 120
 
 Kind = Literal["own", "background", "hidden"]
+Fields = list[tuple[str, object]]
 
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
@@ -46,7 +49,7 @@ class Document:
     text: str = ""
     blocks: list[Block] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
-    fields: list[tuple[str, object]] = field(default_factory=list)
+    fields: Fields = field(default_factory=list)
     """What the file states about itself, under its own keys. Of two that mean the same, the first counts."""
     unread: list[tuple[str, bool]] = field(default_factory=list)
     """What was not read, and whether it may hold text."""
@@ -72,7 +75,7 @@ def clean(text: str) -> str:
 
 def label(text: str) -> str:
     """One short line, as a heading is repeated with every passage under it."""
-    line = " ".join(clean(text).split())
+    line = one_line(clean(text))
     return line if len(line) <= MAX_LABEL else line[: MAX_LABEL - 1] + "…"
 
 
@@ -139,22 +142,26 @@ class Writer:
 
     def add(self, text: str, *, level: int | None = None, marker: bool = False) -> None:
         """Append a block: a heading if it has a `level`, a `marker` if the words are not the document's own."""
-        text = clean(text.replace("\0", "")).replace("\r\n", "\n").replace("\r", "\n").rstrip().lstrip("\n")
+        text = one_line_end(clean(text.replace("\0", ""))).rstrip().lstrip("\n")
         if not text:
             return
         if level is not None:
             self._headings.enter(level, text)
-        self.document.blocks.append(Block(self._length, self._headings.path, level is not None, self.page))
+        self.append(text, is_heading=level is not None)
         self.document.blank &= marker
-        self._parts.append(text)
-        self._length += len(text) + 2
-        check_length(self._length, self._name)
 
     def add_hidden(self, text: str) -> None:
         """Append words that no reader sees."""
         if text.strip():
             self.add(f"[hidden] {text}", marker=True)
             self.document.blocks[-1] = self.document.blocks[-1]._replace(kind="hidden")
+
+    def append(self, text: str, *, is_heading: bool = False, kind: Kind = "own", turn: int | None = None) -> None:
+        """A block of text that is clean already."""
+        self.document.blocks.append(Block(self._length, self._headings.path, is_heading, self.page, kind, turn))
+        self._parts.append(text)
+        self._length += len(text) + 2
+        check_length(self._length, self._name)
 
     def open_table(self) -> None:
         self._tables.append(self._length)

@@ -2,17 +2,18 @@
 
 import pkgutil
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import PurePath
 from typing import Any
 
 from jurat.artifact.readers.document import Block, Document, Picture, check_length, clean, hide
-from jurat.artifact.risk_and_authors import authors, stated_risk, with_marks
+from jurat.artifact.risk_and_authors import authors, stated_in_opening, stated_risk
 from jurat.common.errors import InputError
 from jurat.common.files import decode, one_line_end
 from jurat.common.plugins import installed
+from jurat.verdict.findings import Unread
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,9 @@ class Format:
         read = pkgutil.resolve_name(self.reader) if isinstance(self.reader, str) else self.reader
         document: Document | None = read(content, name)
         # In code, and below the top level of data, a `risk` is about something else.
-        return with_marks(document) if document and self.markup not in _DATA else document
+        if document and self.markup not in _DATA:
+            document.fields += stated_in_opening(document)
+        return document
 
 
 _DATA = ("code", "conversation", "json", "yaml")
@@ -67,9 +70,7 @@ class NothingToRead(InputError):
 
     def __init__(self, name: str, cause: str, *, text: bool, image: bool = False) -> None:
         super().__init__(f"{name}: {cause}")
-        self.cause = cause
-        self.text = text
-        self.image = image
+        self.unread = Unread(file=name, what=cause, text=text, unseen_image=image)
 
 
 @lru_cache(maxsize=1024)  # it is asked for each passage and quotation of a file
@@ -161,10 +162,8 @@ def read_file(data: bytes, name: str) -> Document:
 def read_text(text: str, name: str) -> Document:
     if not text.strip():
         raise NothingToRead(name, "the file is blank", text=False)
-    added = _ADDED.get(_suffix(name)) if (known := _formats(name)) else None
-    readings = (each.read(text, name) for each in (*known, _CODE) if not each.binary)
     check_length(len(text), name)
-    document = (added and added.read(text.encode(), name)) or next(filter(None, readings))
+    document = next(filter(None, _attempts(text, name)))
     if document.blank:
         cause = "the file has only front matter" if document.has_lines else "the file has no text"
         if stated_risk(document.fields) or authors(document.fields, name):
@@ -172,3 +171,12 @@ def read_text(text: str, name: str) -> Document:
         has_more = any(may_hold_text for _, may_hold_text in document.unread)
         raise NothingToRead(name, cause, text=has_more, image=bool(document.pictures or document.unseen))
     return hide(document, [found.span() for found in _INVISIBLE.finditer(document.text)])
+
+
+def _attempts(text: str, name: str) -> Iterator[Document | None]:
+    """Text under the name of a PDF or a Word file is read as code, like any that no format takes."""
+    for each in (*_formats(name), _CODE):
+        if not each.binary:
+            yield each.read(text, name)
+        elif _suffix(name) in _ADDED:
+            yield each.read(text.encode(), name)

@@ -8,13 +8,12 @@ from xml.etree.ElementTree import Element, TreeBuilder
 
 from lxml import etree
 
-from jurat.artifact.images import SIZEABLE, Gallery, NotShown
+from jurat.artifact.images import SIZEABLE, ImageReader, NotShown
 from jurat.artifact.metadata import front_matter
 from jurat.artifact.readers import html_exports
 from jurat.artifact.readers.css import USUAL_CLASSES, Style, StyleCascade
-from jurat.artifact.readers.document import Document, Writer, label
+from jurat.artifact.readers.document import Document, Fields, Writer, label
 from jurat.artifact.readers.formatting import Look, render, wrap
-from jurat.artifact.risk_and_authors import Fields
 from jurat.common.errors import InputError
 from jurat.common.files import decode
 
@@ -70,7 +69,7 @@ def _parse(text: str, name: str) -> Element:
 
 
 def _style_sheets(root: Element, name: str, writer: Writer) -> Iterator[str]:
-    files = Gallery(named=())
+    files = ImageReader(named=())
     for element in root.iter():
         if element.get("media", "").strip().lower() == "print":
             continue

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-Fields = dict[str, Any]
+from jurat.common.base import Json
+
 Act = Literal["says", "thinks", "calls", "result", "error", "data"]
 
 _ROLES = {
@@ -94,16 +95,16 @@ def as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _role(message: Fields) -> str:
+def _role(message: Json) -> str:
     stated = _first(message, _ROLE_KEYS)
     return _ROLES.get(stated.strip().lower(), stated)
 
 
-def _type(part: Fields) -> str:
+def _type(part: Json) -> str:
     return _first(part, ("type",))
 
 
-def _first(fields: Fields, keys: tuple[str, ...]) -> str:
+def _first(fields: Json, keys: tuple[str, ...]) -> str:
     return next((fields[key] for key in keys if isinstance(fields.get(key), str)), "")
 
 
@@ -113,13 +114,13 @@ def _listed(value: object) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _telling(fields: Fields) -> Fields:
+def _telling(fields: Json) -> Json:
     """Without what is empty or only bookkeeping."""
     kept = {key: value for key, value in fields.items() if key not in _BOOKKEEPING and value not in (None, "", [], {})}
     return {key: value for key, value in kept.items() if (key, value) != ("status", "completed")}
 
 
-def _is_bare_part(item: Fields) -> bool:
+def _is_bare_part(item: Json) -> bool:
     """The Responses API lists calls, results and reasoning beside the messages, with no role."""
     kind = _type(item)
     is_tool_use = kind.endswith((*_CALL_ENDINGS, *_RESULT_ENDINGS)) and bool(_first(item, _ID_KEYS))
@@ -171,7 +172,7 @@ def _written_call(value: object) -> Utterance:
     return Utterance("assistant", "calls", as_text(value), as_text(name))
 
 
-def _tool_message(message: Fields) -> Iterator[Utterance]:
+def _tool_message(message: Json) -> Iterator[Utterance]:
     parts = [part for key in _CONTENT_KEYS for part in _listed(message.get(key))]
     within = [utterance for part in parts for utterance in _part(part, "tool")]
     if not within or any(utterance.act not in ("result", "error") for utterance in within):
@@ -181,7 +182,7 @@ def _tool_message(message: Fields) -> Iterator[Utterance]:
         yield from _part({"tool_call_id": _first(message, _ID_KEYS), **part} if "id" not in part else part, "tool")
 
 
-def _result(result: Fields) -> Utterance:
+def _result(result: Json) -> Utterance:
     fields = _telling(result)
     failed = bool(fields.pop("is_error", False) or fields.get("error"))
     bodies = [fields.pop(key) for key in (*_CONTENT_KEYS, *_RESULT_KEYS) if key in fields]
@@ -190,7 +191,7 @@ def _result(result: Fields) -> Utterance:
     return Utterance("tool", act, text, _first(result, _NAME_KEYS), _first(result, _ID_KEYS), attachments)
 
 
-def _sole_value(fields: Fields) -> object:
+def _sole_value(fields: Json) -> object:
     return next(iter(fields.values())) if len(fields) == 1 else fields
 
 
@@ -215,13 +216,13 @@ def _words(content: object) -> tuple[str, tuple[Attachment, ...]]:
     return as_text(content), ()
 
 
-def _is_plain_data(content: Fields) -> bool:
+def _is_plain_data(content: Json) -> bool:
     """A tool's own JSON can have a `type` of "file" too, as a listing of a folder does."""
     holders = {"file", "file_id", "file_data", "file_url", "source", "audio", "input_audio", "uri", "modality", "data"}
     return not holders & content.keys()
 
 
-def _embedded_image(part: Fields) -> str:
+def _embedded_image(part: Json) -> str:
     """Only a picture within the transcript is shown: an address could name any file on this machine."""
     source = part.get("source") or part.get("image_url") or part.get("image")
     if isinstance(source, dict):

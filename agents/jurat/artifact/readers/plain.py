@@ -4,8 +4,8 @@ import re
 
 from jurat.artifact.images import without_image_data
 from jurat.artifact.metadata import front_matter
-from jurat.artifact.readers.document import Block, Document, Headings, Picture, hide
-from jurat.artifact.risk_and_authors import AUTHOR_KEY, RISK_KEY, Fields, is_level
+from jurat.artifact.readers.document import Block, Document, Fields, Headings, Picture, hide
+from jurat.artifact.risk_and_authors import AUTHOR_KEY, RISK_KEY, is_level
 
 _PARAGRAPH = re.compile(r"(?:^[^\S\n]*\S.*\n?)+", re.M)
 _TITLE = re.compile(
