@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jurat import load_rubric
-from jurat.verdict.rollup import Facts, tally
+from jurat.verdict.rollup import Facts, roll_up
 from tests.support.replies import scored
 from tests.support.samples import REPO
 
@@ -142,7 +142,7 @@ def test_weights_keep_their_proportions_whatever_is_excluded(name, values):
     scores = {key: Fraction(value) for key, value in zip(weights, values, strict=False) if value is not None}
     total = sum(weights[key][0] for key in scores)
     expected = sum(weights[key][0] * value for key, value in scores.items()) / total if scores else None
-    assert tally(rubric, scores, Facts(gates_lack_evidence=False, flagged=[], votes=())).overall == expected
+    assert roll_up(rubric, scores, Facts(gates_lack_evidence=False, flagged=[], votes=())).overall == expected
     assert {c.id: c.min_tier for c in rubric.criteria.values()} == {key: tier for key, (_, tier) in weights.items()}
 
 

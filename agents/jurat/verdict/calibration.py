@@ -258,10 +258,10 @@ class Calibration(Model):
     def _signal(self, signal: Signal, answers: Answers) -> float | None:
         scores = self._scores(signal.map, signal.judges, answers)
         scored = [(target, scores[name]) for name, target in self.criteria.items() if name in scores and target.weight]
-        margins, weights = [(s - t.pass_at) / t.span for t, s in scored], [t.weight for t, _ in scored]
         if not scored:
             return None
-        margin = min(margins) if self.pass_rule == "all" else fmean(margins, weights)
+        margins = [(score - target.pass_at) / target.span for target, score in scored]
+        margin = min(margins) if self.pass_rule == "all" else fmean(margins, [target.weight for target, _ in scored])
         return (1 + math.tanh((signal.intercept + signal.slope * margin) / 2)) / 2
 
     __repr__ = __str__ = brief

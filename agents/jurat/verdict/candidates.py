@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import get_args
 
 from jurat.common.base import digest
+from jurat.common.text import squeezed
 from jurat.verdict.findings import Candidate, Findings, Judgement, Place, Vote
 
 Group = list[Candidate]
@@ -16,7 +17,7 @@ _RAISED_FIRST = ("check", "row", "extractor", "judge", "challenger")
 def candidates_of(findings: Findings) -> Iterator[Candidate]:
     """Every candidate, with the votes that judges gave it."""
     for name, evidence in findings.evidence.items():
-        answers = {seat.name: a for seat in findings.seats if isinstance(a := seat.answers.get(name), Judgement)}
+        answers = findings.judgements(name)
         for index, candidate in enumerate(evidence.candidates):
             votes = {seat: answer.votes[index] for seat, answer in answers.items() if index < len(answer.votes)}
             yield candidate.model_copy(update={"votes": votes})
@@ -32,14 +33,14 @@ def join(candidates: Iterable[Candidate]) -> dict[str, Group]:
     """By defect id. The order in which the candidates come never matters."""
     groups: list[Group] = []
     for candidate in sorted(candidates, key=_order):
-        home = next((group for group in groups if _belongs(candidate, group)), None)
-        if home is None:
+        joined = next((group for group in groups if _belongs(candidate, group)), None)
+        if joined is None:
             groups.append([candidate])
         else:
-            home.append(candidate)
+            joined.append(candidate)
     named, seen = {}, Counter[str]()
     for group in groups:
-        name = _name(group[0])
+        name = _defect_id(group[0])
         seen[name] += 1
         named[name if seen[name] == 1 else f"{name}-{seen[name]}"] = group
     return named
@@ -71,7 +72,7 @@ def _belongs(candidate: Candidate, group: Group) -> bool:
         return False
     same_criterion = candidate.criterion == first.criterion
     mirrored = overlap(candidate.places, first.conflicts_with) and overlap(candidate.conflicts_with, first.places)
-    if _same_voice(candidate, group):  # whoever lists two things at one place means two, unless it only repeats itself
+    if _same_finder(candidate, group):  # whoever lists two things at one place means two, unless it only repeats itself
         repeated = (candidate.places, candidate.what) == (first.places, first.what)
         return same_criterion and (repeated or mirrored)
     if not candidate.places:
@@ -79,7 +80,7 @@ def _belongs(candidate: Candidate, group: Group) -> bool:
     return mirrored or overlap(candidate.places, first.places)
 
 
-def _same_voice(candidate: Candidate, group: Group) -> bool:
+def _same_finder(candidate: Candidate, group: Group) -> bool:
     return any(
         other.raised_by == candidate.raised_by
         and (other.raised_by != "judge" or other.votes.keys() == candidate.votes.keys())
@@ -87,8 +88,8 @@ def _same_voice(candidate: Candidate, group: Group) -> bool:
     )
 
 
-def _name(candidate: Candidate) -> str:
-    words = ["".join(place.text.split()) for place in candidate.places]
+def _defect_id(candidate: Candidate) -> str:
+    words = [squeezed(place.text) for place in candidate.places]
     if not words and candidate.raised_by == "check":
         words = [candidate.what]
     return digest([candidate.criterion, words])[:8]

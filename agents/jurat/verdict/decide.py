@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
-from jurat.rubric.model import Rubric
+from jurat.rubric.model import Criterion, Rubric
 from jurat.verdict import rows
 from jurat.verdict.challenges import settle
 from jurat.verdict.consensus import Standing, consensus, fails_gate, median_confidence, trips_veto, vetoing_scores
 from jurat.verdict.decisions import decided, signed_off
-from jurat.verdict.defects import beside_defects, list_defects
-from jurat.verdict.findings import Confidence, Findings, Judgement, numbers
+from jurat.verdict.defects import ListedDefect, beside_defects, list_defects
+from jurat.verdict.findings import Confidence, Findings, numbers
 from jurat.verdict.fitted import fitted_scores, reconcile
 from jurat.verdict.human import reasons_for_a_person
-from jurat.verdict.model import CriterionVerdict, DimensionVerdict, GateVerdict, HumanReview, Verdict
+from jurat.verdict.model import CriterionVerdict, DimensionVerdict, GateVerdict, HumanReview, Ruling, Verdict
 from jurat.verdict.outcome import conclude, coverage
 from jurat.verdict.strictest import strictest
 
@@ -23,10 +23,9 @@ def decide(rubric: Rubric, findings: Findings) -> Verdict:
         fitted = _with_people(rubric, findings, fitted_scores(rubric, findings, calibrated, verdict))
         verdict = reconcile(rubric, calibrated, verdict, fitted)
     if signed_off(findings, verdict):
-        return verdict.model_copy(update={"human_review": HumanReview(required=False, reasons=())})
+        return verdict.with_reasons_for_a_person(())
     if held := _held(rubric, findings, verdict):
-        reasons = (*verdict.human_review.reasons, *held)
-        return verdict.model_copy(update={"human_review": HumanReview(required=True, reasons=reasons)})
+        return verdict.with_reasons_for_a_person((*verdict.human_review.reasons, *held))
     return verdict
 
 
@@ -47,15 +46,13 @@ def _with_people(rubric: Rubric, findings: Findings, fitted: Mapping[str, Fracti
         return strictest(rubric, lambda part: _with_people(part, findings, fitted))
     readings = tuple(rows.read_answers(rubric, findings))
     flagged = {(r.question, r.row) for r in readings if r.flagged}
-    doubtful = {(r.question, r.row) for r in readings if r.uncertain}
     verdict = _decide(rubric, findings, flagged, fitted).model_copy(update={"rows": readings})
-    either_way = [
-        _decide(rubric, findings, flags, fitted).status
-        for flags in (flagged | doubtful, flagged - doubtful)
-        if doubtful
-    ]
-    reasons = tuple(reasons_for_a_person(rubric, findings, verdict, doubt_matters=len(set(either_way)) > 1))
-    return verdict.model_copy(update={"human_review": HumanReview(required=bool(reasons), reasons=reasons)})
+    doubt_matters = False
+    if doubtful := {(r.question, r.row) for r in readings if r.uncertain}:
+        at_worst, at_best = (_decide(rubric, findings, f, fitted) for f in (flagged | doubtful, flagged - doubtful))
+        doubt_matters = at_worst.status != at_best.status
+    reasons = reasons_for_a_person(rubric, findings, verdict, doubt_matters=doubt_matters)
+    return verdict.with_reasons_for_a_person(reasons)
 
 
 def _decide(rubric: Rubric, findings: Findings, flags: rows.Flags, fitted: Mapping[str, Fraction]) -> Verdict:
@@ -64,50 +61,59 @@ def _decide(rubric: Rubric, findings: Findings, flags: rows.Flags, fitted: Mappi
     before, after, criteria = {}, {}, []
     by_people, listed = decided(rubric, findings), list_defects(rubric, findings)
     for name, criterion in rubric.criteria.items():
-        answers = [a for seat in findings.seats if isinstance(a := seat.answers.get(name), Judgement)]
-        challenges = [challenge for challenge in findings.challenges if challenge.criterion == name]
-        cited = numbers(span for answer in answers for span in answer.cited) if challenges else set()
-        before[name] = consensus(rubric, criterion, findings.seats)
-        standing, rulings = settle(criterion, rubric.scale_of(criterion), before[name], challenges, cited)
-        if name in by_people:
-            before[name] = standing = by_people[name]
-        if listed:
-            judges = () if name in by_people else findings.seats  # a person's score stands in place of theirs
-            before[name], standing = (
-                beside_defects(rubric, judges, criterion, s, listed) for s in (before[name], standing)
-            )
-        after[name] = standing
-        criteria.append(
-            CriterionVerdict(
-                id=name,
-                state=standing.state,
-                score=standing.scores[0] if standing.state == "scored" else None,
-                range=(standing.scores[0], standing.scores[-1]) if standing.state == "open" else None,
-                note=standing.note,
-                confidence=median_confidence(answer.confidence for answer in answers),
-                challenges=tuple(rulings),
-                calibrated=fitted.get(name),
-            )
-        )
+        before[name], after[name], rulings = _standings(rubric, findings, criterion, by_people.get(name), listed)
+        criteria.append(_criterion_verdict(findings, name, after[name], rulings, fitted.get(name)))
     final = conclude(rubric, findings, after, flags, fitted)
     unchallenged = final if before == after else conclude(rubric, findings, before, flags, fitted)
+    totals, covered = final.rollup, coverage(after)
     return Verdict(
         outcome=final.outcome,
         status=final.status,
         reasons=tuple(final.reasons),
-        overall=final.tally.overall,
-        coverage=coverage(after),
-        confidence=_by_coverage(rubric, coverage(after)) or median_confidence(result.confidence for result in criteria),
+        overall=totals.overall,
+        coverage=covered,
+        confidence=_by_coverage(rubric, covered) or median_confidence(result.confidence for result in criteria),
         human_review=HumanReview(required=False, reasons=()),
         status_before_challenges=unchallenged.status,
         gates=tuple(_gates(rubric, findings, after)),
-        row_seats=final.tally.facts.votes,
+        row_seats=totals.facts.votes,
         dimensions=tuple(
-            DimensionVerdict(id=d.id, score=final.tally.dimensions.get(d.id), weak=d.id in final.tally.weak)
+            DimensionVerdict(id=d.id, score=totals.dimensions.get(d.id), weak=d.id in totals.weak)
             for d in rubric.dimensions
         ),
         criteria=tuple(criteria),
         defects=tuple(entry.defect for entry in listed),
+    )
+
+
+def _standings(
+    rubric: Rubric, findings: Findings, criterion: Criterion, by_person: Standing | None, listed: list[ListedDefect]
+) -> tuple[Standing, Standing, list[Ruling]]:
+    """A criterion's standing before its challenges and after them, and the ruling on each."""
+    scale, answers = rubric.scale_of(criterion), findings.judgements(criterion.id)
+    challenges = [challenge for challenge in findings.challenges if challenge.criterion == criterion.id]
+    cited = numbers(span for answer in answers.values() for span in answer.cited) if challenges else set()
+    before = consensus(rubric, criterion, findings.seats)
+    after, rulings = settle(criterion, scale, before, challenges, cited)
+    if by_person:  # a person's score stands in place of the judges'
+        before, after, answers = by_person, by_person, {}
+    before = beside_defects(criterion, scale, before, answers, listed)
+    after = beside_defects(criterion, scale, after, answers, listed)
+    return before, after, rulings
+
+
+def _criterion_verdict(
+    findings: Findings, name: str, standing: Standing, rulings: list[Ruling], calibrated: Fraction | None
+) -> CriterionVerdict:
+    return CriterionVerdict(
+        id=name,
+        state=standing.state,
+        score=standing.scores[0] if standing.state == "scored" else None,
+        range=(standing.scores[0], standing.scores[-1]) if standing.state == "open" else None,
+        note=standing.note,
+        confidence=median_confidence(answer.confidence for answer in findings.judgements(name).values()),
+        challenges=tuple(rulings),
+        calibrated=calibrated,
     )
 
 

@@ -1,22 +1,20 @@
 """From votes to defects, and what a major defect does to a best score. Models vote; they never count."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import get_args
 
 from jurat.rubric.model import Criterion, Rubric
+from jurat.rubric.scale import Scale
 from jurat.verdict.candidates import Group, candidates_of, join, votes_of
 from jurat.verdict.consensus import Standing, open_between
 from jurat.verdict.decisions import decided
-from jurat.verdict.findings import NA, Decision, Findings, Judgement, Seat, Vote
-from jurat.verdict.model import Defect
-
-State = Literal["confirmed", "disputed", "dismissed"]
-Severity = Literal["major", "minor", "doubtful"]
+from jurat.verdict.findings import NA, Decision, DefectSeverity, Findings, Judgement, Vote
+from jurat.verdict.model import Defect, DefectState
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedDefect:
     defect: Defect
     major_for: frozenset[tuple[str, str]]
     """Each seat that calls it major, with the criterion under which it does."""
@@ -24,7 +22,7 @@ class Listed:
     """A person's decision gave it its state."""
 
 
-def list_defects(rubric: Rubric, findings: Findings) -> list[Listed]:
+def list_defects(rubric: Rubric, findings: Findings) -> list[ListedDefect]:
     """Worst first, and then in the order of the artifact."""
     groups = join(candidates_of(findings))
     if not groups:
@@ -44,7 +42,7 @@ def list_defects(rubric: Rubric, findings: Findings) -> list[Listed]:
 
 def _listed(
     rubric: Rubric, findings: Findings, name: str, group: Group, decision: Decision | None, overruled: bool
-) -> Listed:
+) -> ListedDefect:
     first, votes = group[0], votes_of(group)
     counted = [_counted(rubric, vote) for vote in votes.values()]
     state, note = _by_votes(group, counted, judges=len(findings.seats))
@@ -75,14 +73,14 @@ def _listed(
         for seat, vote in candidate.votes.items()
         if _counted(rubric, vote) == "major"
     )
-    return Listed(defect, major_for, by_person=bool(decision) or overruled)
+    return ListedDefect(defect, major_for, by_person=bool(decision) or overruled)
 
 
 def _counted(rubric: Rubric, vote: Vote) -> Vote:
     return "major" if vote == "doubtful" and rubric.doubtful_counts else vote
 
 
-def _by_votes(group: Group, votes: Sequence[Vote], judges: int) -> tuple[State, str]:
+def _by_votes(group: Group, votes: Sequence[Vote], judges: int) -> tuple[DefectState, str]:
     raised_by = {candidate.raised_by for candidate in group}
     upheld = sum(vote in ("major", "minor") for vote in votes)
     if "check" in raised_by or 2 * upheld > judges:
@@ -98,38 +96,43 @@ def _by_votes(group: Group, votes: Sequence[Vote], judges: int) -> tuple[State, 
     return "dismissed", "no judge upholds it"
 
 
-def _severity(votes: Sequence[Vote]) -> Severity | None:
+def _severity(votes: Sequence[Vote]) -> DefectSeverity | None:
     """The median among the judges that see a fault, or of two middle values the worse."""
-    seen: list[Severity] = sorted((vote for vote in votes if vote != "no"), key=get_args(Severity).index)
-    return seen[(len(seen) - 1) // 2] if seen else "doubtful" if votes else None
+    seen: list[DefectSeverity] = sorted((vote for vote in votes if vote != "no"), key=get_args(DefectSeverity).index)
+    if not seen:
+        return "doubtful" if votes else None
+    return seen[(len(seen) - 1) // 2]
 
 
 def _worst_first(defect: Defect) -> tuple[object, ...]:
-    standing = (defect.state == "dismissed", get_args(Severity).index(defect.severity), defect.state != "confirmed")
+    standing = (
+        defect.state == "dismissed",
+        get_args(DefectSeverity).index(defect.severity),
+        defect.state != "confirmed",
+    )
     where = [(place.passage, place.start) for place in defect.places]
     return standing, not where, where, defect.criterion, defect.id
 
 
 def beside_defects(
-    rubric: Rubric, judges: Sequence[Seat], criterion: Criterion, standing: Standing, listed: Sequence[Listed]
+    criterion: Criterion,
+    scale: Scale,
+    standing: Standing,
+    answers: Mapping[str, Judgement],
+    listed: Sequence[ListedDefect],
 ) -> Standing:
     """A criterion can't be both at its best and in serious fault, so it is then open, for a person to settle."""
-    if criterion.count or standing.state not in ("scored", "na"):
+    if not listed or criterion.count or standing.state not in ("scored", "na"):
         return standing
-    scale = rubric.scale_of(criterion)
-    clears = {
-        seat.name
-        for seat in judges
-        if isinstance(answer := seat.answers.get(criterion.id), Judgement) and answer.score in (scale.best, NA)
-    }
-    cleared = bool(clears) or standing.scores in ((), (scale.best,))
+    satisfied = {seat for seat, answer in answers.items() if answer.score in (scale.best, NA)}
+    at_best = bool(satisfied) or standing.scores in ((), (scale.best,))
     for entry in listed:
         defect = entry.defect
         if entry.by_person and defect.state == "dismissed":
             continue
-        if cleared and (defect.criterion, defect.state, defect.severity) == (criterion.id, "confirmed", "major"):
+        if at_best and (defect.criterion, defect.state, defect.severity) == (criterion.id, "confirmed", "major"):
             why = f"it has the best score beside a confirmed major defect ({defect.id})"
-        elif any((seat, criterion.id) in entry.major_for for seat in clears):
+        elif any((seat, criterion.id) in entry.major_for for seat in satisfied):
             why = f"a judge gives it the best score beside a defect that the same judge calls major ({defect.id})"
         else:
             continue

@@ -20,6 +20,7 @@ Risk = Literal["normal", "high", "customer-facing"]
 ChallengeType = Literal["over_scored", "under_scored", "unsupported_claim", "missed_evidence", "rubric_misuse"]
 Vote = Literal["major", "minor", "doubtful", "no"]
 """A judge's answer on a candidate defect."""
+DefectSeverity = Literal["major", "minor", "doubtful"]
 Part = Literal["artifact", "input", "source", "reference"]
 """What a text is to a review: the artifact itself, the task that was set, a citable source, or the expected answer."""
 
@@ -70,7 +71,7 @@ class Candidate(Model):
     raised_by: Literal["extractor", "judge", "challenger", "check", "row"]
     votes: dict[str, Vote] = Field(default_factory=dict)
     """By seat."""
-    severity: Literal["major", "minor", "doubtful"] | None = None
+    severity: DefectSeverity | None = None
     """As whoever raised it thought. It counts only where no judge voted."""
 
 
@@ -254,6 +255,11 @@ class Findings(Model):
     """Oldest first."""
     holds: tuple[Hold, ...] = ()
     calibration: Calibrated | None = None
+
+    def judgements(self, criterion: str) -> dict[str, Judgement]:
+        """By seat, from those that answered."""
+        answers = {seat.name: seat.answers.get(criterion) for seat in self.seats}
+        return {name: answer for name, answer in answers.items() if isinstance(answer, Judgement)}
 
     @property
     def from_sheet(self) -> bool:

@@ -7,7 +7,7 @@ from jurat.rubric.model import Criterion, Rubric
 from jurat.verdict.consensus import EXCLUDED
 from jurat.verdict.decisions import decided
 from jurat.verdict.findings import Calibrated, Findings
-from jurat.verdict.model import HumanReview, Raw, Verdict
+from jurat.verdict.model import Raw, Verdict
 
 
 def fitted_scores(rubric: Rubric, findings: Findings, calibrated: Calibrated, raw: Verdict) -> dict[str, Fraction]:
@@ -44,13 +44,8 @@ def reconcile(rubric: Rubric, calibrated: Calibrated, raw: Verdict, fitted: Verd
     reasons = [*raw.human_review.reasons, *verdict.human_review.reasons, *_doubts(calibrated, verdict)]
     if better and not unsettled:
         reasons.append(f"the calibration raised the status from {raw.status} to {verdict.status}")
-    return verdict.model_copy(
-        update={
-            "raw": Raw(status=raw.status, overall=raw.overall),
-            "criteria": fitted.criteria,
-            "human_review": HumanReview(required=bool(reasons), reasons=tuple(dict.fromkeys(reasons))),
-        }
-    )
+    update = {"raw": Raw(status=raw.status, overall=raw.overall), "criteria": fitted.criteria}
+    return verdict.model_copy(update=update).with_reasons_for_a_person(dict.fromkeys(reasons))
 
 
 def _doubts(calibrated: Calibrated, verdict: Verdict) -> Iterator[str]:

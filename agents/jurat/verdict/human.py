@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from jurat.common.base import plain
 from jurat.rubric.model import Rubric
 from jurat.verdict.decisions import decided
-from jurat.verdict.findings import Findings, Judgement
+from jurat.verdict.findings import Findings
 from jurat.verdict.model import Verdict
 
 
@@ -52,6 +52,5 @@ def _criteria(rubric: Rubric, findings: Findings, verdict: Verdict) -> Iterator[
     if 2 * sum(result.state == "na" for result in verdict.criteria) > len(verdict.criteria):
         yield "over half the criteria were judged not to apply"
     for name, criterion in rubric.criteria.items():
-        answers = (seat.answers.get(name) for seat in findings.seats)
-        if criterion.needs_whole and any(isinstance(a, Judgement) and a.from_excerpts for a in answers):
+        if criterion.needs_whole and any(answer.from_excerpts for answer in findings.judgements(name).values()):
             yield f"{name} is about the whole artifact, which is past a judge's context"

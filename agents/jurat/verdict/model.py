@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, Self
 
 from jurat.common.base import Model, Number, show
 from jurat.rubric.model import Severity
 from jurat.verdict.consensus import State
-from jurat.verdict.findings import Challenge, Confidence, Place, Vote
+from jurat.verdict.findings import Challenge, Confidence, DefectSeverity, Place, Vote
 
 Outcome = Literal["pass", "conditional", "fail", "scored", "diverged", "unverified"]
+DefectState = Literal["confirmed", "disputed", "dismissed"]
 WORST_FIRST = (2, 3, 1, 4, 0)
 """Exit codes."""
 
@@ -76,8 +77,8 @@ class Defect(Model):
     id: str
     """From its criterion and its words, so that it survives edits elsewhere."""
     criterion: str
-    state: Literal["confirmed", "disputed", "dismissed"]
-    severity: Literal["major", "minor", "doubtful"]
+    state: DefectState
+    severity: DefectSeverity
     what: str
     fix: str
     places: tuple[Place, ...]
@@ -139,6 +140,11 @@ class Verdict(Model):
         if self.outcome in ("pass", "scored") and not self.human_review.required:
             return 0
         return {"fail": 1, "unverified": 3}.get(self.outcome, 4)
+
+    def with_reasons_for_a_person(self, reasons: Iterable[str]) -> Self:
+        """A person is required if there are any."""
+        listed = tuple(reasons)
+        return self.model_copy(update={"human_review": HumanReview(required=bool(listed), reasons=listed)})
 
 
 def worst_exit_code(codes: Iterable[int]) -> int:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from jurat.common.base import plain
+from jurat.common.text import whole_percent
 from jurat.rubric.model import Rubric
 from jurat.verdict import rows
 from jurat.verdict.consensus import EXCLUDED, Standing, answer_of, trips_veto, vetoing_scores
 from jurat.verdict.decisions import decided
 from jurat.verdict.findings import CheckResult, Failure, Findings
 from jurat.verdict.model import Outcome
-from jurat.verdict.rollup import Facts, Tally, tally
+from jurat.verdict.rollup import Facts, RollUp, roll_up
 
 Standings = Mapping[str, Standing]
 
@@ -22,7 +23,7 @@ class Conclusion:
     outcome: Outcome
     status: str
     reasons: list[str]
-    tally: Tally
+    rollup: RollUp
     """With open criteria at their worst."""
 
 
@@ -36,31 +37,20 @@ def blocking_checks(rubric: Rubric, findings: Findings) -> list[CheckResult]:
     if findings.from_sheet:
         return []
     results = {result.id: result for result in findings.checks}
-    not_run = {
-        check.id: CheckResult(id=check.id, result="unverified", detail="it was not run") for check in rubric.checks
-    }
-    return [r for check in rubric.checks if check.blocking and (r := (not_run | results)[check.id]).result != "pass"]
+    blocking = (
+        results.get(check.id) or CheckResult(id=check.id, result="unverified", detail="it was not run")
+        for check in rubric.checks
+        if check.blocking
+    )
+    return [result for result in blocking if result.result != "pass"]
 
 
 def conclude(
     rubric: Rubric, findings: Findings, standings: Standings, flags: rows.Flags, fitted: Mapping[str, Fraction]
 ) -> Conclusion:
-    flagged = {row for _, row in flags}
-    answered = findings.seats and not any(rows.unanswered(rubric, findings.rows, seat) for seat in findings.seats)
-    voting = rubric.row_seats if answered and not findings.from_sheet else ()
-    facts = Facts(
-        gates_lack_evidence=_gates_lack_evidence(rubric, findings, standings),
-        flagged=[row for row in findings.rows if row.id in flagged],
-        votes=tuple(rows.vote(rubric, seat, findings.rows, flags) for seat in voting),
-        fitted=fitted,
-        unsettled=_in_state(standings, "open"),
-    )
-
-    def supposing(scores: Mapping[str, Fraction]) -> Tally:
-        return tally(rubric, scores, facts)
-
+    facts = _facts(rubric, findings, standings, flags, fitted)
     at_worst = {name: standing.scores[0] for name, standing in standings.items() if standing.scores}
-    worst = supposing(at_worst)
+    worst = roll_up(rubric, at_worst, facts)
     failing = [status.name for status in rubric.statuses if status.outcome == "fail"]
 
     if vetoes := list(_vetoes(rubric, findings)):
@@ -78,14 +68,14 @@ def conclude(
 
     excluded = {name: rubric.scale_of(name).worst for name in _in_state(standings, *EXCLUDED)}
     reasons = list(_thin_coverage(rubric, standings, worst))
-    if excluded and supposing(at_worst | excluded).status != worst.status:
+    if excluded and roll_up(rubric, at_worst | excluded, facts).status != worst.status:
         reasons.append("counting the excluded criteria at their worst would change the status")
     if reasons:
         reasons += [f"{name} is excluded: {standings[name].note}" for name in excluded]
         return Conclusion("unverified", "UNVERIFIED", reasons, worst)
 
-    if unsettled := _in_state(standings, "open"):
-        best = supposing(at_worst | {name: standings[name].scores[-1] for name in unsettled})
+    if facts.unsettled:
+        best = roll_up(rubric, at_worst | {name: standings[name].scores[-1] for name in facts.unsettled}, facts)
         if reasons := list(_divergence(rubric, standings, worst, best)):
             return Conclusion("diverged", "DIVERGED", reasons, worst)
 
@@ -95,6 +85,21 @@ def conclude(
     if findings.from_sheet and (rubric.checks or rubric.row_questions):
         reasons.append("a sheet has no artifact, so the rubric's checks and row rules were not applied")
     return Conclusion(worst.status.outcome, worst.status.name, reasons, worst)
+
+
+def _facts(
+    rubric: Rubric, findings: Findings, standings: Standings, flags: rows.Flags, fitted: Mapping[str, Fraction]
+) -> Facts:
+    flagged = {row for _, row in flags}
+    answered = findings.seats and not any(rows.unanswered(rubric, findings.rows, seat) for seat in findings.seats)
+    voting = rubric.row_seats if answered and not findings.from_sheet else ()
+    return Facts(
+        gates_lack_evidence=_gates_lack_evidence(rubric, findings, standings),
+        flagged=[row for row in findings.rows if row.id in flagged],
+        votes=tuple(rows.vote(rubric, seat, findings.rows, flags) for seat in voting),
+        fitted=fitted,
+        unsettled=_in_state(standings, "open"),
+    )
 
 
 def _in_state(standings: Standings, *states: str) -> list[str]:
@@ -140,17 +145,17 @@ def _failures(rubric: Rubric, findings: Findings) -> Iterator[str]:
         yield f"the rubric needs {rubric.min_judges} distinct judges and had {judges}"
 
 
-def _thin_coverage(rubric: Rubric, standings: Standings, worst: Tally) -> Iterator[str]:
+def _thin_coverage(rubric: Rubric, standings: Standings, worst: RollUp) -> Iterator[str]:
     if worst.overall is None:
         yield "nothing was scored"
     elif (covered := coverage(standings)) < rubric.min_coverage:
-        yield f"coverage is {int(covered * 100)}%, and the rubric needs {plain(rubric.min_coverage * 100)}%"
+        yield f"coverage is {whole_percent(covered)}, and the rubric needs {plain(rubric.min_coverage * 100)}%"
     for name in _in_state(standings, *EXCLUDED):
         if rubric.criteria[name].gate or rubric.criteria[name].veto:
             yield f"{name} carries a gate or veto and has no verified score"
 
 
-def _divergence(rubric: Rubric, standings: Standings, worst: Tally, best: Tally) -> Iterator[str]:
+def _divergence(rubric: Rubric, standings: Standings, worst: RollUp, best: RollUp) -> Iterator[str]:
     unsettled = _in_state(standings, "open")
     names = ", ".join(unsettled)
     if worst.status and best.status and worst.status != best.status:

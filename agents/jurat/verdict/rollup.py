@@ -29,7 +29,7 @@ class Facts:
 
 
 @dataclass(frozen=True)
-class Tally:
+class RollUp:
     facts: Facts
     dimensions: dict[str, Fraction]
     weak: list[str]
@@ -39,7 +39,7 @@ class Tally:
     reasons: list[str]
 
 
-def tally(rubric: Rubric, scores: Mapping[str, Fraction], facts: Facts) -> Tally:
+def roll_up(rubric: Rubric, scores: Mapping[str, Fraction], facts: Facts) -> RollUp:
     """Roll up the criteria that have a score; the rest are left out."""
     scale, dimensions, counted = rubric.scale, {}, {**scores, **facts.fitted}
     for dimension in rubric.dimensions:
@@ -55,8 +55,8 @@ def tally(rubric: Rubric, scores: Mapping[str, Fraction], facts: Facts) -> Tally
     weak = [name for name, score in dimensions.items() if floor is not None and scale.worse(score, floor)]
     for status in rubric.statuses[:-1]:
         if reasons := list(_reasons(rubric, status, scores, overall, weak, facts)):
-            return Tally(facts, dimensions, weak, overall, status, reasons)
-    return Tally(facts, dimensions, weak, overall, rubric.statuses[-1] if rubric.statuses else None, [])
+            return RollUp(facts, dimensions, weak, overall, status, reasons)
+    return RollUp(facts, dimensions, weak, overall, rubric.statuses[-1] if rubric.statuses else None, [])
 
 
 def _reasons(

@@ -15,7 +15,7 @@ from jurat.verdict.consensus import EXCLUDED, trips_veto
 from jurat.verdict.decide import decide
 from jurat.verdict.findings import NA, Findings, Judgement
 from jurat.verdict.model import Verdict
-from jurat.verdict.rollup import Facts, Tally, tally
+from jurat.verdict.rollup import Facts, RollUp, roll_up
 
 Scores = Mapping[str, Fraction]
 
@@ -58,7 +58,7 @@ def outlook(rubric: Rubric, findings: Findings) -> Outlook:
         return Outlook(obstacles=(f"the calibration gives this status, where raw scores give {verdict.raw.status}",))
     if rubric.parts or not rubric.statuses or verdict.status == rubric.statuses[-1].name:
         return Outlook()
-    search = _Search(rubric, findings, verdict)
+    search = _RouteSearch(rubric, findings, verdict)
     ideal = search.suppose(search.best, search.flagged)
     if ideal.outcome == "unverified" or (ideal.outcome == "fail" and rubric.statuses[-1].outcome != "fail"):
         return Outlook(obstacles=ideal.reasons)
@@ -73,17 +73,16 @@ def outlook(rubric: Rubric, findings: Findings) -> Outlook:
     return Outlook(tuple(routes), at_worst, () if routes or verdict.outcome == "pass" else verdict.reasons)
 
 
-class _Search:
+class _RouteSearch:
     def __init__(self, rubric: Rubric, findings: Findings, verdict: Verdict) -> None:
         self.rubric, self.findings = rubric, findings
-        self.scales = {name: rubric.scale_of(criterion) for name, criterion in rubric.criteria.items()}
         self.start = {
-            c.id: self.scales[c.id].worst if c.score_at_worst is None else c.score_at_worst
+            c.id: rubric.scale_of(c.id).worst if c.score_at_worst is None else c.score_at_worst
             for c in verdict.criteria
             if c.state != "na"
         }
         counted = {name for name, criterion in rubric.criteria.items() if criterion.count and not findings.from_sheet}
-        self.best = {name: self.scales[name].best for name in self.start if name not in counted}
+        self.best = {name: rubric.scale_of(name).best for name in self.start if name not in counted}
         self.flags = [(reading.question, reading.row) for reading in verdict.rows if reading.flagged]
         self.flagged = list(dict.fromkeys(row for _, row in self.flags))
 
@@ -100,16 +99,24 @@ class _Search:
             for q in self.rubric.row_questions
         }
         seats = [seat.model_copy(update={"answers": answers, "row_answers": row_answers}) for seat in found.seats]
-        kept = {"checks", "unread", "extractor_failure", "challenger_failure", "rows", keep_evidence and "evidence"}
-        return decide(self.rubric, Findings(seats=tuple(seats), **{k: v for k, v in found if k in kept}))
+        supposed = Findings(
+            checks=found.checks,
+            unread=found.unread,
+            evidence=found.evidence if keep_evidence else {},
+            extractor_failure=found.extractor_failure,
+            seats=tuple(seats),
+            challenger_failure=found.challenger_failure,
+            rows=found.rows,
+        )
+        return decide(self.rubric, supposed)
 
     def route(self, goal: int) -> Route:
         rows, rows_proven = self._rows(goal)
         base = self.suppose({}, rows)
         start = {result.id: result.score for result in base.criteria if result.score is not None}
-        choice = _Choice(self.rubric, start, self.best, goal)
-        names, proven = choice.fewest()
-        scores = choice.smallest(names)
+        search = _ScoreSearch(self.rubric, start, self.best, goal)
+        names, proven = search.fewest()
+        scores = search.smallest(names)
         reached = self.suppose(scores, rows)
         return Route(
             status=self.rubric.statuses[self.rank(reached)],
@@ -139,17 +146,17 @@ class _Search:
 
 
 @dataclass(frozen=True)
-class _Choice:
+class _ScoreSearch:
     rubric: Rubric
     start: Scores
     best: Scores
     """Of the criteria that may change."""
     goal: int
 
-    def _tally(self, changed: Scores) -> Tally:
-        return tally(self.rubric, {**self.start, **changed}, Facts())
+    def _roll_up(self, changed: Scores) -> RollUp:
+        return roll_up(self.rubric, {**self.start, **changed}, Facts())
 
-    def _good_enough(self, result: Tally) -> bool:
+    def _good_enough(self, result: RollUp) -> bool:
         return result.status in self.rubric.statuses[self.goal :]
 
     def _vetoed(self, name: str, score: Fraction) -> bool:
@@ -166,12 +173,13 @@ class _Choice:
         to the overall score and to its dimension's. That makes this order exact.
         """
         short = [name for name, best in self.best.items() if self.start[name] != best]
-        alone = {name: self._tally({**self.best, name: self.start[name]}) for name in short}
+        alone = {name: self._roll_up({**self.best, name: self.start[name]}) for name in short}
         needed = {n for n in short if self._vetoed(n, self.start[n]) or not self._good_enough(alone[n])}
-        merit, home = self.rubric.scale.merit, {c.id: d.id for d in self.rubric.dimensions for c in d.criteria}
+        merit = self.rubric.scale.merit
+        dimension_of = {c.id: d.id for d in self.rubric.dimensions for c in d.criteria}
         order = sorted(
             (name for name in short if name not in needed),
-            key=lambda n: (merit(alone[n].overall or Fraction(0)), merit(alone[n].dimensions[home[n]])),
+            key=lambda n: (merit(alone[n].overall or Fraction(0)), merit(alone[n].dimensions[dimension_of[n]])),
         )
         choices, fewest = list(islice(self._mending(needed, order), MAX_CHOICES + 1)), short
         for chosen in choices:
@@ -182,7 +190,7 @@ class _Choice:
         """The shortest start of `names` that is enough, if it is shorter than what has been found so far."""
 
         def enough(length: int) -> bool:
-            return self._good_enough(self._tally(self._raised(names[:length])))
+            return self._good_enough(self._roll_up(self._raised(names[:length])))
 
         if at_least >= len(so_far) or not enough(len(so_far) - 1):
             return so_far
@@ -191,14 +199,17 @@ class _Choice:
     def _mending(self, needed: set[str], order: Sequence[str]) -> Iterator[set[str]]:
         """For each choice of the dimensions that stay weak, the criteria that mend the others."""
         limits = [status.when.weak_dimensions for status in self.rubric.statuses[: self.goal]]
-        weak = self._tally(self._raised(needed)).weak
-        too_many = len(weak) + 1 - min(filter(None, limits), default=len(weak) + 1)
+        weak = self._roll_up(self._raised(needed)).weak
+        may_stay_weak = min((limit - 1 for limit in limits if limit), default=len(weak))
+        too_many = max(len(weak) - may_stay_weak, 0)
         cures: list[list[str]] = []
-        for dimension in (d for d in self.rubric.dimensions if d.id in weak and too_many > 0):
+        for dimension in (d for d in self.rubric.dimensions if d.id in weak and too_many):
             own = sorted({c.id for c in dimension.criteria}.intersection(order), key=order.index)
-            tried = (own[:n] for n in range(1, len(own) + 1))
-            cures += islice((c for c in tried if dimension.id not in self._tally(self._raised({*needed, *c})).weak), 1)
-        for chosen in combinations(sorted(cures, key=len), max(too_many, 0)):
+            for length in range(1, len(own) + 1):
+                if dimension.id not in self._roll_up(self._raised({*needed, *own[:length]})).weak:
+                    cures.append(own[:length])
+                    break
+        for chosen in combinations(sorted(cures, key=len), too_many):
             yield needed.union(*chosen)
 
     def smallest(self, names: Collection[str]) -> dict[str, Fraction]:
@@ -209,7 +220,7 @@ class _Choice:
             for name in scores:
                 merit = self.rubric.scale_of(name).merit
                 lower = [level for level in levels[name] if floor <= merit(level) < merit(scores[name])]
-                at = bisect_left(lower, True, key=lambda to: self._good_enough(self._tally(scores | {name: to})))
+                at = bisect_left(lower, True, key=lambda to: self._good_enough(self._roll_up(scores | {name: to})))
                 scores[name] = [*lower, scores[name]][at]
         return scores
 

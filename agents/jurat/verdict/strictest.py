@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 from jurat.rubric.model import Rubric
-from jurat.verdict.model import Defect, HumanReview, Verdict
+from jurat.verdict.model import Defect, Verdict
 
 STRICTEST_FIRST = ("fail", "unverified", "diverged", "conditional", "pass", "scored")
 """One rubric's fail stands whatever another could not verify."""
@@ -20,12 +20,12 @@ def strictest(rubric: Rubric, decide: Callable[[Rubric], Verdict]) -> Verdict:
         return STRICTEST_FIRST.index(verdict.outcome), merit
 
     decided.sort(key=lambda pair: strictness(pair[1]))
-    for_a_person = tuple(dict.fromkeys(reason for verdict in verdicts for reason in verdict.human_review.reasons))
-    return decided[0][1].model_copy(
+    for_a_person = dict.fromkeys(reason for verdict in verdicts for reason in verdict.human_review.reasons)
+    _, strictest_verdict = decided[0]
+    return strictest_verdict.with_reasons_for_a_person(for_a_person).model_copy(
         update={
             "reasons": tuple(f"{part.id} ({v.status}): {reason}" for part, v in decided for reason in v.reasons),
             "coverage": min(verdict.coverage for verdict in verdicts),
-            "human_review": HumanReview(required=bool(for_a_person), reasons=for_a_person),
             **{
                 field: tuple({item.id: item for verdict in verdicts for item in getattr(verdict, field)}.values())
                 for field in ("dimensions", "criteria", "row_seats")

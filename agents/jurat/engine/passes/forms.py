@@ -18,8 +18,17 @@ from jurat.providers.answers import InvalidReply
 from jurat.providers.base import closed
 from jurat.rubric.model import Criterion
 from jurat.rubric.scale import Scale
-from jurat.verdict.defects import Severity
-from jurat.verdict.findings import NA, ChallengeType, Confidence, EvidenceClass, Failure, Role, Sufficiency, Vote
+from jurat.verdict.findings import (
+    NA,
+    ChallengeType,
+    Confidence,
+    DefectSeverity,
+    EvidenceClass,
+    Failure,
+    Role,
+    Sufficiency,
+    Vote,
+)
 
 T = TypeVar("T")
 
@@ -67,7 +76,7 @@ class DefectForm(_Form):
     vs_words: Annotated[str, _Optional] = ""
     what: Sentence
     fix: str
-    severity: Annotated[Severity, _AnyCase]
+    severity: Annotated[DefectSeverity, _AnyCase]
 
 
 class VoteForm(_Form):
@@ -113,7 +122,7 @@ ENTRIES: dict[str, Json] = {  # in the order in which a model writes them
     "votes": closed({"id": _INTEGER, "vote": one_of(get_args(Vote))}),
     "defects": closed(
         dict.fromkeys(("criterion", "at", "words", "vs", "vs_words", "what", "fix"), _TEXT)
-        | {"severity": one_of(get_args(Severity))}
+        | {"severity": one_of(get_args(DefectSeverity))}
     ),
     "scores": closed(
         dict.fromkeys(("id", "cite", "why"), _TEXT)
