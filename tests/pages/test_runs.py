@@ -13,7 +13,7 @@ from jurat.common.config import REVIEWS
 from jurat.people import decisions
 from jurat.record.naming import file_stem
 from jurat.runs.batch import page as run_pages
-from jurat.runs.batch.line import Line
+from jurat.runs.batch.result import ItemResult
 from jurat.runs.batch.summary import Batch
 from tests.support.browsers import off_screen
 from tests.support.replies import defect, found, scored
@@ -101,7 +101,7 @@ def test_a_row_past_the_limit_says_how_to_see_its_evidence(run, show, monkeypatc
 def test_a_run_says_as_of_when_and_agrees_with_its_own_evidence(records, show, page):
     folder, record = REVIEWS / "batches", records[0]
     paths = {each.id: REVIEWS / f"{file_stem(each)}.json" for each in records}
-    lines = [Line.of(each.artifact.uri, each, paths[each.id], folder) for each in records]
+    lines = [ItemResult.of(each.artifact.uri, each, paths[each.id], folder) for each in records]
     batch = Batch(date="2027-01-02T03:04:05+00:00", inputs=["docs"], selection="", usd=0, requests=0, items=lines)
     saved = batch.save(folder / "docs.json").saved.with_suffix(".html")
     best = {each.id: (4, "Fine.") for each in record.criteria}

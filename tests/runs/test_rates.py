@@ -12,14 +12,14 @@ from scipy import stats
 from jurat.common import rates
 from jurat.common.rates import Flips
 from jurat.runs.batch.gates import baseline_gate, floor_gate
-from jurat.runs.batch.line import Line
+from jurat.runs.batch.result import ItemResult
 
 COUNTS = st.integers(0, 300)
 
 
 def lines(codes):
     return [
-        Line(name=str(number), exit_code=int(code), outcome="fail" if code else "pass", status="", reason="")
+        ItemResult(name=str(number), exit_code=int(code), outcome="fail" if code else "pass", status="", reason="")
         for number, code in enumerate(codes)
     ]
 

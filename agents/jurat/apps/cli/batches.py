@@ -64,9 +64,11 @@ class BatchWatcher:
             )
         else:
             if event.record:
-                self._outputs.add(event.record, event.line.row)
+                self._outputs.add(event.record, event.result.row)
             else:
-                self._outputs.add_error(event.line.name, event.line.reason, event.line.exit_code, event.line.row)
+                self._outputs.add_error(
+                    event.result.name, event.result.reason, event.result.exit_code, event.result.row
+                )
             self._advance()
 
     def _advance(self) -> None:

@@ -1,4 +1,4 @@
-"""A batch's lines counted: the pass rate in all, by criterion and by column, and the commonest defects."""
+"""A batch's results counted: the pass rate in all, by criterion and by column, and the commonest defects."""
 
 import re
 from collections import Counter, defaultdict
@@ -10,7 +10,8 @@ from jurat.artifact.dataset.columns import plain_name
 from jurat.artifact.dataset.criteria import OWN_RUBRIC
 from jurat.artifact.dataset.values import as_text
 from jurat.common.rates import Interval, wilson
-from jurat.runs.batch.line import Line, RowFault
+from jurat.runs.batch.pairing import NO_VERDICT
+from jurat.runs.batch.result import ItemResult
 
 BLANK = "(blank)"
 _COMMONEST = 10
@@ -60,66 +61,66 @@ class CommonDefect:
     """The first few rows that have it."""
 
 
-def gaps(lines: Sequence[Line]) -> list[CriterionGap]:
+def gaps(results: Sequence[ItemResult]) -> list[CriterionGap]:
     """Those on which most artifacts fall short come first."""
-    having: dict[str, list[Line]] = defaultdict(list)
-    for line in lines:
-        for criterion in line.criteria:
-            having[criterion].append(line)
+    having: dict[str, list[ItemResult]] = defaultdict(list)
+    for result in results:
+        for criterion in result.criteria:
+            having[criterion].append(result)
     return sorted((_gap(*each) for each in having.items()), key=lambda gap: (-gap.met.failed, gap.met.rate))
 
 
-def _gap(criterion: str, lines: list[Line]) -> CriterionGap:
-    scores = [line.scores[criterion] for line in lines if criterion in line.scores]
-    short = sum(criterion in line.shortfalls for line in lines)
+def _gap(criterion: str, results: list[ItemResult]) -> CriterionGap:
+    scores = [result.scores[criterion] for result in results if criterion in result.scores]
+    short = sum(criterion in result.shortfalls for result in results)
     return CriterionGap(
-        criterion, len(scores), short, fmean(scores) if scores else None, Rate.of(codes_on(criterion, lines))
+        criterion, len(scores), short, fmean(scores) if scores else None, Rate.of(codes_on(criterion, results))
     )
 
 
-def codes_on(criterion: str, lines: Iterable[Line]) -> list[int]:
-    return [code for line in lines if (code := line.exit_code_on(criterion)) is not None]
+def codes_on(criterion: str, results: Iterable[ItemResult]) -> list[int]:
+    return [code for result in results if (code := result.exit_code_on(criterion)) is not None]
 
 
-def rates_by(column: str, lines: Sequence[Line]) -> dict[str, Rate]:
+def rates_by(column: str, results: Sequence[ItemResult]) -> dict[str, Rate]:
     """For each of the column's values, lowest first. A row whose cell is a list counts under each value in it."""
     codes, wanted = defaultdict(list), plain_name(column)
-    for line in lines:
-        cell = next((value for name, value in line.columns.items() if plain_name(name) == wanted), None)
+    for result in results:
+        cell = next((value for name, value in result.columns.items() if plain_name(name) == wanted), None)
         values = cell if isinstance(cell, list) and cell else [cell]
         for value in dict.fromkeys(as_text(each).strip() for each in values):
-            codes[value or BLANK].append(line.exit_code)
+            codes[value or BLANK].append(result.exit_code)
     rates = {value: Rate.of(found) for value, found in codes.items()}
     return dict(sorted(rates.items(), key=lambda each: (each[1].rate, each[0])))
 
 
-def mean_score(lines: Sequence[Line]) -> float | None:
+def mean_score(results: Sequence[ItemResult]) -> float | None:
     """None unless one rubric gave all the scores. For rows' own criteria it is HealthBench's: only the mean is clipped.
 
     A row that failed with no score, as an empty one does, counts there as 0.
     """
-    rubrics = {line.rubric for line in lines if line.rubric}
+    rubrics = {result.rubric for result in results if result.rubric}
     if rubrics == {OWN_RUBRIC}:
-        scores = [float(line.overall or 0) for line in lines if line.exit_code not in (2, 3)]
+        scores = [float(result.overall or 0) for result in results if result.exit_code not in NO_VERDICT]
         return min(1.0, max(0.0, fmean(scores))) if scores else None
-    scores = [float(line.overall) for line in lines if line.overall is not None and line.exit_code != 3]
+    scores = [float(result.overall) for result in results if result.overall is not None and result.exit_code != 3]
     return fmean(scores) if scores and len(rubrics) == 1 else None
 
 
-def common_defects(lines: Sequence[Line]) -> list[CommonDefect]:
+def common_defects(results: Sequence[ItemResult]) -> list[CommonDefect]:
     having: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for line in lines:
-        for fault in line.defects:
-            having[fault.criterion, fault.what].append(line.name)
-    kinds: list[tuple[RowFault, set[str], list[str]]] = []
+    for result in results:
+        for defect in result.defects:
+            having[defect.criterion, defect.what].append(result.name)
+    kinds: list[tuple[str, str, set[str], list[str]]] = []
     for (criterion, what), names in sorted(having.items(), key=lambda each: -len(each[1])):
         words = set(re.findall(r"[^\W\d]{4,}", what.casefold()))
-        alike = (rows for first, its, rows in kinds if first.criterion == criterion and _alike(words, its))
+        alike = (rows for on, _, its_words, rows in kinds if on == criterion and _alike(words, its_words))
         if (rows := next(alike, None)) is not None:
             rows += names
         elif len(kinds) < _MOST_KINDS:
-            kinds.append((RowFault(criterion, "", what), words, names))
-    found = (CommonDefect(f.criterion, f.what, len(set(rows)), (*dict.fromkeys(rows),)[:5]) for f, _, rows in kinds)
+            kinds.append((criterion, what, words, names))
+    found = (CommonDefect(on, what, len(set(rows)), (*dict.fromkeys(rows),)[:5]) for on, what, _, rows in kinds)
     return sorted(found, key=lambda defect: -defect.rows)[:_COMMONEST]
 
 

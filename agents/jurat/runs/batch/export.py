@@ -13,7 +13,7 @@ from jurat.artifact.dataset.values import as_text
 from jurat.common.errors import InputError
 from jurat.common.text import one_line
 from jurat.record.model import Record
-from jurat.runs.batch.line import Line
+from jurat.runs.batch.result import ItemResult
 from jurat.verdict.model import Defect
 
 Row = dict[str, Any]
@@ -21,30 +21,30 @@ Row = dict[str, Any]
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "\N{FULLWIDTH EQUALS SIGN}")
 
 
-def rows(lines: Sequence[Line], record_of: Callable[[Line], Record | None]) -> Iterator[Row]:
+def rows(results: Sequence[ItemResult], record_of: Callable[[ItemResult], Record | None]) -> Iterator[Row]:
     """Where one of the user's columns has a name of ours, ours starts with `jurat_`."""
-    theirs = dict.fromkeys(name for line in lines for name in line.columns)
-    for line in lines:
-        record = record_of(line)
-        ours = _verdict(line, record) | (
-            _scores(record) if record else {f"{c}_score": s for c, s in line.scores.items()}
+    theirs = dict.fromkeys(name for result in results for name in result.columns)
+    for result in results:
+        record = record_of(result)
+        ours = _verdict(result, record) | (
+            _scores(record) if record else {f"{c}_score": s for c, s in result.scores.items()}
         )
         named = {f"jurat_{name}" if name in theirs else name: value for name, value in ours.items()}
-        yield {"jurat_id" if "id" in theirs else "id": line.name} | theirs | line.columns | named
+        yield {"jurat_id" if "id" in theirs else "id": result.name} | theirs | result.columns | named
 
 
-def _verdict(line: Line, record: Record | None) -> Row:
-    defects = [fault.what for fault in line.defects]
+def _verdict(result: ItemResult, record: Record | None) -> Row:
+    defects = [defect.what for defect in result.defects]
     if record and EMPTY_CHECK not in record.rubric.checks:
         defects = [_defect(each) for each in record.defects if each.state != "dismissed"]
     return {
-        **(_texts(record) if record and line.row else {}),
-        "passed": line.passed,
-        "outcome": line.outcome,
-        "status": line.status,
-        "overall": None if line.overall is None else round(float(line.overall), 12),
-        "person_required": line.person_required,
-        "reason": "" if line.passed else line.reason,
+        **(_texts(record) if record and result.row else {}),
+        "passed": result.passed,
+        "outcome": result.outcome,
+        "status": result.status,
+        "overall": None if result.overall is None else round(float(result.overall), 12),
+        "person_required": result.person_required,
+        "reason": "" if result.passed else result.reason,
         "defects": "\n".join(defects),
     }
 
@@ -68,15 +68,15 @@ def _scores(record: Record) -> Row:
     own = {criterion.id for criterion in own_criteria_in(record.rubric)}
     cells: Row = {}
     listed = []
-    for result in record.criteria:
-        rationale = result.rationale or result.note
-        if result.id in own:
-            scale = record.rubric.scale_of(result.id)
-            verdict = result.state if result.score is None else scale.label(result.score)
-            listed.append(f"{verdict}: {result.question} ({rationale})")
+    for criterion in record.criteria:
+        rationale = criterion.rationale or criterion.note
+        if criterion.id in own:
+            scale = record.rubric.scale_of(criterion.id)
+            verdict = criterion.state if criterion.score is None else scale.label(criterion.score)
+            listed.append(f"{verdict}: {criterion.question} ({rationale})")
         else:
-            cells[f"{result.id}_score"] = None if result.score is None else float(result.score)
-            cells[f"{result.id}_rationale"] = rationale
+            cells[f"{criterion.id}_score"] = None if criterion.score is None else float(criterion.score)
+            cells[f"{criterion.id}_rationale"] = rationale
     return cells | ({"own_criteria_rationale": "\n".join(listed)} if listed else {})
 
 

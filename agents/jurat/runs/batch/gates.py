@@ -8,8 +8,8 @@ from jurat.artifact.dataset.values import as_text
 from jurat.common.errors import InputError
 from jurat.common.rates import Flips
 from jurat.runs.batch.counts import codes_on
-from jurat.runs.batch.line import DECISIVE_FIRST, Line
 from jurat.runs.batch.pairing import NO_VERDICT, key_of, paired
+from jurat.runs.batch.result import DECISIVE_FIRST, ItemResult
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def _waiting_code(exit_codes: Collection[int]) -> int:
     return 4 if 4 in exit_codes and 3 not in exit_codes and 2 not in exit_codes else 3
 
 
-def baseline_gate(before: Sequence[Line], after: Sequence[Line]) -> RunGate:
+def baseline_gate(before: Sequence[ItemResult], after: Sequence[ItemResult]) -> RunGate:
     """1 on a regression. 3 or 4 if there would be one, were the undecided rows to fail."""
     pairs = [(was, now) for was, now in paired(before, after) if was.exit_code not in NO_VERDICT]
     if all(now.exit_code in NO_VERDICT for _, now in pairs):
@@ -64,7 +64,7 @@ def baseline_gate(before: Sequence[Line], after: Sequence[Line]) -> RunGate:
         detail += f" (p = {decided.p_value:.2g})"
     for number, what in ((len(after) - len(pairs), "now"), (len(before) - len(pairs), "in the baseline")):
         detail += f". {number:,} {what} had nothing to be compared with" if number else ""
-    rows = {key_of(line) for line in before if line.row}
+    rows = {key_of(result) for result in before if result.row}
     gone = rows - set(map(key_of, after))
     if not decided.is_regression and 2 * len(gone) > len(rows):  # as when whatever wrote the rows stopped early
         return RunGate("baseline", 3, f"{detail}. That is most of its rows: restore them, or save a new baseline")
@@ -82,12 +82,7 @@ class Gates:
 
     min_pass_rate: Fraction | None = None
     floors: Mapping[str, Fraction] = field(default_factory=dict)
-    baseline: Sequence[Line] | None = None
-
-    @classmethod
-    def of(cls, min_pass_rate: object, floors: Mapping[str, object] | None, baseline: Sequence[Line] | None) -> "Gates":
-        overall = None if min_pass_rate is None else share(min_pass_rate, "The minimum pass rate")
-        return cls(overall, {name: share(it, f"The floor for {name}") for name, it in (floors or {}).items()}, baseline)
+    baseline: Sequence[ItemResult] | None = None
 
     def __bool__(self) -> bool:
         return self.min_pass_rate is not None or bool(self.floors) or self.baseline is not None
@@ -102,21 +97,21 @@ class Gates:
             raise InputError(
                 "The rubric gives scores and no verdict, so no row could fail. Put a floor under a criterion."
             )
-        if keys and self.baseline is not None and not any(key_of(line) in keys for line in self.baseline):
+        if keys and self.baseline is not None and not any(key_of(result) in keys for result in self.baseline):
             raise InputError("No row is in the baseline too. Rows are paired by id, or else by their input.")
 
-    def apply(self, lines: Sequence[Line]) -> tuple[RunGate, ...]:
-        if not lines:  # no file has changed
+    def apply(self, results: Sequence[ItemResult]) -> tuple[RunGate, ...]:
+        if not results:  # no file has changed
             return ()
-        gates = [floor_gate(name, codes_on(name, lines), floor) for name, floor in self.floors.items()]
+        gates = [floor_gate(name, codes_on(name, results), floor) for name, floor in self.floors.items()]
         if self.min_pass_rate is not None:
-            gates.insert(0, floor_gate("pass rate", [line.exit_code for line in lines], self.min_pass_rate))
+            gates.insert(0, floor_gate("pass rate", [result.exit_code for result in results], self.min_pass_rate))
         if self.baseline is not None:
-            gates.append(baseline_gate(self.baseline, lines))
+            gates.append(baseline_gate(self.baseline, results))
         return tuple(gates)
 
 
-def gated_exit_code(gates: Sequence[RunGate], lines: Sequence[Line]) -> int:
+def gated_exit_code(gates: Sequence[RunGate], results: Sequence[ItemResult]) -> int:
     """Single failures don't fail a gated run, but a veto or bad input does."""
-    single = {line.exit_code for line in lines if line.exit_code == 2 or line.tripped == "veto"}
+    single = {result.exit_code for result in results if result.exit_code == 2 or result.tripped == "veto"}
     return min({*(gate.exit_code for gate in gates), *single}, key=DECISIVE_FIRST.index)

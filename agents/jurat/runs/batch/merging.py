@@ -1,6 +1,6 @@
 """Joins the shards of a batch, and refuses a set that is not the whole of one."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -11,10 +11,11 @@ from jurat.common.base import digest, several
 from jurat.common.config import REVIEWS, SUMMARIES
 from jurat.common.errors import InputError
 from jurat.providers.ledger import total_usd
+from jurat.record.model import Record
 from jurat.record.store.collect import open_record
-from jurat.runs.batch.line import Line
 from jurat.runs.batch.options import GateOptions, check_by, gates_of
 from jurat.runs.batch.pairing import key_of
+from jurat.runs.batch.result import ItemResult
 from jurat.runs.batch.reviewing import Finished
 from jurat.runs.batch.summary import Batch, load_batch
 
@@ -29,45 +30,46 @@ def merge(
 ) -> Batch:
     """One summary from the shards' own, or from folders that hold them. Each verdict is read again from its record."""
     found = {path.resolve(): path for given in several(shards) for path in _summaries(Path(given))}
-    parts = sorted(((load_batch(path), path) for path in found.values()), key=lambda part: part[0].shard)
-    _check_whole([part for part, _ in parts])
-    gates, by = gates_of(options), tuple(several(options.get("by"))) or parts[0][0].by
-    stated = [line for part, _ in parts for line in part.items]
-    check_by(by, {name for line in stated for name in line.columns})
-    criteria, keys = {name for line in stated for name in line.criteria}, set(map(key_of, stated))
-    gates.check(criteria, keys, scores_only=any(line.outcome == "scored" for line in stated))
-    folder, lines = Path(out or REVIEWS, SUMMARIES), list[Line]()
-    for part, path in parts:
-        for line in part.items:
-            finished = _read_again(line, path.parent, folder)
-            finished = replace(finished, line=replace(finished.line, key=line.key, row=line.row, columns=line.columns))
-            lines.append(finished.line)
+    loaded = sorted(((load_batch(path), path) for path in found.values()), key=lambda pair: pair[0].shard)
+    parts = [part for part, _ in loaded]
+    _check_whole(parts)
+    first, first_path = loaded[0]
+    gates, by = gates_of(options), tuple(several(options.get("by"))) or first.by
+    stated = [result for part in parts for result in part.items]
+    check_by(by, {name for result in stated for name in result.columns})
+    criteria, keys = {name for result in stated for name in result.criteria}, set(map(key_of, stated))
+    gates.check(criteria, keys, scores_only=any(result.outcome == "scored" for result in stated))
+    folder, results = Path(out or REVIEWS, SUMMARIES), list[ItemResult]()
+    for part, path in loaded:
+        for result in part.items:
+            fresh, record = _read_again(result, path.parent, folder)
+            results.append(replace(fresh, key=result.key, row=result.row, columns=result.columns))
             if progress:
-                progress(finished)
-    versions = {(line.rubric, line.rubric_hash) for line in lines if line.rubric_hash}
+                progress(Finished(results[-1], record))
+    versions = {(result.rubric, result.rubric_hash) for result in results if result.rubric_hash}
     if len(versions) > len({name for name, _ in versions}):
         raise InputError("The shards were reviewed against different versions of a rubric")
-    first, usd = parts[0][0], total_usd([part.usd for part, _ in parts])
+    usd = total_usd([part.usd for part in parts])
     return Batch(
-        date=max(part.date for part, _ in parts),
+        date=max(part.date for part in parts),
         inputs=first.inputs,
         selection=first.selection,
         usd=usd and round(usd, 6),
-        requests=sum(part.requests for part, _ in parts),
-        resumed=sum(part.resumed for part, _ in parts),
-        pending_jobs=tuple(job for part, _ in parts for job in part.pending_jobs),
-        notes=tuple(dict.fromkeys(note for part, _ in parts for note in part.notes)),
-        gates=gates.apply(lines),
+        requests=sum(part.requests for part in parts),
+        resumed=sum(part.resumed for part in parts),
+        pending_jobs=tuple(job for part in parts for job in part.pending_jobs),
+        notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
+        gates=gates.apply(results),
         by=by,
-        items=tuple(sorted(lines, key=lambda line: line.name)),
-    ).save(folder / f"{parts[0][1].stem.partition('.shard-')[0]}.json")
+        items=tuple(sorted(results, key=lambda result: result.name)),
+    ).save(folder / f"{first_path.stem.partition('.shard-')[0]}.json")
 
 
-def _summaries(given: Path) -> Iterator[Path]:
+def _summaries(given: Path) -> list[Path]:
     found = sorted(given.rglob("*.shard-*-of-*.json")) if given.is_dir() else [given]
     if not found:
         raise InputError(f"{given}: no shard's summary is there")
-    return iter(found)
+    return found
 
 
 def _check_whole(parts: list[Batch]) -> None:
@@ -80,15 +82,15 @@ def _check_whole(parts: list[Batch]) -> None:
         raise InputError(f"Shard {missing}/{count} is missing")
     if len(present) > count:
         raise InputError(f"Shard {next(index for index in present if present.count(index) > 1)}/{count} is given twice")
-    if digest(sorted(line.name for part in parts for line in part.items)) != parts[0].selection:
+    if digest(sorted(result.name for part in parts for result in part.items)) != parts[0].selection:
         raise InputError("The shards do not list all of the batch's artifacts")
 
 
-def _read_again(line: Line, summaries: Path, merged: Path) -> Finished:
-    if not line.record:
-        return Finished((Line.bad if line.exit_code == 2 else Line.unreached)(line.name, line.reason))
+def _read_again(result: ItemResult, summaries: Path, merged: Path) -> tuple[ItemResult, Record | None]:
+    if not result.record:
+        return (ItemResult.bad if result.exit_code == 2 else ItemResult.unreached)(result.name, result.reason), None
     try:
-        kept = open_record(summaries / line.record)
+        kept = open_record(summaries / result.record)
     except InputError as error:
-        return Finished(Line.unreached(line.name, str(error)))
-    return Finished(Line.of(line.name, kept.record, kept.path, merged), kept.record)
+        return ItemResult.unreached(result.name, str(error)), None
+    return ItemResult.of(result.name, kept.record, kept.path, merged), kept.record

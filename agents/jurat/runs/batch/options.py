@@ -10,7 +10,7 @@ from jurat.artifact.dataset.columns import plain_name
 from jurat.common.errors import InputError
 from jurat.common.tables import listed
 from jurat.engine.options import Options
-from jurat.runs.batch.gates import Gates
+from jurat.runs.batch.gates import Gates, share
 from jurat.runs.batch.summary import Batch, load_batch
 
 
@@ -49,7 +49,12 @@ def check_options(options: BatchOptions) -> None:
 def gates_of(options: GateOptions) -> Gates:
     given = options.get("baseline")
     baseline = load_batch(given) if isinstance(given, str | PathLike) else given
-    return Gates.of(options.get("min_pass_rate"), options.get("floors"), baseline.items if baseline else None)
+    rate, floors = options.get("min_pass_rate"), options.get("floors") or {}
+    return Gates(
+        None if rate is None else share(rate, "The minimum pass rate"),
+        {name: share(floor, f"The floor for {name}") for name, floor in floors.items()},
+        baseline.items if baseline else None,
+    )
 
 
 def check_by(by: Sequence[str], columns: set[str]) -> None:

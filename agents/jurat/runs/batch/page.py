@@ -18,8 +18,8 @@ from jurat.record.model import Record
 from jurat.report import html, pages
 from jurat.report.names import in_words, named, names_in
 from jurat.runs.batch.counts import rates_by
-from jurat.runs.batch.line import Line
 from jurat.runs.batch.pairing import BatchComparison, Flip
+from jurat.runs.batch.result import ItemResult
 from jurat.verdict.findings import Part
 
 if TYPE_CHECKING:
@@ -105,17 +105,17 @@ class _Evidence:
 
 
 def run_page(batch: "Batch", drawn: RowViews | None = None) -> Iterator[str]:
-    lines = batch.worst_first
-    evidence = _evidence(batch, lines, drawn or RowViews())
+    results = batch.worst_first
+    evidence = _evidence(batch, results, drawn or RowViews())
     row = pages.macro("run_rows.html.j2", "row", __package__)
     texts = iter(evidence.texts)
     index = [
         (
-            row(line, number, evidence.gists.get(line.name, ""), named(line.why, evidence.names)),
-            _searched(line, next(texts, "")),
-            _facets(line, batch.by),
+            row(result, number, evidence.gists.get(result.name, ""), named(result.why, evidence.names)),
+            _searched(result, next(texts, "")),
+            _facets(result, batch.by),
         )
-        for number, line in enumerate(lines[:MAX_LISTED])
+        for number, result in enumerate(results[:MAX_LISTED])
     ]
     return pages.pieces(
         "portfolio.html.j2",
@@ -125,24 +125,24 @@ def run_page(batch: "Batch", drawn: RowViews | None = None) -> Iterator[str]:
         first=[shown for shown, _, _ in index[:SHOWN_AT_FIRST]],
         index=_packed(index),
         listed=len(index),
-        statuses=Counter(line.status for line in lines),
+        statuses=Counter(result.status for result in results),
         packed_together=PACKED_TOGETHER,
         name_of=lambda id: evidence.names.get(id) or in_words(id),
     )
 
 
-def _evidence(batch: "Batch", lines: Sequence[Line], drawn: RowViews) -> _Evidence:
-    found, size, left = _Evidence(), 0, iter(lines[:MAX_ROWS])
+def _evidence(batch: "Batch", results: Sequence[ItemResult], drawn: RowViews) -> _Evidence:
+    found, size, left = _Evidence(), 0, iter(results[:MAX_ROWS])
     unreviewed = pages.macro("run_rows.html.j2", "unreviewed", __package__)
     while size < MAX_BYTES and (some := list(islice(left, PACKED_TOGETHER))):
         shown = []
-        for line in some:
-            view = drawn.by_name.pop(line.name, None)
-            if not view and (record := batch.record_of(line)):
+        for result in some:
+            view = drawn.by_name.pop(result.name, None)
+            if not view and (record := batch.record_of(result)):
                 view = RowView.of(record)
-            shown.append(view.html if view else unreviewed(line))
+            shown.append(view.html if view else unreviewed(result))
             found.texts.append(view.text if view else "")
-            found.gists[line.name] = view.gist if view else ""
+            found.gists[result.name] = view.gist if view else ""
             if view and not view.names.keys() <= found.names.keys():
                 found.names |= view.names
                 found.rubric = found.rubric or view.rubric
@@ -152,16 +152,16 @@ def _evidence(batch: "Batch", lines: Sequence[Line], drawn: RowViews) -> _Eviden
     return found
 
 
-def _searched(line: Line, text: str) -> str:
-    cells = (as_text(cell)[:100] for cell in line.columns.values())
-    return " ".join([line.name, line.why, *cells, text]).lower()
+def _searched(result: ItemResult, text: str) -> str:
+    cells = (as_text(cell)[:100] for cell in result.columns.values())
+    return " ".join([result.name, result.why, *cells, text]).lower()
 
 
-def _facets(line: Line, by: Sequence[str]) -> list[str]:
+def _facets(result: ItemResult, by: Sequence[str]) -> list[str]:
     """The values of the page's filters that this row answers to."""
-    facets = [f"status:{line.status}", *(f"short:{id}" for id in line.shortfalls)]
-    facets += (f"by:{column}={value}" for column in by for value in rates_by(column, [line]))
-    return facets + ["person"] * line.person_required + ["short"] * (not line.passed)
+    facets = [f"status:{result.status}", *(f"short:{id}" for id in result.shortfalls)]
+    facets += (f"by:{column}={value}" for column in by for value in rates_by(column, [result]))
+    return facets + ["person"] * result.person_required + ["short"] * (not result.passed)
 
 
 def _packed(data: object) -> str:
@@ -173,17 +173,17 @@ def _packed(data: object) -> str:
 def pair_page(a: "Batch", b: "Batch", comparison: BatchComparison, headline: str) -> str:
     names: dict[str, str] = {}
 
-    def drawn(number: int, flip: Flip) -> tuple[Flip, Markup, list[tuple[Line, Markup | None]]]:
+    def drawn(number: int, flip: Flip) -> tuple[Flip, Markup, list[tuple[ItemResult, Markup | None]]]:
         """A task that reads the same in both runs, marks and all, is shown once."""
         records = a.record_of(flip.before), b.record_of(flip.after)
         tasks = [html.marked_text(record, f"task{number}-", "input") if record else Markup() for record in records]
         is_shared = tasks[0] == tasks[1]
         parts: tuple[Part, ...] = ("artifact",) if is_shared else ("input", "artifact")
         sides = []
-        for side, line, record in zip("ab", (flip.before, flip.after), records, strict=True):
+        for side, result, record in zip("ab", (flip.before, flip.after), records, strict=True):
             if record:
                 names.update(names_in(record.rubric)["criteria"])
-            sides.append((line, html.marked_text(record, f"{side}{number}-", *parts) if record else None))
+            sides.append((result, html.marked_text(record, f"{side}{number}-", *parts) if record else None))
         return flip, tasks[0] if is_shared else Markup(), sides
 
     shown = [drawn(number, flip) for number, flip in enumerate(comparison.flipped[:MAX_SIDE_BY_SIDE])]

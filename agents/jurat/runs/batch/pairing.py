@@ -1,4 +1,4 @@
-"""A against B: two batches' lines paired by id, and whether the difference is more than chance."""
+"""A against B: two batches' results paired by id, and whether the difference is more than chance."""
 
 import re
 from collections import defaultdict
@@ -8,9 +8,9 @@ from typing import Literal
 
 from jurat.common.errors import InputError
 from jurat.common.rates import ALPHA, Flips, Interval, holm
-from jurat.runs.batch.line import Line
+from jurat.runs.batch.result import ItemResult
 
-Pair = tuple[Line, Line]
+Pair = tuple[ItemResult, ItemResult]
 Finding = Literal["better", "worse", "unsettled"]
 NO_VERDICT = (2, 3)
 """The exit codes of bad input and of an unverified review."""
@@ -26,8 +26,8 @@ class Flip:
     """What is wrong with it in the batch where it does not pass."""
     criteria: tuple[str, ...]
     """Those that flipped with it."""
-    before: Line
-    after: Line
+    before: ItemResult
+    after: ItemResult
 
 
 @dataclass(frozen=True)
@@ -77,24 +77,25 @@ def as_paired(name: str) -> str:
     return re.sub(r"^(\d+)\.0$", r"\1", name)
 
 
-def key_of(line: Line) -> str:
-    return as_paired(line.key or line.name)
+def key_of(result: ItemResult) -> str:
+    return as_paired(result.key or result.name)
 
 
-def paired(before: Sequence[Line], after: Sequence[Line]) -> list[Pair]:
+def paired(before: Sequence[ItemResult], after: Sequence[ItemResult]) -> list[Pair]:
     """By the id as it is written or, failing that, as `as_paired` reads it."""
-    earlier, later = ({line.key or line.name: line for line in lines} for lines in (before, after))
-    left = {key_of(line): line for name, line in earlier.items() if name not in later}
-    return [(one, line) for name, line in later.items() if (one := earlier.get(name) or left.get(key_of(line)))]
+    earlier, later = ({result.key or result.name: result for result in results} for results in (before, after))
+    left = {key_of(result): result for name, result in earlier.items() if name not in later}
+    return [(one, result) for name, result in later.items() if (one := earlier.get(name) or left.get(key_of(result)))]
 
 
-def compare_lines(a: Sequence[Line], b: Sequence[Line], names: tuple[str, str]) -> BatchComparison:
+def compare_results(a: Sequence[ItemResult], b: Sequence[ItemResult], names: tuple[str, str]) -> BatchComparison:
     both = paired(a, b)
-    pairs = [pair for pair in both if not any(line.exit_code in NO_VERDICT for line in pair)]
+    pairs = [pair for pair in both if _has_verdicts(pair)]
     if not pairs:
         cause = "has a verdict in both" if both else "is in both: rows are paired by id, or else by their input"
         raise InputError(f"{names[0]} and {names[1]} can't be compared, since no row {cause}.")
-    flips, shared = Flips.of([(one.passed, other.passed) for one, other in pairs]), {key_of(line) for line, _ in both}
+    flips = Flips.of([(one.passed, other.passed) for one, other in pairs])
+    shared = {key_of(one) for one, _ in both}
     flipped = [_flip(*pair) for pair in pairs if pair[0].passed != pair[1].passed]
     return BatchComparison(
         *names,
@@ -111,23 +112,27 @@ def compare_lines(a: Sequence[Line], b: Sequence[Line], names: tuple[str, str]) 
         identical=sum(one.text is not None and one.text == other.text for one, other in pairs),
         criteria=_by_criterion(pairs),
         flipped=tuple(sorted(flipped, key=lambda flip: flip.change == "improved")),
-        only_a=tuple(line.name for line in a if key_of(line) not in shared),
-        only_b=tuple(line.name for line in b if key_of(line) not in shared),
-        no_verdict=tuple(pair[1].name for pair in both if any(line.exit_code in NO_VERDICT for line in pair)),
+        only_a=tuple(result.name for result in a if key_of(result) not in shared),
+        only_b=tuple(result.name for result in b if key_of(result) not in shared),
+        no_verdict=tuple(pair[1].name for pair in both if not _has_verdicts(pair)),
         notes=tuple(_notes(pairs)),
     )
+
+
+def _has_verdicts(pair: Pair) -> bool:
+    return not any(result.exit_code in NO_VERDICT for result in pair)
 
 
 def _finding(flips: Flips, p_value: float) -> Finding:
     return "unsettled" if p_value >= ALPHA else "better" if flips.difference > 0 else "worse"
 
 
-def _on_criteria(before: Line, after: Line) -> dict[str, tuple[bool, bool]]:
+def _on_criteria(before: ItemResult, after: ItemResult) -> dict[str, tuple[bool, bool]]:
     codes = {name: (before.exit_code_on(name), after.exit_code_on(name)) for name in after.criteria}
     return {name: (was == 0, now == 0) for name, (was, now) in codes.items() if was is not None}
 
 
-def _flip(before: Line, after: Line) -> Flip:
+def _flip(before: ItemResult, after: ItemResult) -> Flip:
     as_the_row = before.passed, after.passed
     criteria = tuple(name for name, pair in _on_criteria(before, after).items() if pair == as_the_row)
     if after.passed:
@@ -136,11 +141,11 @@ def _flip(before: Line, after: Line) -> Flip:
 
 
 def _by_criterion(pairs: Sequence[Pair]) -> tuple[CriterionChange, ...]:
-    results = defaultdict(list)
+    passes = defaultdict(list)
     for pair in pairs:
-        for name, result in _on_criteria(*pair).items():
-            results[name].append(result)
-    flips = {name: Flips.of(found) for name, found in results.items()}
+        for name, before_and_after in _on_criteria(*pair).items():
+            passes[name].append(before_and_after)
+    flips = {name: Flips.of(found) for name, found in passes.items()}
     changes = (
         CriterionChange(name, it.pairs, it.improved, it.regressed, it.difference, it.interval, p, _finding(it, p))
         for (name, it), p in zip(flips.items(), holm([it.p_value for it in flips.values()]), strict=True)
@@ -160,5 +165,5 @@ def _notes(pairs: Sequence[Pair]) -> list[str]:
     return notes
 
 
-def _rubrics_differ(a: Line, b: Line) -> bool:
+def _rubrics_differ(a: ItemResult, b: ItemResult) -> bool:
     return a.rubric != b.rubric or (None not in (a.rubric_hash, b.rubric_hash) and a.rubric_hash != b.rubric_hash)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,21 +15,56 @@ from jurat.engine.job import Job, JobBuilder
 from jurat.engine.options import Options
 from jurat.engine.panel import EMBEDDED, Panel
 from jurat.providers.batch_api import DISCOUNT
+from jurat.providers.prompts import prompts_hash
 from jurat.providers.store import Store
 from jurat.providers.targets import Target
+from jurat.record.formats import load_record, sign
 from jurat.record.labelled.rows import RowsOf
+from jurat.record.model import Record, this_release
 from jurat.runs.batch.discovery import Inputs, Shard, content_of, find_items
 from jurat.runs.batch.estimate import Estimate, SampledPlans
 from jurat.runs.batch.item import Item
 from jurat.runs.batch.options import BatchOptions, check_by, check_options, gates_of
 from jurat.runs.batch.pairing import as_paired
-from jurat.runs.batch.resuming import FinishedReviews
 from jurat.runs.batch.summary import Batch
 from jurat.runs.row_jobs import row_job
 
 KEPT_BYTES = 20_000_000
 _HOW = ("out", "cache", "refresh", "base_url")
 """Options that may differ between the shards of one batch."""
+
+
+class FinishedReviews:
+    """Which reviews are finished, under a hash of all that went into them. Without a store, none is."""
+
+    def __init__(self, store: Store | None, folder: Path) -> None:
+        self._store, self._common = store, ["finished", this_release(), prompts_hash(), sign(""), str(folder)]
+
+    def key(self, job: Job) -> str:
+        """A check may look outside the artifact, as one on links does, so its result is part of the key."""
+        described = {name: value for name, value in vars(job).items() if name != "case"}  # the stamps cover it
+        addresses = [member.base_url for member in job.panel.members]
+        return digest([*self._common, repr(described), repr(job.case.checks), job.case.quick, addresses])
+
+    def has(self, key: str) -> bool:
+        return bool(self._store and self._store.get(key))
+
+    def find(self, key: str) -> tuple[Record, Path] | None:
+        """With whatever people have since decided on it."""
+        if self._store and (mark := self._store.get(key)):
+            with suppress(InputError):
+                record = load_record(mark["path"])
+                if _identity(record) == mark["identity"]:
+                    return record, Path(mark["path"])
+        return None
+
+    def add(self, key: str, record: Record, path: Path) -> None:
+        if self._store and record.outcome != "unverified" and not record.stamp.reassess:
+            self._store.put(key, {"path": str(path), "identity": _identity(record)})
+
+
+def _identity(record: Record) -> str:
+    return digest([record.id, record.stamp.model_dump(mode="json")])
 
 
 class BatchPlan:

@@ -17,10 +17,10 @@ from jurat.providers.batch_api import DeferringCache, Jobs, Pending
 from jurat.providers.ledger import Call, total_usd
 from jurat.record.model import Record
 from jurat.runs.batch.item import Item
-from jurat.runs.batch.line import Line
 from jurat.runs.batch.page import RowViews
 from jurat.runs.batch.plan import BatchPlan
 from jurat.runs.batch.ray_cluster import Cluster, cluster
+from jurat.runs.batch.result import ItemResult
 
 POLL_SECONDS = (1, 60)
 """The first pause between looks at the jobs, and the longest."""
@@ -30,7 +30,7 @@ FAILED_POLLS = 8
 
 @dataclass(frozen=True)
 class Finished:
-    line: Line
+    result: ItemResult
     record: Record | None = None
 
 
@@ -44,7 +44,7 @@ class BatchRun:
     plan: BatchPlan
     runner: Runner
     tell: Callable[[Finished | WaitingForJobs], None]
-    lines: dict[str, Line] = field(default_factory=dict)
+    results: dict[str, ItemResult] = field(default_factory=dict)
     views: RowViews = field(default_factory=RowViews)
     jobs: Jobs | None = None
     cluster: Cluster | None = None
@@ -67,7 +67,7 @@ class BatchRun:
             await self._in_rounds(self.jobs, wait=plan.options.get("wait", True))
         else:  # a review spends part of its time between calls
             await runner.each(self._left(), self._review, at_once=2 * plan.concurrency)
-        unreached = [item for item in plan.to_do if item.name not in self.lines]
+        unreached = [item for item in plan.to_do if item.name not in self.results]
         if runner.session.halted:
             why = f"not reviewed: {runner.session.halted}"
         elif self.pending_jobs:
@@ -75,14 +75,14 @@ class BatchRun:
         else:
             why = f"not reviewed: {runner.budget}" + (" is too low for one review" if unreached == plan.to_do else "")
         for item in unreached:
-            self._finish(item, Line.unreached(item.name, why))
+            self._finish(item, ItemResult.unreached(item.name, why))
 
     async def _take_known(self) -> None:
         """Bad input, and the reviews that an earlier run finished."""
         plan = self.plan
         for item in plan.items:
             if item.name in plan.estimate.bad:
-                self._finish(item, Line.bad(item.name, plan.estimate.bad[item.name]))
+                self._finish(item, ItemResult.bad(item.name, plan.estimate.bad[item.name]))
         for item, key in plan.finished:
             if found := plan.earlier.find(key):
                 self._finish_with_record(item, *found)
@@ -91,13 +91,13 @@ class BatchRun:
             await asyncio.sleep(0)
 
     def _left(self) -> Iterator[Item]:
-        return (item for item in self.plan.to_do if item.name not in self.lines and not self.runner.session.halted)
+        return (item for item in self.plan.to_do if item.name not in self.results and not self.runner.session.halted)
 
     async def _review(self, item: Item) -> None:
         try:
             job = self.plan.kept.pop(item.name, None) or await asyncio.to_thread(self.plan.make_job, item)
         except InputError as error:  # it has changed since the estimate
-            self._finish(item, Line.bad(item.name, str(error)))
+            self._finish(item, ItemResult.bad(item.name, str(error)))
             return
         try:
             record = await self._run(job)
@@ -134,15 +134,15 @@ class BatchRun:
 
     def _finish_with_record(self, item: Item, record: Record, path: Path) -> None:
         self.views.add(item.name, record, len(self.plan.items))
-        self._finish(item, Line.of(item.name, record, path, self.plan.folder / SUMMARIES), record)
+        self._finish(item, ItemResult.of(item.name, record, path, self.plan.folder / SUMMARIES), record)
 
-    def _finish(self, item: Item, line: Line, record: Record | None = None) -> None:
+    def _finish(self, item: Item, result: ItemResult, record: Record | None = None) -> None:
         if item.dataset and (row := item.row):
             place = None if row.paths else (item.dataset.stamp.dataset, row.line)
             columns = {intern(name): cell for name, cell in row.columns.items()}
-            line = replace(line, key=item.key, row=place, columns=columns)
-        self.lines[item.name] = line
-        self.tell(Finished(line, record))
+            result = replace(result, key=item.key, row=place, columns=columns)
+        self.results[item.name] = result
+        self.tell(Finished(result, record))
 
     async def _in_rounds(self, jobs: Jobs, *, wait: bool) -> None:
         """One review at a time, so that of two which share a response, only the first is billed for it."""

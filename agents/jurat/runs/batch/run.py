@@ -44,7 +44,7 @@ def estimate_batch(inputs: Inputs, **options: Unpack[BatchOptions]) -> Estimate:
 def batch(inputs: Inputs, *, progress: BatchProgress | None = None, **options: Unpack[BatchOptions]) -> Batch:
     """Review each file of some folders and globs, or each row of a data set, and save the records and a summary.
 
-    An artifact that is bad input gets a line that says so. What is wrong with the batch itself raises `InputError`.
+    An artifact that is bad input gets a result that says so. What is wrong with the batch itself raises `InputError`.
     """
     return run_to_end(partial(abatch, inputs, progress=progress, **options))
 
@@ -52,8 +52,8 @@ def batch(inputs: Inputs, *, progress: BatchProgress | None = None, **options: U
 @_takes_options
 async def abatch(inputs: Inputs, *, progress: BatchProgress | None = None, **options: Unpack[BatchOptions]) -> Batch:
     """`batch`, for async code."""
-    result, path, views = await _reviewed(inputs, options, progress or (lambda event: None))
-    return result.save(path, views)
+    summary, path, views = await _reviewed(inputs, options, progress or (lambda event: None))
+    return summary.save(path, views)
 
 
 async def _reviewed(inputs: Inputs, options: BatchOptions, tell: BatchProgress) -> tuple[Batch, Path, RowViews]:
@@ -69,8 +69,8 @@ async def _reviewed(inputs: Inputs, options: BatchOptions, tell: BatchProgress) 
         run = BatchRun(plan, runner, tell)
         await run.review_all()
         stopped = [f"Stopped by {runner.session.halted}"] if runner.session.halted else []
-    ordered = tuple(run.lines[item.name] for item in plan.items)
-    result = Batch(
+    ordered = tuple(run.results[item.name] for item in plan.items)
+    summary = Batch(
         date=now(),
         inputs=plan.inputs,
         selection=plan.selection,
@@ -85,7 +85,7 @@ async def _reviewed(inputs: Inputs, options: BatchOptions, tell: BatchProgress) 
         by=tuple(several(options.get("by"))),
         items=ordered,
     )
-    return result, plan.summary_path, run.views
+    return summary, plan.summary_path, run.views
 
 
 def _add_reachable(plan: BatchPlan, items: list[Item]) -> None:

@@ -1,4 +1,4 @@
-"""The portfolio: a line for each artifact of a batch, saved as JSON and as a page."""
+"""The portfolio: a result for each artifact of a batch, saved as JSON and as a page."""
 
 import os
 from collections import Counter
@@ -20,9 +20,9 @@ from jurat.record.model import Record
 from jurat.runs.batch import counts, export
 from jurat.runs.batch.counts import CommonDefect, CriterionGap, Rate
 from jurat.runs.batch.gates import RunGate, gated_exit_code
-from jurat.runs.batch.line import Line, text_hash
 from jurat.runs.batch.page import RowViews, run_page
-from jurat.runs.batch.pairing import BatchComparison, compare_lines
+from jurat.runs.batch.pairing import BatchComparison, compare_results
+from jurat.runs.batch.result import ItemResult, text_hash
 from jurat.verdict.model import worst_exit_code
 
 _DERIVED = ("exit_code", "outcomes", "pass_rate", "mean_score", "criteria", "groups", "common_defects")
@@ -50,26 +50,26 @@ class Batch(Model):
     """The columns by which the pass rate is broken down."""
     folder: str | None = None
     """Where the summary was first saved, so that a copy of it still finds the records."""
-    items: tuple[Line, ...] = Field(repr=False)
+    items: tuple[ItemResult, ...] = Field(repr=False)
     saved: Path | None = Field(None, exclude=True)
 
     @property
     def exit_code(self) -> int:
         if self.gates:
             return gated_exit_code(self.gates, self.items)
-        return worst_exit_code(line.exit_code for line in self.items) if self.items else 0
+        return worst_exit_code(result.exit_code for result in self.items) if self.items else 0
 
     @property
-    def worst_first(self) -> list[Line]:
-        return sorted(self.items, key=lambda line: line.gravity)
+    def worst_first(self) -> list[ItemResult]:
+        return sorted(self.items, key=lambda result: result.sort_key)
 
     @property
     def outcomes(self) -> dict[str, int]:
-        return dict(Counter(line.outcome for line in self.worst_first))
+        return dict(Counter(result.outcome for result in self.worst_first))
 
     @property
     def pass_rate(self) -> Rate:
-        return Rate.of(line.exit_code for line in self.items)
+        return Rate.of(result.exit_code for result in self.items)
 
     @property
     def floor(self) -> float | None:
@@ -95,22 +95,22 @@ class Batch(Model):
 
     def compare(self, later: "Batch") -> BatchComparison:
         """With this batch as A, and `later` as B."""
-        return compare_lines(self.items, later.items, (", ".join(self.inputs), ", ".join(later.inputs)))
+        return compare_results(self.items, later.items, (", ".join(self.inputs), ", ".join(later.inputs)))
 
-    def record_path(self, line: Line) -> Path | None:
-        """Where the line's latest record is, which may be of a later run."""
+    def record_path(self, result: ItemResult) -> Path | None:
+        """Where the result's latest record is, which may be of a later run."""
         folders = [*([self.saved.parent] if self.saved else []), *([Path(self.folder)] if self.folder else [])]
-        paths = (Path(os.path.normpath(folder / line.record)) for folder in folders if line.record)
+        paths = (Path(os.path.normpath(folder / result.record)) for folder in folders if result.record)
         return next((path for path in paths if path.is_file()), None)
 
-    def record_of(self, line: Line) -> Record | None:
+    def record_of(self, result: ItemResult) -> Record | None:
         """From the history, if a later run has replaced it. None if it has none, or if that is gone or altered."""
-        if not (path := self.record_path(line)):
+        if not (path := self.record_path(result)):
             return None
-        for file in _with_history(path, line):
+        for file in _with_history(path, result):
             with suppress(InputError):
                 record = load_record(file)
-                if line.record_id is None or (record.id, text_hash(record)) == (line.record_id, line.text):
+                if result.record_id is None or (record.id, text_hash(record)) == (result.record_id, result.text):
                     return record
         return None
 
@@ -131,8 +131,8 @@ class Batch(Model):
         """A line of text for each artifact: as one tree of dicts, a large batch would take several times the memory."""
         head = to_json(self.model_dump(mode="json", exclude={"items"}) | self._derived())
         yield head.rstrip().removesuffix("}").rstrip() + ',\n  "items": ['
-        for index, line in enumerate(self.items):
-            yield ("," if index else "") + "\n" + "    " + _lines().dump_json(line).decode()
+        for index, result in enumerate(self.items):
+            yield ("," if index else "") + "\n" + "    " + _result_adapter().dump_json(result).decode()
         yield "\n  ]\n}\n"
 
     def _derived(self) -> Json:
@@ -159,13 +159,13 @@ class Batch(Model):
 
 
 @cache
-def _lines() -> TypeAdapter[Line]:
-    return TypeAdapter(Line)
+def _result_adapter() -> TypeAdapter[ItemResult]:
+    return TypeAdapter(ItemResult)
 
 
-def _with_history(path: Path, line: Line) -> Iterator[Path]:
+def _with_history(path: Path, result: ItemResult) -> Iterator[Path]:
     yield path
-    yield from sorted((path.parent / "history" / path.stem).glob(f"*-{line.record_id}-*.json"), reverse=True)
+    yield from sorted((path.parent / "history" / path.stem).glob(f"*-{result.record_id}-*.json"), reverse=True)
 
 
 def is_summary(path: Path) -> bool:

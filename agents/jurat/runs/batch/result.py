@@ -20,9 +20,7 @@ _SEVERITIES = ("veto", "critical", "major")
 
 
 @dataclass(frozen=True, slots=True)
-class RowFault:
-    """A defect in brief."""
-
+class BriefDefect:
     criterion: str
     severity: str
     what: str
@@ -34,11 +32,11 @@ class RowFault:
         return cls(intern(defect.criterion), intern(defect.severity), defect.what[:_LONGEST_TEXT], quote)
 
 
-_EMPTY = RowFault(EMPTY_CHECK.id, "major", "The output is empty.")
+_EMPTY = BriefDefect(EMPTY_CHECK.id, "major", "The output is empty.")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Line:
+class ItemResult:
     """A plain class with slots, since a batch holds up to a million."""
 
     name: str
@@ -70,7 +68,7 @@ class Line:
     shortfalls: tuple[str, ...] = ()
     unscored: tuple[str, ...] = ()
     """The criteria that apply and have no score."""
-    defects: tuple[RowFault, ...] = ()
+    defects: tuple[BriefDefect, ...] = ()
     """The worst few that the panel confirmed."""
     columns: dict[str, Any] = field(default_factory=dict)
     """The row's other columns."""
@@ -104,7 +102,7 @@ class Line:
             scores={intern(c.id): float(c.score) for c in record.criteria if c.score is not None},
             shortfalls=tuple(intern(c.id) for c in shortfalls(record) if c.score is not None),
             unscored=tuple(intern(c.id) for c in record.criteria if c.state not in ("scored", "na")),
-            defects=(_EMPTY,) if is_empty else tuple(map(RowFault.of, confirmed[:KEPT_DEFECTS])),
+            defects=(_EMPTY,) if is_empty else tuple(map(BriefDefect.of, confirmed[:KEPT_DEFECTS])),
             usd=record.cost.usd,
         )
 
@@ -143,13 +141,13 @@ class Line:
         return 4 if self.person_required and self.exit_code == 4 else 0
 
     @property
-    def gravity(self) -> tuple[int, int, float, int, tuple[str, int], str]:
+    def sort_key(self) -> tuple[int, int, float, int, tuple[str, int], str]:
         """Sorts the worst first: bad input, then failures by their gate and score, then the undecided.
 
         Rows that are as bad as each other keep the order of their data set.
         """
         gate = (*_SEVERITIES, None).index(self.tripped)
-        major = sum(fault.severity == "major" for fault in self.defects)
+        major = sum(defect.severity == "major" for defect in self.defects)
         return DECISIVE_FIRST.index(self.exit_code), gate, self.merit or 0, -major, self.row or ("", 0), self.name
 
 
