@@ -18,7 +18,7 @@ from jurat.runs.probe import edits
 from jurat.runs.probe.cases import answers_in
 from jurat.runs.probe.expectations import can_test, is_met
 from jurat.runs.probe.result import Trial, rate_of
-from jurat.runs.probe.run import probe
+from jurat.runs.probe.run import plan_probe, probe
 from jurat.verdict.findings import Judgement
 from tests.support.fakes import Raw
 from tests.support.replies import found, scored
@@ -239,3 +239,10 @@ def test_edits_lose_and_invent_nothing(blocks):
         assert [passage.number for passage in each.passages] == list(range(1, len(texts) + 1))
     assert [passage.text for passage in edits.with_text(artifact, "x\n\ny").passages] == [*texts, "x", "y"]
     assert [passage.text for passage in edits.without(artifact, [1]).passages] == [t for t in texts if t != texts[0]]
+
+
+def test_both_ends_of_the_price_cover_every_case(run, options):
+    price = "price = {input = 3, output = 15}"
+    Path("jurat.toml").write_text(f'[models."compat/a"]\n{price}\n[models."compat/b"]\n{price}\n')
+    one, whole = jurat.plan("doc.md", **options), plan_probe("doc.md", kinds=["repeat"], repeats=2, **options)
+    assert (whole.usd, whole.most_usd) == pytest.approx((3 * one.usd, 3 * one.most_usd))

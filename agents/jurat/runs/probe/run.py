@@ -89,12 +89,12 @@ def _plan(job: Job, kinds: Sequence[Kind], repeats: int) -> Plan:
     if "delete" in kinds:
         cases += [narrowed(case, c.id) for c in case.rubric.criteria.values() if rests_on_passages(c)]
     plans = [make_plan(replace(job, case=each)) for each in (case, *cases)]
-    costs = [plan.usd for plan in plans]
     return replace(
         plans[0],
         strategy=f"the artifact as it is, then up to {len(cases)} derived cases",
         calls=sum(plan.calls for plan in plans),
-        usd=total_usd(costs),
+        usd=total_usd([plan.usd for plan in plans]),
+        most_usd=total_usd([plan.most_usd for plan in plans]),
     )
 
 
