@@ -161,7 +161,7 @@ class Caller:
                 attempts[-1] = reply = adapter.read(response)
                 return reply
         paying = self.account.paying(adapter.target, request, attempts) if self.account else nullcontext(request)
-        async with paying as affordable, self.session.limits[self.target.name].slot():
+        async with paying as affordable, self.session.limits[self.target].slot():
             prices.check_fit(adapter.target, request)  # with all that was learnt while this call waited for its turn
             with _counted(attempts):
                 body = adapter.body(adapting.as_sent(affordable, adapter.target, show_schema=show_schema))

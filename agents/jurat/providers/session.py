@@ -24,9 +24,9 @@ Key = TypeVar("Key")
 class Session(AsyncExitStack):
     def __init__(self) -> None:
         super().__init__()
-        self._adapters: dict[str, Adapter] = {}
-        self.limits: dict[str, Limit] = {}
-        """By the name of each model that is connected."""
+        # Not by name: the fixtures of one suite may give the same name to different servers.
+        self._adapters: dict[Target, Adapter] = {}
+        self.limits: dict[Target, Limit] = {}
         self._shared: dict[Hashable, object] = {}
         self._opening = asyncio.Lock()
         self._halted: asyncio.Future[str] = asyncio.get_running_loop().create_future()
@@ -34,16 +34,16 @@ class Session(AsyncExitStack):
     async def connect(self, target: Target) -> Adapter:
         target.check_reachable()
         async with self._opening:
-            if target.name not in self._adapters:
+            if target not in self._adapters:
                 reachable = await self._serve(target) if target.api.served_here else target
                 opening = _borrowed(reachable, partial(_open_adapter, reachable))
-                self._adapters[target.name] = await self.enter_async_context(opening)
-                self.limits[target.name] = limit_for(reachable)
-        return self._adapters[target.name]
+                self._adapters[target] = await self.enter_async_context(opening)
+                self.limits[target] = limit_for(reachable)
+        return self._adapters[target]
 
     def as_learnt(self, target: Target) -> Target:
         """With what its server has shown so far, such as its context."""
-        return adapter.target if (adapter := self._adapters.get(target.name)) else target
+        return adapter.target if (adapter := self._adapters.get(target)) else target
 
     async def store(self, *, refresh: bool = False) -> Store:
         """That of the working folder."""
@@ -85,7 +85,7 @@ class Session(AsyncExitStack):
     async def _serve(self, target: Target) -> Target:
         from jurat.providers.local.server import serve
 
-        served = await asyncio.to_thread(self.enter_context, serve(target.model))
+        served = await asyncio.to_thread(self.shared, (serve, target.model), partial(serve, target.model))
         context = min(served.context, target.settings.context or served.context)
         target = target.with_settings(context=context, max_output=target.settings.max_output or context // 3)
         return replace(target, base_url=served.base_url, api_key=served.api_key)
