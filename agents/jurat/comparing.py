@@ -1,8 +1,8 @@
 """`jurat compare`: two batches, or the subjects of saved records on one rubric. No model is called."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 from statistics import mean, pstdev
@@ -13,11 +13,13 @@ from jurat.common.errors import InputError
 from jurat.record.model import Record
 from jurat.record.store.collect import RecordFile, collect, names
 from jurat.rubric.model import Rubric
-from jurat.runs.batch.pairing import BatchComparison
 from jurat.runs.batch.summary import Batch, is_summary, load_batch
 
 Standing = Literal["sound", "diverged", "unverified", "stale", "vetoed"]
 """In the order in which they are listed. Only a sound record is ranked."""
+Key = tuple[str, ...]
+"""Of a score: `overall`, or `dimension` or `criterion` and its id."""
+Normalizer = Callable[[Fraction], float | None]
 
 
 @dataclass(frozen=True)
@@ -59,12 +61,6 @@ class Comparison:
     notes: tuple[str, ...]
 
 
-def compare_batches(a: Batch | str | os.PathLike[str], b: Batch | str | os.PathLike[str]) -> BatchComparison:
-    """Whether B beats A on the rows that they share. Each is a `Batch`, or its saved summary."""
-    first, second = (each if isinstance(each, Batch) else load_batch(each) for each in (a, b))
-    return first.compare(second)
-
-
 def two_batches(paths: Sequence[str]) -> tuple[Batch, Batch] | None:
     """None unless they are batches' summaries."""
     if not any(is_summary(Path(path)) for path in paths):
@@ -80,50 +76,16 @@ def compare(
     """Rank records, given as files or folders. `rubric` picks those of one rubric, by its id."""
     found = collect(several(records), rubric)
     shared = _one_rubric(found)
-    standings = {kept.seal: _standing(kept) for kept in found}
-    subjects = dict(zip(standings, names([kept.record for kept in found]), strict=True))
-    scores = {kept.seal: _scores(kept.record) for kept in found}
-    cohort = [scores[seal] for seal, (standing, _) in standings.items() if standing == "sound"]
-    normalizers = {key: _normalizer(shared, [row[key] for row in cohort]) for key in scores[found[0].seal]}
-
-    def merit(kept: RecordFile) -> tuple[int, int, bool, Fraction]:
-        """Sorts best first. The status comes before the score, which a failed gate leaves high."""
-        record, statuses = kept.record, [status.name for status in shared.statuses]
-        return (
-            get_args(Standing).index(standings[kept.seal][0]),
-            -statuses.index(record.status) if record.status in statuses else 1,
-            record.overall is None,
-            -shared.scale.merit(record.overall or Fraction(0)),
-        )
-
+    standings = [_standing(kept) for kept in found]
+    cohort = [_scores(kept.record) for kept, (standing, _) in zip(found, standings, strict=True) if standing == "sound"]
+    normalizers = {key: _normalizer(shared, [row[key] for row in cohort]) for key in _scores(found[0].record)}
+    unranked = [
+        (_merit(kept.record, standing), _entry(kept, subject, standing, reasons, normalizers))
+        for kept, subject, (standing, reasons) in zip(found, names([it.record for it in found]), standings, strict=True)
+    ]
     entries, ranks = [], dict[object, int]()
-    for place, kept in enumerate(sorted(found, key=lambda kept: (merit(kept), subjects[kept.seal])), 1):
-        record, (standing, reasons) = kept.record, standings[kept.seal]
-        sound = standing == "sound"
-        figures = {
-            key: Figure(None, None)
-            if score is None
-            else Figure(plain(score), normalizers[key](score) if sound else None)
-            for key, score in scores[kept.seal].items()
-        }
-        entries.append(
-            Entry(
-                rank=ranks.setdefault(merit(kept), place) if sound else None,
-                subject=subjects[kept.seal],
-                standing=standing,
-                reasons=reasons,
-                status=record.status,
-                outcome=record.outcome,
-                person_required=record.human_review.required,
-                coverage=plain(record.coverage),
-                overall=figures["overall", ""],
-                dimensions={d.id: figures["dimension", d.id] for d in shared.dimensions},
-                criteria={name: figures["criterion", name] for name in shared.criteria},
-                record=record.id,
-                date=record.stamp.date,
-                path=kept.path.as_posix(),
-            )
-        )
+    for place, (merit, entry) in enumerate(sorted(unranked, key=lambda pair: (pair[0], pair[1].subject)), 1):
+        entries.append(replace(entry, rank=ranks.setdefault(merit, place)) if entry.standing == "sound" else entry)
     return Comparison(
         rubric=shared.id,
         version=shared.version,
@@ -132,6 +94,45 @@ def compare(
         higher_is_worse=shared.scale.higher_is_worse,
         entries=tuple(entries),
         notes=(*_caveats(found, len(cohort)), *shared.notes),
+    )
+
+
+def _merit(record: Record, standing: Standing) -> tuple[int, int, bool, Fraction]:
+    """Sorts best first. The status comes before the score, which a failed gate leaves high."""
+    statuses = [status.name for status in record.rubric.statuses]
+    return (
+        get_args(Standing).index(standing),
+        -statuses.index(record.status) if record.status in statuses else 1,
+        record.overall is None,
+        -record.rubric.scale.merit(record.overall or Fraction(0)),
+    )
+
+
+def _entry(
+    kept: RecordFile, subject: str, standing: Standing, reasons: tuple[str, ...], normalizers: Mapping[Key, Normalizer]
+) -> Entry:
+    record, scores = kept.record, _scores(kept.record)
+
+    def figure(*key: str) -> Figure:
+        if (score := scores[key]) is None:
+            return Figure(None, None)
+        return Figure(plain(score), normalizers[key](score) if standing == "sound" else None)
+
+    return Entry(
+        rank=None,
+        subject=subject,
+        standing=standing,
+        reasons=reasons,
+        status=record.status,
+        outcome=record.outcome,
+        person_required=record.human_review.required,
+        coverage=plain(record.coverage),
+        overall=figure("overall"),
+        dimensions={d.id: figure("dimension", d.id) for d in record.rubric.dimensions},
+        criteria={name: figure("criterion", name) for name in record.rubric.criteria},
+        record=record.id,
+        date=record.stamp.date,
+        path=kept.path.as_posix(),
     )
 
 
@@ -158,16 +159,16 @@ def _standing(kept: RecordFile) -> tuple[Standing, tuple[str, ...]]:
     return "sound", ()
 
 
-def _scores(record: Record) -> dict[tuple[str, str], Fraction | None]:
+def _scores(record: Record) -> dict[Key, Fraction | None]:
     """Open criteria are at their worst, as in the roll-up."""
     return {
-        ("overall", ""): record.overall,
+        ("overall",): record.overall,
         **{("dimension", d.id): d.score for d in record.dimensions},
         **{("criterion", c.id): c.score_at_worst for c in record.criteria},
     }
 
 
-def _normalizer(rubric: Rubric, cohort: Sequence[Fraction | None]) -> Callable[[Fraction], float | None]:
+def _normalizer(rubric: Rubric, cohort: Sequence[Fraction | None]) -> Normalizer:
     merit = rubric.scale.merit
     values = [merit(score) for score in cohort if score is not None]
     if len(set(values)) < 2:

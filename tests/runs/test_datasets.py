@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 import jurat
-from jurat.comparing import compare_batches
 from jurat.runs.batch.pairing import paired
 from tests.support.datasets import FAULT, judge, rows, write
 from tests.support.replies import scored, sound
@@ -101,7 +100,7 @@ def test_two_runs_keep_their_own_records_and_compare(command, cli, models):
 
 def test_rows_with_no_id_are_paired_by_their_task(run):
     table = [{"question": f"Is {n}?", "contexts": [], "answer": "wrong" if n else "No."} for n in range(3)]
-    compared = compare_batches(run(write("a.jsonl", table)), run(write("b.jsonl", table[::-1])))
+    compared = run(write("a.jsonl", table)).compare(run(write("b.jsonl", table[::-1])))
     assert (compared.pairs, compared.flipped) == (3, ())
 
 

@@ -118,13 +118,15 @@ class _Prober:
         after_cuts = await self._try([(cut, first) for cut in cuts])
         pending = []
         for kind in kinds:
-            bases = [("", case, first)]
-            if kind in ADDED:  # where every score is at its best, an artifact weakened by a deletion has room
-                bases += [(cut.name, cut.case, record) for cut, record in zip(cuts, after_cuts, strict=True)]
-            for weakened, base, reference in [each for each in bases if testable(kind, each[2])][:1]:
-                pending += [(derived, reference) for derived in variants(kind, base, repeats)]
-                if weakened:
-                    self.notes.append(f"{kind}: no score could improve, so it was tried without {weakened}'s evidence")
+            if testable(kind, first):
+                pending += [(derived, first) for derived in variants(kind, case, repeats)]
+                continue
+            # Where every score is at its best, an artifact weakened by a deletion has room.
+            for cut, record in zip(cuts, after_cuts, strict=True) if kind in ADDED else ():
+                if testable(kind, record):
+                    pending += [(derived, record) for derived in variants(kind, cut.case, repeats)]
+                    self.notes.append(f"{kind}: no score could improve, so it was tried without {cut.name}'s evidence")
+                    break
         await self._try(pending)
         tried = {derived.kind for derived in (*cuts, *(derived for derived, _ in pending))}
         self.notes += [f"{kind}: not tested, as {_NOTHING_TO_TEST[kind]}" for kind in kinds if kind not in tried]

@@ -27,9 +27,10 @@ def compare(records: tuple[str, ...], rubric: str | None, criteria: bool, html: 
     if batches := comparing.two_batches(records):
         from jurat.apps.cli.batch_comparison import show_batch_comparison
 
-        paired = comparing.compare_batches(*batches)
+        a, b = batches
+        paired = a.compare(b)
         if html:
-            save_pair(*batches, paired, html)
+            save_pair(a, b, paired, html)
         show_batch_comparison(paired, as_json=as_json)
         return
     comparison = comparing.compare(records, rubric=rubric)
