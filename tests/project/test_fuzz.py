@@ -79,7 +79,7 @@ def imported(path):
 def sheet(path):
     for entry in sheets.latest(read_entries(path, "rater"), path):
         sheets.probabilities_of(entry, path)
-        sheets.ScoreReader(sheets.parse_scale("0-4")).value(entry.text)
+        sheets.score_reader(sheets.parse_scale("0-4"))(entry.text)
     for verdict in score(path, rubric="rubric.yaml").values():
         verdict.model_dump_json()
 

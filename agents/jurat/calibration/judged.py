@@ -9,7 +9,7 @@ from statistics import fmean
 
 from jurat.calibration import records
 from jurat.calibration.data import StudyItem
-from jurat.calibration.sheets import ScoreReader, probabilities_of
+from jurat.calibration.sheets import Value, probabilities_of, score_reader
 from jurat.common.errors import InputError
 from jurat.common.tables import spelling
 from jurat.people.score_sheets import read_entries
@@ -50,7 +50,7 @@ class JudgeScores:
 
 def from_sheets(paths: Sequence[Path], scale_of: Callable[[str], Scale], criteria: Collection[str] = ()) -> JudgeScores:
     judged = JudgeScores([], {})
-    readers: dict[str, tuple[ScoreReader, float, float]] = {}
+    readers: dict[str, tuple[Callable[[str], Value], float, float]] = {}
     criterion_names: dict[str, str] = {}
     judge_names: dict[str, str] = {}
     plain_answer = cache(Answer)
@@ -60,9 +60,9 @@ def from_sheets(paths: Sequence[Path], scale_of: Callable[[str], Scale], criteri
             judge = path.stem if entry.who == "judge" and len(paths) > 1 else entry.who
             if name not in readers:
                 scale = judged.scales[name] = scale_of(name)
-                readers[name] = ScoreReader(scale), float(scale.min), float(scale.max)
-            reader, low, high = readers[name]
-            value = reader.value(entry.text)
+                readers[name] = score_reader(scale), float(scale.min), float(scale.max)
+            read, low, high = readers[name]
+            value = read(entry.text)
             if isinstance(value, str) or (entry.wide and not entry.text):
                 continue
             answers = judged.answers[entry.item, name, judge_names.setdefault(spelling(judge), judge)]

@@ -6,15 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from jurat.calibration.judged import JudgeScores
-from jurat.calibration.sheets import ScoreReader, latest
+from jurat.calibration.sheets import latest, score_reader
 from jurat.common.errors import InputError
 from jurat.common.tables import listed
 from jurat.common.text import count
-from jurat.people.score_sheets import Names, SheetEntry, did_you_mean, strays, unread
-from jurat.people.scoring import no_score
+from jurat.people.score_sheets import Names, SheetEntry, did_you_mean, score_columns, unread_columns
 from jurat.record.labelled.label_sheet import OVERALL
 from jurat.record.labelled.versions import NONE_REVIEWED, LabelVersionCheck
-from jurat.record.labelled.words import HOW_TO_TYPE, passes
+from jurat.record.labelled.words import most_pass, parse_verdict
 from jurat.rubric.model import Rubric
 
 MAX_BAD_CELLS = 10
@@ -35,7 +34,7 @@ class Labels:
     def passed(self, item: str) -> float:
         """1 if most people passed it, 0 if they did not, and NaN if nobody gave a verdict."""
         votes = self.verdicts.get(item)
-        return float(2 * sum(votes) > len(votes)) if votes else float("nan")
+        return float(most_pass(votes)) if votes else float("nan")
 
 
 def match_labels(
@@ -84,14 +83,12 @@ def match_labels(
 def _read_cells(
     labels: Labels, entries: list[SheetEntry], judged: JudgeScores, rubric: Rubric | None, path: Path
 ) -> None:
-    readers, bad = {name: ScoreReader(scale) for name, scale in judged.scales.items()}, []
+    readers, bad = {name: score_reader(scale) for name, scale in judged.scales.items()}, []
     for entry in entries:
         if entry.criterion == OVERALL:
-            if (passed := passes(entry.text, rubric)) is None:
-                raise InputError(f"{path}: line {entry.row.line}: {entry.text[:30]!r} is not a verdict. {HOW_TO_TYPE}")
-            labels.verdicts[entry.item].append(passed)
+            labels.verdicts[entry.item].append(parse_verdict(entry.text, rubric, f"{path}: line {entry.row.line}"))
             continue
-        value, scale = readers[entry.criterion].value(entry.text), judged.scales[entry.criterion]
+        value, scale = readers[entry.criterion](entry.text), judged.scales[entry.criterion]
         if value is None:
             bad.append(entry)
         elif isinstance(value, str):
@@ -101,7 +98,7 @@ def _read_cells(
         else:
             labels.off_scale += 1
     if bad:
-        shown = [no_score(entry.row, entry.column) for entry in sorted(bad, key=lambda e: e.row.line)[:MAX_BAD_CELLS]]
+        shown = [entry.why_no_score for entry in sorted(bad, key=lambda e: e.row.line)[:MAX_BAD_CELLS]]
         more = [f"and {len(bad) - len(shown):,} more"] if len(bad) > len(shown) else []
         raise InputError("\n  ".join([f"{path}: {count(len(bad), 'cell')} can't be read as a score:", *shown, *more]))
     (name, scale), *others = judged.scales.items()
@@ -125,8 +122,8 @@ def _unmatched(
     for name, labelled in [*items.items()][:MAX_UNMATCHED]:
         said = f"Left out {count(len(labelled), 'label')} for {name!r}, a criterion that no judge scored."
         found[said + did_you_mean(name, criteria, unused)] = set(labelled)
-    columns, by_criterion = unread(sheet), "criterion" not in headings
-    scored = strays([entry.row for entry in sheet], columns[:MAX_UNMATCHED]) if by_criterion else []
+    columns, by_criterion = unread_columns(sheet), "criterion" not in headings
+    scored = score_columns([entry.row for entry in sheet], columns[:MAX_UNMATCHED]) if by_criterion else []
     for index, column in enumerate(columns):
         hint = did_you_mean(headings[column], (), unused) if by_criterion and index < MAX_UNMATCHED else ""
         if hint or (unused and column in scored):

@@ -1,29 +1,43 @@
-"""What calibration reads from a sheet: values, probabilities and dates. And the file that describes the items."""
+"""What calibration reads from a sheet: people's labels, probabilities and dates. And the file of items."""
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from datetime import datetime
-from functools import lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
 import jiter
 from pydantic import ValidationError
 
+from jurat.artifact.dataset.cells import read_cells
+from jurat.artifact.dataset.values import as_text
 from jurat.calibration.data import StudyItem
 from jurat.common.base import exact
 from jurat.common.errors import InputError
 from jurat.common.files import problems, read_text
 from jurat.common.tables import TableRow, column_names, spelling
-from jurat.people.score_sheets import SheetEntry
-from jurat.people.scoring import typed_answer
+from jurat.people.score_sheets import Names, SheetEntry, columns_for, read_entries
+from jurat.record.labelled.label_sheet import OVERALL
+from jurat.record.labelled.sheets import (
+    ID_COLUMNS,
+    RATER_COLUMNS,
+    VERDICT_COLUMNS,
+    column_for,
+    peoples_columns,
+    rate_header,
+    sheet_rows,
+    text_under,
+)
 from jurat.record.labelled.versions import span_of
-from jurat.record.labelled.words import passes
-from jurat.rubric.model import Criterion, Rubric
+from jurat.record.labelled.words import level_of_word, parse_score
 from jurat.rubric.scale import MAX_LEVELS, Scale
-from jurat.verdict.findings import NA, Failure
+from jurat.verdict.findings import NA
+
+_KEPT = ("date", "rubric", "record", "text_hash")
+"""The columns that say what a verdict is about."""
 
 Value = float | Literal["N/A"] | None
 
@@ -41,29 +55,17 @@ def parse_scale(text: str, *, higher_is_worse: bool = False) -> Scale:
         raise InputError(f"--scale: {problems(error)[0]}") from None
 
 
-class ScoreReader:
-    """Reads scores on one scale as `jurat score` does, and as other tools write them."""
+def score_reader(scale: Scale) -> Callable[[str], Value]:
+    """Reads scores as `jurat score` does, and as other tools write them."""
 
-    def __init__(self, scale: Scale) -> None:
-        self._rubric = Rubric(id="any", version="0.0.0", scale=scale)
-        self._criterion = Criterion(id="any", question="?")
-        self._scale = scale
-        self.value = lru_cache(maxsize=None)(self._value)
+    @cache
+    def value(text: str) -> Value:
+        for found in (parse_score(text, scale), _float(text), level_of_word(text, scale)):
+            if found is not None:
+                return NA if found == NA else float(found)
+        return None
 
-    def _value(self, text: str) -> Value:
-        answer = typed_answer(self._rubric, self._criterion, TableRow(0, {"score": text}), "")
-        if isinstance(answer, Failure):
-            return self._of_a_word(text) if (value := _float(text)) is None else value
-        return NA if answer.score == NA else float(answer.score)
-
-    def _of_a_word(self, text: str) -> float | None:
-        """A yes is the higher level, whichever way is better."""
-        scale = self._scale
-        if not scale.two_level or (passed := passes(text)) is None:
-            return None
-        if text.lower() in ("yes", "no", "y", "n", "true", "false", "t", "f"):
-            return float(scale.max if passed else scale.min)
-        return float(scale.best if passed else scale.worst)
+    return value
 
 
 def _float(text: str) -> float | None:
@@ -84,6 +86,52 @@ def probabilities_of(entry: SheetEntry, path: Path) -> dict[float, float]:
             if level is not None and (column != "probability" or level.is_integer()):
                 found[level] = value
     return found
+
+
+def read_labels(path: Path, criteria: Collection[str], words: Collection[str] = ()) -> list[SheetEntry]:
+    """Scores, plain verdicts or both. A verdict for the whole is an entry whose criterion is `OVERALL`."""
+    known = Names(criteria)
+    columns = _columns(path)
+    free = [column for column in columns if not known.find(column)]
+    a_score_column = bool(columns_for("score", free))
+    wide = len(free) < len(columns)
+    long = "criterion" in free or (a_score_column and bool(columns_for("criterion", free)))
+    of_the_one_criterion = a_score_column and len(criteria) == 1 and "verdict" not in free
+    has_scores = wide or long or of_the_one_criterion
+    # Beside scores, a column such as `overall` or `result` is usually worked out from them.
+    column = column_for(VERDICT_COLUMNS[:1] if has_scores else VERDICT_COLUMNS, free, path)
+    if not column and not has_scores and peoples_columns(columns) != columns:
+        raise InputError(f"{path} holds only the models' results. Add a column `verdict`, with what people say.")
+    if not column or "criterion" in free:
+        return read_entries(path, "rater", criteria, words)
+    if not has_scores:
+        return list(_verdicts(path, column))
+    scores = read_entries(path, "rater", criteria, words)
+    rows = {entry.row.line: entry for entry in scores}.values()
+    return [*scores, *(e._replace(criterion=OVERALL, text=e.row.cells[column], column=column) for e in rows)]
+
+
+def _columns(path: Path) -> list[str]:
+    """Those of a table's header, or all that any JSON row has. Empty if it can't be read, as `read_entries` says."""
+    found: dict[str, None] = {}
+    try:
+        for _, cells in read_cells(path, rate_header):
+            found |= dict.fromkeys(name for name, _ in cells) if isinstance(cells, list) else {}
+            if "json" not in path.suffix.lower():
+                break
+    except InputError:
+        return []
+    return list(filter(None, column_names(list(found))))
+
+
+def _verdicts(path: Path, column: str) -> Iterator[SheetEntry]:
+    for line, _, named in sheet_rows(path):
+        item, rater = text_under(ID_COLUMNS, named, path), text_under(RATER_COLUMNS, named, path)
+        if verdict := as_text(named.get(column)).strip():
+            if not item:
+                raise InputError(f"{path}: line {line}: the verdict has no id beside it")
+            kept = {name: as_text(named[name]) for name in _KEPT if name in named} | ({"rater": rater} if rater else {})
+            yield SheetEntry(item, OVERALL, rater, verdict, TableRow(line, kept | {column: verdict}), column)
 
 
 def latest(entries: list[SheetEntry], path: Path) -> list[SheetEntry]:

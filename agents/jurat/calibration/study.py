@@ -11,11 +11,10 @@ from jurat.calibration import records
 from jurat.calibration.data import Array, Scores, Study, StudyItem
 from jurat.calibration.judged import JudgeScores, all_records, from_records, from_sheets
 from jurat.calibration.labels import Labels, match_labels
-from jurat.calibration.sheets import read_items
+from jurat.calibration.sheets import read_items, read_labels
 from jurat.common.errors import InputError
 from jurat.common.text import count
 from jurat.people.score_sheets import Names, under_rubric
-from jurat.people.verdict_sheets import read_labels
 from jurat.record.labelled.versions import LabelVersionCheck
 from jurat.rubric.model import Rubric
 from jurat.rubric.scale import Scale

@@ -14,7 +14,7 @@ from jurat.common.text import count
 from jurat.people.score_sheets import Names
 from jurat.record.labelled.sheets import SheetVerdict, read_sheet
 from jurat.record.labelled.versions import LabelVersionCheck
-from jurat.record.labelled.words import HOW_TO_TYPE, passes
+from jurat.record.labelled.words import most_pass, parse_verdict, passes
 from jurat.record.model import Record
 from jurat.record.naming import file_stem
 from jurat.record.store.collect import collect, open_record
@@ -53,7 +53,7 @@ class _SaidOfOne:
         for (name, _), score in self.scores.items():
             if isinstance(score, Fraction):
                 ratings[name].append(float(score))
-        passed = 2 * sum(self.passed.values()) > len(self.passed) if self.passed else None
+        passed = most_pass(self.passed.values()) if self.passed else None
         if passed is None:
             not_applicable = {name for (name, _), score in self.scores.items() if score == NA}
             outcome = peoples_verdict(self.record.rubric, ratings, not_applicable).outcome
@@ -123,8 +123,7 @@ def _from_sheet(
     for row in (row for row in read_sheet(path) if not row.criterion and row.rubric in (None, rubric.id)):
         if len(meant := sorted(aliases.get(names.find(row.id) or "", ()))) > 1:
             raise InputError(f"{row.origin}: {row.id!r} could be {' or '.join(meant[:5])}")
-        if passes(row.verdict, rubric) is None:
-            raise InputError(f"{row.origin}: {row.verdict[:30]!r} is not a verdict. {HOW_TO_TYPE}")
+        parse_verdict(row.verdict, rubric, row.origin)
         (given[meant[0]] if meant else unreviewed).append(row)
     if unreviewed:
         fault = f"{unreviewed[0].origin}: {unreviewed[0].id!r} has no review with this rubric in {folder}"

@@ -1,10 +1,8 @@
 """People's own verdicts and scores, given blind, in a sheet that `jurat calibrate` and `--precedents` read."""
 
-import csv
-import io
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -13,23 +11,23 @@ from pathlib import Path
 from jurat.common.base import digest, plain
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
-from jurat.common.files import make_folder, read_bytes, write_whole
+from jurat.common.files import make_folder
 from jurat.people.latest_records import Glance, find, glance_at
 from jurat.people.queue import PAGE
 from jurat.people.user_input import Typed, criterion_of, person, reason_of, score_of
 from jurat.record.formats import load_record
 from jurat.record.labelled.label_sheet import (
-    COLUMNS,
     FORMULA,
     LABELS,
     OVERALL,
     Cells,
+    append_labels,
     as_typed,
     inert,
     label_rows,
     text_hash,
 )
-from jurat.record.labelled.words import HOW_TO_TYPE, passes, verdict_word
+from jurat.record.labelled.words import parse_verdict, passes, verdict_word
 from jurat.record.model import Record, now
 from jurat.record.naming import file_stem
 from jurat.record.store.collect import RecordFile
@@ -37,21 +35,6 @@ from jurat.record.store.history import locked
 from jurat.record.store.scoring_log import log_label
 from jurat.report.words import label_of
 from jurat.verdict.findings import NA, Judgement
-
-__all__ = [
-    "LABELS",
-    "OVERALL",
-    "Compared",
-    "comment_by",
-    "compare",
-    "has_decided",
-    "label",
-    "labels_by",
-    "to_label",
-    "version_of",
-]
-
-_HEADER = ",".join(COLUMNS).encode() + b"\n"
 
 
 @dataclass(frozen=True)
@@ -92,7 +75,7 @@ def label(
     if seen is not None and seen != version_of(found):
         raise InputError("Nothing was saved: the text or the rubric has changed since you opened it. Read it again.")
     scored, comment = _scores(found, scores or {}), reason_of(comment)
-    given = scored if verdict is None else {OVERALL: _verdict(found, verdict)} | scored
+    given = scored if verdict is None else {OVERALL: verdict_word(parse_verdict(verdict, found.rubric))} | scored
     if not given:
         raise InputError("No verdict or score is given.")
     date = now()
@@ -105,7 +88,7 @@ def label(
         if not replace and (again := [name for name in labels_by(rater, found, sheet) if name in given]):
             what = ", ".join("this text" if name == OVERALL else name for name in again)
             raise InputError(f"{rater} has already labelled {what}. To correct a slip, use --replace.")
-        _append(sheet, rows)
+        append_labels(sheet, rows)
         folder = RecordFile(path, found, "").folder or Path(out or REVIEWS)
         logged = {name: score if score == NA else Fraction(score) for name, score in scored.items()}
         log_label(found, logged, rater, date, folder, passed=passes(given.get(OVERALL)), reason=comment)
@@ -121,12 +104,6 @@ def _scores(record: Record, typed: Mapping[str, Typed]) -> Cells:
         score = score_of(record.rubric, criterion, value)
         given[criterion.id] = NA if score == NA else str(plain(score))
     return given
-
-
-def _verdict(record: Record, typed: str | bool) -> str:
-    if (passed := passes(typed, record.rubric)) is None:
-        raise InputError(f"{str(typed)[:30]!r} is not a verdict. {HOW_TO_TYPE}")
-    return verdict_word(passed)
 
 
 def labels_by(rater: str, record: Record, sheet: Path) -> Cells:
@@ -171,8 +148,7 @@ def to_label(rater: str, folder: Path, sheet: Path) -> tuple[list[Glance], list[
 
     The order is a fixed shuffle. It says nothing of the verdicts, any first few are a random sample, and two people
     meet the same items, so that their agreement can be measured. The first page's worth are opened, and those with
-    nothing to ask, or that this person has decided on, are left out,
-    so that the next one can always be labelled.
+    nothing to ask, or that this person has decided on, are left out, so that the next one can always be labelled.
     """
     mine, waiting, done = _rows_by(rater, sheet), list[Glance](), list[Glance]()
     for glance in sorted(glance_at(folder)[0], key=lambda glance: digest(glance.name)):
@@ -219,24 +195,3 @@ def _rows_by(rater: str, sheet: Path) -> dict[str, list[Cells]]:
         if row["rater"].casefold().lstrip("'") == me and row["score"]:
             found[row.get("record", "")].append(row)
     return found
-
-
-def _append(sheet: Path, rows: list[Cells]) -> None:
-    old = read_bytes(sheet) if sheet.exists() else b""
-    if old.startswith(b"PK\x03\x04"):
-        raise InputError(f"{sheet}: labels are added to a CSV file, not a workbook")
-    if old.startswith(_HEADER):
-        return write_whole(sheet, old.rstrip(b"\r\n") + b"\n" + _csv(COLUMNS, rows))
-    # New, with more columns, or saved by a spreadsheet in a form of its own, which is kept as a copy.
-    earlier = label_rows(sheet)
-    columns = list(dict.fromkeys([*COLUMNS, *filter(None, earlier[0] if earlier else ())]))
-    rewritten = _csv(columns, [dict(zip(columns, columns, strict=True)), *earlier])
-    ours = old.startswith(",".join(COLUMNS[:8]).encode() + b"\n")
-    if earlier and rewritten != old and not ours:
-        write_whole(sheet.with_name(f"{sheet.name}.{digest(earlier)[:6]}.bak"), old)
-    return write_whole(sheet, rewritten + _csv(columns, rows))
-
-
-def _csv(columns: Iterable[str], rows: Iterable[Cells]) -> bytes:
-    csv.DictWriter(text := io.StringIO(), list(columns), lineterminator="\n", extrasaction="ignore").writerows(rows)
-    return text.getvalue().encode()

@@ -42,6 +42,11 @@ class SheetEntry(NamedTuple):
     def wide(self) -> bool:
         return self.column != "score"
 
+    @property
+    def why_no_score(self) -> str:
+        has = f"{self.text[:30]!r} for a score" if self.text else "no score"
+        return f"line {self.row.line} has {has}, in the column {self.row.headings[self.column][:40]!r}"
+
 
 @dataclass
 class Names:
@@ -80,11 +85,11 @@ def read_entries(path: Path, who: str, criteria: Collection[str] = (), words: Co
     headings = rows[0].headings
     rest = [column for column in headings if column not in ("", "item", "criterion", "rater")]
     if "criterion" in headings:
-        scored = ["score"] if "score" in headings else [] if "rater" in headings else strays(rows, rest, words)
+        scored = ["score"] if "score" in headings else [] if "rater" in headings else score_columns(rows, rest, words)
     elif criteria:
         scored = [*filter(known.find, rest)] or (["score"] if "score" in headings and len(criteria) == 1 else [])
     else:
-        scored = ["score"] if "score" in headings else strays(rows, rest, words, sums=())
+        scored = ["score"] if "score" in headings else score_columns(rows, rest, words, sums=())
     if not scored:
         wanted = f", or a column for each of {listed(criteria)}" if criteria else ""
         hints = (f" For {headings[c]!r}:{hint}" for c in rest[:20] if (hint := did_you_mean(c, (), criteria)))
@@ -125,13 +130,13 @@ def _slug(rubric: str) -> str:
     return re.sub(r"\W+", "-", rubric).strip("-")[:30].casefold()
 
 
-def unread(entries: Sequence[SheetEntry]) -> list[str]:
+def unread_columns(entries: Sequence[SheetEntry]) -> list[str]:
     """The columns that matched nothing."""
     read = {entry.column for entry in entries}
     return [column for column in entries[0].row.headings if column not in read and not _OURS.fullmatch(column)]
 
 
-def strays(
+def score_columns(
     rows: Sequence[TableRow], columns: Sequence[str], words: Collection[str] = (), sums: Collection[str] = _SUMS
 ) -> list[str]:
     """Those of the columns that hold scores, and are neither remarks nor worked out from the others."""
@@ -148,13 +153,14 @@ def _sums_up(cells: dict[str, str]) -> bool:
     return "" in (cells.get("rater"), cells.get("criterion")) and column_names([cells["item"]])[0] in _SUMS
 
 
-def _candidates(role: str, columns: Collection[str]) -> list[str]:
+def columns_for(role: str, columns: Collection[str]) -> list[str]:
+    """Those with the best claim to the role."""
     return next(filter(None, ([name for name in rank.split() if name in columns] for rank in _ROLES[role])), [])
 
 
 def _rate(columns: list[str]) -> int:
     """A header needs an item. A long sheet's is the likeliest, and one with no other role the least."""
-    item, rater, criterion, score = (bool(_candidates(role, columns)) for role in _ROLES)
+    item, rater, criterion, score = (bool(columns_for(role, columns)) for role in _ROLES)
     return item * (1 + (rater or criterion or score or "item" in columns) + (criterion and score))
 
 
@@ -164,9 +170,9 @@ def _by_role(rows: list[TableRow], who: str, criteria: Names, path: Path) -> lis
     free = [column for column in headings if column in _ROLES or not criteria.find(column)]
     wide = len(free) < len(headings)
     for role in _ROLES:
-        found = [who] if role == "rater" and who in free else _candidates(role, free)
+        found = [who] if role == "rater" and who in free else columns_for(role, free)
         if role == "criterion" and role not in found:
-            scores = criteria.known or _candidates("score", free)
+            scores = criteria.known or columns_for("score", free)
             found = [c for c in found if scores and not wide and _names_criteria(rows, c, next(iter(roles)), criteria)]
         if role == "score" and role not in found and "criterion" not in roles.values():
             found = found if len(criteria.known) == 1 and not wide else []

@@ -2,27 +2,25 @@
 
 from difflib import get_close_matches
 from fractions import Fraction
-from typing import Literal
 
 from jurat.artifact.readers.document import clean
 from jurat.common.errors import InputError
-from jurat.common.tables import TableRow
-from jurat.people.scoring import typed_answer
+from jurat.common.text import one_line
+from jurat.record.labelled.words import Score, parse_score
 from jurat.record.model import Record
 from jurat.report.words import printable
 from jurat.rubric.model import Criterion, Rubric
-from jurat.verdict.findings import NA, Failure
+from jurat.verdict.findings import NA
 from jurat.verdict.model import Defect
 
 MAX_NAME = 100
 MAX_REASON = 10_000
 
 Typed = str | int | float | Fraction
-Score = Fraction | Literal["N/A"]
 
 
 def person(name: str) -> str:
-    name = printable(" ".join(clean(name).split()))
+    name = printable(one_line(clean(name)))
     if not any(map(str.isalnum, name)) or len(name) > MAX_NAME:
         raise InputError(f"Give your name, in at most {MAX_NAME} characters.")
     return name
@@ -58,9 +56,9 @@ def defect_of(record: Record, name: str) -> Defect:
 def score_of(rubric: Rubric, criterion: Criterion, typed: Typed) -> Score:
     """Read as a sheet's cell is, so `3`, `3,0`, `n/a` and `Pass` all do."""
     text = str(float(typed) if isinstance(typed, Fraction) else typed).strip()
-    answer, scale = typed_answer(rubric, criterion, TableRow(0, {"score": text}), ""), rubric.scale_of(criterion)
-    takes_na = rubric.offers_na(criterion)
-    if isinstance(answer, Failure) or not (takes_na if answer.score == NA else answer.score in scale):
+    scale, takes_na = rubric.scale_of(criterion), rubric.offers_na(criterion)
+    score = parse_score(text, scale)
+    if score is None or not (takes_na if score == NA else score in scale):
         offered = (", ".join(scale.labels) or str(scale)) + (", or N/A" if takes_na else "")
         raise InputError(f"{criterion.id} needs a score on its scale ({offered}), and {text[:30]!r} is not one.")
-    return answer.score
+    return score

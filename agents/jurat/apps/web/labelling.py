@@ -16,6 +16,7 @@ from jurat.people.queue import PAGE, search_in
 from jurat.people.user_input import person, reason_of
 from jurat.record.document import DocumentFile, document_of
 from jurat.record.formats import load_record
+from jurat.record.labelled.label_sheet import OVERALL
 from jurat.record.model import Record
 from jurat.record.staleness import working_folder
 from jurat.report.defects import standing
@@ -70,7 +71,7 @@ def item(name: str, refusal: str = "") -> Response:
         compared = labels.compare(record, given)
         more = {"compared": compared, "rationales": rationales, "comment": comment, "command": _command()}
         return page("compared.html.j2", **about, **more, waiting=waiting, defects=standing(record))
-    earlier = {"verdict" if id == labels.OVERALL else f"score:{id}": score for id, score in given.items()}
+    earlier = {"verdict" if id == OVERALL else f"score:{id}": score for id, score in given.items()}
     context = record.context or tuple(_context_on_disk(record, path))
     return page(
         "label.html.j2",
@@ -103,7 +104,7 @@ def submit(name: str) -> Response:
 def _save(path: Path, by: str) -> None:
     form, record, sheet = request.form, load_record(path), site().labels
     verdict, scores, comment = form.get("verdict") or None, typed("score"), form.get("comment", "")
-    wanted, given = scores | ({labels.OVERALL: verdict} if verdict else {}), labels.labels_by(by, record, sheet)
+    wanted, given = scores | ({OVERALL: verdict} if verdict else {}), labels.labels_by(by, record, sheet)
     seen = form.get("seen", "")
     if seen == labels.version_of(record):  # otherwise `label` refuses it, and says why
         if not _is_whole(record, wanted):
@@ -118,7 +119,7 @@ def _save(path: Path, by: str) -> None:
 
 
 def _is_whole(record: Record, given: dict[str, str]) -> bool:
-    return labels.OVERALL in given or record.rubric.judged.criteria.keys() <= given.keys()
+    return OVERALL in given or record.rubric.judged.criteria.keys() <= given.keys()
 
 
 def _next_url(rater: str, saved: str | None = None) -> str:

@@ -16,8 +16,8 @@ from jurat.apps.web import labelling, reviews
 from jurat.apps.web.site import Site, page
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
-from jurat.people.labels import LABELS
 from jurat.people.latest_records import glance_at
+from jurat.record.labelled.label_sheet import LABELS
 from jurat.report.pages import render
 
 HOST = "127.0.0.1"

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from jurat.common.errors import InputError
 from jurat.record.labelled.model import DEFECT, NO_DEFECT, Labelled
-from jurat.record.labelled.words import HOW_TO_TYPE, passes, verdict_word
+from jurat.record.labelled.words import most_pass, parse_verdict, passes, verdict_word
 from jurat.rubric.model import Rubric
 from jurat.rubric.scale import Scale
 from jurat.verdict.findings import NA, Decision, Hold
@@ -29,10 +29,8 @@ def meaning_of(entry: Labelled, rubric: Rubric) -> Meaning:
         return Meaning(DEFECT, False, Hold(reason=f"a person confirmed a defect in this very text, as {entry.id}"))
     if entry.criterion:
         return _of_scores(entry, rubric.scale_of(entry.criterion))
-    votes = [passes(typed, rubric) for typed in entry.verdicts]
-    if None in votes:
-        raise InputError(f"{entry.origin}: {entry.verdicts[votes.index(None)][:30]!r} is not a verdict. {HOW_TO_TYPE}")
-    passed = 2 * votes.count(True) > len(votes)
+    votes = [parse_verdict(typed, rubric, entry.origin) for typed in entry.verdicts]
+    passed = most_pass(votes)
     hold = None if all(votes) else Hold(reason=f"a person failed this very text, as {entry.id}")
     return Meaning(verdict_word(passed), passed, hold)
 

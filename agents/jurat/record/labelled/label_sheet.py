@@ -1,11 +1,14 @@
 """The sheet in which Jurat keeps people's labels."""
 
+import csv
+import io
 import re
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from jurat.common.base import digest
-from jurat.common.errors import check_version
-from jurat.common.files import STATE_FOLDER, read_bytes
+from jurat.common.errors import InputError, check_version
+from jurat.common.files import STATE_FOLDER, read_bytes, write_whole
 from jurat.common.tables import column_names, read_table
 from jurat.record.model import Record
 
@@ -45,3 +48,28 @@ def label_rows(sheet: Path) -> list[Cells]:
     for row in rows:
         check_version(row.cells, f"{sheet}: line {row.line}")
     return [row.cells for row in rows]
+
+
+def append_labels(sheet: Path, rows: list[Cells]) -> None:
+    old = read_bytes(sheet) if sheet.exists() else b""
+    if old.startswith(b"PK\x03\x04"):
+        raise InputError(f"{sheet}: labels are added to a CSV file, not a workbook")
+    if old.startswith(_header(COLUMNS)):
+        return write_whole(sheet, old.rstrip(b"\r\n") + b"\n" + _csv(COLUMNS, rows))
+    # New, with more columns, or saved by a spreadsheet in a form of its own, which is kept as a copy.
+    earlier = label_rows(sheet)
+    columns = list(dict.fromkeys([*COLUMNS, *filter(None, earlier[0] if earlier else ())]))
+    rewritten = _header(columns) + _csv(columns, earlier)
+    ours = old.startswith(_header(COLUMNS[:8]))
+    if earlier and rewritten != old and not ours:
+        write_whole(sheet.with_name(f"{sheet.name}.{digest(earlier)[:6]}.bak"), old)
+    return write_whole(sheet, rewritten + _csv(columns, rows))
+
+
+def _header(columns: Sequence[str]) -> bytes:
+    return _csv(columns, [{name: name for name in columns}])
+
+
+def _csv(columns: Sequence[str], rows: Iterable[Cells]) -> bytes:
+    csv.DictWriter(text := io.StringIO(), columns, lineterminator="\n", extrasaction="ignore").writerows(rows)
+    return text.getvalue().encode()

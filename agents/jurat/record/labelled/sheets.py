@@ -12,11 +12,20 @@ from jurat.common.errors import InputError
 from jurat.common.tables import column_names, listed, read_table, spelling
 from jurat.record.labelled.label_sheet import OVERALL, as_typed
 from jurat.record.labelled.rows import headings_of
-from jurat.record.labelled.words import COMMENT_COLUMNS, VERDICT_COLUMNS, peoples_columns
 
 ID_COLUMNS = ("id item item_id", "row_id example_id case_id artifact document doc file filename file_name path")
 RATER_COLUMNS = ("rater", "annotator reviewer labeller labeler by")
+VERDICT_COLUMNS = (
+    "verdict human_verdict overall_verdict",
+    "human_label label pass_fail pass passed accept accepted approved ok human",
+    "decision result outcome status overall",
+)
+COMMENT_COLUMNS = ("comment comments human_comment", "critique reason note notes feedback explanation rationale why")
+"""The headings for each, in ranks. The first rank that a sheet has decides, and two of one rank are ambiguous."""
 SPANS = "spans.csv"
+
+_RESULTS = ("passed", "outcome", "status", "overall", "person_required", "reason")
+"""In a batch's table of results, these hold what the models found. Each gives way to a user's column of its name."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,13 @@ class SheetVerdict:
     marks: tuple[str, ...] = ()
     date: str = ""
     text_hash: str = ""
+
+
+def peoples_columns(names: Collection[str]) -> Collection[str]:
+    """People often write their verdicts into a batch's results, where the models' must not be taken for theirs."""
+    if "person_required" not in names:
+        return names
+    return [name for name in names if name not in _RESULTS or f"jurat_{name}" in names]
 
 
 def column_for(ranks: Collection[str], names: Collection[str], file: Path) -> str | None:
