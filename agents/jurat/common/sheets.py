@@ -24,7 +24,7 @@ _SEPARATORS = ",;\t|"
 class SheetLine(NamedTuple):
     number: int
     cells: list[str]
-    beside: frozenset[int] = frozenset()
+    merged_columns: frozenset[int] = frozenset()
     """The columns that only repeat the merged cell to their left. In a header they name no second column."""
     has_open_quote: bool = False
     """Not an error yet, since this may be a reading with the wrong separator."""
@@ -73,11 +73,12 @@ def _delimited(text: Iterable[str], path: Path) -> Iterator[tuple[str, Lines]]:
 
 
 def _records(text: Iterator[str], separator: str, path: Path) -> Lines:
-    parsed, written = tee(text)
-    reader, number = csv.reader(parsed, delimiter=separator, skipinitialspace=True), 1
+    to_parse, as_written = tee(text)  # the reader doesn't give back the lines that a record was made of
+    reader = csv.reader(to_parse, delimiter=separator, skipinitialspace=True)
+    number = 1
     try:
         for cells in reader:
-            lines = list(islice(written, reader.line_num + 1 - number))
+            lines = list(islice(as_written, reader.line_num + 1 - number))
             has_open_quote = len(lines) > 1 and swallows_rows(lines, cells, separator)
             yield SheetLine(number, [*map(_text, cells)], has_open_quote=has_open_quote)
             number += len(lines)
@@ -99,25 +100,26 @@ def _worksheets(data: bytes, path: Path, *, merged: bool) -> Iterator[tuple[str,
             values: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
             lines = [SheetLine(number, [*map(_text, row)]) for number, row in enumerate(values, 1)]
             if merged:
-                _spread(lines, sheet.merged_cell_ranges, path)
+                _fill_merged(lines, sheet.merged_cell_ranges, path)
             yield name, iter(lines)
     except (CalamineError, zipfile.BadZipFile, NotImplementedError, OSError, ValueError) as error:
         raise InputError(f"{path}: not a readable xlsx workbook: {error}") from None
 
 
-def _spread(lines: list[SheetLine], ranges: list[Span], path: Path) -> None:
+def _fill_merged(lines: list[SheetLine], ranges: list[Span], path: Path) -> None:
     """A line with nothing of its own stays blank, so that a row merged to twice the height counts once."""
-    filled, size = [any(line.cells) for line in lines], 0
+    has_own_text = [any(line.cells) for line in lines]
+    size = 0
     for (top, left), (bottom, right) in ranges:
         rows, columns = range(top, min(bottom + 1, len(lines))), range(left, right + 1)
         size += len(rows) * len(columns)
         check_size(len(rows), size, path)
-        if not rows or not (value := "".join(lines[top].cells[left : left + 1])):
-            continue
-        for row in filter(filled.__getitem__, rows):
-            line = lines[row]
-            line.cells[left : right + 1] = [value] * len(columns)
-            lines[row] = line._replace(beside=line.beside.union(columns[1:]))
+        value = lines[top].cells[left] if rows and left < len(lines[top].cells) else ""
+        for row in rows:
+            if value and has_own_text[row]:
+                line = lines[row]
+                line.cells[left : right + 1] = [value] * len(columns)
+                lines[row] = line._replace(merged_columns=line.merged_columns.union(columns[1:]))
 
 
 def _text(cell: object) -> str:

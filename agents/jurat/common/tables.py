@@ -12,6 +12,7 @@ from pathlib import Path
 
 from jurat.common.errors import InputError
 from jurat.common.sheets import Lines, SheetLine, check_size, readings
+from jurat.common.text import first_few
 from jurat.common.unread_rows import is_a_table, is_like_a_row
 
 MAX_LINES_ABOVE_HEADER = 50
@@ -49,7 +50,9 @@ class Table:
     top: list[SheetLine]
     """Its first lines that are not blank."""
     header_at: int
+    """An index in `top`."""
     rating: int
+    """Of the header. At 0, none was found."""
     rest: Lines
 
     @property
@@ -74,8 +77,14 @@ class Table:
             if not _repeats(line.cells, header):
                 yield line.number, _fitted(line.cells, header, self.path)
 
+    def rows_or_raise(self) -> Iterator[tuple[int, list[str]]]:
+        for number, cells in self.rows():
+            if isinstance(cells, InputError):
+                raise InputError(f"{self.path}: line {number} {cells}")
+            yield number, cells
+
     def grid(self) -> Grid:
-        return Grid(self.name, self.line, self.header, [_or_raise(*row, self.path) for row in self.rows()])
+        return Grid(self.name, self.line, self.header, list(self.rows_or_raise()))
 
     def _check_above(self) -> None:
         """Only a title and notes may stand there. Sorting a sheet can move its header down among the rows."""
@@ -91,12 +100,8 @@ class Table:
 def open_table(path: Path, rate: Rate, required: Sequence[str] = ()) -> Table:
     """A file's one table, with a merged range's value in every cell. `required` is for the message if it has none."""
     sheets = _sheets(path, rate, merged=True)
-    highest = max((sheet.rating for sheet in sheets), default=0)
-    if not highest:
-        widest = max(([*filter(None, _as_header(line))] for sheet in sheets for line in sheet.top), key=len, default=[])
-        wanted = f" with the column{'s' * (len(required) > 1)} {', '.join(required)}" if required else ""
-        found = f"The columns found are {listed(widest)}." if widest else "It is empty."
-        raise InputError(f"{path}: found no header row{wanted}. {found}")
+    if not any(sheet.rating for sheet in sheets):
+        raise _no_header(path, sheets, required)
     table = max(sheets, key=lambda sheet: (sheet.rating, bool(sheet.first_rows)))
     for other in (sheet for sheet in sheets if sheet is not table):
         if _holds_rows(other, table):
@@ -108,7 +113,16 @@ def open_table(path: Path, rate: Rate, required: Sequence[str] = ()) -> Table:
     return table
 
 
+def _no_header(path: Path, sheets: list[Table], required: Sequence[str]) -> InputError:
+    lines = ([cell for cell in _as_header(line) if cell] for sheet in sheets for line in sheet.top)
+    widest = max(lines, key=len, default=[])
+    wanted = f" with the column{'s' * (len(required) > 1)} {', '.join(required)}" if required else ""
+    found = f"The columns found are {listed(widest)}." if widest else "It is empty."
+    return InputError(f"{path}: found no header row{wanted}. {found}")
+
+
 def _holds_rows(other: Table, table: Table) -> bool:
+    """Whether another worksheet is more than notes, so that reading only `table` would lose rows."""
     if other.rating == table.rating:
         return bool(other.first_rows)
     lines = [line.cells for line in other.top]
@@ -138,10 +152,9 @@ def read_table(path: Path, required: Sequence[str], rate: Rate | None = None) ->
     if repeated := [name for name, times in Counter(names).items() if name and times > 1]:
         raise InputError(f"{path}: line {table.line}: the column {repeated[0]!r} appears twice")
     headings = dict(zip(names, table.header, strict=True))
-    lines = (_or_raise(number, cells, path) for number, cells in table.rows())
-    # A long sheet repeats a few names and scores in every row.
-    rows = [
-        TableRow(number, dict(zip(names, map(sys.intern, cells), strict=True)), headings) for number, cells in lines
+    rows = [  # interned, since a long sheet repeats a few names and scores in every row
+        TableRow(number, dict(zip(names, map(sys.intern, cells), strict=True)), headings)
+        for number, cells in table.rows_or_raise()
     ]
     if not rows:
         raise InputError(f"{path}: no rows under the header")
@@ -157,20 +170,20 @@ def read_grids(path: Path, rate: Rate) -> list[Grid]:
     return [sheet.grid() for sheet in sheets if sheet.rating]
 
 
-def grid(name: str, lines: Sequence[tuple[int, list[str]]], path: Path) -> Grid:
-    """The first line is the header. Blank rows, and the header where it comes again, are left out."""
-    (line, header), *rest = lines
-    rows = [(number, cells) for number, cells in rest if any(cells) and not _repeats(cells, header)]
-    return Grid(name, line, header, [_or_raise(number, _fitted(cells, header, path), path) for number, cells in rows])
+def grid_of(lines: Sequence[SheetLine], path: Path) -> Grid:
+    """Of a table whose first line is known to be the header, as in Markdown."""
+    rest = (line for line in lines[1:] if any(line.cells))
+    return Table(path, name="", top=[lines[0]], header_at=0, rating=1, rest=rest).grid()
 
 
 def _sheets(path: Path, rate: Rate, *, merged: bool) -> list[Table]:
     """Each worksheet that is not blank or, of a CSV file's readings, the one with the likeliest header."""
     best: dict[str, Table] = {}
     for name, lines in readings(path, merged=merged):
-        filled = _filled(lines, path)
+        filled = _without_blanks(lines, path)
         if top := list(islice(filled, MAX_LINES_ABOVE_HEADER + 2)):
-            table = Table(path, name, top, *_find_header(top, rate), filled)
+            header_at, rating = _find_header(top, rate)
+            table = Table(path, name, top, header_at, rating, rest=filled)
             best[name] = max(best.get(name, table), table, key=_likelihood)
     return list(best.values())
 
@@ -180,7 +193,7 @@ def _likelihood(table: Table) -> tuple[int, int]:
     return table.rating, 0 if table.rating else max(len(line.cells) for line in table.top)
 
 
-def _filled(lines: Lines, path: Path) -> Lines:
+def _without_blanks(lines: Lines, path: Path) -> Lines:
     cells = 0
     for count, line in enumerate(lines, 1):
         cells += len(line.cells)
@@ -194,7 +207,7 @@ def _find_header(top: list[SheetLine], rate: Rate) -> tuple[int, int]:
     ratings = [rate(_as_header(line)) for line in top[: MAX_LINES_ABOVE_HEADER + 1]]
     highest = max(ratings)
     at = ratings.index(highest)
-    while ratings[at + 1 : at + 2] == [highest] and _is_lower_half(top[at + 1], top[at]):
+    while at + 1 < len(ratings) and ratings[at + 1] == highest and _is_lower_half(top[at + 1], top[at]):
         at += 1
     return at, highest
 
@@ -206,7 +219,7 @@ def _is_lower_half(line: SheetLine, above: SheetLine) -> bool:
 
 
 def _as_header(line: SheetLine) -> list[str]:
-    return ["" if column in line.beside else cell for column, cell in enumerate(line.cells)]
+    return ["" if column in line.merged_columns else cell for column, cell in enumerate(line.cells)]
 
 
 def _repeats(cells: list[str], header: list[str]) -> bool:
@@ -224,15 +237,8 @@ def _fitted(cells: list[str], header: list[str], path: Path) -> list[str] | Inpu
     return cells[: len(header)] + [""] * (len(header) - len(cells))
 
 
-def _or_raise(number: int, cells: list[str] | InputError, path: Path) -> tuple[int, list[str]]:
-    if isinstance(cells, InputError):
-        raise InputError(f"{path}: line {number} {cells}")
-    return number, cells
-
-
 def listed(names: Iterable[str]) -> str:
-    shown = [repr(name[:40]) for name in names if name]
-    return ", ".join(shown[:20]) + (f" and {len(shown) - 20:,} more" if len(shown) > 20 else "")
+    return first_few([repr(name[:40]) for name in names if name], 20)
 
 
 def spelling(name: str) -> str:

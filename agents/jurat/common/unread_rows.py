@@ -29,7 +29,7 @@ def swallows_rows(lines: list[str], cells: Cells, separator: str) -> bool:
 
 
 def is_like_a_row(cells: Cells, rows: Sequence[Cells]) -> bool:
-    """Whether a line outside a table fills the columns that one of its rows does, with values of the same sort."""
+    """Whether a line outside a table fills the columns that one of its rows does, with values of the same kind."""
     filled = _filled(cells)
     return len(filled) > 1 and any(filled == _filled(row) and _alike(cells, row) for row in rows)
 
@@ -45,11 +45,11 @@ def _filled(cells: Cells) -> list[int]:
 
 
 def _alike(one: Cells, other: Cells) -> bool:
-    return any(left and _sort(left) == _sort(right) for left, right in zip(one, other, strict=False))
+    return any(left and _kind(left) == _kind(right) for left, right in zip(one, other, strict=False))
 
 
-def _sort(cell: str) -> str:
-    """All numbers are of one sort, and so are files of one kind. Any other text is like only itself."""
+def _kind(cell: str) -> str:
+    """All numbers are of one kind, and so are files with one extension. Any other text is like only itself."""
     if _NUMBER.fullmatch(cell):
         return "0"
     return file[1] if (file := _FILE.fullmatch(cell[:300])) else cell

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict
 from jurat.common.base import Json
 from jurat.common.errors import InputError
 from jurat.common.files import build
-from jurat.importing.draft import Draft, anchors_of, number
+from jurat.importing.draft import ZERO_TO_ONE, Draft, anchors_of, number
 from jurat.rubric.checklist import PASS_FAIL
 
 DEFAULT_WEIGHT = Fraction(10)
@@ -72,7 +72,7 @@ def _levels(options: list[_Option], place: str, *, penalty: bool) -> Json:
         value = 1 - value if penalty else value
         labels[value] = f"{labels[value]}; or: {option.label}" if value in labels else option.label
     top = len(labels) - 1
-    scale: Json = {"min": 0, "max": 1, "continuous": True}
+    scale = ZERO_TO_ONE
     # 0.33 and 0.67 are how thirds are written.
     if top > 0 and all(abs(value - Fraction(i, top)) < Fraction(1, 100) for i, value in enumerate(sorted(labels))):
         scale, labels = {"min": 0, "max": top}, {Fraction(i): labels[value] for i, value in enumerate(sorted(labels))}

@@ -7,20 +7,21 @@ from fractions import Fraction
 from math import gcd, lcm
 from typing import Any
 
-from jurat.common.base import Json, plain
+from jurat.common.base import Json, exact, plain
 from jurat.common.errors import InputError
+from jurat.common.text import first_few
 from jurat.rubric.columns import slug
 from jurat.rubric.model import ID_PATTERN
 from jurat.rubric.scale import MAX_LEVELS
 
 MAX_NAMED = 12
+ZERO_TO_ONE: Json = {"min": 0, "max": 1, "continuous": True}
 
 _NUMBER = re.compile(r"([-+]?(?:\d{1,15}(?:[.,]\d{0,20})?|\.\d{1,20})(?:e[-+]?\d\d?)?)\s*(%|x|pts?\.?|points?)?", re.I)
 
 
 @dataclass
-class Group:
-    name: str
+class DraftDimension:
     weight: Fraction | None = None
     criteria: list[Json] = field(default_factory=list)
 
@@ -32,7 +33,7 @@ class Draft:
     scale: Json | None = None
     pass_at: Fraction | None = None
     lacks: list[str] = field(default_factory=list)
-    groups: dict[str, Group] = field(default_factory=dict)
+    groups: dict[str, DraftDimension] = field(default_factory=dict)
     _ids: set[str] = field(default_factory=set)
 
     def add(
@@ -60,22 +61,11 @@ class Draft:
                 f"{criterion['id']}: its weight was negative. Here, avoiding it earns {criterion['weight']}, so "
                 "artifacts rank the same but overall scores differ from the source's."
             )
-        self.groups.setdefault(group, Group(group)).criteria.append(criterion)
+        self.groups.setdefault(group, DraftDimension()).criteria.append(criterion)
         return criterion
 
     def to_data(self, name: str) -> Json:
         criteria = [criterion for group in self.groups.values() for criterion in group.criteria]
-        weighted = any("weight" in criterion for criterion in criteria)
-        dimensions, taken = [], set[str]()
-        for group in self.groups.values():
-            dimension: Json = {"id": slug(group.name, taken, "criteria")} | ({"name": group.name} if group.name else {})
-            taken.add(dimension["id"])
-            # A source's weights are flat. They stay so if a dimension weighs what its criteria do together.
-            total = sum((Fraction(str(criterion.get("weight", 1))) for criterion in group.criteria), Fraction(0))
-            stated = any(other.weight is not None for other in self.groups.values())
-            if group.weight is not None or (len(self.groups) > 1 and (weighted or stated)):
-                dimension["weight"] = plain(total if group.weight is None else group.weight)
-            dimensions.append(dimension | {"criteria": group.criteria})
         data = {
             "id": slug(name, fallback="imported"),
             "title": self.title,
@@ -83,9 +73,23 @@ class Draft:
             "lacks": list(dict.fromkeys([*self._gaps(criteria), *self.lacks])),
             "scale": self.scale,
             "statuses": self._statuses(criteria),
-            "dimensions": dimensions,
+            "dimensions": self._dimensions(criteria),
         }
         return {key: value for key, value in data.items() if value}
+
+    def _dimensions(self, criteria: list[Json]) -> list[Json]:
+        has_weights = any("weight" in criterion for criterion in criteria)
+        has_weights |= any(group.weight is not None for group in self.groups.values())
+        dimensions: dict[str, Json] = {}
+        for name, group in self.groups.items():
+            dimension: Json = {"id": slug(name, dimensions, "criteria")} | ({"name": name} if name else {})
+            if group.weight is not None:
+                dimension["weight"] = plain(group.weight)
+            elif has_weights and len(self.groups) > 1:
+                # A source's weights are flat. They stay so if a dimension weighs what its criteria do together.
+                dimension["weight"] = plain(sum((exact(each.get("weight", 1)) for each in group.criteria), Fraction(0)))
+            dimensions[dimension["id"]] = dimension | {"criteria": group.criteria}
+        return list(dimensions.values())
 
     def _statuses(self, criteria: list[Json]) -> list[Json]:
         when: Json = {} if self.pass_at is None else {"overall_below": plain(self.pass_at)}
@@ -96,7 +100,7 @@ class Draft:
     def _gaps(self, criteria: list[Json]) -> list[str]:
         def without(key: str) -> str:
             names = [criterion["id"] for criterion in criteria if key not in criterion]
-            return "any criterion" if len(names) == len(criteria) else some(names)
+            return "any criterion" if len(names) == len(criteria) else first_few(names, MAX_NAMED)
 
         gaps = [] if self.scale else ["scale: none is given. Add one, such as {min: 0, max: 4}, before approving."]
         if names := without("weight"):
@@ -106,10 +110,6 @@ class Draft:
         if not self._statuses(criteria):
             gaps.append("statuses: no pass mark is given, so the rubric gives scores and no verdict.")
         return gaps
-
-
-def some(names: list[str]) -> str:
-    return ", ".join(names[:MAX_NAMED]) + (f" and {len(names) - MAX_NAMED} more" if len(names) > MAX_NAMED else "")
 
 
 def number(value: object, place: str) -> Fraction | None:

@@ -5,21 +5,19 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from jurat.common.base import Json, plain
+from jurat.common.base import Json, plain, several
 from jurat.common.errors import InputError
-from jurat.importing.draft import Draft, number
+from jurat.importing.draft import ZERO_TO_ONE, Draft, number
 from jurat.rubric.checklist import PASS_FAIL
 
 _GRADED = {"llm-rubric", "g-eval", "model-graded-closedqa", "factuality", "model-graded-factuality"}
 _G_EVAL_THRESHOLD = Fraction(7, 10)
-_CONTINUOUS = {"min": 0, "max": 1, "continuous": True}
 
 
 def from_promptfoo(data: Any, path: Path) -> Draft:
     if isinstance(data, list):
-        data = (
-            {"tests": data} if any(isinstance(item, dict) and "assert" in item for item in data) else {"assert": data}
-        )
+        are_tests = any(isinstance(item, dict) and "assert" in item for item in data)
+        data = {"tests" if are_tests else "assert": data}
     if not isinstance(data, dict):
         raise InputError(f"{path}: not a promptfoo configuration, or a list of tests or assertions")
     draft = Draft(title=str(data.get("description") or ""), scale=PASS_FAIL)
@@ -56,17 +54,19 @@ class _PromptfooReader:
     def entries(self, value: Any, what: str) -> list[Json]:
         """The mappings of a list, with references within the file followed. Other files are not read."""
         found = []
-        for entry in value if isinstance(value, list) else [] if value is None else [value]:
-            target = entry
-            if isinstance(entry, dict) and "$ref" in entry:
-                target = self.config if str(entry["$ref"]).startswith("#/") else None
-                for key in str(entry["$ref"]).split("/")[1:]:
-                    target = target.get(key) if isinstance(target, dict) else None
+        for entry in [value] if isinstance(value, dict) else several(value):
+            target = self._follow(str(entry["$ref"])) if isinstance(entry, dict) and "$ref" in entry else entry
             if isinstance(target, dict):
                 found.append(target)
             else:
                 self.draft.lacks.append(f"Not imported, as it is not in this file: {what} {str(entry)[:100]}")
         return found
+
+    def _follow(self, reference: str) -> Any:
+        target: Any = self.config if reference.startswith("#/") else None
+        for key in reference.split("/")[1:]:
+            target = target.get(key) if isinstance(target, dict) else None
+        return target
 
     def threshold(self, value: object) -> Fraction | None:
         found = number(value, f"{self.path}: threshold")
@@ -95,24 +95,32 @@ class _PromptfooReader:
                 self.draft.lacks.append(f"{name}: it passed at {plain(mark)}. Here, each of its assertions must pass.")
 
     def _add(self, assertion: Json, kind: str, text: str, group: str) -> None:
-        draft, grader, negated = self.draft, kind.removeprefix("not-"), kind.startswith("not-")
+        draft, grader = self.draft, kind.removeprefix("not-")
         weight = number(assertion.get("weight"), f"{self.path}: weight")
         criterion = draft.add(
             f"Factually consistent with: {text}" if "factuality" in grader else text,
             id=str(assertion.get("metric") or ""),
             group=group,
             weight=weight,
-            avoid=negated,
+            avoid=kind.startswith("not-"),
             mode="whole",
         )
-        mark = self.threshold(assertion.get("threshold"))
+        self._gate(criterion, grader, self.threshold(assertion.get("threshold")), weight)
+        if "{{" in text:
+            draft.lacks.append(f"{criterion['id']}: its {{{{variables}}}} have no values. Reword it.")
+        if ignored := sorted(assertion.keys() & {"rubricPrompt", "transform", "contextTransform"}):
+            draft.lacks.append(f"{criterion['id']}: not imported: {', '.join(ignored)}.")
+
+    def _gate(self, criterion: Json, grader: str, mark: Fraction | None, weight: Fraction | None) -> None:
+        """Give it the scale and the gate with which it passes when the assertion would."""
+        draft = self.draft
         if grader == "g-eval" and mark is None:
             mark = _G_EVAL_THRESHOLD
             draft.lacks.append(f"{criterion['id']}: no threshold is given, so it has g-eval's default of 0.7.")
         if grader not in ("llm-rubric", "g-eval"):
             mark = None  # the others only pass or fail
         elif mark or draft.pass_at:
-            criterion["scale"] = _CONTINUOUS
+            criterion["scale"] = ZERO_TO_ONE
         if mark and criterion["mode"] == "prohibition":
             mark = 1 - mark
             draft.lacks.append(f"{criterion['id']}: it is reversed, so its threshold is too. Check that it is right.")
@@ -120,7 +128,3 @@ class _PromptfooReader:
         if weight != 0 and (draft.pass_at is None or mark):
             severity = "critical" if draft.pass_at is None else "advisory"
             criterion["gate"] = {"severity": severity, "threshold": plain(mark) if mark else 1}
-        if "{{" in text:
-            draft.lacks.append(f"{criterion['id']}: its {{{{variables}}}} have no values. Reword it.")
-        if ignored := sorted(assertion.keys() & {"rubricPrompt", "transform", "contextTransform"}):
-            draft.lacks.append(f"{criterion['id']}: not imported: {', '.join(ignored)}.")

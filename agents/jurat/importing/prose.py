@@ -10,7 +10,8 @@ from pydantic import BaseModel, ConfigDict, FiniteFloat, ValidationError
 from jurat.common.base import Json, exact
 from jurat.common.errors import CallError, InputError
 from jurat.common.files import problems
-from jurat.importing.draft import Draft, anchors_of, scale_through, some
+from jurat.common.text import first_few
+from jurat.importing.draft import MAX_NAMED, Draft, anchors_of, scale_through
 from jurat.providers.answers import InvalidReply
 from jurat.providers.base import Request
 from jurat.providers.caller import Caller
@@ -155,5 +156,5 @@ def _verified(reading: Reading, source: _Source) -> Draft:
         else:
             draft.lacks.append(f'statuses: this is not a mean on the scale, so it is not imported: "{quote}"')
     if unused := source.unused():
-        draft.lacks.append(f"Nothing was taken from: {some(unused)}")
+        draft.lacks.append(f"Nothing was taken from: {first_few(unused, MAX_NAMED)}")
     return draft

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 
+from jurat.common.base import Json
 from jurat.common.errors import InputError
 from jurat.common.tables import Grid, read_grids, spelling
 from jurat.importing.draft import Draft, anchors_of, number, scale_through
@@ -17,10 +18,12 @@ _TOTALS = {"total", "totals", "sum", "subtotal", "total score", "total points", 
 
 
 @dataclass
-class _TableEntry:
+class _Entry:
+    """One criterion, from its row or rows."""
+
     line: int
     cells: dict[str, str]
-    guidance: list[str]
+    guidance: list[str] = field(default_factory=list)
     anchors: dict[Fraction, str] = field(default_factory=dict)
 
 
@@ -41,7 +44,7 @@ def from_sheet(path: Path) -> Draft:
 
 
 def from_tables(tables: Sequence[Grid], path: Path) -> Draft:
-    draft, found = Draft(), list[tuple[_TableEntry, set[Fraction]]]()
+    draft, found = Draft(), list[tuple[_Entry, set[Fraction]]]()
     for table in tables:
         columns = item_columns(table, path)
         entries = _entries(table, columns, table.name if len(tables) > 1 else "", path, draft)
@@ -59,49 +62,50 @@ def from_tables(tables: Sequence[Grid], path: Path) -> Draft:
     check_count(len(found), path)
     shared = next((levels for _, levels in found if len(levels) > 1), set())
     for entry, levels in found:
-        cells, place = entry.cells, f"{path}: line {entry.line}"
-        weight, mode = number(cells["weight"], f"{place}: weight"), cells["mode"].lower()
-        if weight is not None and weight < 0 and entry.anchors:
-            raise InputError(f"{place}: with a negative weight, it is unclear which level is best. Make it positive.")
-        draft.add(
-            cells["question"],
-            id=cells["id"],
-            group=cells["category"],
-            weight=weight,
-            description=cells["description"],
-            anchors=anchors_of(entry.anchors),
-            guidance="\n".join(entry.guidance),
-            scale=None if levels == shared else scale_through(levels),
-            mode=mode or ("whole" if cells["pass"] else ""),
-        )
-        if (stated := number(cells["category_weight"], f"{place}: category weight")) is not None:
-            if draft.groups[cells["category"]].weight not in (None, stated):
-                raise InputError(f"{place}: the category {cells['category']!r} already has another weight")
-            draft.groups[cells["category"]].weight = stated
+        _add(draft, entry, None if levels == shared else scale_through(levels), f"{path}: line {entry.line}")
     return draft
 
 
-def _entries(table: Grid, columns: Columns, category: str, path: Path, draft: Draft) -> list[_TableEntry]:
+def _add(draft: Draft, entry: _Entry, own_scale: Json | None, place: str) -> None:
+    cells = entry.cells
+    weight = number(cells["weight"], f"{place}: weight")
+    if weight is not None and weight < 0 and entry.anchors:
+        raise InputError(f"{place}: with a negative weight, it is unclear which level is best. Make it positive.")
+    draft.add(
+        cells["question"],
+        id=cells["id"],
+        group=cells["category"],
+        weight=weight,
+        description=cells["description"],
+        anchors=anchors_of(entry.anchors),
+        guidance="\n".join(entry.guidance),
+        scale=own_scale,
+        mode=cells["mode"].lower() or ("whole" if cells["pass"] else ""),
+    )
+    if (stated := number(cells["category_weight"], f"{place}: category weight")) is not None:
+        group = draft.groups[cells["category"]]
+        if group.weight not in (None, stated):
+            raise InputError(f"{place}: the category {cells['category']!r} already has another weight")
+        group.weight = stated
+
+
+def _entries(table: Grid, columns: Columns, category: str, path: Path, draft: Draft) -> list[_Entry]:
     if len(set(columns.levels.values())) < len(columns.levels):
         raise InputError(f"{path}: line {table.line}: two columns are headed by the same score")
-    roles, entries, last = columns.roles, dict[tuple[str, str], _TableEntry](), None
+    entries: dict[tuple[str, str], _Entry] = {}
+    roles, last = columns.roles, None
     by_level = _has_level_rows(table, columns)
     if by_level and "anchor" not in roles:
         roles["anchor"] = roles.pop("description")
     spellings: dict[str, str] = {}
     for line, row in table.rows:
-        place = f"{path}: line {line}"
-        names = ("id", "question", "description", "category", "category_weight", "weight", "mode", "pass", "fail")
-        cells = {role: columns.cell(row, role) for role in names}
-        cells |= {role: unmarked(cells[role]) for role in ("id", "category")}
-        if cells["question"].count("**") == 2 and cells["question"].startswith("**") == cells["question"].endswith("*"):
-            cells["question"] = cells["question"].strip("*")
+        place, cells = f"{path}: line {line}", _by_role(columns, row)
         if fold(next(filter(None, row))) in _TOTALS and not any(row[index] for index in columns.levels):
             draft.lacks.append("A row of totals is not imported: Jurat computes them.")
             continue
         category = cells["category"] or category  # merged cells are blank but for the first
         category = cells["category"] = spellings.setdefault(spelling(category), category)
-        key = (category if not cells["id"] else "", cells["id"].casefold() or fold(cells["question"]))
+        key = ("", cells["id"].casefold()) if cells["id"] else (category, fold(cells["question"]))
         if by_level and last and not cells["id"] and not cells["question"]:
             entry = last
         elif by_level and key in entries:
@@ -111,12 +115,12 @@ def _entries(table: Grid, columns: Columns, category: str, path: Path, draft: Dr
         elif key in entries:
             raise InputError(f"{place}: the same criterion is on line {entries[key].line}")
         else:
-            entry = entries[key] = _TableEntry(line, cells, [])
+            entry = entries[key] = _Entry(line, cells)
             check_count(len(entries), path)
         if cells["weight"] and entry.cells["weight"] not in ("", cells["weight"]):
             raise InputError(f"{place}: the criterion already has another weight")
         entry.cells["weight"] = entry.cells["weight"] or cells["weight"]
-        entry.guidance += [f"{table.header[i]}: {row[i]}".removeprefix(": ") for i in columns.others if row[i]]
+        entry.guidance += columns.extras(table.header, row)
         entry.anchors |= {score: row[index] for index, score in columns.levels.items() if row[index]}
         entry.anchors |= {Fraction(score): cells[role] for score, role in enumerate(("fail", "pass")) if cells[role]}
         if by_level:
@@ -126,6 +130,16 @@ def _entries(table: Grid, columns: Columns, category: str, path: Path, draft: Dr
             entry.anchors[score] = columns.cell(row, "anchor")
         last = entry
     return list(entries.values())
+
+
+def _by_role(columns: Columns, row: list[str]) -> dict[str, str]:
+    """Without Markdown's emphasis around a whole id, category or question."""
+    roles = ("id", "question", "description", "category", "category_weight", "weight", "mode", "pass", "fail")
+    cells = {role: columns.cell(row, role) for role in roles}
+    question = cells["question"]
+    if question.count("**") == 2 and question.startswith("**") == question.endswith("*"):
+        cells["question"] = question.strip("*")
+    return cells | {role: unmarked(cells[role]) for role in ("id", "category")}
 
 
 def _has_level_rows(table: Grid, columns: Columns) -> bool:

@@ -12,7 +12,7 @@ from jurat.common.tables import Grid
 from jurat.rubric import priorities
 from jurat.rubric.columns import item_columns, slug, unmarked
 from jurat.rubric.model import ID_PATTERN
-from jurat.rubric.outline import OutlineTask, Section, outline
+from jurat.rubric.outline import ListItem, Section, outline
 from jurat.rubric.plain_lists import take_plain_lists
 
 PASS_FAIL = {"min": 0, "max": 1, "labels": ["Fail", "Pass"]}
@@ -57,12 +57,10 @@ def translate(text: str, path: Path) -> Json:
     statuses = priorities.apply([item for category in categories.values() for _, item in category.items])
     front = {key.lower(): value for key, value in found.front_matter.items() if value is not None}
     intro = "\n".join(paragraph for section in found.sections if not section.headings for paragraph in section.prose)
-    stated = _VERSION.search(intro)
-    version = str(front.get("version") or (stated[1] if stated else "1")).removeprefix("v")
     title = front.get("title") or found.title
     return {key: front[key] for key in ("human_reviewed",) if key in front} | {
         "id": front.get("id") or slug(str(title), fallback="checklist"),
-        "version": version + ".0" * (2 - version.count(".")),
+        "version": _version(front, intro),
         "title": title,
         "description": " ".join(_STAMPS.sub("", intro).split()),
         "scale": PASS_FAIL | {"na": True},
@@ -75,12 +73,19 @@ def translate(text: str, path: Path) -> Json:
     }
 
 
+def _version(front: Json, intro: str) -> str:
+    """As the front matter or the opening text states it, filled up to three parts."""
+    stated = _VERSION.search(intro)
+    version = str(front.get("version") or (stated[1] if stated else "1")).removeprefix("v")
+    return version + ".0" * (2 - version.count("."))
+
+
 def _drop_numbers_that_restart(sections: list[Section]) -> None:
-    numbers = Counter(task.number for section in sections for task in section.blocks if isinstance(task, OutlineTask))
+    numbers = Counter(task.number for section in sections for task in section.blocks if isinstance(task, ListItem))
     if any(number and uses > 1 for number, uses in numbers.items()):
         for section in sections:
             section.blocks = [
-                replace(each, number="") if isinstance(each, OutlineTask) else each for each in section.blocks
+                replace(each, number="") if isinstance(each, ListItem) else each for each in section.blocks
             ]
 
 
@@ -98,7 +103,7 @@ def _items(section: Section, path: Path) -> Iterator[tuple[int, str, Json]]:
             yield line, category, {key: value for key, value in item.items() if value}
 
 
-def _task(task: OutlineTask) -> tuple[int, str, Json]:
+def _task(task: ListItem) -> tuple[int, str, Json]:
     named, mode = _TASK_ID.match(task.text), _TASK_MODE.search(task.text)
     item = {
         "id": (named["marked"] or named["bare"]) if named else task.number,
@@ -116,11 +121,12 @@ def _rows(table: Grid, path: Path) -> Iterator[tuple[int, str, Json]]:
     wording = (column for role, column in columns.roles.items() if role not in ("category", "level"))
     apart = {*columns.answers, *wording}
     for line, cells in table.rows:
-        if columns.roles["question"] != 0 and not any(cells[1:]) and _BOLD_WORDS.fullmatch(cells[0]):
+        is_subheading = columns.roles["question"] != 0 and not any(cells[1:]) and _BOLD_WORDS.fullmatch(cells[0])
+        if is_subheading:
             category = unmarked(cells[0])
             continue
         category = unmarked(columns.cell(cells, "category")) or category
-        extras = [f"{table.header[i]}: {cells[i]}".removeprefix(": ") for i in columns.others if cells[i]]
+        extras = columns.extras(table.header, cells)
         anchors = {"0": columns.cell(cells, "fail"), "1": columns.cell(cells, "pass")}
         item = {
             "id": unmarked(columns.cell(cells, "id")).rstrip(".):"),

@@ -30,7 +30,8 @@ _NAMES = {
 # What a filled-in copy says of some other artifact. A judge must not see it.
 _ANSWERS = "result, results, status, verdict, outcome, done, checked, met, ok, pass fail, pass fail n a, yes no, y n, "
 _ANSWERS += "yes, n a, na, reason, comment, comments, notes, note, evidence, reviewer, owner, date"
-_ROLES = {name: (role, rank) for role, names in _NAMES.items() for rank, name in enumerate(names.split(", "))}
+_ROLES = {name: role for role, names in _NAMES.items() for name in names.split(", ")}
+_RANKS = {name: rank for names in _NAMES.values() for rank, name in enumerate(names.split(", "))}
 _NUMBER = re.compile(r"(?<![\d.])[-+]?\d{1,6}(?:[.,]\d{1,6})?(?!\d)")
 _TICK = re.compile(r"\W*(x|y|n|yes|no|n/?a|pass|fail)?\W*", re.IGNORECASE)
 _SHORT_ID = re.compile(r"(?=.*\d)\w[\w.:/-]{0,19}")
@@ -51,24 +52,31 @@ class Columns:
         text = cells[self.roles[role]] if role in self.roles else ""
         return "" if role in ("pass", "fail") and _TICK.fullmatch(text) else text
 
+    def extras(self, header: Sequence[str], cells: Sequence[str]) -> list[str]:
+        """A row's text in the columns of no known meaning, each after its heading."""
+        return [f"{header[index]}: {cells[index]}".removeprefix(": ") for index in self.others if cells[index]]
+
 
 def _name(heading: str) -> str:
     return "#" if heading.strip("*` ") == "#" else fold(re.sub(r"\(.*\)", "", heading))
 
 
 def columns_of(header: Sequence[str]) -> Columns:
-    names, roles = [_name(heading) for heading in header], dict[str, int]()
-    numbered = {i: found[0] for i, h in enumerate(header) if len(found := _NUMBER.findall(_minus(h))) == 1}
-    words = {fold(_NUMBER.sub("", header[index])) for index in numbered}
-    are_levels = len(numbered) > 1 and (len(words) > 1 or words <= _LEVEL_WORDS)  # "Example 1", "Example 2" are not
-    levels = {index: Fraction(text.replace(",", ".")) for index, text in numbered.items() if are_levels}
-    known = sorted((_ROLES[name][1], index) for index, name in enumerate(names) if name in _ROLES)
-    for _, index in known:
-        if index not in levels:
-            roles.setdefault(_ROLES[names[index]][0], index)
+    names, levels = [_name(heading) for heading in header], _levels(header)
+    known = [index for index, name in enumerate(names) if name in _ROLES and index not in levels]
+    roles: dict[str, int] = {}
+    for index in sorted(known, key=lambda index: _RANKS[names[index]]):
+        roles.setdefault(_ROLES[names[index]], index)
     rest = [index for index in range(len(header)) if index not in levels and index not in roles.values()]
     answers = [index for index in rest if names[index] in _ANSWERS.split(", ")]
     return Columns(roles, levels, answers, [index for index in rest if index not in answers])
+
+
+def _levels(header: Sequence[str]) -> dict[int, Fraction]:
+    numbered = {i: found[0] for i, h in enumerate(header) if len(found := _NUMBER.findall(_minus(h))) == 1}
+    words = {fold(_NUMBER.sub("", header[index])) for index in numbered}
+    are_levels = len(numbered) > 1 and (len(words) > 1 or words <= _LEVEL_WORDS)  # "Example 1", "Example 2" are not
+    return {index: Fraction(text.replace(",", ".")) for index, text in numbered.items()} if are_levels else {}
 
 
 def item_columns(table: Grid, path: Path) -> Columns:
@@ -80,29 +88,41 @@ def item_columns(table: Grid, path: Path) -> Columns:
         if named[index] and named.count(named[index]) > 1:
             raise InputError(f"{path}: line {table.line}: the column {table.header[index]!r} appears twice")
     others[:] = [index for index in others if any(not _TICK.fullmatch(cells[index]) for _, cells in table.rows)]
-    first_is_free = 0 in others or (roles.get("question") == 0 and (others or {"description", "pass"} & roles.keys()))
-    if "id" not in roles and first_is_free and all(_SHORT_ID.fullmatch(unmarked(c[0])) for _, c in table.rows):
-        others.remove(0) if 0 in others else roles.pop("question")
-        roles["id"] = 0
+    if "id" not in roles and all(_SHORT_ID.fullmatch(unmarked(cells[0])) for _, cells in table.rows):
+        _take_first_as_ids(columns)
     if "question" not in roles:
-        asking = [index for index in others if _ROLES.get(_name(table.header[index]), ("",))[0] == "question"]
-        if columns.levels and "category" in roles and not asking:
-            roles["question"] = roles.pop("category")  # in a grid of levels, "Dimension" often names the criterion
-        elif "description" in roles and not asking:
-            roles["question"] = roles.pop("description")
-        elif others and (columns.levels or {"id", "pass", "weight"} & roles.keys()):
-            roles["question"] = (asking or others)[0]
-            others.remove(roles["question"])
-        elif "category" in roles and "weight" in roles:
-            roles["question"] = roles.pop("category")
-        elif "pass" in roles:
-            roles["question"] = roles.pop("pass")
-        else:
-            raise InputError(
-                f"{path}: line {table.line}: no column of this table says what to check. "
-                "Name one Item, Check, Criterion or Question."
-            )
+        roles["question"] = _take_question(columns, table, path)
     return columns
+
+
+def _take_first_as_ids(columns: Columns) -> None:
+    """If it has no role, or is headed as the question, such as "Item", and another column could ask that."""
+    roles, others = columns.roles, columns.others
+    if 0 in others:
+        others.remove(0)
+        roles["id"] = 0
+    elif roles.get("question") == 0 and (others or {"description", "pass"} & roles.keys()):
+        roles["id"] = roles.pop("question")
+
+
+def _take_question(columns: Columns, table: Grid, path: Path) -> int:
+    """The likeliest column to say what to check. It gives up the role that it had."""
+    roles, others = columns.roles, columns.others
+    asking = [index for index in others if _ROLES.get(_name(table.header[index])) == "question"]
+    if columns.levels and "category" in roles and not asking:
+        return roles.pop("category")  # in a grid of levels, "Dimension" often names the criterion
+    if "description" in roles and not asking:
+        return roles.pop("description")
+    if others and (columns.levels or {"id", "pass", "weight"} & roles.keys()):
+        return others.pop(others.index(asking[0]) if asking else 0)
+    if "category" in roles and "weight" in roles:
+        return roles.pop("category")
+    if "pass" in roles:
+        return roles.pop("pass")
+    raise InputError(
+        f"{path}: line {table.line}: no column of this table says what to check. "
+        "Name one Item, Check, Criterion or Question."
+    )
 
 
 def _minus(text: str) -> str:
