@@ -17,6 +17,7 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import Browser, sync_playwright
 
 import jurat
+from jurat.runs.batch.page import run_page
 from jurat.runs.batch.summary import load_batch
 
 ROWS = 10_000
@@ -34,10 +35,11 @@ def seconds_to_open(browser: Browser, path: Path) -> float:
 
 def main(summary: str, record: str) -> None:
     batch = load_batch(summary)
-    lines = (replace(line, name=f"{number}-{line.name}") for number, line in enumerate(cycle(batch.items)))
+    items = (replace(item, name=f"{number}-{item.name}") for number, item in enumerate(cycle(batch.items)))
+    large = batch.model_copy(update={"items": tuple(islice(items, ROWS))})
     writers: dict[str, Callable[[], str]] = {
         "review": partial(jurat.html, jurat.load_record(record)),
-        "run": batch.model_copy(update={"items": tuple(islice(lines, ROWS))}).html,
+        "run": lambda: "".join(run_page(large)),
     }
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[_NO_LOOKUPS])

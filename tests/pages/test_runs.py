@@ -93,7 +93,7 @@ def test_rows_that_are_as_bad_keep_the_order_of_their_data_set(run):
 
 def test_a_row_past_the_limit_says_how_to_see_its_evidence(run, show, monkeypatch):
     monkeypatch.setattr(run_pages, "MAX_ROWS", 1)
-    page = show(run("rows.jsonl", OUTPUTS).html())
+    page = show("".join(run_pages.run_page(run("rows.jsonl", OUTPUTS))))
     page.get_by_role("link", name="b-weak").last.click()
     expect(page.locator("#row")).to_contain_text("run jurat report", use_inner_text=True)
 
@@ -103,7 +103,7 @@ def test_a_run_says_as_of_when_and_agrees_with_its_own_evidence(records, show, p
     paths = {each.id: REVIEWS / f"{file_stem(each)}.json" for each in records}
     lines = [ItemResult.of(each.artifact.uri, each, paths[each.id], folder) for each in records]
     batch = Batch(date="2027-01-02T03:04:05+00:00", inputs=["docs"], selection="", usd=0, requests=0, items=lines)
-    saved = batch.save(folder / "docs.json").saved.with_suffix(".html")
+    saved = run_pages.save_with_page(batch, folder / "docs.json").saved.with_suffix(".html")
     best = {each.id: (4, "Fine.") for each in record.criteria}
     assert decisions.decide(paths[record.id], by="Ada", scores=best).status != record.status
     show(saved)

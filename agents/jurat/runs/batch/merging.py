@@ -14,6 +14,7 @@ from jurat.providers.ledger import total_usd
 from jurat.record.model import Record
 from jurat.record.store.collect import open_record
 from jurat.runs.batch.options import GateOptions, check_by, gates_of
+from jurat.runs.batch.page import save_with_page
 from jurat.runs.batch.pairing import key_of
 from jurat.runs.batch.result import ItemResult
 from jurat.runs.batch.reviewing import Finished
@@ -50,7 +51,7 @@ def merge(
     if len(versions) > len({name for name, _ in versions}):
         raise InputError("The shards were reviewed against different versions of a rubric")
     usd = total_usd([part.usd for part in parts])
-    return Batch(
+    merged = Batch(
         date=max(part.date for part in parts),
         inputs=first.inputs,
         selection=first.selection,
@@ -62,7 +63,8 @@ def merge(
         gates=gates.apply(results),
         by=by,
         items=tuple(sorted(results, key=lambda result: result.name)),
-    ).save(folder / f"{first_path.stem.partition('.shard-')[0]}.json")
+    )
+    return save_with_page(merged, folder / f"{first_path.stem.partition('.shard-')[0]}.json")
 
 
 def _summaries(given: Path) -> list[Path]:

@@ -8,11 +8,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import TYPE_CHECKING, Self
+from pathlib import Path
+from typing import Self
 
 from markupsafe import Markup
 
 from jurat.artifact.dataset.values import as_text
+from jurat.common.files import write_whole
 from jurat.common.text import one_line
 from jurat.record.model import Record
 from jurat.report import html, pages
@@ -20,10 +22,8 @@ from jurat.report.names import in_words, named, names_in
 from jurat.runs.batch.counts import rates_by
 from jurat.runs.batch.pairing import BatchComparison, Flip
 from jurat.runs.batch.result import ItemResult
+from jurat.runs.batch.summary import Batch
 from jurat.verdict.findings import Part
-
-if TYPE_CHECKING:
-    from jurat.runs.batch.summary import Batch
 
 SHOWN_AT_FIRST = 50
 """Rows that are in the page as it opens. The rest, and all evidence, are packed until a reader asks for them."""
@@ -104,7 +104,15 @@ class _Evidence:
     rubric: str = ""
 
 
-def run_page(batch: "Batch", drawn: RowViews | None = None) -> Iterator[str]:
+def save_with_page(batch: Batch, path: Path, drawn: RowViews | None = None) -> Batch:
+    """Write the summary, and its page beside it. The batch that is returned knows where it is."""
+    placed = batch.model_copy(update={"saved": path, "folder": path.parent.as_posix()})
+    write_whole(path, map(str.encode, placed.json_parts()))
+    write_whole(path.with_suffix(".html"), map(str.encode, run_page(placed, drawn)))
+    return placed
+
+
+def run_page(batch: Batch, drawn: RowViews | None = None) -> Iterator[str]:
     results = batch.worst_first
     evidence = _evidence(batch, results, drawn or RowViews())
     row = pages.macro("run_rows.html.j2", "row", __package__)
@@ -131,7 +139,7 @@ def run_page(batch: "Batch", drawn: RowViews | None = None) -> Iterator[str]:
     )
 
 
-def _evidence(batch: "Batch", results: Sequence[ItemResult], drawn: RowViews) -> _Evidence:
+def _evidence(batch: Batch, results: Sequence[ItemResult], drawn: RowViews) -> _Evidence:
     found, size, left = _Evidence(), 0, iter(results[:MAX_ROWS])
     unreviewed = pages.macro("run_rows.html.j2", "unreviewed", __package__)
     while size < MAX_BYTES and (some := list(islice(left, PACKED_TOGETHER))):
@@ -170,7 +178,7 @@ def _packed(data: object) -> str:
     ).decode()
 
 
-def pair_page(a: "Batch", b: "Batch", comparison: BatchComparison, headline: str) -> str:
+def pair_page(a: Batch, b: Batch, comparison: BatchComparison, headline: str) -> str:
     names: dict[str, str] = {}
 
     def drawn(number: int, flip: Flip) -> tuple[Flip, Markup, list[tuple[ItemResult, Markup | None]]]:

@@ -18,7 +18,7 @@ from jurat.runs.batch.discovery import Inputs
 from jurat.runs.batch.estimate import Estimate
 from jurat.runs.batch.item import Item
 from jurat.runs.batch.options import BatchOptions
-from jurat.runs.batch.page import RowViews
+from jurat.runs.batch.page import RowViews, save_with_page
 from jurat.runs.batch.plan import BatchPlan
 from jurat.runs.batch.reviewing import BatchRun, Finished, WaitingForJobs
 from jurat.runs.batch.summary import Batch
@@ -53,7 +53,7 @@ def batch(inputs: Inputs, *, progress: BatchProgress | None = None, **options: U
 async def abatch(inputs: Inputs, *, progress: BatchProgress | None = None, **options: Unpack[BatchOptions]) -> Batch:
     """`batch`, for async code."""
     summary, path, views = await _reviewed(inputs, options, progress or (lambda event: None))
-    return summary.save(path, views)
+    return save_with_page(summary, path, views)
 
 
 async def _reviewed(inputs: Inputs, options: BatchOptions, tell: BatchProgress) -> tuple[Batch, Path, RowViews]:

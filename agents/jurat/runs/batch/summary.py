@@ -1,4 +1,4 @@
-"""The portfolio: a result for each artifact of a batch, saved as JSON and as a page."""
+"""The portfolio: a result for each artifact of a batch, with the figures that follow from them."""
 
 import os
 from collections import Counter
@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import jiter
 from pydantic import Field, TypeAdapter
@@ -20,7 +20,6 @@ from jurat.record.model import Record
 from jurat.runs.batch import counts, export
 from jurat.runs.batch.counts import CommonDefect, CriterionGap, Rate
 from jurat.runs.batch.gates import RunGate, gated_exit_code
-from jurat.runs.batch.page import RowViews, run_page
 from jurat.runs.batch.pairing import BatchComparison, compare_results
 from jurat.runs.batch.result import ItemResult, text_hash
 from jurat.verdict.model import worst_exit_code
@@ -145,15 +144,6 @@ class Batch(Model):
             "groups": {name: {value: asdict(it) for value, it in rates.items()} for name, rates in self.groups.items()},
             "common_defects": [asdict(defect) for defect in self.common_defects],
         }
-
-    def html(self) -> str:
-        return "".join(run_page(self))
-
-    def save(self, path: Path, drawn: RowViews | None = None) -> Self:
-        placed = self.model_copy(update={"saved": path, "folder": path.parent.as_posix()})
-        write_whole(path, map(str.encode, placed.json_parts()))
-        write_whole(path.with_suffix(".html"), map(str.encode, run_page(placed, drawn)))
-        return placed
 
     __repr__ = __str__ = brief
 
