@@ -4,85 +4,51 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from jurat.artifact.checks.text import add_check
-    from jurat.artifact.model import Inline
-    from jurat.artifact.readers.formats import add_reader
-    from jurat.calibration.apply import CalibratedScores, apply_calibration
-    from jurat.calibration.result import CalibrationResult
-    from jurat.calibration.run import calibrate
-    from jurat.common.errors import InputError
-    from jurat.engine.progress import Plan, Prompt
-    from jurat.engine.review import Review, areview, plan, review
-    from jurat.improving.run import Improvement, improve
-    from jurat.people.scoring import score
-    from jurat.providers.base import Request
-    from jurat.providers.table import add_provider
-    from jurat.record.calibration import load_calibration
-    from jurat.record.formats import load_record
-    from jurat.record.locks import Lock, lock, verify_lock
-    from jurat.record.model import Record
-    from jurat.record.validation import Validation, validate
-    from jurat.report.html import html
-    from jurat.report.markdown import markdown
-    from jurat.rubric.load import load_rubric
-    from jurat.rubric.model import Rubric
-    from jurat.runs.batch.estimate import Estimate
-    from jurat.runs.batch.merging import merge
-    from jurat.runs.batch.run import abatch, batch, estimate_batch
-    from jurat.runs.batch.summary import Batch, load_batch
-    from jurat.runs.fixtures.suite import Suite, run_fixtures
-    from jurat.runs.probe.result import Probe
-    from jurat.runs.probe.run import probe
-    from jurat.verdict.calibration import Calibration
-    from jurat.verdict.model import Defect, Verdict
-
-__all__ = [
-    "Batch",
-    "CalibratedScores",
-    "Calibration",
-    "CalibrationResult",
-    "Defect",
-    "Estimate",
-    "Improvement",
-    "Inline",
-    "InputError",
-    "Lock",
-    "Plan",
-    "Probe",
-    "Prompt",
-    "Record",
-    "Request",
-    "Review",
-    "Rubric",
-    "Suite",
-    "Validation",
-    "Verdict",
-    "abatch",
-    "add_check",
-    "add_provider",
-    "add_reader",
-    "apply_calibration",
-    "areview",
-    "batch",
-    "calibrate",
-    "estimate_batch",
-    "html",
-    "improve",
-    "load_batch",
-    "load_calibration",
-    "load_record",
-    "load_rubric",
-    "lock",
-    "markdown",
-    "merge",
-    "plan",
-    "probe",
-    "review",
-    "run_fixtures",
-    "score",
-    "validate",
-    "verify_lock",
-]
+    from jurat.artifact.checks.text import add_check as add_check
+    from jurat.artifact.model import Inline as Inline
+    from jurat.artifact.readers.formats import add_reader as add_reader
+    from jurat.calibration.apply import CalibratedScores as CalibratedScores
+    from jurat.calibration.apply import apply_calibration as apply_calibration
+    from jurat.calibration.result import CalibrationResult as CalibrationResult
+    from jurat.calibration.run import calibrate as calibrate
+    from jurat.common.errors import InputError as InputError
+    from jurat.engine.progress import Plan as Plan
+    from jurat.engine.progress import Prompt as Prompt
+    from jurat.engine.review import Review as Review
+    from jurat.engine.review import areview as areview
+    from jurat.engine.review import plan as plan
+    from jurat.engine.review import review as review
+    from jurat.improving.run import Improvement as Improvement
+    from jurat.improving.run import improve as improve
+    from jurat.people.scoring import score as score
+    from jurat.providers.base import Request as Request
+    from jurat.providers.table import add_provider as add_provider
+    from jurat.record.calibration import load_calibration as load_calibration
+    from jurat.record.formats import load_record as load_record
+    from jurat.record.locks import Lock as Lock
+    from jurat.record.locks import lock as lock
+    from jurat.record.locks import verify_lock as verify_lock
+    from jurat.record.model import Record as Record
+    from jurat.record.validation import Validation as Validation
+    from jurat.record.validation import validate as validate
+    from jurat.report.html import html as html
+    from jurat.report.markdown import markdown as markdown
+    from jurat.rubric.load import load_rubric as load_rubric
+    from jurat.rubric.model import Rubric as Rubric
+    from jurat.runs.batch.estimate import Estimate as Estimate
+    from jurat.runs.batch.merging import merge as merge
+    from jurat.runs.batch.run import abatch as abatch
+    from jurat.runs.batch.run import batch as batch
+    from jurat.runs.batch.run import estimate_batch as estimate_batch
+    from jurat.runs.batch.summary import Batch as Batch
+    from jurat.runs.batch.summary import load_batch as load_batch
+    from jurat.runs.fixtures.suite import Suite as Suite
+    from jurat.runs.fixtures.suite import run_fixtures as run_fixtures
+    from jurat.runs.probe.result import Probe as Probe
+    from jurat.runs.probe.run import probe as probe
+    from jurat.verdict.calibration import Calibration as Calibration
+    from jurat.verdict.model import Defect as Defect
+    from jurat.verdict.model import Verdict as Verdict
 
 # Each name is imported on first use, so that `jurat --help` and `import jurat` are instant.
 _HOMES = {
@@ -120,6 +86,7 @@ _HOMES = {
 }
 
 if not TYPE_CHECKING:
+    __all__ = sorted(name for names in _HOMES.values() for name in names)
 
     def __getattr__(name: str) -> object:
         for home, names in _HOMES.items():

@@ -106,10 +106,10 @@ def test_importing_loads_no_runtime():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-def test_without_the_extra_it_says_how_to_install(monkeypatch):
+def test_without_the_extra_it_says_how_to_install(project, monkeypatch):
     monkeypatch.setattr("jurat.providers.local.find_spec", lambda module: None)
     with pytest.raises(jurat.InputError, match=r'pip install "\.\[local\]".*--judge'):
-        ScreeningPanel(None)
+        jurat.review("doc.md", rubric="design-checklist", author="human")
 
 
 def test_the_checklist_tells_statements_from_placeholders_and_denials(screen, monkeypatch):

@@ -12,7 +12,7 @@ from PIL import Image
 
 import jurat
 from jurat.common.config import Config
-from jurat.providers.deciding import Closed, batches
+from jurat.providers.deciding import ClosedQuestion, batches
 from jurat.providers.targets import resolve
 from tests.support.replies import found
 from tests.support.specs import write_spec
@@ -134,7 +134,7 @@ def test_a_broken_table_plans_no_call(api):
 
 @given(st.lists(st.integers(1, 40_000), max_size=30), st.integers(0, 20_000))
 def test_batches_keep_every_question_in_order_and_within_jevs_limit(sizes, background):
-    questions = [Closed("x" * size) for size in sizes]
+    questions = [ClosedQuestion("x" * size) for size in sizes]
     split = batches(resolve(JEV, Config()), background, questions)
     assert [question for batch in split for question in batch] == questions
     assert all(background + sum(question.tokens for question in batch) <= 64_000 for batch in split)

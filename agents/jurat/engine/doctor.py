@@ -12,7 +12,7 @@ from jurat.engine.passes import forms
 from jurat.providers import prices
 from jurat.providers.base import Request, TooLong, Usage, count_tokens
 from jurat.providers.caller import Caller
-from jurat.providers.deciding import Closed, choose
+from jurat.providers.deciding import ClosedQuestion, choose
 from jurat.providers.identity import identity, is_author, names_a_model
 from jurat.providers.ledger import Call
 from jurat.providers.local import require_extra
@@ -80,7 +80,7 @@ async def _diagnose(target: Target, authors: tuple[str, ...]) -> Diagnosis:
 
 
 async def _decide(caller: Caller) -> Finding:
-    question = Closed(render("doctor", part="question"))
+    question = ClosedQuestion(render("doctor", part="question"))
     ((yes, _),) = await choose(caller, [render("doctor", part="fact")], [question])
     return Finding("probabilities", "ok" if yes > 0.5 else "warning", f"{yes:.2f} for a statement that is true")
 

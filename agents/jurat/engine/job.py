@@ -1,7 +1,7 @@
 """A job is one review, ready to run. Building it finds every fault in the input before any call."""
 
 import os
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -16,7 +16,7 @@ from jurat.common.errors import InputError, MissingInput
 from jurat.common.files import blob_hash, read_bytes
 from jurat.engine.calibrated import ChosenCalibration, choose_fit
 from jurat.engine.context import Context, inline_names, read_context
-from jurat.engine.options import Options
+from jurat.engine.options import Options, serving_paths
 from jurat.engine.panel import Panel, check_writes, choose_panel
 from jurat.engine.passes.case import Case
 from jurat.engine.precedents.attaching import PrecedentChooser, PrecedentsUsed
@@ -78,7 +78,8 @@ class JobBuilder:
 
     def build(self, inputs: Inputs, options: Options) -> Job:
         items = several(inputs)
-        artifact, items = read_under_review(items, options.get("diff"), _serving(options))
+        diff = options.get("diff")
+        artifact, items = read_under_review(items, diff, serving_paths(options) if diff else ())
         context = read_context(options.get("input"), options.get("context"), options.get("reference"))
         subject = describe(artifact, options)
         rubric, rubric_stamp = self._rubric(options, subject, context)
@@ -174,12 +175,6 @@ class JobBuilder:
                 self._loaded = loaded = {}
             loaded.setdefault(key, load())  # of two threads' results, both use the first
         return cast(T, loaded[key])
-
-
-def _serving(options: Mapping[str, object]) -> list[object]:
-    """What the options name beside the artifact."""
-    names = ("rubric", "overlays", "input", "context", "reference", "sources", "precedents", "calibration")
-    return [each for name in names for each in several(options.get(name))] if options.get("diff") else []
 
 
 def _as_named(rubric: str | Path) -> str:

@@ -129,7 +129,7 @@ def _deciding_calls(target: Target, case: Case, queries: Sequence[RowQuery]) -> 
             yield from _closed_calls(target, int(tokens * EVIDENCE_SHARE) + context, questions_for(rubric, criterion))
 
 
-def _closed_calls(target: Target, tokens: int, questions: Sequence[deciding.Closed]) -> Iterator[Usage]:
+def _closed_calls(target: Target, tokens: int, questions: Sequence[deciding.ClosedQuestion]) -> Iterator[Usage]:
     for batch in deciding.batches(target, tokens, questions):
         yield Usage(input=tokens + sum(question.tokens for question in batch))
 

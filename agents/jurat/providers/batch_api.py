@@ -24,7 +24,7 @@ KEPT_DAYS = 29
 """After this a vendor may have deleted a job's results."""
 
 
-class JobApi(Protocol):
+class BatchApi(Protocol):
     async def submit(self, bodies: Mapping[str, Json]) -> str:
         """The new job's id. Each of these methods raises `ProviderError`, never an SDK's exception."""
         ...
@@ -38,7 +38,7 @@ class Pending(Exception):
     """The review needs an answer that a job has yet to bring."""
 
 
-class Jobs(ExitStack):
+class BatchJobs(ExitStack):
     """Which job holds each request and, once it has ended, the response. The store keeps both for a later run."""
 
     def __init__(self, store: Store) -> None:
@@ -105,7 +105,7 @@ class Jobs(ExitStack):
                 for bodies in _portions(spool, self._room.get(name, MAX_REQUESTS)):
                     if name in self._room and adapter in self.awaited.values():
                         break  # the rest are asked for again in the next round
-                    job = await _patiently(cast(JobApi, adapter).submit, bodies)
+                    job = await _patiently(cast(BatchApi, adapter).submit, bodies)
                     sql = "INSERT OR REPLACE INTO deferred SELECT value, ?, julianday(), NULL FROM json_each(?)"
                     self.store.run(sql, job, json.dumps(list(bodies)))
                     self.awaited[job] = adapter
@@ -140,7 +140,7 @@ class Jobs(ExitStack):
 
     async def _fetch(self, job: str, adapter: Adapter) -> ProviderError | None:
         """Why any request that has no result has none, or None if the job is still running."""
-        if (results := await cast(JobApi, adapter).results(job)) is None:
+        if (results := await cast(BatchApi, adapter).results(job)) is None:
             return None
         rest = ProviderError("transient", f"the job {job} ended without an answer")
         async for key, result in results:
@@ -158,7 +158,7 @@ class Jobs(ExitStack):
 class DeferringCache(Cache):
     """One review's cache. It writes nothing until the review is whole, so that its record bills every call."""
 
-    def __init__(self, jobs: Jobs) -> None:
+    def __init__(self, jobs: BatchJobs) -> None:
         self._jobs, self._used, self._unwritten = jobs, list[str](), list[tuple[object, object]]()
         self.queue = self
 

@@ -24,7 +24,7 @@ def call_key(target: Target, request: Request) -> Digest:
     return Digest(digest([*where, request.system, prefix, request.task, request.schema]))
 
 
-class JobQueue(Protocol):
+class BatchQueue(Protocol):
     def response(self, adapter: Adapter, request: Request, turn: object, account: Account | None) -> Any:
         """What a batch job brought for this request. Raises until it has come."""
         ...
@@ -37,7 +37,7 @@ class JobQueue(Protocol):
 class Cache(ABC):
     is_recording = False
     """A recording is used even where a rubric says that no answer may be reused."""
-    queue: JobQueue | None = None
+    queue: BatchQueue | None = None
     """Where requests go, in place of the network, when a batch API answers them."""
 
     @abstractmethod

@@ -17,7 +17,7 @@ from jurat.providers.answers import InvalidReply, answer_in, without_thinking
 from jurat.providers.base import ProviderError, Reply, Request, TooLong, Usage
 from jurat.providers.batch_api import DISCOUNT
 from jurat.providers.budget import Account, OverBudget
-from jurat.providers.cache import Cache, JobQueue
+from jurat.providers.cache import BatchQueue, Cache
 from jurat.providers.identity import is_author, names_a_model
 from jurat.providers.ledger import Call, total_usd
 from jurat.providers.limits import MAX_WAIT, head_start
@@ -97,7 +97,7 @@ class Caller:
             self.on_call(call)
 
     @property
-    def _queue(self) -> JobQueue | None:
+    def _queue(self) -> BatchQueue | None:
         return self.cache.queue if self.cache else None
 
     async def _call(self, request: Request, parse: Callable[[Json], T]) -> T:

@@ -24,7 +24,7 @@ _ROUNDING = 0.05
 
 
 @dataclass(frozen=True)
-class Closed:
+class ClosedQuestion:
     """A question with a fixed set of answers."""
 
     text: str
@@ -40,14 +40,14 @@ class Closed:
         return count_tokens(self.text + "".join(self.levels.values())) + 5 * len(self.options)
 
 
-async def choose(caller: Caller, background: Background, questions: Sequence[Closed]) -> list[list[float]]:
+async def choose(caller: Caller, background: Background, questions: Sequence[ClosedQuestion]) -> list[list[float]]:
     """For each question, the probability of each of its options. Raises `CallError` if any has no answer."""
     size = sum(count_tokens(part) if isinstance(part, str) else IMAGE_TOKENS for part in background)
     parts = await all_of(_ask(caller, background, batch) for batch in batches(caller.target, size, questions))
     return [chances for part in parts for chances in part]
 
 
-async def _ask(caller: Caller, background: Background, questions: Sequence[Closed]) -> list[list[float]]:
+async def _ask(caller: Caller, background: Background, questions: Sequence[ClosedQuestion]) -> list[list[float]]:
     named = {f"q{index}": question for index, question in enumerate(questions)}
     # Levels go as pairs, because their order matters and a stored request's keys are sorted.
     schema = {name: {"text": q.text, "levels": list(map(list, q.levels.items()))} for name, q in named.items()}
@@ -61,11 +61,11 @@ async def _ask(caller: Caller, background: Background, questions: Sequence[Close
     return await _ask(caller, background, questions[:half]) + await _ask(caller, background, questions[half:])
 
 
-def batches(target: Target, background_tokens: int, questions: Sequence[Closed]) -> list[list[Closed]]:
+def batches(target: Target, background_tokens: int, questions: Sequence[ClosedQuestion]) -> list[list[ClosedQuestion]]:
     """The questions in as few requests as the API's limits allow."""
     room = prices.context_size(target) * target.api.contexts_per_request - background_tokens
     most = target.settings.max_questions or MAX_QUESTIONS
-    found: list[list[Closed]] = []
+    found: list[list[ClosedQuestion]] = []
     used = 0
     for question in questions:
         if not found or len(found[-1]) == most or used + question.tokens > room:
@@ -76,7 +76,7 @@ def batches(target: Target, background_tokens: int, questions: Sequence[Closed])
     return found
 
 
-def _read(reply: Json, questions: dict[str, Closed]) -> list[list[float]]:
+def _read(reply: Json, questions: dict[str, ClosedQuestion]) -> list[list[float]]:
     if missing := questions.keys() - reply.keys():
         raise InvalidReply(f"the reply has no answer to {len(missing)} of its {len(questions)} questions")
     if reply.keys() - questions.keys():
@@ -84,7 +84,7 @@ def _read(reply: Json, questions: dict[str, Closed]) -> list[list[float]]:
     return [_chances(reply[name], question) for name, question in questions.items()]
 
 
-def _chances(answer: object, question: Closed) -> list[float]:
+def _chances(answer: object, question: ClosedQuestion) -> list[float]:
     """An adapter gives a yes/no answer as a number, a score as a list, and a choice as an object."""
     options = question.options
     values: object = None

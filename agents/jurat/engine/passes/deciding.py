@@ -14,7 +14,7 @@ from jurat.engine.passes.rows import RowQuery
 from jurat.engine.passes.scope import Scope, images_left_to
 from jurat.providers.base import TooLong
 from jurat.providers.caller import Caller
-from jurat.providers.deciding import Background, Closed, choose
+from jurat.providers.deciding import Background, ClosedQuestion, choose
 from jurat.providers.prompts import render
 from jurat.providers.session import all_merged
 from jurat.providers.targets import Target
@@ -89,12 +89,12 @@ def _background(
     return list(filter(None, shown))
 
 
-def row_questions(queries: Iterable[RowQuery]) -> list[Closed]:
+def row_questions(queries: Iterable[RowQuery]) -> list[ClosedQuestion]:
     """Each question is answered on its own, so each carries its row."""
-    return [Closed(render("deciding", part="row", question=query.question, row=query.row)) for query in queries]
+    return [ClosedQuestion(render("deciding", part="row", question=query.question, row=query.row)) for query in queries]
 
 
-def questions_for(rubric: Rubric, criterion: Criterion) -> list[Closed]:
+def questions_for(rubric: Rubric, criterion: Criterion) -> list[ClosedQuestion]:
     """The score and, where N/A is offered, whether the criterion applies."""
     scale = rubric.scale_of(criterion)
     values = {
@@ -103,13 +103,16 @@ def questions_for(rubric: Rubric, criterion: Criterion) -> list[Closed]:
         "described": render("rubric", rubric=rubric, asked={criterion.id}),
     }
     levels = {str(plain(score)): render("deciding", part="level", score=score, **values) for score in _offered(scale)}
-    applies = [Closed(render("deciding", part="applies", **values))] if rubric.offers_na(criterion) else []
-    return [Closed(render("deciding", part="score", **values), levels), *applies]
+    applies = [ClosedQuestion(render("deciding", part="applies", **values))] if rubric.offers_na(criterion) else []
+    return [ClosedQuestion(render("deciding", part="score", **values), levels), *applies]
 
 
-def _votes_asked(criterion: Criterion, evidence: Evidence) -> list[Closed]:
+def _votes_asked(criterion: Criterion, evidence: Evidence) -> list[ClosedQuestion]:
     levels = {vote: render("deciding", part=vote) for vote in _VOTES}
-    return [Closed(render("deciding", part="vote", criterion=criterion, found=c), levels) for c in evidence.candidates]
+    return [
+        ClosedQuestion(render("deciding", part="vote", criterion=criterion, found=c), levels)
+        for c in evidence.candidates
+    ]
 
 
 def _vote(chances: Sequence[float]) -> Vote:

@@ -13,7 +13,7 @@ from jurat.engine.progress import Event
 from jurat.engine.review import keep
 from jurat.engine.runner import Runner
 from jurat.providers.base import ProviderError
-from jurat.providers.batch_api import DeferringCache, Jobs, Pending
+from jurat.providers.batch_api import BatchJobs, DeferringCache, Pending
 from jurat.providers.ledger import Call, total_usd
 from jurat.record.model import Record
 from jurat.runs.batch.item import Item
@@ -46,7 +46,7 @@ class BatchRun:
     tell: Callable[[Finished | WaitingForJobs], None]
     results: dict[str, ItemResult] = field(default_factory=dict)
     views: RowViews = field(default_factory=RowViews)
-    jobs: Jobs | None = None
+    jobs: BatchJobs | None = None
     cluster: Cluster | None = None
     requests: int = 0
     usd: float | None = 0
@@ -63,7 +63,7 @@ class BatchRun:
         if (address := plan.options.get("ray")) and plan.to_do:
             self.cluster = await runner.enter_async_context(cluster(address, runner, plan.concurrency))
         if plan.options.get("batch_api"):
-            self.jobs = runner.enter_context(Jobs(await runner.store()))
+            self.jobs = runner.enter_context(BatchJobs(await runner.store()))
             await self._in_rounds(self.jobs, wait=plan.options.get("wait", True))
         else:  # a review spends part of its time between calls
             await runner.each(self._left(), self._review, at_once=2 * plan.concurrency)
@@ -144,7 +144,7 @@ class BatchRun:
         self.results[item.name] = result
         self.tell(Finished(result, record))
 
-    async def _in_rounds(self, jobs: Jobs, *, wait: bool) -> None:
+    async def _in_rounds(self, jobs: BatchJobs, *, wait: bool) -> None:
         """One review at a time, so that of two which share a response, only the first is billed for it."""
         try:
             while True:
@@ -164,7 +164,7 @@ class BatchRun:
             self.runner.session.halt(f"the batch API failed: {error}")
 
 
-async def _collect(jobs: Jobs, *, wait: bool) -> None:
+async def _collect(jobs: BatchJobs, *, wait: bool) -> None:
     pause, failures = POLL_SECONDS[0], 0
     while True:
         try:
