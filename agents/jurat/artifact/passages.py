@@ -5,6 +5,7 @@ import unicodedata
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 from jurat.artifact.model import Image, Passage, Source
 from jurat.artifact.readers.document import Block, Document
@@ -66,22 +67,17 @@ def pieces(text: str, start: int = 0, end: int | None = None) -> Iterator[tuple[
     yield start, end
 
 
-def _joined(document: Document) -> Iterator[tuple[Block, int, int]]:
+def _joined(document: Document) -> list[tuple[Block, int, int]]:
     text = document.text
-    blocks = [Block(0), *document.blocks]
-    held: tuple[Block, int, int] | None = None
-    for block, limit in zip(blocks, [*(block.start for block in document.blocks), len(text)], strict=True):
-        start, end = _trim(text, block.start, limit)
+    joined: list[tuple[Block, int, int]] = []
+    for block, following in pairwise([Block(0), *document.blocks, Block(len(text))]):
+        start, end = _trim(text, block.start, following.start)
         if start == end:
             continue
-        if held and not document.divided and _belongs(text, held, block, start, end):
-            held = (held[0], held[1], end)
-            continue
-        if held:
-            yield held
-        held = (block, start, end)
-    if held:
-        yield held
+        if joined and not document.divided and _belongs(text, joined[-1], block, start, end):
+            block, start, _ = joined.pop()
+        joined.append((block, start, end))
+    return joined
 
 
 def _belongs(text: str, held: tuple[Block, int, int], block: Block, start: int, end: int) -> bool:

@@ -22,7 +22,10 @@ def read_under_review(
     among `apart` serve the review, so they are no part of the change unless git tracks them.
     """
     if diff is None and not (inputs and all(map(_is_patch, inputs))):
-        return _with_a_reply(read_artifact(inputs)), list(inputs)
+        artifact = read_artifact(inputs)
+        if all(passage.kind == "background" for passage in artifact.passages):
+            raise InputError(f"Nothing to review: {artifact.sources[0].name} has no turn by the assistant.")
+        return artifact, list(inputs)
     from jurat.artifact.diff.checkout import locate
     from jurat.artifact.diff.read import read_git_change, read_patches
 
@@ -58,12 +61,6 @@ def with_whole_files(sources: Artifact | None, artifact: Artifact) -> Artifact |
         sources=(*sources.sources, *(source for source in whole.sources if source.name not in given)),
         passages=(*sources.passages, *(replace(p, number=n) for n, p in enumerate(more, len(sources.passages) + 1))),
     )
-
-
-def _with_a_reply(artifact: Artifact) -> Artifact:
-    if all(passage.kind == "background" for passage in artifact.passages):
-        raise InputError(f"Nothing to review: {artifact.sources[0].name} has no turn by the assistant.")
-    return artifact
 
 
 def _paths(given: Sequence[object]) -> list[str]:

@@ -4,7 +4,6 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import partial
 from html.parser import HTMLParser
 from pathlib import Path
@@ -24,30 +23,30 @@ _ELSEWHERE = re.compile(r"[a-zA-Z][a-zA-Z\d+.-]*:|//")
 _OWN_ANCHOR = re.compile(r"\{#([^\s{}]+)\}$")
 
 
-@dataclass
-class _LinkedPage:
-    links: list[tuple[int, str]] = field(default_factory=list)
-    """Each with its line."""
-    anchors: set[str] = field(default_factory=lambda: {"", "top"})
-
-
-class _Tags(HTMLParser):
-    def __init__(self, page: _LinkedPage, line: int) -> None:
+class _LinkedPage(HTMLParser):
+    def __init__(self) -> None:
         super().__init__()
-        self._page, self._line = page, line
+        self.links: list[tuple[int, str]] = []
+        """Each with its line."""
+        self.anchors = {"", "top"}
+
+    def add_html(self, html: str, first_line: int) -> None:
+        self.reset()
+        self._above = first_line - 1
+        self.feed(html)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         for key, value in attrs:
             if value and (key == "id" or (tag, key) == ("a", "name")):
-                self._page.anchors.add(value.lower())
+                self.anchors.add(value.lower())
             elif value and (tag, key) in (("a", "href"), ("img", "src")):
-                self._page.links.append((self._line + self.getpos()[0] - 1, value.strip()))
+                self.links.append((self._above + self.getpos()[0], value.strip()))
 
 
 def _read_page(text: str, name: str) -> _LinkedPage:
     page = _LinkedPage()
     if markup_of(name) == "html":
-        _Tags(page, 1).feed(text)
+        page.add_html(text, 1)
         return page
     parsed, slugs = Markdown(text, front_matter(text, name)[1]), Counter[str]()
     above = text.count("\n", 0, parsed.starts[0])
@@ -63,7 +62,7 @@ def _read_page(text: str, name: str) -> _LinkedPage:
             if part.type in ("link_open", "image"):
                 page.links.append((line, str(part.attrs.get("href", part.attrs.get("src")))))
             elif part.type.startswith("html_"):
-                _Tags(page, line).feed(part.content)
+                page.add_html(part.content, line)
             line += part.type in ("softbreak", "hardbreak")
     return page
 

@@ -5,7 +5,7 @@ import json
 import math
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ import jiter
 
 from jurat.common.errors import InputError
 from jurat.common.files import MAX_BYTES, decode, read_text
-from jurat.common.tables import open_table
+from jurat.common.tables import Rate, open_table
 
 Data = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
 """A file, some dicts, or a DataFrame."""
@@ -29,7 +29,7 @@ class UnevenColumns(InputError):
     """It is a data set, though no row of it can be read."""
 
 
-def read_cells(data: Data, rate: Callable[[list[str]], int]) -> Lines:
+def read_cells(data: Data, rate: Rate) -> Lines:
     """Each row with its line, or its place in a list. In a table, the header is the line that `rate` puts highest."""
     if not isinstance(data, str | os.PathLike):
         return _in_memory(data)
@@ -43,7 +43,7 @@ def is_frame(data: object) -> bool:
     return hasattr(data, "columns") and (hasattr(data, "itertuples") or hasattr(data, "iter_rows"))
 
 
-def rows_within(whole: Mapping[str, Any], rate: Callable[[list[str]], int]) -> list[Any] | None:
+def rows_within(whole: Mapping[str, Any], rate: Rate) -> list[Any] | None:
     """The rows of one object that holds a table, as pandas and ragas lay it out. None if it is a single thing."""
     whole = {str(name): _plain(value) for name, value in whole.items()}
     for listed in (whole[key] for key in _LISTS_OF_ROWS if isinstance(whole.get(key), list) and whole[key]):
@@ -55,7 +55,7 @@ def rows_within(whole: Mapping[str, Any], rate: Callable[[list[str]], int]) -> l
     return _by_column(whole, rate)
 
 
-def _by_column(whole: dict[str, Any], rate: Callable[[list[str]], int]) -> list[Any] | None:
+def _by_column(whole: dict[str, Any], rate: Rate) -> list[Any] | None:
     """Each column is a list, or a mapping from the same index. A list of messages is one cell, and no column."""
     values = list(whole.values())
     if len(values) > 1 and all(isinstance(each, dict) and each.keys() == values[0].keys() for each in values):
@@ -149,7 +149,7 @@ def _lines_of(path: Path) -> Iterator[str]:
         raise InputError(f"{path}: not readable as text. Save it with the UTF-8 encoding.") from None
 
 
-def _json_list(path: Path, rate: Callable[[list[str]], int]) -> Lines:
+def _json_list(path: Path, rate: Rate) -> Lines:
     text = read_text(path)
     try:
         rows = _parse(text)
@@ -164,7 +164,7 @@ def _json_list(path: Path, rate: Callable[[list[str]], int]) -> Lines:
     return enumerate(map(_cells, rows), 1)
 
 
-def _table(path: Path, rate: Callable[[list[str]], int]) -> Lines:
+def _table(path: Path, rate: Rate) -> Lines:
     table = open_table(path, rate)
     header = table.header
     for line, cells in table.rows():

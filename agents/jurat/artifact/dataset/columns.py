@@ -1,7 +1,7 @@
 """What each column of a data set means, by the names that evaluation tools give them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from functools import lru_cache
 
@@ -52,7 +52,8 @@ class DatasetColumns:
         self.chosen = {plain_name(column): ROLES[plain_name(role)] for role, column in chosen.items() if column}
         taken = {ROLES[plain_name(role)] for role in chosen} - {"author"}
         self._roles = {name: role for name, role in ROLES.items() if role not in taken} | self.chosen
-        self._laid_out: dict[tuple[str, ...], list[str | None]] = {}
+        self.roles = lru_cache(maxsize=1000)(self._roles_of)
+        """The role of each of a row's columns. Most rows have the same columns."""
 
     def rate(self, header: list[str]) -> int:
         """With none of our columns, the first line that has several cells wins, so that they can be listed."""
@@ -77,28 +78,17 @@ class DatasetColumns:
             )
         self._roles["outputs"] = "reference"
 
-    def roles(self, typed: tuple[str, ...]) -> list[str | None]:
-        """The role of each of a row's columns."""
-        if typed not in self._laid_out:
-            if len(self._laid_out) > 1000:  # rows that each have columns of their own
-                self._laid_out.clear()
-            self._laid_out[typed] = self._lay_out(typed)
-        return self._laid_out[typed]
-
-    def _lay_out(self, typed: Sequence[str]) -> list[str | None]:
-        roles = [self._roles.get(plain_name(column)) for column in typed]
+    def _roles_of(self, typed: tuple[str, ...]) -> list[str | None]:
+        names = [plain_name(column) for column in typed]
+        roles = [self._roles.get(name) for name in names]
         holders = defaultdict(list)
-        for column, role in zip(typed, roles, strict=True):
+        for column, name, role in zip(typed, names, roles, strict=True):
             if role:
                 holders[role].append(column)
-            elif (name := plain_name(column)) not in ROLES and (meant := _close_to(name)):
-                raise UnclearColumns(f"is the column {column!r} meant to be {meant!r}? Rename it either way.")
+            elif name not in ROLES and (close := get_close_matches(name, _COSTLY_TO_MISS, n=1, cutoff=0.85)):
+                raise UnclearColumns(f"is the column {column!r} meant to be {close[0]!r}? Rename it either way.")
         for role, columns in holders.items():
             if len(columns) > 1 and role not in _ADD_UP:
                 example = f"--column {role}={plain_name(columns[0])}"
                 raise UnclearColumns(f"each of {listed(columns)} could be the {role}. Choose one, as in {example}.")
         return roles
-
-
-def _close_to(name: str) -> str | None:
-    return next(iter(get_close_matches(name, _COSTLY_TO_MISS, 1, 0.85)), None)

@@ -137,7 +137,8 @@ def _one(filled: Filled, role: str) -> Any:
 
 
 def _all(filled: Filled, role: str) -> tuple[str, ...]:
-    return tuple(name for _, value in filled.get(role, ()) for name in values.as_names(value, role))
+    given = (each for _, value in filled.get(role, ()) for each in (value if isinstance(value, list) else [value]))
+    return tuple(name for each in given if (name := values.as_name(each, role)))
 
 
 def _with_artifact(row: DataRow, filled: Filled, roles: set[str | None]) -> DataRow:
@@ -153,6 +154,7 @@ def _with_artifact(row: DataRow, filled: Filled, roles: set[str | None]) -> Data
             raise InputError("give either path or text, not both")
         text = None
 
+    # With nothing else to review, the history or the input may be the whole conversation.
     asked = _without_sources(filled)
     history = _one(filled, "history")
     if (messages := as_messages(history)) and asked is None and text is None and not conversation:
@@ -165,11 +167,11 @@ def _with_artifact(row: DataRow, filled: Filled, roles: set[str | None]) -> Data
     if conversation and text is not None and values.awaits_reply(conversation):
         before, conversation = [*before, conversation], None
     if conversation and (text or "").strip() in ("", values.said(conversation[-1]).strip()):
-        text = None
+        text = None  # it only repeats the last turn
     if conversation and not values.has_reply(conversation):
         before, conversation = [*before, conversation], None
     if "conversation" in roles and not conversation and not paths and text is None:
-        text = ""
+        text = ""  # the model gave no reply
     preamble = dict(filled.get("preamble", ()))
     task = "\n\n".join(filter(None, map(_task, before if conversation else [*preamble.values(), *before])))
     return replace(row, output=text, conversation=conversation, preamble=preamble, paths=paths, input=task or None)

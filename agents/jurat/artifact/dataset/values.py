@@ -57,10 +57,6 @@ def as_name(value: Any, column: str) -> str:
     return as_text(value).strip()
 
 
-def as_names(value: Any, column: str) -> list[str]:
-    return [name for each in (value if isinstance(value, list) else [value]) if (name := as_name(each, column))]
-
-
 def as_sources(value: Any) -> list[str]:
     """Text is one source, whatever it holds: a `|` occurs in tables and commands too."""
     found = unpacked(value)

@@ -83,7 +83,7 @@ class Checkout:
     def _diff(self, index: Path | None, *more: str) -> list[FileEdit]:
         commits = filter(None, (self._change.base, self._change.head))
         text = git(*_DIFF, *commits, *more, folder=self._folder, index=index)
-        return parse_patch(text, self._change.title).edits
+        return parse_patch(text, self._change.title)[0]
 
     @contextmanager
     def _index_with_new_files(self, specs: list[str]) -> Iterator[Path | None]:

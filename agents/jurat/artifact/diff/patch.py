@@ -49,14 +49,8 @@ class FileEdit:
         return "".join(line.value for hunk in self.hunks for line in hunk if line.line_type in (sign, " "))
 
 
-@dataclass(frozen=True)
-class Patch:
-    edits: list[FileEdit]
-    remarks: str
-    """All that is no part of an edit, such as a commit's message."""
-
-
-def parse_patch(text: str, name: str) -> Patch:
+def parse_patch(text: str, name: str) -> tuple[list[FileEdit], str]:
+    """Its edits, and its remarks: all that is no part of an edit, such as a commit's message."""
     if re.search(r"^@@ -.*\r$", text, re.M):  # the patch itself was saved with Windows line ends
         text = text.replace("\r\n", "\n")
     if _MERGE.search(text):
@@ -72,7 +66,7 @@ def parse_patch(text: str, name: str) -> Patch:
     in_hunks = {line.diff_line_no for file in files for hunk in file for line in hunk}
     rest = "".join(f"{line}\n" for number, line in enumerate(lines, 1) if number not in in_hunks)
     remarks = (line for line in _BINARY_DATA.sub("", rest).split("\n") if not _HEADER.match(line))
-    return Patch([_edit(file, part) for file, part in zip(files, parts, strict=True)], "\n".join(remarks).strip())
+    return [_edit(file, part) for file, part in zip(files, parts, strict=True)], "\n".join(remarks).strip()
 
 
 def _edit(file: PatchedFile, part: str) -> FileEdit:

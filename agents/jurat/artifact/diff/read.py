@@ -46,10 +46,10 @@ def read_patches(patches: Sequence[Input], folder: Path = Path()) -> Artifact:
     builder = _ChangeBuilder(str, lambda edit: _from_working_tree(edit, folder) if on_disk else None)
     names = [patch.name if isinstance(patch, Inline) else name_of(Path(patch)) for patch in patches]
     for name, given in zip(names, patches, strict=True):
-        patch = parse_patch(given.text if isinstance(given, Inline) else _patch_text(folder / given), name)
-        builder.add(patch.edits)
-        if patch.edits and patch.remarks:
-            builder.add_remarks(name, patch.remarks)
+        edits, remarks = parse_patch(given.text if isinstance(given, Inline) else _patch_text(folder / given), name)
+        builder.add(edits)
+        if edits and remarks:
+            builder.add_remarks(name, remarks)
     return builder.finish(PurePosixPath(names[0]).stem)
 
 

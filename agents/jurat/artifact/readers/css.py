@@ -11,7 +11,7 @@ import cssselect2  # type: ignore[import-untyped]
 import tinycss2
 from tinycss2.color3 import RGBA, parse_color
 
-from jurat.artifact.readers.formatting import TINY_POINTS, WHITE, Colour, Look, blends
+from jurat.artifact.readers.formatting import TINY_POINTS, WHITE, Colour, Effects, blends
 
 Declarations = tuple[tuple[str, str, bool], ...]
 """Each property, its value, and whether it is `!important`."""
@@ -46,16 +46,16 @@ class Style:
     tiny: bool = False
     struck: bool = False
     script: str = ""
-    ink: Colour | None = (0, 0, 0)
-    clear_ink: bool = False
-    ground: Colour | None = WHITE
+    colour: Colour | None = (0, 0, 0)
+    transparent: bool = False
+    background: Colour | None = WHITE
     """None where it is a picture, or not known."""
 
     @property
-    def look(self) -> Look:
-        faint = self.ground is not None and (self.clear_ink or (self.ink is not None and blends(self.ink, self.ground)))
+    def effects(self) -> Effects:
+        faint = self.background is not None and (self.transparent or blends(self.colour, self.background))
         hidden = self.removed or self.invisible or self.tiny or faint
-        return Look(hidden, self.struck, self.script == "super", self.script == "sub")
+        return Effects(hidden, self.struck, self.script == "super", self.script == "sub")
 
 
 class StyleCascade:
@@ -148,15 +148,17 @@ def _apply(declared: Declarations, parent: Style) -> Style:
     if values.get("vertical-align") in ("super", "sub"):
         style = replace(style, script=values["vertical-align"])
     if "color" in values:
-        ink = parse_color(values["color"])
-        if isinstance(ink, RGBA):
-            style = replace(style, ink=ink[:3], clear_ink=ink.alpha < 0.05)
+        colour = parse_color(values["color"])
+        if isinstance(colour, RGBA):
+            style = replace(style, colour=colour[:3], transparent=colour.alpha < 0.05)
         else:
-            style = replace(style, ink=None, clear_ink=False)
+            style = replace(style, colour=None, transparent=False)
     for name in ("background", "background-color", "background-image"):
-        ground = parse_color(values[name]) if values.get(name, "none") != "none" else RGBA(0, 0, 0, 0)
-        if not isinstance(ground, RGBA) or ground.alpha:
-            style = replace(style, ground=ground[:3] if isinstance(ground, RGBA) and ground.alpha == 1 else None)
+        background = parse_color(values[name]) if values.get(name, "none") != "none" else RGBA(0, 0, 0, 0)
+        if not isinstance(background, RGBA) or 0 < background.alpha < 1:
+            style = replace(style, background=None)
+        elif background.alpha:
+            style = replace(style, background=background[:3])
     return style
 
 

@@ -18,24 +18,27 @@ _OWN = re.compile("[\x01-\x06\x0e\x0f]")
 _STRUCK_WORDS = re.compile(r"(?<!~)~~(?=[^\s~])(?:[^~\n]|~(?!~)|\n(?!\n))++~~(?!~)|<(del|s|strike)>[^<]*+</\1>", re.I)
 
 
-class Look(NamedTuple):
+class Effects(NamedTuple):
     hidden: bool = False
     struck: bool = False
     raised: bool = False
     lowered: bool = False
 
 
-def blends(ink: Colour, ground: Colour) -> bool:
-    return all(abs(one - other) < _FAINT for one, other in zip(ink, ground, strict=True))
+def blends(colour: Colour | None, background: Colour | None) -> bool:
+    """False if either is not known."""
+    if colour is None or background is None:
+        return False
+    return all(abs(one - other) < _FAINT for one, other in zip(colour, background, strict=True))
 
 
-def wrap(text: str, look: Look) -> str:
+def wrap(text: str, effects: Effects) -> str:
     text = _OWN.sub("", text)
-    if look.hidden:
+    if effects.hidden:
         return text and _HIDDEN[0] + text + _HIDDEN[1]
     words = text.strip()
     marked = words
-    for applies, ends in ((look.raised, _RAISED), (look.lowered, _LOWERED), (look.struck, _STRUCK)):
+    for applies, ends in ((effects.raised, _RAISED), (effects.lowered, _LOWERED), (effects.struck, _STRUCK)):
         marked = ends[0] + marked + ends[1] if applies else marked
     return text.replace(words, marked, 1) if words else text
 

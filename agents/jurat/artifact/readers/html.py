@@ -13,7 +13,7 @@ from jurat.artifact.metadata import front_matter
 from jurat.artifact.readers import html_exports
 from jurat.artifact.readers.css import USUAL_CLASSES, Style, StyleCascade
 from jurat.artifact.readers.document import Document, Fields, Writer, label
-from jurat.artifact.readers.formatting import Look, render, wrap
+from jurat.artifact.readers.formatting import Effects, render, wrap
 from jurat.common.errors import InputError
 from jurat.common.files import decode
 
@@ -43,7 +43,7 @@ def read(text: str, name: str) -> Document:
         cascade = StyleCascade(root, list(_style_sheets(root, name, writer)))
     except RecursionError:
         raise InputError(f"{name}: its elements or its styles are nested too deeply") from None
-    _Page(writer, cascade).read(root)
+    _HtmlReader(writer, cascade).read(root)
     return writer.finish()
 
 
@@ -85,7 +85,7 @@ def _style_sheets(root: Element, name: str, writer: Writer) -> Iterator[str]:
     writer.document.attachments = files.attachments
 
 
-class _Page:
+class _HtmlReader:
     def __init__(self, writer: Writer, cascade: StyleCascade) -> None:
         self._writer, self._cascade = writer, cascade
         self._parts: list[str] = []
@@ -112,29 +112,29 @@ class _Page:
     def _visit(self, element: Element, parent: Element, above: Style) -> Iterator[tuple[Element, Element, Style]]:
         """Write an element, pausing at each one inside it."""
         tag, style = element.tag, self._cascade.style(element, above)
-        look = style.look
+        effects = style.effects
         if tag == "title" and not self._depth["svg"]:
             self._fields.insert(0, ("title", "".join(element.itertext())))
             return
-        self._note(element, look)
+        self._note(element, effects)
         if tag in _NOT_TEXT:
             return
-        self._boundary(tag, look)
-        self._open(element, look)
+        self._boundary(tag, effects)
+        self._open(element, effects)
         if (done := html_exports.task_state(element, parent)) is not None:
-            self._mark("[x] " if done else "[ ] ", look)
-        self._mark(self._cascade.generated(element, "before"), look)
-        self._words(html_exports.words_of(element) + (element.text or ""), look)
+            self._append("[x] " if done else "[ ] ", effects)
+        self._append(self._cascade.generated(element, "before"), effects)
+        self._words(html_exports.words_of(element) + (element.text or ""), effects)
         signs = ("", *_MATHEMATICS.get(tag, ()))
         for index, inner in enumerate(element):
             is_term = len(signs) > 1 and len(inner) > 0
-            self._mark("".join(signs[index : index + 1]) + "(" * is_term, look)
+            self._append("".join(signs[index : index + 1]) + "(" * is_term, effects)
             yield inner, element, style
-            self._words(")" * is_term + (inner.tail or ""), look)
-        self._mark(self._cascade.generated(element, "after"), look)
-        self._close(element, look)
+            self._words(")" * is_term + (inner.tail or ""), effects)
+        self._append(self._cascade.generated(element, "after"), effects)
+        self._close(element, effects)
 
-    def _note(self, element: Element, look: Look) -> None:
+    def _note(self, element: Element, effects: Effects) -> None:
         """What an element states about the page, or holds that can't be read."""
         tag, skip = element.tag, self._writer.skip
         if tag == "meta" and "name" in element.attrib:
@@ -145,55 +145,55 @@ class _Page:
             skip(label(f"embedded <{tag}> {element.get('src') or element.get('data') or ''}"), text=_EMBEDS[tag])
         elif html_exports.fetches_its_content(element):
             skip(label(f"the {element.get('ac:name')} macro, whose content is not in the file"), text=True)
-        elif tag == "canvas" and not look.hidden:
+        elif tag == "canvas" and not effects.hidden:
             self._writer.document.unseen.append("embedded <canvas>, which a script draws")
-        elif tag == "svg" and not look.hidden and is_wordless_drawing(element):
+        elif tag == "svg" and not effects.hidden and _is_wordless_drawing(element):
             self._writer.document.unseen.append("an inline SVG drawing with no words")
         elif tag == "svg":
             skip("inline SVG drawings (their words were read)", text=False)
 
-    def _open(self, element: Element, look: Look) -> None:
+    def _open(self, element: Element, effects: Effects) -> None:
         tag = element.tag
         if (group := "code" if tag in _CODE else tag) in self._depth:
             self._depth[group] += 1
         self._level = _HEADINGS.get(tag, self._level)
         match tag:
             case "br":
-                self._mark(" " if self._depth["tr"] else "\n", look)
+                self._append(" " if self._depth["tr"] else "\n", effects)
             case "table":
                 self._writer.open_table()
             case "td" | "th":
                 self._parts.append(" | ")
             case "ul" | "ol":
                 self._lists.append(None if tag == "ul" else _number(element.get("start", ""), 1))
-            case "li" if not look.hidden:
+            case "li" if not effects.hidden:
                 number = self._lists[-1] if self._lists else None
                 if number is not None:
                     number = _number(element.get("value", ""), number)
                     self._lists[-1] = number + 1
                 self._bullet = "  " * min(len(self._lists) - 1, 8) + ("- " if number is None else f"{number}. ")
             case "img" | "image" | "ac:image":
-                self._mark("[image]", look)
+                self._append("[image]", effects)
                 if alt := element.get("alt") or element.get("ac:alt"):
-                    self._mark(f" {alt} ", Look(hidden=True))
-                if not look.hidden and (link := html_exports.image_link(element)):
+                    self._append(f" {alt} ", Effects(hidden=True))
+                if not effects.hidden and (link := html_exports.image_link(element)):
                     self._images.append(link)
             case "input" if element.get("type", "").lower() not in ("checkbox", "radio", "hidden", "password"):
-                self._words(f" {element.get('value', '')} ", look)
+                self._words(f" {element.get('value', '')} ", effects)
             case "option" if "selected" in element.attrib:
-                self._mark("[x] ", look)
+                self._append("[x] ", effects)
             case "msqrt":
-                self._mark("√", look)
+                self._append("√", effects)
 
-    def _close(self, element: Element, look: Look) -> None:
+    def _close(self, element: Element, effects: Effects) -> None:
         tag, link = element.tag, element.get("href", "")
         if tag == "a" and link.startswith(("http:", "https:")) and self._level is None:
-            self._mark("" if link in self._parts[-9:] else f" <{link}>", look)
+            self._append("" if link in self._parts[-9:] else f" <{link}>", effects)
         elif tag in ("ul", "ol"):
             self._lists.pop()
         elif tag == "tr":
             self._parts.append(" |")
-        self._boundary(tag, look)
+        self._boundary(tag, effects)
         if tag == "table":
             self._writer.close_table()
         if (group := "code" if tag in _CODE else tag) in self._depth:
@@ -203,23 +203,23 @@ class _Page:
         elif tag == "li":
             self._bullet = ""
 
-    def _words(self, text: str, look: Look) -> None:
+    def _words(self, text: str, effects: Effects) -> None:
         if not self._depth["code"]:
             text = _SPACE.sub(" ", text.replace("|", "\\|") if self._depth["tr"] else text)
-        self._mark(text, look)
-        self._has_words = self._has_words or (bool(text.strip()) and not look.hidden)
+        self._append(text, effects)
+        self._has_words = self._has_words or (bool(text.strip()) and not effects.hidden)
 
-    def _mark(self, text: str, look: Look) -> None:
+    def _append(self, text: str, effects: Effects) -> None:
         if text:
             # White space has no ink, so it parts the words around it whatever its colour or size.
-            self._parts.append(wrap(text, look) + " " * look.hidden if text.isspace() else wrap(text, look))
+            self._parts.append(wrap(text, effects) + " " * effects.hidden if text.isspace() else wrap(text, effects))
 
-    def _boundary(self, tag: str, look: Look) -> None:
+    def _boundary(self, tag: str, effects: Effects) -> None:
         """A row stays one block whatever its cells hold, short of headings, tables and code."""
         if tag in _HEADINGS or tag in _CODE or tag in ("tr", "table") or (tag in _BLOCKS and not self._depth["tr"]):
             self._flush()
         elif tag in _BLOCKS or tag in _APART:
-            self._mark(" ", look)
+            self._append(" ", effects)
 
     def _flush(self) -> None:
         text, hidden = render("".join(self._parts))
@@ -235,7 +235,7 @@ class _Page:
         self._parts, self._images, self._has_words = [], [], False
 
 
-def is_wordless_drawing(svg: Element) -> bool:
+def _is_wordless_drawing(svg: Element) -> bool:
     area = _number(svg.get("width", ""), 0) * _number(svg.get("height", ""), 0)
     return area >= SIZEABLE and not any(
         inner.tag.lower() in ("text", "foreignobject") for inner in islice(svg.iter(), 5000)

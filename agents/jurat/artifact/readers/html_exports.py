@@ -1,7 +1,6 @@
 """What wikis and editors put in the attributes of their HTML, and a person sees as words, ticks and pictures."""
 
 import re
-from collections.abc import Iterable
 from html import escape
 from itertools import islice
 from xml.etree.ElementTree import Element
@@ -45,7 +44,7 @@ def task_state(element: Element, parent: Element) -> bool | None:
     """Whether it is a task that is done. None if it is no task."""
     classes = set(element.get("class", "").split())
     if element.tag == "ac:task":
-        return any((status.text or "").strip() == "complete" for status in _children(element, "ac:task-status"))
+        return any(inner.tag == "ac:task-status" and (inner.text or "").strip() == "complete" for inner in element)
     if element.tag == "input":
         return "checked" in element.attrib if element.get("type", "").lower() in ("checkbox", "radio") else None
     for attribute in ("aria-checked", "data-checked", "data-task-state"):
@@ -72,8 +71,4 @@ def fetches_its_content(element: Element) -> bool:
     """Whether it is a macro that shows what is kept elsewhere: another page, a diagram, a list of tickets."""
     if element.tag != "ac:structured-macro" or element.get("ac:name") in _SELF_CONTAINED:
         return False
-    return not any(True for _ in _children(element, "ac:rich-text-body", "ac:plain-text-body"))
-
-
-def _children(element: Element, *tags: str) -> Iterable[Element]:
-    return (inner for inner in element if inner.tag in tags)
+    return not any(inner.tag in ("ac:rich-text-body", "ac:plain-text-body") for inner in element)

@@ -89,7 +89,7 @@ def hidden_stretches(text: str, markup: list[re.Match[str]]) -> Iterator[Stretch
         parent, above = pending.pop()
         for element in parent:
             style = cascade.style(element, above)
-            if style.look.hidden or element.tag in ("script", "style"):
+            if style.effects.hidden or element.tag in ("script", "style"):
                 yield places[element]
             else:
                 pending.append((element, style))

@@ -11,6 +11,7 @@ from jurat.artifact.readers import markdown
 from jurat.artifact.readers.document import Document, clean, hide
 from jurat.common.errors import InputError
 from jurat.common.files import one_line_end
+from jurat.common.text import squeezed
 
 _IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp", "image/svg+xml")
 _TEXTS = ("text/markdown", "text/latex", "application/json", "text/plain")
@@ -33,7 +34,7 @@ def read(text: str, name: str) -> Document:
 
 
 def _cell(cell: dict[str, Any], number: int, name: str, unseen: list[str]) -> Iterator[str]:
-    source = _joined(cell.get("source", ""))
+    source = "".join(cell.get("source", ""))
     for file, bundle in cell.get("attachments", {}).items():
         for spelling in {file, file.replace(" ", "%20")}:
             source = source.replace(f"attachment:{spelling}", _image(bundle))
@@ -48,7 +49,7 @@ def _cell(cell: dict[str, Any], number: int, name: str, unseen: list[str]) -> It
 
 def _output(output: dict[str, Any], name: str) -> str:
     if output["output_type"] == "stream":
-        return _fenced(_joined(output["text"]))
+        return _fenced("".join(output["text"]))
     if output["output_type"] == "error":
         return _fenced("\n".join([f"{output['ename']}: {output['evalue']}", *output.get("traceback", ())]))
     bundle = output["data"]
@@ -57,29 +58,24 @@ def _output(output: dict[str, Any], name: str) -> str:
     if "text/html" in bundle:
         from jurat.artifact.readers import html
 
-        page = html.read(_joined(bundle["text/html"]), name)
+        page = html.read("".join(bundle["text/html"]), name)
         images = [f"![](<{picture.label}>)" for picture in page.pictures]
         if page.text:
             return "\n".join([_fenced(page.text.replace("|\n\n|", "|\n|")), *images])
     kind = next((kind for kind in (*_TEXTS, *bundle) if kind in bundle), None)
     if kind is None:
         return ""
-    text = json.dumps(bundle[kind], ensure_ascii=False) if kind.endswith("json") else _joined(bundle[kind])
+    text = json.dumps(bundle[kind], ensure_ascii=False) if kind.endswith("json") else "".join(bundle[kind])
     return text if kind == "text/markdown" else _fenced(text)
 
 
 def _image(bundle: dict[str, Any]) -> str:
     """As a `data:` address, or nothing."""
-    for kind in (kind for kind in _IMAGES if kind in bundle):
-        data = _joined(bundle[kind])
-        return (
-            f"data:{kind};base64,{base64.b64encode(data.encode()).decode() if '<' in data else ''.join(data.split())}"
-        )
-    return ""
-
-
-def _joined(lines: str | list[str]) -> str:
-    return "".join(lines)
+    if not (kind := next((kind for kind in _IMAGES if kind in bundle), None)):
+        return ""
+    data = "".join(bundle[kind])
+    encoded = base64.b64encode(data.encode()).decode() if "<" in data else squeezed(data)  # an SVG is kept as text
+    return f"data:{kind};base64,{encoded}"
 
 
 def _fenced(text: str) -> str:

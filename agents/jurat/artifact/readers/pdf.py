@@ -14,10 +14,9 @@ import pypdfium2.raw as raw
 
 from jurat.artifact.images import MAX_IMAGES
 from jurat.artifact.readers.document import Document, Writer, check_length, label
-from jurat.artifact.readers.formatting import Look, wrap
-from jurat.artifact.readers.formatting import render as render_marks
-from jurat.artifact.readers.pdf_formatting import looks_of
-from jurat.artifact.readers.pdf_graphics import Graphics, PageGraphics, render
+from jurat.artifact.readers.formatting import Effects, render, wrap
+from jurat.artifact.readers.pdf_formatting import effects_of
+from jurat.artifact.readers.pdf_graphics import Graphics, PageGraphics, page_image
 from jurat.artifact.readers.pdf_text import PageLayout, PdfLine, read_lines, title_key
 from jurat.common.errors import InputError
 
@@ -38,7 +37,7 @@ _PROPERTIES = (
     "author_model",
 )
 _NO_TITLE = {"untitled", "(anonymous)", "(unspecified)"}
-_MARKS = {
+_TEXT_MARKUP = {
     raw.FPDF_ANNOT_LINK,
     raw.FPDF_ANNOT_POPUP,
     raw.FPDF_ANNOT_HIGHLIGHT,
@@ -86,23 +85,23 @@ def _read(pdf: pdfium.PdfDocument, name: str) -> Document:
         cause = "its fonts don't say what their characters are" if characters else "its pages are images or blank"
         raise InputError(f"{name}: the PDF has no text that can be read: {cause}. Run OCR on it first.")
 
-    layout, outline, survey = PageLayout([page.lines for page in pages]), _outline(pdf), PageGraphics()
+    layout, outline, page_graphics = PageLayout([page.lines for page in pages]), _outline(pdf), PageGraphics()
     for index, page in enumerate(pages):
         writer.page = index + 1
         if page.damaged:
             continue
         with closing(pdf[index]) as sheet:
-            pictures = _pictures(sheet, page, survey, writer)
+            pictures = _pictures(sheet, page, page_graphics, writer)
         for lines, level in layout.blocks(page.lines, outline[index]):
             while pictures and pictures[-1][0] > lines[0].base:
                 _show(writer, *pictures.pop()[1:])
-            text, hidden = render_marks(("\n" if level is None else " ").join(line.text for line in lines))
+            text, hidden = render(("\n" if level is None else " ").join(line.text for line in lines))
             writer.add(re.sub(r"\n\s*\n", "\n", text), level=level)
             writer.add_hidden(hidden)
         while pictures:
             _show(writer, *pictures.pop()[1:])
         for note in page.notes:
-            text, hidden = render_marks(note)
+            text, hidden = render(note)
             writer.add(text)
             writer.add_hidden(hidden)
     for index in range(pdf.count_attachments()):
@@ -116,7 +115,7 @@ def _read_page(pdf: pdfium.PdfDocument, index: int, writer: Writer) -> _PdfPage:
     try:
         with closing(pdf[index]) as sheet:
             text_page = sheet.get_textpage()
-            lines, undecoded = read_lines(text_page, looks_of(sheet, text_page))
+            lines, undecoded = read_lines(text_page, effects_of(sheet, text_page))
             return _PdfPage(lines, undecoded, list(_annotations(pdf, sheet, f"page {index + 1}", writer)))
     except pdfium.PdfiumError:
         writer.skip(f"page {index + 1}, which is damaged", text=True)
@@ -124,11 +123,11 @@ def _read_page(pdf: pdfium.PdfDocument, index: int, writer: Writer) -> _PdfPage:
 
 
 def _pictures(
-    sheet: pdfium.PdfPage, page: _PdfPage, survey: PageGraphics, writer: Writer
+    sheet: pdfium.PdfPage, page: _PdfPage, page_graphics: PageGraphics, writer: Writer
 ) -> list[tuple[float, str, bytes, bool]]:
     """Each picture's height on the page, marker and data, and whether it may hold text. The lowest comes first."""
     unreadable = page.undecoded or not page.lines
-    graphics = Graphics() if unreadable else survey.look(sheet, sheet.get_textpage())
+    graphics = Graphics() if unreadable else page_graphics.of(sheet, sheet.get_textpage())
     scanned = unreadable or (graphics.covered > 0.5 and sum(len(line.text) for line in page.lines) < _STAMP)
     if not scanned and graphics.whole_page_at is None:
         return [(top, "[image]", data, False) for top, data in sorted(graphics.images)]
@@ -139,7 +138,7 @@ def _pictures(
         else:
             writer.document.unseen.append(what)
         return []
-    data = render(sheet)
+    data = page_image(sheet)
     marker = f"[image of page {writer.page}]"
     return [(graphics.whole_page_at or float("inf"), marker, data, scanned)] if data else []
 
@@ -161,8 +160,8 @@ def _annotations(pdf: pdfium.PdfDocument, sheet: pdfium.PdfPage, place: str, wri
                 writer.skip(f"a file attached to {place}", text=True)
             elif words and kind not in (raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_LINK):
                 is_shown = not raw.FPDFAnnot_GetFlags(note) & (raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW)
-                yield wrap(f"[annotation] {words}", Look(hidden=not is_shown))
-            elif kind not in _MARKS:
+                yield wrap(f"[annotation] {words}", Effects(hidden=not is_shown))
+            elif kind not in _TEXT_MARKUP:
                 subtype = label(_string(raw.FPDFAnnot_GetStringValue, note, b"Subtype"))
                 if kind == raw.FPDF_ANNOT_FREETEXT:
                     writer.skip(f"an annotation on {place} ({subtype})", text=True)

@@ -9,11 +9,11 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from jurat.artifact.readers.formatting import TINY_POINTS, WHITE, Look, blends
+from jurat.artifact.readers.formatting import TINY_POINTS, WHITE, Effects, blends
 from jurat.artifact.readers.pdf_graphics import Box, objects
 
 _KINDS = (raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_SHADING)
-_NO_INK = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
+_UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 _THIN = 3
 _MAX_SEPARATE = 200
 """Past this many shapes on a page, all of its text is looked for in the picture."""
@@ -21,32 +21,32 @@ _PIXELS = 1200
 _CONTRAST = 12
 
 
-def looks_of(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage) -> dict[int, Look]:
+def effects_of(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage) -> dict[int, Effects]:
     """By character number, for those that are not plain."""
     drawn = list(objects(page.raw, pdfium.PdfMatrix(), 0, _KINDS))
     texts = [(handle, box) for kind, handle, box in drawn if kind == raw.FPDF_PAGEOBJ_TEXT]
-    sight = _Sight(page, [(kind, box) for kind, _, box in drawn if kind != raw.FPDF_PAGEOBJ_TEXT])
-    hidden = {_address(handle) for handle, box in texts if sight.misses(handle, box)}
+    visibility = _Visibility(page, [(kind, box) for kind, _, box in drawn if kind != raw.FPDF_PAGEOBJ_TEXT])
+    hidden = {_address(handle) for handle, box in texts if visibility.hides(handle, box)}
     rules = [box for kind, _, box in drawn if kind == raw.FPDF_PAGEOBJ_PATH and _is_rule(box)]
     strokes = [rule for rule in (*rules, *_strike_outs(page)) if any(_crosses(rule, box) for _, box in texts)]
-    looks: dict[int, Look] = {}
+    effects: dict[int, Effects] = {}
     for index in range(text_page.count_chars()) if hidden or strokes else ():
         owner = _address(raw.FPDFText_GetTextObject(text_page.raw, index))
-        if owner in hidden or (not owner and looks.get(index - 1) == Look(hidden=True)):  # PDFium adds the spaces
-            looks[index] = Look(hidden=True)
+        if owner in hidden or (not owner and effects.get(index - 1) == Effects(hidden=True)):  # PDFium adds the spaces
+            effects[index] = Effects(hidden=True)
         elif strokes and any(_strikes(stroke, text_page, index) for stroke in strokes):
-            looks[index] = Look(struck=True)
-    return looks
+            effects[index] = Effects(struck=True)
+    return effects
 
 
-class _Sight:
+class _Visibility:
     def __init__(self, page: pdfium.PdfPage, drawn: list[tuple[int, Box]]) -> None:
         self._page, self._edges = page, page.get_bbox()
         self._images = [box for kind, box in drawn if kind == raw.FPDF_PAGEOBJ_IMAGE]
         areas = [box for _, box in drawn if min(box[2] - box[0], box[3] - box[1]) > _THIN]
         self._areas = areas if len(areas) <= _MAX_SEPARATE else [self._edges]
 
-    def misses(self, text: Any, box: Box) -> bool:
+    def hides(self, text: Any, box: Box) -> bool:
         if box[2] <= box[0] or box[3] <= box[1]:
             return False  # a space
         if not _overlap(box, self._edges) or (box[3] - box[1] <= TINY_POINTS and _size(text) <= TINY_POINTS):
@@ -54,11 +54,11 @@ class _Sight:
         red, green, blue, alpha = channels = [ctypes.c_uint() for _ in range(4)]
         has_colour = raw.FPDFPageObj_GetFillColor(text, *channels)
         mode = raw.FPDFTextObj_GetTextRenderMode(text)
-        if mode in _NO_INK or (has_colour and alpha.value < _CONTRAST):
+        if mode in _UNPAINTED or (has_colour and alpha.value < _CONTRAST):
             # OCR lays such text over the scan that shows it.
-            return not any(_overlap(box, image) for image in self._images) or self._is_bare(box)
+            return not any(_overlap(box, image) for image in self._images) or self._is_one_colour(box)
         if any(_overlap(box, area) for area in self._areas):
-            return self._is_bare(box)  # it may have the colour of the shape, or lie under it
+            return self._is_one_colour(box)  # it may have the colour of the shape, or lie under it
         is_filled = has_colour and mode == raw.FPDF_TEXTRENDERMODE_FILL
         return bool(is_filled and blends((red.value / 255, green.value / 255, blue.value / 255), WHITE))
 
@@ -67,7 +67,7 @@ class _Sight:
         bitmap = self._page.render(scale=_PIXELS / max(*self._page.get_size(), 1), draw_annots=False)
         return bitmap.to_pil().convert("RGB"), bitmap.get_posconv(self._page)
 
-    def _is_bare(self, box: Box) -> bool:
+    def _is_one_colour(self, box: Box) -> bool:
         picture, places = self._picture
         across, down = zip(places.to_bitmap(*box[:2]), places.to_bitmap(*box[2:]), strict=True)
         left, top = max(min(across) - 1, 0), max(min(down) - 1, 0)

@@ -41,7 +41,7 @@ class PageGraphics:
     def __init__(self) -> None:
         self._seen: set[object] = set()
 
-    def look(self, page: pdfium.PdfPage, text_page: pdfium.PdfTextPage) -> Graphics:
+    def of(self, page: pdfium.PdfPage, text_page: pdfium.PdfTextPage) -> Graphics:
         width, height = page.get_size()
         images: list[tuple[Box, Any]] = []
         shapes: list[Box] = []
@@ -59,11 +59,8 @@ class PageGraphics:
                 found.covered += across * up / max(width * height, 1)
             # Away from the margins an old shape still counts, since the next diagram may alter only an arrow.
             counts = not is_image and (new or height * _MARGIN < box[3] < height * (1 - _MARGIN))
-            if (
-                counts
-                and not (new_shape and len(shapes) >= _ENOUGH_SHAPES)
-                and _is_shape(handle, box, width, text_page)
-            ):
+            has_enough = new_shape and len(shapes) >= _ENOUGH_SHAPES
+            if counts and not has_enough and _is_shape(handle, box, width, text_page):
                 shapes.append(box)
                 new_shape |= new
         self._seen |= keys
@@ -77,7 +74,7 @@ class PageGraphics:
         return Graphics([], max(box[3] for box in (*shapes, *(box for box, _ in images))), found.covered)
 
 
-def render(page: pdfium.PdfPage) -> bytes | None:
+def page_image(page: pdfium.PdfPage) -> bytes | None:
     """A picture of the page, or None if it is all one colour."""
     image = page.render(scale=(MAX_SIDE - 1) / max(*page.get_size(), 1)).to_pil()
     darkest, lightest = image.convert("L").getextrema()

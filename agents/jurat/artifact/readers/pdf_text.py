@@ -13,7 +13,7 @@ from statistics import median
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from jurat.artifact.readers.formatting import Look, wrap
+from jurat.artifact.readers.formatting import Effects, wrap
 
 _BROKEN_WORD = "\x02\ufffe"
 """What PDFium puts for a hyphen at the end of a line."""
@@ -39,8 +39,8 @@ class PdfLine:
     """How far up its baseline is, along the text's own vertical, which a rotated page turns."""
 
 
-def read_lines(text_page: pdfium.PdfTextPage, looks: Mapping[int, Look]) -> tuple[list[PdfLine], bool]:
-    """The page's lines, and whether its fonts leave much of them undecoded. `looks` is by character."""
+def read_lines(text_page: pdfium.PdfTextPage, effects: Mapping[int, Effects]) -> tuple[list[PdfLine], bool]:
+    """The page's lines, and whether its fonts leave much of them undecoded. `effects` is by character."""
     handle = text_page.raw
     # One at a time, since the text that PDFium gives in bulk doesn't line up with its character numbers.
     codes = [raw.FPDFText_GetUnicode(handle, index) for index in range(max(text_page.count_chars(), 0))]
@@ -51,14 +51,14 @@ def read_lines(text_page: pdfium.PdfTextPage, looks: Mapping[int, Look]) -> tupl
             first = match.end() - len(match[0].lstrip())
             size, left, base = _place(handle, first)
             size = median([size, *(_place(handle, first + at)[0] for at in (_middle(words), len(words) - 1))])
-            text = _marked(handle, words, first, looks)
+            text = _wrapped(handle, words, first, effects)
             line = PdfLine(text, round(size, 1), left, base)
             if lines and abs(lines[-1].base - base) < 0.6 * max(lines[-1].size, size):
                 # PDFium breaks a line at a superscript.
                 before = lines.pop()
                 line = replace(max(before, line, key=lambda part: len(part.text)), left=before.left)
                 if size < 0.85 * before.size and abs(base - before.base) > 0.1 * before.size and len(words) <= 8:
-                    text = wrap(text, Look(raised=base > before.base, lowered=base < before.base))
+                    text = wrap(text, Effects(raised=base > before.base, lowered=base < before.base))
                     line = replace(before, text=before.text + text)
                 else:
                     line = replace(line, text=f"{before.text} {text}")
@@ -73,8 +73,8 @@ def read_lines(text_page: pdfium.PdfTextPage, looks: Mapping[int, Look]) -> tupl
     return lines, lost > len(sample) / 10
 
 
-def _marked(handle: object, words: str, first: int, looks: Mapping[int, Look]) -> str:
-    own = {at: looks[first + at] for at in range(len(words)) if first + at in looks} if looks else {}
+def _wrapped(handle: object, words: str, first: int, effects: Mapping[int, Effects]) -> str:
+    own = {at: effects[first + at] for at in range(len(words)) if first + at in effects} if effects else {}
     for found in _MAY_BE_SCRIPT.finditer(words):
         size, _, base = _place(handle, first + found.start() - 1)
         if abs(math.sin(raw.FPDFText_GetCharAngle(handle, first + found.start() - 1) / 2)) < 0.01:
@@ -84,12 +84,12 @@ def _marked(handle: object, words: str, first: int, looks: Mapping[int, Look]) -
                 raised, lowered = _shift(handle, first + at, size, base, is_digit=words[at].isdigit())
                 if not (raised or lowered):
                     break
-                own[at] = own.get(at, Look())._replace(raised=raised, lowered=lowered)
-    runs = groupby(enumerate(words), lambda entry: own.get(entry[0], Look())) if own else ()
-    texts = [("".join(character for _, character in run), look) for look, run in runs] or [(words, Look())]
+                own[at] = own.get(at, Effects())._replace(raised=raised, lowered=lowered)
+    runs = groupby(enumerate(words), lambda entry: own.get(entry[0], Effects())) if own else ()
+    texts = [("".join(character for _, character in run), effects) for effects, run in runs] or [(words, Effects())]
     return "".join(
-        wrap(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_PLAIN), look)
-        for text, look in texts
+        wrap(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_PLAIN), effects)
+        for text, effects in texts
     )
 
 
@@ -144,10 +144,10 @@ class PageLayout:
         self, lines: Sequence[PdfLine], outline: Mapping[str, int]
     ) -> Iterator[tuple[list[PdfLine], int | None]]:
         """A page's paragraphs, each with its level if it is a heading. `outline` has the page's bookmarks."""
-        marked = dict(outline)
+        bookmarks = dict(outline)
         start = 0
         for end in range(1, len(lines) + 1):
-            at_bookmark = marked and any(title_key(line.text) in marked for line in lines[end - 1 : end + 1])
+            at_bookmark = bookmarks and any(title_key(line.text) in bookmarks for line in lines[end - 1 : end + 1])
             if end < len(lines) and not at_bookmark and not self._parts(lines[end - 1], lines[end]):
                 continue
             group, start = list(lines[start:end]), end
@@ -155,7 +155,7 @@ class PageLayout:
             level = None
             if len(text) <= _MAX_HEADING and any(map(str.isalpha, text)):
                 level = self._levels.get(group[0].size)
-                depth = marked.pop(title_key(text), None)
+                depth = bookmarks.pop(title_key(text), None)
                 if level is None and depth is not None:  # no larger than the text, so below all that are
                     level = len(self._levels) + depth
             yield group, level

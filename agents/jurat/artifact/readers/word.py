@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from jurat.artifact.readers.document import Document, Writer, label
-from jurat.artifact.readers.formatting import Look, render, wrap
+from jurat.artifact.readers.formatting import Effects, render, wrap
 from jurat.artifact.readers.word_package import Element, Link, Package, attribute, child, kind
 from jurat.artifact.readers.word_styles import OFF, SYMBOLS, Styles
 from jurat.common.errors import InputError
@@ -29,7 +29,7 @@ _SHAPES = {"wsp", "wgp", "wpc", "group", "line", "oval", "polyline", "rect", "ro
 def read(data: bytes, name: str) -> Document:
     package = Package(data, name)
     try:
-        document = _Reader(package, Writer(name)).read()
+        document = _WordReader(package, Writer(name)).read()
     except RecursionError:
         raise package.damaged("its elements are nested too deeply") from None
     if document.blank:
@@ -49,7 +49,7 @@ class _Aside:
 
 
 @dataclass
-class _Block:
+class _Collected:
     """What reading one paragraph or row turns up, beside its text."""
 
     part: str
@@ -60,7 +60,7 @@ class _Block:
     asides: list[_Aside] = field(default_factory=list)
 
 
-class _Reader:
+class _WordReader:
     def __init__(self, package: Package, writer: Writer) -> None:
         self._package, self._writer = package, writer
         self._main = next(iter(package.related("", "officeDocument")), "word/document.xml")
@@ -73,7 +73,7 @@ class _Reader:
             if attribute(note, "type") in ("", "normal")
         }
         self._numbers: dict[str, dict[str, int]] = {note_kind: {} for note_kind in _NOTES}
-        self._graphics: dict[str, str] = {}
+        self._graphics: set[str] = set()
 
     def read(self) -> Document:
         root = self._package.xml(self._main)
@@ -82,7 +82,7 @@ class _Reader:
         self._flow(root, self._main)
         self._writer.leave_sections()
         while self._notes:
-            self._reference(*next(iter(self._notes)), block := _Block(self._main))
+            self._reference(*next(iter(self._notes)), block := _Collected(self._main))
             self._write("", block)
         seen = set()
         for margin in ("header", "footer"):
@@ -90,7 +90,7 @@ class _Reader:
                 root = self._package.xml(part)
                 words = "".join(map(str, root.itertext()))
                 if not words or words not in seen:  # each section has its own copy
-                    self._write("", _Block(part, asides=[_Aside(f"[page {margin}] ", root, part)]))
+                    self._write("", _Collected(part, asides=[_Aside(f"[page {margin}] ", root, part)]))
                 seen.add(words)
         for link_kind in ("core-properties", "custom-properties"):
             for part in self._package.related("", link_kind):
@@ -101,7 +101,7 @@ class _Reader:
 
     def _flow(self, container: Element, part: str) -> None:
         for element in _children(container):
-            block = _Block(part, is_row=kind(element) == "tr")
+            block = _Collected(part, is_row=kind(element) == "tr")
             match kind(element):
                 case "tbl":
                     self._writer.open_table()
@@ -115,7 +115,7 @@ class _Reader:
                 case _:
                     self._flow(element, part)
 
-    def _write(self, text: str, block: _Block, level: int | None = None) -> None:
+    def _write(self, text: str, block: _Collected, level: int | None = None) -> None:
         pending = deque(block.asides)
         while True:
             text, hidden = render(text)
@@ -132,24 +132,24 @@ class _Reader:
             if not pending:
                 return
             aside = pending.popleft()
-            block, level = _Block(aside.part), None
+            block, level = _Collected(aside.part), None
             text = self._inside(aside.element, block).strip()
             text = text and aside.prefix + text
             if aside.hidden:
-                text, block.has_words = wrap(text, Look(hidden=True)), False
+                text, block.has_words = wrap(text, Effects(hidden=True)), False
             pending += block.asides
 
-    def _paragraph(self, paragraph: Element, block: _Block) -> tuple[int | None, str]:
+    def _paragraph(self, paragraph: Element, block: _Collected) -> tuple[int | None, str]:
         text = self._inside(paragraph, block).rstrip()
         if not text and child(paragraph, "pPr", "rPr", "del") is not None:
             return None, ""
         level, number = self._styles.describe(paragraph)
         return level, number + text if render(text)[0].strip() else text
 
-    def _inside(self, element: Element, block: _Block) -> str:
+    def _inside(self, element: Element, block: _Collected) -> str:
         return "".join([self._text(inner, block) for inner in _children(element)])
 
-    def _text(self, element: Element, block: _Block) -> str:
+    def _text(self, element: Element, block: _Collected) -> str:
         name = kind(element)
         match name:
             case "t" | "delText" | "textpath":
@@ -206,24 +206,29 @@ class _Reader:
                 return (text := self._inside(element, block)) and _EQUATION[name].format(text)
         return _CHARACTERS.get(name) or self._inside(element, block)
 
-    def _run(self, run: Element, block: _Block) -> str:
-        look, had_words, images, asides = self._styles.look(run), block.has_words, len(block.images), len(block.asides)
+    def _run(self, run: Element, block: _Collected) -> str:
+        effects, had_words, images, asides = (
+            self._styles.effects(run),
+            block.has_words,
+            len(block.images),
+            len(block.asides),
+        )
         text = self._inside(run, block)
-        if look.hidden and child(run, "t") is None and child(run, "rPr", "vanish") is None:
-            look = look._replace(hidden=False)  # a picture has no ink to be faint or tiny
-        if look.hidden:
+        if effects.hidden and child(run, "t") is None and child(run, "rPr", "vanish") is None:
+            effects = effects._replace(hidden=False)  # a picture has no ink to be faint or tiny
+        if effects.hidden:
             block.has_words = had_words
             del block.images[images:]
             for aside in block.asides[asides:]:
                 aside.hidden = True
         is_reference = text.startswith("[")
-        text = wrap(text, look._replace(raised=False, lowered=False) if is_reference else look)
-        return text + " " if look.hidden and render(text) == ("", "") and child(run, "t") is not None else text
+        text = wrap(text, effects._replace(raised=False, lowered=False) if is_reference else effects)
+        return text + " " if effects.hidden and render(text) == ("", "") and child(run, "t") is not None else text
 
-    def _link(self, element: Element, key: str, block: _Block) -> Link | None:
+    def _link(self, element: Element, key: str, block: _Collected) -> Link | None:
         return self._package.links(block.part).get(attribute(element, key))
 
-    def _reference(self, note_kind: str, note_id: str, block: _Block) -> str:
+    def _reference(self, note_kind: str, note_id: str, block: _Collected) -> str:
         numbers = self._numbers[note_kind]
         mark = f"{note_kind} {numbers.setdefault(note_id, len(numbers) + 1)}"
         if found := self._notes.pop((note_kind, note_id), None):
@@ -231,13 +236,13 @@ class _Reader:
             block.asides.append(_Aside(f"[{mark}, by {author}] " if author else f"[{mark}] ", *found))
         return f"[{mark}]"
 
-    def _drawing(self, drawing: Element, block: _Block) -> str:
+    def _drawing(self, drawing: Element, block: _Collected) -> str:
         before = len(block.images)
         text = self._inside(drawing, block)
         block.alt_texts += attribute(next(drawing.iter("{*}docPr"), None), "descr").split()
         return f"[image]{text}" if len(block.images) > before else text
 
-    def _graphic(self, element: Element, block: _Block) -> str:
+    def _graphic(self, element: Element, block: _Collected) -> str:
         """The words and numbers of a chart or of SmartArt, which have a part of their own."""
         what, key = ("chart", "id") if kind(element) == "chart" else ("SmartArt", "dm")
         link = self._link(element, key, block)
@@ -248,7 +253,8 @@ class _Reader:
             return f"[{what}]"
         items = self._package.xml(link.target).iter("{*}p", "{*}pt")
         words = ["".join(map(str, item.itertext())).strip() for item in items if child(item, "t") is None]
-        self._graphics[link.target] = text = "; ".join(filter(None, words))
+        self._graphics.add(link.target)
+        text = "; ".join(filter(None, words))
         self._writer.skip(f"the drawing of {what} {label(link.target)} (its words and numbers were read)", text=False)
         block.has_words = block.has_words or bool(text)
         return f"[{what}: {text}]"

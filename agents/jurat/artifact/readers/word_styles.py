@@ -1,8 +1,8 @@
-"""What Word works out for a paragraph and doesn't store in it: its heading level, its number and its look."""
+"""What Word works out for a paragraph and doesn't store in it: its heading level, its number and its effects."""
 
 import re
 
-from jurat.artifact.readers.formatting import TINY_POINTS, WHITE, Colour, Look, blends
+from jurat.artifact.readers.formatting import TINY_POINTS, WHITE, Colour, Effects, blends
 from jurat.artifact.readers.word_package import Element, Package, attribute, child, kind
 
 OFF = ("0", "false", "off")
@@ -41,7 +41,7 @@ class Styles:
         level = _integer(settings.get("level", ""), 9) + 1
         return level if level <= 9 else None, self._number(settings.get("list", ""), settings.get("depth", ""))
 
-    def look(self, run: Element) -> Look:
+    def effects(self, run: Element) -> Effects:
         own = child(run, "rPr")
         paragraph, table = (next(run.iterancestors("{*}" + name), None) for name in ("p", "tbl"))
         of_table = self._style(attribute(child(table, "tblPr", "tblStyle")))
@@ -54,18 +54,18 @@ class Styles:
             return any(settings.get(name, "0") not in OFF for name in names)
 
         tiny = _integer(settings.get("sz", ""), 99) <= 2 * TINY_POINTS
-        ink = _colour(settings.get("color", ""))
-        faint = ink is not None and (ground := self._ground(run, settings)) is not None and blends(ink, ground)
+        colour = _colour(settings.get("color", ""))
+        faint = colour is not None and blends(colour, self._background(run, settings))
         deleted = next(run.iterancestors("{*}del"), None) is not None
         shift = _integer(settings.get("position", ""), 0)
-        return Look(
+        return Effects(
             hidden=is_on("vanish") or tiny or faint,
             struck=is_on("strike", "dstrike") or deleted or _in_deleted_row(run),
             raised=settings.get("vertAlign") == "superscript" or shift >= _RAISED_HALF_POINTS,
             lowered=settings.get("vertAlign") == "subscript" or shift <= -_RAISED_HALF_POINTS,
         )
 
-    def _ground(self, run: Element, settings: dict[str, str]) -> Colour | None:
+    def _background(self, run: Element, settings: dict[str, str]) -> Colour | None:
         """The colour behind a run, or None where it is not known."""
         if (highlight := settings.get("highlight", "none")) != "none":
             return {"white": WHITE, "black": (0, 0, 0)}.get(highlight)
