@@ -1,12 +1,18 @@
 """What people's typed verdicts mean under a rubric."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
 from jurat.common.errors import InputError
 from jurat.record.labelled.model import DEFECT, NO_DEFECT, Labelled
-from jurat.record.labelled.words import most_pass, parse_verdict, passes, verdict_word
+from jurat.record.labelled.words import (
+    Score,
+    level_of_word,
+    most_pass,
+    parse_score,
+    parse_verdict,
+    verdict_word,
+)
 from jurat.rubric.model import Rubric
 from jurat.rubric.scale import Scale
 from jurat.verdict.findings import NA, Decision, Hold
@@ -36,25 +42,19 @@ def meaning_of(entry: Labelled, rubric: Rubric) -> Meaning:
 
 
 def _of_scores(entry: Labelled, scale: Scale) -> Meaning:
-    typed = [text for text in entry.verdicts if text.upper().replace("/", "") != "NA"]
-    if not typed:
+    given = (_score(text, scale, entry) for text in entry.verdicts)
+    if not (scores := sorted((score for score in given if score != NA), key=scale.merit)):
         return Meaning(NA, True)
-    scores = sorted((_score(text, scale, entry) for text in typed), key=scale.merit)
     middle, worst = scores[(len(scores) - 1) // 2], scores[0]
-    given = Decision(kind="override", criterion=entry.criterion, score=worst, by="people", date="", reason="")
+    override = Decision(kind="override", criterion=entry.criterion, score=worst, by="people", date="", reason="")
     reason = f"a person gave this very text {scale.label(worst)} for {entry.criterion}, as {entry.id}"
-    hold = None if worst == scale.best else Hold(reason=reason, score=given)
+    hold = None if worst == scale.best else Hold(reason=reason, score=override)
     verdict = verdict_word(middle == scale.best) if scale.two_level else scale.label(middle)
     return Meaning(verdict, scale.merit(middle) > Fraction(1, 2), hold, middle)
 
 
-def _score(text: str, scale: Scale, entry: Labelled) -> Fraction:
-    for label, level in zip(scale.labels, scale.levels, strict=False):
-        if label.casefold() == text.casefold():
-            return level
-    with suppress(ValueError, ZeroDivisionError):
-        if len(text) < 30 and "e" not in text.lower() and (score := Fraction(text.replace(",", "."))) in scale:
+def _score(text: str, scale: Scale, entry: Labelled) -> Score:
+    for score in (parse_score(text, scale), level_of_word(text, scale)):
+        if score is not None and (score == NA or score in scale):
             return score
-    if scale.two_level and (passed := passes(text)) is not None:
-        return scale.best if passed else scale.worst
     raise InputError(f"{entry.origin}: {text[:30]!r} is not a score for {entry.criterion}, whose scale is {scale}")
