@@ -166,3 +166,27 @@ def test_a_long_document_is_shown_as_the_words_that_a_decision_turned_on(review,
         "decision": ("the cheap one", "not a defect", "Price is a fair reason."),
         "options": ("We weighed only one option, the cheap one.", "1", "One is no choice."),
     }
+
+
+@pytest.mark.parametrize(
+    ("scale", "typed", "meant"),
+    [
+        ({"min": 0, "max": 4}, "4/4", "4"),
+        ({"min": 0, "max": 4}, "3 out of 4", "3"),
+        ({"min": 0, "max": 4}, "not applicable", "N/A"),
+        ({"min": 0, "max": 1, "higher_is_worse": True}, "yes", "fail"),
+    ],
+)
+def test_a_score_means_what_it_does_to_calibration(shown, edit_rubric, scale, typed, meant):
+    edit_rubric(scale=scale, statuses=[], decision={"anchors": {}, "gate": None})
+    write_rows("labelled.jsonl", [ROWS[0] | {"criterion": "options", "score": typed}])
+    assert shown("labelled.jsonl")["a", "options"].verdict == meant
+
+
+def test_a_row_without_the_verdict_column_is_not_judged(shown):
+    rows = [ROWS[0] | {"status": "ok", "verdict": "fail"}, ROWS[1] | {"status": "ok"}]
+    write_rows("labelled.jsonl", rows)
+    write_rows("verdicts.jsonl", [{"id": "a", "status": "ok", "verdict": "fail"}, {"id": "b", "status": "ok"}])
+    assert [*shown("labelled.jsonl")] == [("a", None)]
+    write_rows("labelled.jsonl", ROWS)
+    assert [*shown("verdicts.jsonl")] == [("a", None)]

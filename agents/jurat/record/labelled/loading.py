@@ -15,7 +15,7 @@ from jurat.record.labelled.label_sheet import LABELS
 from jurat.record.labelled.model import Labelled, pooled
 from jurat.record.labelled.records import Archive, said_of, work_of
 from jurat.record.labelled.rows import RowsOf, RowText, has_outputs, headings_of, rows_in
-from jurat.record.labelled.sheets import SPANS, SheetVerdict, marked, read_sheet, said_in, spans_beside
+from jurat.record.labelled.sheets import SPANS, SheetVerdict, marked, read_sheet, spans_beside, verdicts_on
 from jurat.record.labelled.versions import (
     Version,
     committed_with,
@@ -73,9 +73,8 @@ class _VerdictLoader:
                 yield from archive.labels(sheet)
         for file in self._data_sets:
             spans = spans_beside(file)
-            for text in self._rows_of(file):
-                if said := said_in(text.row.columns, text.id, file, text.row.line):
-                    yield _entry(replace(said, rubric=None), text, spans)
+            for said, text in verdicts_on(self._rows_of(file), file):
+                yield _entry(said, text, spans)
         for sheet in self._sheets:
             if {"record", "text_hash"} <= headings_of(sheet, {}):
                 yield from self._own_labels(sheet)

@@ -1,8 +1,8 @@
 """People's verdicts as they stand in a sheet, or in the columns of a data set."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from jurat.artifact.dataset.values import as_text, unpacked
 from jurat.common.errors import InputError
 from jurat.common.tables import column_names, listed, read_table, spelling
 from jurat.record.labelled.label_sheet import OVERALL, as_typed
-from jurat.record.labelled.rows import headings_of
+from jurat.record.labelled.rows import RowText, headings_of
 
 ID_COLUMNS = ("id item item_id", "row_id example_id case_id artifact document doc file filename file_name path")
 RATER_COLUMNS = ("rater", "annotator reviewer labeller labeler by")
@@ -72,18 +72,22 @@ def rate_header(header: list[str]) -> int:
     return HAS_OUTPUT + 1 if has_id and has_verdict else min(len(names), 2) + has_id
 
 
-def said_in(cells: Mapping[str, Any], name: str, file: Path, line: int) -> SheetVerdict | None:
-    """None for a row that nobody has judged yet. A row with a `criterion` gives a score for just that."""
-    named = dict(zip(column_names(list(cells)), cells.values(), strict=True))
+def _verdict_in(
+    cells: Mapping[str, Any], columns: Collection[str], name: str, file: Path, line: int
+) -> SheetVerdict | None:
+    """None for a row that nobody has judged yet. A row with a `criterion` gives a score for just that.
+
+    `columns` are those of the whole file, since a JSON row that lacks a verdict may have a `status` or a `result`.
+    """
 
     def text(*ranks: str) -> str:
-        value = named.get(column_for(ranks, named, file) or "")
-        return str(value) if isinstance(value, bool) else as_text(value).strip()
+        return text_under(ranks, cells, file)
 
     criterion = text("criterion")
-    if not (verdict := text("score", *VERDICT_COLUMNS) if criterion else text(*VERDICT_COLUMNS)):
+    column = column_for(("score", *VERDICT_COLUMNS) if criterion else VERDICT_COLUMNS, columns, file)
+    if not column or not (verdict := _text(cells.get(column))):
         return None
-    marks = unpacked(named.get("marks"))
+    marks = unpacked(cells.get("marks"))
     return SheetVerdict(
         id=name,
         verdict=verdict,
@@ -109,17 +113,22 @@ def sheet_rows(file: Path) -> Iterator[tuple[int, list[str], dict[str, Any]]]:
 
 
 def text_under(ranks: Collection[str], named: Mapping[str, Any], file: Path) -> str:
-    return as_text(named.get(column_for(ranks, named, file) or "")).strip()
+    return _text(named.get(column_for(ranks, named, file) or ""))
+
+
+def _text(value: object) -> str:
+    return str(value) if isinstance(value, bool) else as_text(value).strip()
 
 
 def read_sheet(file: Path) -> list[SheetVerdict]:
     """Where raters are named, a rater's later row corrects their earlier one."""
     found: dict[object, SheetVerdict] = {}
-    headings: dict[str, None] = {}
-    for line, as_headed, named in sheet_rows(file):
-        headings |= dict.fromkeys(as_headed)
+    rows = list(sheet_rows(file))
+    headings = list(dict.fromkeys(heading for _, as_headed, _ in rows for heading in as_headed))
+    columns = column_names(headings)
+    for line, _, named in rows:
         name = text_under(ID_COLUMNS, named, file)
-        if said := said_in(named, name, file, line):
+        if said := _verdict_in(named, columns, name, file, line):
             if not name:
                 raise InputError(f"{said.origin}: the verdict has no id beside it, nor an output")
             found[spelling(name), said.rubric, said.criterion, spelling(said.rater) or line] = said
@@ -129,6 +138,15 @@ def read_sheet(file: Path) -> list[SheetVerdict]:
             + (f"It has {listed(headings)}." if headings else "It has no rows.")
         )
     return list(found.values())
+
+
+def verdicts_on(texts: Sequence[RowText], file: Path) -> Iterator[tuple[SheetVerdict, RowText]]:
+    """Those in a data set's own columns."""
+    rows = [dict(zip(column_names([*text.row.columns]), text.row.columns.values(), strict=True)) for text in texts]
+    columns = {column for cells in rows for column in cells}
+    for text, cells in zip(texts, rows, strict=True):
+        if said := _verdict_in(cells, columns, text.id, file, text.row.line):
+            yield replace(said, rubric=None), text
 
 
 def spans_beside(file: Path) -> dict[str, list[tuple[int, int]]]:
