@@ -234,3 +234,19 @@ def test_any_row_is_read_or_refused_with_a_reason(cells):
 def test_public_data_sets_load_as_they_are(shared, name):
     rows = list(read_dataset(shared / "data" / name / "items.jsonl", {"input": "goal"} if name == "airline" else {}))
     assert all(row.id and row.input and row.authors and (row.sources or row.conversation) for row in rows)
+
+
+@pytest.mark.parametrize("role", ["bot", "agent", "Assistant "])
+def test_a_reply_counts_under_any_name_that_a_transcript_may_give_the_assistant(role):
+    row = read_one({"messages": [{"role": "user", "content": "Sum?"}, {"role": role, "content": "Four"}]})
+    assert [p.text for p in read_artifact(row.artifact).passages if p.kind == "own"] == ["Assistant (turn 2): Four"]
+
+
+def test_an_output_that_lists_users_is_no_conversation():
+    users = [{"role": "user", "name": "Ann"}]
+    assert json.loads(read_one({"output": users}).output) == users
+
+
+@pytest.mark.parametrize("message", [{"role": "user", "text": "Sum?"}, {"type": "human", "data": {"content": "Sum?"}}])
+def test_an_input_of_one_message_is_never_lost(message):
+    assert "Sum?" in read_one({"input": [message], "output": "Four"}).input

@@ -146,8 +146,8 @@ def _with_artifact(row: DataRow, filled: Filled, roles: set[str | None]) -> Data
     column, output = filled["output"][0] if filled.get("output") else ("", None)
     output = values.unwrapped(output) if column == "outputs" else output
     conversation = _conversation(_one(filled, "conversation"))
-    if not isinstance(output, str) and not conversation and (conversation := as_messages(output)):
-        output = None
+    if not isinstance(output, str) and not conversation and values.has_reply(messages := as_messages(output) or []):
+        conversation, output = messages, None
     text = as_text(output) if "output" in roles else None
     if paths := _all(filled, "path"):
         if text or conversation:
@@ -157,12 +157,12 @@ def _with_artifact(row: DataRow, filled: Filled, roles: set[str | None]) -> Data
     # With nothing else to review, the history or the input may be the whole conversation.
     asked = _without_sources(filled)
     history = _one(filled, "history")
-    if (messages := as_messages(history)) and asked is None and text is None and not conversation:
-        conversation, history = messages, None
-    if (messages := as_messages(asked)) and text is None and not conversation and not paths:
+    if (turns := as_messages(history)) and asked is None and text is None and not conversation:
+        conversation, history = turns, None
+    if (turns := as_messages(asked)) and text is None and not conversation and not paths:
         is_ragas = filled["input"][0][0] == "user_input"
-        if values.has_reply(messages) and (is_ragas or not values.awaits_reply(messages)):
-            conversation, asked = messages, None
+        if values.has_reply(turns) and (is_ragas or not values.awaits_reply(turns)):
+            conversation, asked = turns, None
     before = [history, asked]
     if conversation and text is not None and values.awaits_reply(conversation):
         before, conversation = [*before, conversation], None

@@ -7,14 +7,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from jurat.artifact.readers.messages import role_of
 from jurat.common.errors import InputError
 
 Message = dict[str, Any]
 
 _SPEAKER_KEYS = ("role", "from", "type")
 _SOURCE_KEYS = ("page_content", "content", "context", "text")
-_USERS = ("user", "human")
-_ASSISTANTS = ("assistant", "ai", "gpt", "model")
+_SPEAKERS = ("user", "human", "assistant", "ai", "gpt", "model")
+"""Those that tell a list of messages from other data."""
 _LONGEST_LITERAL = 5_000_000
 """Python's parser takes some hundred times the memory of the text that it reads."""
 
@@ -93,7 +94,7 @@ def as_messages(value: Any) -> list[Message] | None:
         value = value.get("messages")
     if not isinstance(value, list) or not all(isinstance(each, dict) for each in value):
         return None
-    return value if any(speaker(each) in (*_USERS, *_ASSISTANTS) for each in value) else None
+    return value if any(speaker(each) in _SPEAKERS for each in value) else None
 
 
 def speaker(message: Message) -> str:
@@ -111,17 +112,17 @@ def _parts(parts: list[Any]) -> Iterator[str]:
 
 
 def awaits_reply(messages: list[Message]) -> bool:
-    return speaker(messages[-1]) in _USERS
+    return role_of(messages[-1]) == "user"
 
 
 def has_reply(messages: list[Message]) -> bool:
-    return any(speaker(message) in (*_ASSISTANTS, "function_call") for message in messages)
+    return any(role_of(message) == "assistant" for message in messages)
 
 
 def as_dialogue(messages: list[Message]) -> str:
     """Messages that lead up to an output, as the text of its task."""
     if len(messages) == 1:
-        return said(messages[0])
+        return _turn(messages[0])
     return "\n\n".join(f"{speaker(message)}: {_turn(message)}" for message in messages)
 
 

@@ -68,7 +68,7 @@ def is_message(item: object) -> bool:
     if not isinstance(item, dict):
         return False
     has_content = any(key in item for key in (*_CONTENT_KEYS, *_CALLS_KEYS))
-    return (has_content and _role(item) in _ROLES.values()) or _is_bare_part(item)
+    return (has_content and role_of(item) in _ROLES.values()) or _is_bare_part(item)
 
 
 def utterances(message: object) -> list[Utterance]:
@@ -77,7 +77,7 @@ def utterances(message: object) -> list[Utterance]:
         return [Utterance("", "data", as_text(message))]
     if _is_bare_part(message):
         return list(_part(message, "assistant"))
-    role, rest = _role(message), dict(message)
+    role, rest = role_of(message), dict(message)
     if role == "tool":
         return [*_tool_message(message)]
     found = [Utterance(role, "thinks", as_text(rest.pop(key))) for key in _THOUGHT_KEYS if rest.get(key)]
@@ -95,7 +95,8 @@ def as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _role(message: Json) -> str:
+def role_of(message: Json) -> str:
+    """`assistant`, `user`, `system` or `tool`, by any of their names. Another speaker's is as it was written."""
     stated = _first(message, _ROLE_KEYS)
     return _ROLES.get(stated.strip().lower(), stated)
 
