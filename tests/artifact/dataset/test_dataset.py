@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from jurat.artifact.dataset.criteria import own_rubric
 from jurat.artifact.dataset.read import read_dataset
 from jurat.artifact.read import read_artifact
 from jurat.common.errors import InputError
@@ -250,3 +251,8 @@ def test_an_output_that_lists_users_is_no_conversation():
 @pytest.mark.parametrize("message", [{"role": "user", "text": "Sum?"}, {"type": "human", "data": {"content": "Sum?"}}])
 def test_an_input_of_one_message_is_never_lost(message):
     assert "Sum?" in read_one({"input": [message], "output": "Four"}).input
+
+
+def test_no_criterion_takes_the_id_of_another():
+    row = read_one({"output": "Done", "criteria": ["Step 3", "Step", "Step!"]})
+    assert [each.question for each in own_rubric(row.criteria).criteria.values()] == ["Step 3", "Step", "Step!"]

@@ -95,7 +95,8 @@ def own_rubric(own: Sequence[OwnCriterion]) -> Rubric:
     criteria: dict[str, Criterion] = {}
     for each in own:
         name = _id(each.name or each.text)
-        name = f"{name}-{len(criteria) + 1}" if name in criteria else name
+        while name in criteria:
+            name += f"-{len(criteria) + 1}"
         criteria[name] = _criterion(name, each)
     return Rubric(
         id=OWN_RUBRIC,
