@@ -185,3 +185,10 @@ def test_a_large_picture_needs_a_person(checkout, diff):
         write({diff: git("diff", "main")})
     unseen = {unread.file for unread in read(diff).unread if unread.unseen_image}
     assert unseen == {"flow.png", "in-lfs.jpg", "plan.svg", *["icon.png"] * (diff == "fix.patch")}
+
+
+def test_no_patch_of_a_series_goes_unread():
+    unified = "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n"
+    with_context = "*** a/y\n--- b/y\n***************\n*** 1 ****\n! safe\n--- 1 ----\n! unsafe\n"
+    artifact = read(None, Inline(unified, "1.patch"), Inline(with_context, "2.patch"))
+    assert [name for name, _, text in own(artifact) if "! unsafe" in text] == ["2.patch"]

@@ -48,7 +48,7 @@ def read_patches(patches: Sequence[Input], folder: Path = Path()) -> Artifact:
     for name, given in zip(names, patches, strict=True):
         edits, remarks = parse_patch(given.text if isinstance(given, Inline) else _patch_text(folder / given), name)
         builder.add(edits)
-        if edits and remarks:
+        if remarks:  # in a series, they may be all of a patch in a form that is not understood
             builder.add_remarks(name, remarks)
     return builder.finish(PurePosixPath(names[0]).stem)
 
@@ -85,10 +85,12 @@ class _ChangeBuilder:
         self._whole: dict[str, str] = {}
         self._fields: dict[str, Fields] = {}
         self._characters = 0
+        self._has_edits = False
 
     def add(self, edits: Sequence[FileEdit]) -> None:
         if len(self._runs) + len(edits) > MAX_FILES:
             raise InputError(f"The change is past the limit of {MAX_FILES:,} files. Name the paths to review.")
+        self._has_edits |= bool(edits)
         for edit in edits:
             name, old_name = clean(self._name(edit.path)), clean(self._name(edit.old or edit.path))
             shown = list(runs(edit, name, old_name))
@@ -109,7 +111,7 @@ class _ChangeBuilder:
         self._add_runs(name, [HunkRun("\n  ".join(lines), is_own=True)], blob_hash(clean(remarks).encode()))
 
     def finish(self, title: str) -> Artifact:
-        if not self._runs:
+        if not self._has_edits:
             causes = (f"{unread.file}: {unread.what}" for unread in self.unread[:10])
             raise InputError("\n".join([f"Nothing to review: {title} changes no file.", *causes]))
         changed = [(self._source(name, shown, title), shown) for name, shown in self._runs.items()]
