@@ -483,3 +483,9 @@ def test_a_pdf_keeps_every_word_that_poppler_finds():
 def test_a_scan_that_no_judge_saw_needs_a_person(shared, cli, panel, name):
     result = cli("review", shared / "faults" / name, *panel)
     assert (result.exit_code, "no judge saw an image" in result.output) == (4, True)
+
+
+def test_characters_that_no_font_draws_are_hidden_in_word_too():
+    secret = "".join(chr(0xE0000 + ord(letter)) for letter in "a secret")
+    artifact = read("a.docx", word.build(word.para(f"Shown {secret} again")))
+    assert (words(artifact), words(artifact, "hidden")) == ("Shown again", secret)

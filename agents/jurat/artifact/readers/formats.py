@@ -29,10 +29,12 @@ class Format:
     def read(self, content: str | bytes, name: str) -> Document | None:
         read = pkgutil.resolve_name(self.reader) if isinstance(self.reader, str) else self.reader
         document: Document | None = read(content, name)
+        if document is None:
+            return None
         # In code, and below the top level of data, a `risk` is about something else.
-        if document and self.markup not in _DATA:
+        if self.markup not in _DATA:
             document.fields += stated_in_opening(document)
-        return document
+        return hide(document, [found.span() for found in _INVISIBLE.finditer(document.text)])
 
 
 _DATA = ("code", "conversation", "json", "yaml")
@@ -170,7 +172,7 @@ def read_text(text: str, name: str) -> Document:
             raise InputError(f"{name}: {cause}, yet states a risk or an author. State that in a file with text.")
         has_more = any(may_hold_text for _, may_hold_text in document.unread)
         raise NothingToRead(name, cause, text=has_more, image=bool(document.pictures or document.unseen))
-    return hide(document, [found.span() for found in _INVISIBLE.finditer(document.text)])
+    return document
 
 
 def _attempts(text: str, name: str) -> Iterator[Document | None]:
