@@ -222,3 +222,11 @@ def test_each_fault_has_its_place_and_a_forbidden_match_is_not_quoted():
         ("row 'K-2' has no Text", [((8, 8), "| K-2 | |")]),
         ("matches the forbidden `hunter2`", [((10, 10), "")]),
     ]
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.html"])
+@pytest.mark.parametrize("stray", ["<![note]>", "<![ ]>", "<![if !IE]>"])
+def test_links_are_checked_past_a_stray_declaration(project, name, stray):
+    Path(name).write_text(f'<p>Plan {stray} <a href="gone.md">more</a></p>')
+    (result,) = run_checks([Check(id="c", links=True)], read_artifact([name]))
+    assert (result.result, result.detail) == ("fail", f"{name}, line 1: the link 'gone.md' leads to no file")

@@ -20,6 +20,8 @@ from jurat.artifact.sending import within_reach
 from jurat.common.files import blob_hash, decode, read_bytes, read_text
 
 _ELSEWHERE = re.compile(r"[a-zA-Z][a-zA-Z\d+.-]*:|//")
+_ODD_SECTION = re.compile(r"<!\[(?!CDATA\[)")
+"""A browser takes it for a comment, and Python's parser may raise an error."""
 _OWN_ANCHOR = re.compile(r"\{#([^\s{}]+)\}$")
 
 
@@ -33,7 +35,7 @@ class _LinkedPage(HTMLParser):
     def add_html(self, html: str, first_line: int) -> None:
         self.reset()
         self._above = first_line - 1
-        self.feed(html)
+        self.feed(_ODD_SECTION.sub("<! [", html))
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         for key, value in attrs:
