@@ -10,7 +10,7 @@ import yaml
 import jurat
 from jurat.artifact.read import read_artifact
 from jurat.record.build import revise
-from jurat.record.earos_audit import Words
+from jurat.record.earos_audit import ArtifactWords
 from jurat.report.earos import evaluation as exported
 from jurat.verdict.findings import Decision
 from tests.support.fakes import Raw
@@ -186,7 +186,7 @@ def test_too_little_evidence_makes_it_not_reviewable(models, edit_rubric, export
 )
 def test_what_counts_as_the_artifacts_words(quotation, holds):
     text = 'retention: >\n  Orders are kept for\n  30 days, then archived.\nnote: "It\'s \\"final\\" in Z\\u00fcrich"\n'
-    assert Words(read_artifact([jurat.Inline(text, "a.yaml")])).hold(quotation) == holds
+    assert ArtifactWords(read_artifact([jurat.Inline(text, "a.yaml")])).contain(quotation) == holds
 
 
 def test_the_published_example(shared, cli):

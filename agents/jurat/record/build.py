@@ -9,7 +9,7 @@ from jurat.providers.ledger import Call, total
 from jurat.record.criteria import citations, criterion_result
 from jurat.record.document import document_of
 from jurat.record.model import Citation, Record, Stamp, Subject
-from jurat.record.summary import caveats, dimension_results, summarise
+from jurat.record.summary import dimension_results, summarise
 from jurat.rubric.model import Rubric
 from jurat.verdict.decide import decide
 from jurat.verdict.findings import Findings, Part
@@ -72,6 +72,6 @@ def _decided(
     return dict(verdict) | {
         "criteria": criteria,
         "dimensions": tuple(dimension_results(rubric, verdict, criteria)),
-        "summary": summarise(rubric, verdict, criteria, caveats(rubric, findings, stamp, verdict)),
+        "summary": summarise(rubric, findings, stamp, verdict, criteria),
         "findings": findings,
     }

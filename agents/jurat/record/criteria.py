@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from jurat.artifact.model import Artifact
 from jurat.record.model import Citation, CriterionResult
-from jurat.rubric.model import Criterion, Rubric
+from jurat.rubric.model import Rubric
 from jurat.verdict.findings import NA, Findings, Judgement, Role, Span, numbers, spans
 from jurat.verdict.model import CriterionVerdict
 
@@ -21,9 +21,10 @@ def criterion_result(
 ) -> CriterionResult:
     criterion = rubric.criteria[verdict.id]
     found = findings.evidence.get(verdict.id)
-    answers = _closest_first(rubric, criterion, findings, verdict)
+    answers = _closest_first(rubric, findings, verdict)
     rationale = answers[0].rationale if answers and verdict.state != "error" else ""
-    missing = next((answer.missing for answer in answers[:1]), found.gaps if found else ())
+    gaps = found.gaps if found else ()
+    missing = answers[0].missing if answers else gaps
     actions = next((answer.actions for answer in answers if answer.actions), ())
     lowest = verdict.score_at_worst
     for ruling in verdict.challenges:
@@ -47,14 +48,12 @@ def criterion_result(
     )
 
 
-def _closest_first(
-    rubric: Rubric, criterion: Criterion, findings: Findings, verdict: CriterionVerdict
-) -> list[Judgement]:
+def _closest_first(rubric: Rubric, findings: Findings, verdict: CriterionVerdict) -> list[Judgement]:
     """The judges' answers, starting with the one nearest to the score that counts."""
     counts = verdict.score_at_worst
     if counts is None:
-        counts = rubric.scale_of(criterion).worst
-    answers = [a for seat in findings.seats if isinstance(a := seat.answers.get(criterion.id), Judgement)]
+        counts = rubric.scale_of(verdict.id).worst
+    answers = findings.judgements(verdict.id).values()
     return sorted(answers, key=lambda a: (1, 0) if a.score == NA else (0, abs(a.score - counts)))
 
 
@@ -104,7 +103,7 @@ def _shortened(citation: Citation, length: int) -> Citation:
 def _cited(rubric: Rubric, findings: Findings, verdict: CriterionVerdict, artifact: Artifact) -> Iterator[Citation]:
     """Each passage once: first what the judges cited, in their order, then the challenger's, then the extractor's."""
     found = findings.evidence.get(verdict.id)
-    answers = _closest_first(rubric, rubric.criteria[verdict.id], findings, verdict)
+    answers = _closest_first(rubric, findings, verdict)
     supports, against = (found.supports, found.against) if found else ((), ())
     pointed: dict[Role, list[Span]] = {
         "judge": [span for answer in answers for span in answer.cited],

@@ -48,6 +48,18 @@ class DocumentFile(Model):
     layout: dict[int, Layout] = Field(default_factory=dict)
     """By passage number, for those that have any."""
 
+    def extent(self, number: int) -> tuple[int, int]:
+        """Where the passage with this number starts and ends."""
+        return self.passages[number - self.first]
+
+    def lines_of(self, start: int, end: int) -> tuple[int, int]:
+        """The first and last line of these characters, in the text as it is kept."""
+        first = self.text.count("\n", 0, start) + 1
+        return first, first + self.text.count("\n", start, end)
+
+    def passage_texts(self) -> dict[int, str]:
+        return {number: self.text[start:end] for number, (start, end) in enumerate(self.passages, self.first)}
+
 
 def document_of(artifact: Artifact, part: Part = "artifact") -> Iterator[DocumentFile]:
     pictures = dict(_pictures(artifact))
@@ -65,7 +77,7 @@ def document_of(artifact: Artifact, part: Part = "artifact") -> Iterator[Documen
 
 
 def _layouts(passages: list[Passage], pictures: dict[int, tuple[str, ...]]) -> Iterator[tuple[int, Layout]]:
-    plain, line, counted = Layout(), 1, 0
+    default, line, counted = Layout(), 1, 0
     for passage in passages:
         line, counted = line + passage.source.text.count("\n", counted, passage.start), passage.start
         layout = Layout(
@@ -76,7 +88,7 @@ def _layouts(passages: list[Passage], pictures: dict[int, tuple[str, ...]]) -> I
             level=passage.heading.count(" > ") + 1 if passage.is_heading and not passage.lines else None,
             images=pictures.get(passage.number, ()),
         )
-        if layout != plain:
+        if layout != default:
             yield passage.number, layout
 
 

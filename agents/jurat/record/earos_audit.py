@@ -13,6 +13,7 @@ import yaml
 
 from jurat.artifact.model import Artifact, Source
 from jurat.common.base import plain, plain_or_none
+from jurat.common.text import one_line, squeezed
 from jurat.record.earos import STATUSES, Evaluation, earos_status, recompute
 from jurat.rubric.compose import select
 from jurat.rubric.model import Rubric
@@ -49,12 +50,12 @@ def audit(evaluation: Evaluation, rubric: Rubric, artifact: Artifact | None) -> 
     missing = tuple(name for name in rubric.criteria if name not in given and name not in evaluation.jurat.unscored)
     unknown = tuple(name for name in given if name not in rubric.criteria)
     quotations = [
-        Quotation(result.criterion_id, " ".join(text.split()))
+        Quotation(result.criterion_id, one_line(text))
         for result in evaluation.criterion_results
         for text in result.quotations
     ]
-    words = Words(artifact) if artifact else None
-    invented = tuple(quotation for quotation in quotations if words and not words.hold(quotation.text))
+    words = ArtifactWords(artifact) if artifact else None
+    invented = tuple(quotation for quotation in quotations if words and not words.contain(quotation.text))
     faults = [
         *([f"criteria of the rubric that it does not score: {', '.join(missing)}"] if missing else []),
         *([f"criteria that the rubric does not have: {', '.join(unknown)}"] if unknown else []),
@@ -89,13 +90,15 @@ def audit(evaluation: Evaluation, rubric: Rubric, artifact: Artifact | None) -> 
 
 def _agrees(stated: Fraction, exact: Fraction) -> bool:
     """Whether `stated` is `exact`, rounded or cut at its own last place, which is the first decimal at the least."""
-    unit = Fraction(1, 10 ** next((places for places in range(1, 6) if (stated * 10**places).denominator == 1), 6))
+    decimals = next((places for places in range(1, 6) if (stated * 10**places).denominator == 1), 6)
+    unit = Fraction(1, 10**decimals)
     return abs(stated - exact) <= unit / 2 or stated == int(exact / unit) * unit
 
 
 def _figure(exact: Fraction, stated: Fraction) -> str:
     """Two decimals, or as many as it takes to differ from what was stated."""
-    return f"{next((r for places in range(2, 7) if (r := round(float(exact), places)) != float(stated)), 0):.12g}"
+    roundings = (round(float(exact), places) for places in range(2, 7))
+    return f"{next((rounded for rounded in roundings if rounded != float(stated)), 0):.12g}"
 
 
 def _arithmetic(evaluation: Evaluation, rubric: Rubric, verdict: Verdict) -> Iterator[str]:
@@ -167,13 +170,13 @@ def _notes(evaluation: Evaluation, rubric: Rubric, verdict: Verdict) -> Iterator
         yield f"note: it quotes nothing for {', '.join(bare)}"
 
 
-class Words:
+class ArtifactWords:
     """An artifact's words. White space, folding and the shape of quotation marks make no difference."""
 
     def __init__(self, artifact: Artifact) -> None:
         self._texts = [_bare(text) for source in artifact.sources for text in (source.text, _values(source))]
 
-    def hold(self, quotation: str) -> bool:
+    def contain(self, quotation: str) -> bool:
         """Marks around the whole and a closing full stop are not part of it, and an ellipsis leaves words out."""
         text = _bare(quotation)
         if any(text in whole for whole in self._texts):
@@ -186,7 +189,7 @@ class Words:
 
 
 def _bare(text: str) -> str:
-    return "".join(unicodedata.normalize("NFC", text).replace("\u2026", "...").translate(_TYPOGRAPHY).split())
+    return squeezed(unicodedata.normalize("NFC", text).replace("\u2026", "...").translate(_TYPOGRAPHY))
 
 
 def _values(source: Source) -> str:

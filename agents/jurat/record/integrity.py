@@ -36,12 +36,12 @@ def alterations(record: Record, data: dict[str, Any]) -> Iterator[str]:
         yield f"its rubric is not valid: {unsound}"
         return
     verdict = decide(record.rubric, record.findings)
-    stated, computed = _decisions(record), _decisions(verdict)
+    stated, computed = _conclusions(record), _conclusions(verdict)
     for name in computed | stated:
         if stated.get(name) != computed.get(name):
             yield f"{name} is stated as {stated.get(name)}, but its judgements give {computed.get(name)}"
     if "defects" in data or record.saved_as:
-        yield from defect_faults(record, verdict.defects)
+        yield from _defect_faults(record, verdict.defects)
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def _first_fault(given: _ByHash) -> str | None:
     return next(iter(faults(given.rubric)), None)
 
 
-def _decisions(verdict: Verdict) -> dict[str, object]:
+def _conclusions(verdict: Verdict) -> dict[str, object]:
     """All that was decided, without the wording, which a later release may improve."""
     raw = verdict.raw and {"status": verdict.raw.status, "overall": plain_or_none(verdict.raw.overall)}
     found: dict[str, object] = {
@@ -112,7 +112,7 @@ def _texts(artifact: Artifact) -> set[tuple[str | None, str]]:
     return {(source.blob, squeezed(source.text)) for source in artifact.sources if source.name in shown}
 
 
-def defect_faults(record: Record, computed: Sequence[Defect]) -> Iterator[str]:
+def _defect_faults(record: Record, computed: Sequence[Defect]) -> Iterator[str]:
     """Where a record's defects are not those that its findings and its text give."""
     stated = {defect.id: defect for defect in record.defects}
     for defect in computed:
@@ -134,5 +134,5 @@ def _is_there(place: Place, file: DocumentFile) -> bool:
         return False
     if not place.lines or any(layout.line for layout in file.layout.values()):
         return True  # the text's own lines are not the file's, as in a diff
-    first = file.text.count("\n", 0, place.start) + 1
-    return place.lines[0] <= first and first + place.text.rstrip().count("\n") <= place.lines[1]
+    first, last = file.lines_of(place.start, place.start + len(place.text.rstrip()))
+    return place.lines[0] <= first and last <= place.lines[1]

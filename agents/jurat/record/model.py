@@ -8,13 +8,13 @@ from typing import Literal
 from pydantic import Field
 
 from jurat.artifact.model import GitChange, Quote
-from jurat.common.base import Model
+from jurat.common.base import Model, digest
 from jurat.providers.ledger import Call, Cost
 from jurat.record.document import DocumentFile
 from jurat.rubric.model import Rubric, Tier
 from jurat.verdict.calibration import ModelStamp
 from jurat.verdict.consensus import State
-from jurat.verdict.findings import EvidenceClass, Findings, Risk, Role, Sufficiency
+from jurat.verdict.findings import EvidenceClass, Findings, Risk, Role, Round, Sufficiency
 from jurat.verdict.model import CriterionVerdict, Defect, DimensionVerdict, Verdict
 
 
@@ -238,3 +238,14 @@ class Record(Verdict, _Head):
     document: tuple[DocumentFile, ...]
     context: tuple[DocumentFile, ...] = ()
     """The input, the sources and the reference, as they were shown."""
+
+    def as_round(self) -> Round:
+        files = self.stamp.artifact_files
+        return Round(
+            record=self.id,
+            version=self.artifact.version,
+            blob=files[0].blob if len(files) == 1 else digest([file.blob for file in files]),
+            status=self.status,
+            overall=self.overall,
+            reason=self.reasons[0],
+        )

@@ -15,7 +15,7 @@ from jurat.artifact.readers.document import clean
 from jurat.artifact.under_review import read_change_again
 from jurat.common.errors import InputError
 from jurat.common.files import STATE_FOLDER, blob_hash, read_bytes
-from jurat.record.model import Record
+from jurat.record.model import FileStamp, Record
 from jurat.rubric.compose import select
 from jurat.rubric.load import Rubrics, load_rubric, rubrics_in
 from jurat.rubric.locate import built_ins
@@ -40,8 +40,8 @@ def working_folder(record: Record, path: Path) -> Path:
 def rubric_changes(
     record: Record,
     base: Path,
-    rubric: Rubrics | None,
-    overlays: Sequence[str | Path],
+    rubric: Rubrics | None = None,
+    overlays: Sequence[str | Path] = (),
     load: Callable[..., Rubric] | None = None,
 ) -> Iterator[str]:
     """`load` may be `selected_rubric` with a cache, since loading one takes longer than all the other checks."""
@@ -83,39 +83,44 @@ def changes_on_disk(record: Record, base: Path) -> Iterator[str]:
 
 
 def file_changes(record: Record, base: Path, artifact: Artifact | None) -> Iterator[str]:
-    """With `artifact`, that is compared in place of the stamped files, wherever it now lies."""
-    stamped = record.stamp.files
+    """With `artifact`, that is compared in place of the artifact's stamped files, wherever it now lies."""
+    stamp = record.stamp
     if artifact:
         blobs = [*(source.blob for source in artifact.sources), *artifact.attachments.values()]
-        if set(blobs) != {file.blob for file in stamped if file.role not in _BESIDE}:
+        if set(blobs) != {file.blob for file in stamp.files if file.role not in _BESIDE}:
             names = ", ".join(source.name for source in artifact.sources)
             yield f"{names} has changed since the review, or is another artifact"
-    elif record.stamp.given.diff or (record.stamp.is_change and record.stamp.inputs):
+    elif stamp.given.diff or (stamp.is_change and stamp.inputs):
         yield from _edits_since(record, base)
     elif is_from_a_file(record):
-        yield from row_changes(record, base)
-    for file in stamped:
-        if (artifact and file.role not in _BESIDE) or (file.in_change and not file.inline):
-            continue
-        if file.inline:
-            if file.role == "artifact" and not is_from_a_file(record):
-                yield f"{file.name} was reviewed as text in memory, so give it with --artifact"
-        elif not (base / file.name).is_file():
-            yield f"{file.name} is gone{_IF_GONE if file.role == 'artifact' else ''}"
-        elif blob_hash(read_bytes(base / file.name)) != file.blob:
-            yield f"{file.name} has changed since the review"
-    if (fit := record.stamp.calibration) and _calibration_blob(record, base) not in (None, fit.blob):
+        yield from _row_changes(record, base)
+    for file in stamp.files:
+        if (not artifact or file.role in _BESIDE) and (change := _change_to(file, record, base)):
+            yield change
+    # The record holds the calibration's estimates, so its file need not be at hand.
+    if (
+        (fit := stamp.calibration)
+        and (base / fit.name).is_file()
+        and blob_hash(read_bytes(base / fit.name)) != fit.blob
+    ):
         yield f"the calibration {fit.name} has changed since the review"
-    folders = dict.fromkeys(file.found_in for file in stamped if file.found_in)
-    for inputs in ([] if artifact or record.stamp.is_change else record.stamp.inputs, list(folders)):
+    artifact_inputs = () if artifact or stamp.is_change else stamp.inputs
+    context_folders = dict.fromkeys(file.found_in for file in stamp.files if file.found_in)
+    for inputs in filter(None, (artifact_inputs, context_folders)):
         with suppress(InputError):  # an input that is gone has been reported already
-            yield from _additions(record, base, [base / name for name in inputs]) if inputs else ()
+            yield from _additions(record, base, [base / name for name in inputs])
 
 
-def _calibration_blob(record: Record, base: Path) -> str | None:
-    """None if the file is not at hand. The record holds its estimates, so it is not needed."""
-    fit = record.stamp.calibration
-    return blob_hash(read_bytes(base / fit.name)) if fit and (base / fit.name).is_file() else None
+def _change_to(file: FileStamp, record: Record, base: Path) -> str | None:
+    if file.inline:
+        is_unchecked = file.role == "artifact" and not is_from_a_file(record)
+        return f"{file.name} was reviewed as text in memory, so give it with --artifact" if is_unchecked else None
+    if file.in_change:  # its blob is of the patch, which is compared as a whole
+        return None
+    if not (base / file.name).is_file():
+        return f"{file.name} is gone{_IF_GONE if file.role == 'artifact' else ''}"
+    is_same = blob_hash(read_bytes(base / file.name)) == file.blob
+    return None if is_same else f"{file.name} has changed since the review"
 
 
 def _edits_since(record: Record, base: Path) -> Iterator[str]:
@@ -182,24 +187,27 @@ def _rows_of(path: Path, columns: tuple[tuple[str, str], ...], *_version: int) -
     return rows, {row.name_in(path.name): rows.add(row) for row in read_dataset(path, dict(columns))}
 
 
-def row_changes(record: Record, base: Path) -> Iterator[str]:
+def _row_changes(record: Record, base: Path) -> Iterator[str]:
     try:
         row = current_row(record, base)
         criteria = [*own_rubric(row.criteria).criteria.values()] if row.criteria else []
     except InputError as error:
         yield str(error)
         return
-    texts = {
-        "artifact": [part.text for part in row.artifact],
-        "input": [row.input] if row.input else [],
-        "context": list(row.sources or ()),
-        "reference": [row.reference] if row.reference else [],
-    }
+    columns = (
+        ("output", "artifact", [part.text for part in row.artifact]),
+        ("input", "input", [row.input] if row.input else []),
+        ("sources", "context", row.sources or ()),
+        ("reference", "reference", [row.reference] if row.reference else []),
+    )
+    # The batch's own context is stamped beside the row's.
+    stamped = [
+        f for f in record.stamp.files if f.inline and f.name.endswith((".txt", "output.md", "conversation.json"))
+    ]
     changed = [
-        {"artifact": "output", "context": "sources"}.get(role, role)
-        for role, now in texts.items()
-        if [*map(_blob, now)]
-        != [f.blob for f in record.stamp.files if f.role == role and _is_the_rows(f.name, f.inline)]
+        column
+        for column, role, texts in columns
+        if [blob_hash(clean(text).encode()) for text in texts] != [file.blob for file in stamped if file.role == role]
     ]
     reviewed = own_criteria_in(record.rubric)
     edited = not {(c.question, c.weight) for c in reviewed} <= {(c.question, c.weight) for c in criteria}
@@ -208,12 +216,3 @@ def row_changes(record: Record, base: Path) -> Iterator[str]:
         changed.append("criteria")
     if changed:
         yield f"the row {record.artifact.id} has changed since the review: its {', '.join(changed)}"
-
-
-def _is_the_rows(name: str, inline: bool) -> bool:
-    """The batch's own context is stamped beside it."""
-    return inline and name.endswith((".txt", "output.md", "conversation.json"))
-
-
-def _blob(text: str) -> str:
-    return blob_hash(clean(text).encode())

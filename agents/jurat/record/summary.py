@@ -1,7 +1,7 @@
 """The summary of a record. Code chooses and orders; the sentences about the artifact are the judges' own."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from jurat.common.base import plain, show
@@ -41,10 +41,15 @@ def calibrated_text(findings: Findings, result: CriterionResult) -> str:
     return show(result.calibrated) + (f" ({interval[0]:.1f} to {interval[1]:.1f})" if interval else "")
 
 
+def is_pass_or_fail(rubric: Rubric) -> bool:
+    """Its overall score would only repeat its status."""
+    return bool(rubric.scale.labels) and rubric.aggregation == "all_pass"
+
+
 def overall_text(rubric: Rubric, overall: Fraction | None) -> str:
     if overall is None:
         return "none"
-    if rubric.scale.labels and rubric.aggregation == "all_pass":
+    if is_pass_or_fail(rubric):
         return rubric.scale.label(overall)
     return show(overall) if rubric.aggregation == "sum" else f"{show(overall)} of {plain(rubric.scale.max)}"
 
@@ -60,7 +65,7 @@ def dimension_results(
         yield DimensionResult(**dict(scored), name=dimension.name or dimension.id, summary=summary, failed=failed)
 
 
-def caveats(rubric: Rubric, findings: Findings, stamp: Stamp, verdict: Verdict) -> Iterator[str]:
+def _caveats(rubric: Rubric, findings: Findings, stamp: Stamp, verdict: Verdict) -> Iterator[str]:
     if (calibrated := findings.calibration) and verdict.raw and findings.seats:
         if any(result.calibrated is not None for result in verdict.criteria):
             raw = f"{verdict.raw.status}, overall {overall_text(rubric, verdict.raw.overall)}"
@@ -81,7 +86,9 @@ def caveats(rubric: Rubric, findings: Findings, stamp: Stamp, verdict: Verdict) 
         yield "This verdict describes one moment. Review again before each use: none of its answers is reused."
 
 
-def summarise(rubric: Rubric, verdict: Verdict, results: Sequence[CriterionResult], notes: Iterable[str]) -> Summary:
+def summarise(
+    rubric: Rubric, findings: Findings, stamp: Stamp, verdict: Verdict, results: Sequence[CriterionResult]
+) -> Summary:
     merits = {
         result.id: rubric.scale_of(result.id).merit(score)
         for result in results
@@ -95,7 +102,7 @@ def summarise(rubric: Rubric, verdict: Verdict, results: Sequence[CriterionResul
         weaknesses=tuple(_point(r) for r in ranked if merits[r.id] < GOOD),
         risks=tuple(_risks(verdict, results)),
         next_actions=tuple(_actions(rubric, verdict, ranked, merits)),
-        caveats=tuple(notes),
+        caveats=tuple(_caveats(rubric, findings, stamp, verdict)),
         counts={state: sum(result.state == state for result in results) for state in STATE_WORDS},
     )
 
@@ -112,8 +119,8 @@ def _narrative(rubric: Rubric, verdict: Verdict) -> str:
         "diverged": "The reviewers disagree in a way that a person must settle",
     }.get(verdict.outcome, f"The status is {verdict.status}")
     sentences = [f"{opening}: {'; '.join(reason.rstrip('.') for reason in verdict.reasons[:3])}."]
-    if rubric.scale.labels and rubric.aggregation == "all_pass":  # its overall score only repeats the status
-        sentences += [f"Criteria: {counts}."] * (verdict.overall is not None)
+    if verdict.overall is not None and is_pass_or_fail(rubric):
+        sentences.append(f"Criteria: {counts}.")
     elif verdict.overall is not None:
         at_worst = ", with open criteria at their worst" if states["open"] else ""
         sentences.append(
@@ -150,10 +157,14 @@ def _actions(
         for g in verdict.gates
         if g.result in ("fail", "open") and g.severity in gravity
     }
-    shares = {
-        c.id: d.weight * c.weight / sum(c.weight for c in d.criteria) for d in rubric.dimensions for c in d.criteria
-    }
-    for result in sorted(ranked, key=lambda r: (blocking.get(r.id, 3), (merits[r.id] - 1) * shares[r.id])):
+    dimension_of = {criterion.id: dimension for dimension in rubric.dimensions for criterion in dimension.criteria}
+
+    def urgency(result: CriterionResult) -> tuple[int, Fraction]:
+        dimension = dimension_of[result.id]
+        share = dimension.weight * rubric.criteria[result.id].weight / sum(c.weight for c in dimension.criteria)
+        return blocking.get(result.id, len(gravity)), (merits[result.id] - 1) * share
+
+    for result in sorted((result for result in ranked if result.actions), key=urgency):
         for text in result.actions:
             priority = "blocking" if result.id in blocking else "high" if merits[result.id] < GOOD else "normal"
             yield Action.model_validate({"criterion": result.id, "text": text, "priority": priority})

@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from jurat.artifact.model import Inputs
 from jurat.artifact.read import read_artifact
 from jurat.artifact.under_review import read_under_review
-from jurat.common.base import brief, several
+from jurat.common.base import Json, brief, several
 from jurat.common.errors import InputError
 from jurat.common.files import build, dump_yaml, read_bytes, read_data
 from jurat.record.earos import Evaluation, is_evaluation
@@ -24,11 +24,13 @@ from jurat.rubric.load import Rubrics, check_rubric, load_rubric
 from jurat.rubric.locate import SUFFIXES, built_ins, is_checklist
 from jurat.rubric.model import Rubric
 
+Validity = Literal["valid", "invalid", "altered", "stale"]
+
 
 @dataclass(frozen=True)
 class Validation:
     path: str
-    state: Literal["valid", "invalid", "altered", "stale"]
+    state: Validity
     details: tuple[str, ...]
     audit: Audit | None = None
     """For an EAROS evaluation: the figures and quotations behind the details."""
@@ -85,38 +87,55 @@ def _validate(
 ) -> Validation:
     name, file = str(path), Path(path)
     try:
-        data = None if name in built_ins() or is_checklist(file) else read_data(file)
+        data: Any = None if name in built_ins() or is_checklist(file) else read_data(file)
         if is_evaluation(data):
-            if rubric is None:
-                raise InputError("an EAROS evaluation does not hold its rubric, so give it with --rubric")
-            current = read_artifact(several(artifact)) if artifact else None
-            found = audit(build(Evaluation, data, file), load_rubric(rubric, overlays), current)
+            found = _audit(data, file, rubric, overlays, artifact)
             return Validation(name, "invalid" if found.faults else "valid", (*found.notes, *found.faults), found)
-        if not is_record(data):
-            loaded = check_rubric(path)
-            described = f"{loaded.kind} {loaded.id}@{loaded.version}, {len(loaded.criteria)} criteria"
-            return Validation(name, "valid", (described,))
-        record = from_data(data, file)
-        if altered := tuple(alterations(record, data or {})):
-            only_unsigned = altered == (signature_fault(data or {}, seal_of(data or {})),)
-            return Validation(name, "invalid" if only_unsigned else "altered", altered)
-        base = working_folder(record, file)
-        current = read_under_review(several(artifact))[0] if artifact else None
-        if stale := (
-            *file_changes(record, base, current),
-            *rubric_changes(record, base, rubric, overlays, load),
-            *precedent_changes(record, base),
-        ):
-            return Validation(name, "stale", stale)
-        if altered := tuple(misquotations(record, base, current)):
-            if record.stamp.jurat != this_release():  # the files are the same, but a reader may have improved
-                why = f"Jurat {record.stamp.jurat} made it, and this release reads other text from the same files"
-                return Validation(name, "stale", (why, *altered))
-            return Validation(name, "altered", altered)
+        if is_record(data):
+            return Validation(name, *_check_record(data, file, rubric, overlays, artifact, load))
+        loaded = check_rubric(path)
     except InputError as error:
         return Validation(name, "invalid", tuple(line.removeprefix(f"{name}: ") for line in str(error).splitlines()))
-    fresh = f"record {record.id}, {record.status}, recomputed and up to date"
-    return Validation(name, "valid", (fresh, *signature_notes(data or {})))
+    return Validation(name, "valid", (f"{loaded.kind} {loaded.id}@{loaded.version}, {len(loaded.criteria)} criteria",))
+
+
+def _audit(
+    data: Json, file: Path, rubric: Rubrics | None, overlays: Sequence[str | Path], artifact: Inputs | None
+) -> Audit:
+    if rubric is None:
+        raise InputError("an EAROS evaluation does not hold its rubric, so give it with --rubric")
+    current = read_artifact(several(artifact)) if artifact else None
+    return audit(build(Evaluation, data, file), load_rubric(rubric, overlays), current)
+
+
+def _check_record(
+    data: Json,
+    file: Path,
+    rubric: Rubrics | None,
+    overlays: Sequence[str | Path],
+    artifact: Inputs | None,
+    load: Callable[..., Rubric],
+) -> tuple[Validity, tuple[str, ...]]:
+    """First against itself, then against its inputs, and only if those are unchanged against their text."""
+    record = from_data(data, file)
+    if altered := tuple(alterations(record, data)):
+        only_unsigned = altered == (signature_fault(data, seal_of(data)),)
+        return "invalid" if only_unsigned else "altered", altered
+    base = working_folder(record, file)
+    current = read_under_review(several(artifact))[0] if artifact else None
+    if stale := (
+        *file_changes(record, base, current),
+        *rubric_changes(record, base, rubric, overlays, load),
+        *precedent_changes(record, base),
+    ):
+        return "stale", stale
+    if misquoted := tuple(misquotations(record, base, current)):
+        if record.stamp.jurat == this_release():
+            return "altered", misquoted
+        # The files are the same, but a reader may have improved.
+        why = f"Jurat {record.stamp.jurat} made it, and this release reads other text from the same files"
+        return "stale", (why, *misquoted)
+    return "valid", (f"record {record.id}, {record.status}, recomputed and up to date", *signature_notes(data))
 
 
 def files_under(path: str) -> list[str]:

@@ -108,7 +108,7 @@ def evidence(record: Record, result: CriterionResult) -> list[Cited]:
     for stance, passages in _stances(record, result).items():
         for file in record.document:
             for run in spans(passages.intersection(range(file.first, file.first + len(file.passages)))):
-                start, end = file.passages[run[0] - file.first][0], file.passages[run[1] - file.first][1]
+                start, end = file.extent(run[0])[0], file.extent(run[1])[1]
                 name = f"{file.name}, " if len(record.document) > 1 else ""
                 place = name + _where(file, run, start, end)
                 found.append(Cited(stance, run[0], file.name, place, file.text[start:end]))
@@ -139,8 +139,7 @@ def place_name(record: Record, place: Place) -> str:
 def _where(file: DocumentFile, run: Span, start: int, end: int) -> str:
     layout, lines = file.layout.get(run[0], Layout()), None
     if has_lines(file):
-        first = layout.line or file.text.count("\n", 0, start) + 1
-        lines = (first, first if layout.line else first + file.text.count("\n", start, end))
+        lines = (layout.line, layout.line) if layout.line else file.lines_of(start, end)
     return _numbered(lines, layout.turn, layout.page, run)
 
 

@@ -8,7 +8,6 @@ from functools import partial
 from markupsafe import Markup
 
 from jurat.record.model import Record
-from jurat.record.rounds import as_round
 from jurat.record.summary import calibrated_text, overall_text, score_text
 from jurat.report.defects import age, grade, other_actions
 from jurat.report.document import defect_tone, evidence, marked_files, place_name, quotation, quoted
@@ -65,7 +64,7 @@ def context(record: Record, *, is_brief: bool = False) -> dict[str, object]:
         "signed_off": signed_off(record.findings, record),
         "rows": {row.id: row for row in record.findings.rows},
         "questions": {question.id: question for question in rubric.row_questions},
-        "rounds": (*record.findings.earlier_rounds, as_round(record)),
+        "rounds": (*record.findings.earlier_rounds, record.as_round()),
         "is_judgement": lambda answer: isinstance(answer, Judgement),
         "linked": partial(linked, record),
         "name_of": lambda id: criterion_name(rubric, rubric.criteria[id]) if id in rubric.criteria else f"Check {id}",

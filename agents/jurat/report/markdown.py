@@ -10,7 +10,6 @@ from jinja2 import Environment, StrictUndefined, Template
 
 from jurat.common.base import plain
 from jurat.record.model import Record
-from jurat.record.rounds import as_round
 from jurat.record.summary import calibrated_text, overall_text, score_text
 from jurat.report import defects
 from jurat.report.tones import tone_of
@@ -84,7 +83,7 @@ def markdown(record: Record) -> str:
         place=partial(place, with_file=several),
         label=partial(label_of, record.rubric),
         questions={question.id: question.question for question in record.rubric.row_questions},
-        rounds=(*record.findings.earlier_rounds, as_round(record)),
+        rounds=(*record.findings.earlier_rounds, record.as_round()),
         defects=defects,
         figures=figures_text(record),
         person=person_text(record),

@@ -253,15 +253,13 @@ def _rows(record: Record) -> Iterator[Notice]:
     for found in (found for found in record.rows if found.flagged):
         number = rows[found.row].span[0]
         file = next(file for file in reversed(record.document) if file.first <= number)
-        start, end = file.passages[number - file.first]
-        first = file.text.count("\n", 0, start) + 1
         yield Notice(
             level=_level(record, grave=False),
             rule=f"{record.rubric.id}/@row/{found.question}",
             title=questions[found.question],
             message=f"{found.row} is flagged: {questions[found.question]}",
             file=file.name,
-            lines=(first, first + file.text.count("\n", start, end)) if file.name in with_lines else None,
+            lines=file.lines_of(*file.extent(number)) if file.name in with_lines else None,
             about=found.row,
         )
 

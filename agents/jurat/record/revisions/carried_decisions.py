@@ -4,7 +4,7 @@ A score against the artifact stands while its words do, and after an edit it hol
 on changed evidence. A score in its favour, and a sign-off, answer what the judges said, and lapse with it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from jurat.record.revisions.matching import Edit, is_revision, same_question
 from jurat.record.store.history import basis, inputs_of, panel_of
 from jurat.record.store.scoring_log import panels_verdict
 from jurat.verdict.decisions import decided, signed_off
-from jurat.verdict.findings import Decision, Hold, Judgement
+from jurat.verdict.findings import Decision, Hold
 from jurat.verdict.model import Defect
 
 _MORE_THAN_TEXT = (".pdf", ".docx")
@@ -23,7 +23,7 @@ _MORE_THAN_TEXT = (".pdf", ".docx")
 
 
 @dataclass(frozen=True)
-class Decided:
+class DecidedReview:
     """A review that people decided something on, set against the new one."""
 
     edit: Edit
@@ -45,10 +45,10 @@ class Decided:
 
 class _Scored(NamedTuple):
     decision: Decision
-    earlier: Decided
+    earlier: DecidedReview
 
 
-def with_decisions(record: Record, found: list[Decided], previous: Record | None) -> Record:
+def with_decisions(record: Record, found: list[DecidedReview], previous: Record | None) -> Record:
     """`found` is oldest first. A person's latest word on a criterion or a defect is the one that counts."""
     decisions, holds = list[Decision](), list[Hold]()
     for decision, earlier in _latest_scores(found, record):
@@ -66,7 +66,7 @@ def with_decisions(record: Record, found: list[Decided], previous: Record | None
     return _as_people_left_it(record, found)
 
 
-def _latest_scores(found: list[Decided], record: Record) -> Iterator[_Scored]:
+def _latest_scores(found: list[DecidedReview], record: Record) -> Iterator[_Scored]:
     """For each criterion, the one score that bears on the new review."""
     given: dict[str, list[_Scored]] = {}
     for earlier in found:
@@ -102,7 +102,7 @@ def _is_adverse(decision: Decision, record: Record) -> bool:
     return decision.score in scale and scale.merit(decision.score) < scale.merit(best)
 
 
-def _score_stands(decision: Decision, earlier: Decided, record: Record) -> bool:
+def _score_stands(decision: Decision, earlier: DecidedReview, record: Record) -> bool:
     """A score against the artifact stands while its words do. One in its favour answers what the judges said."""
     if decision.kind == "sign_off" or not same_question(earlier.record, record):
         return False
@@ -122,13 +122,12 @@ def _panel_result(record: Record, criterion: str) -> object:
     return next((c.state, c.possible_scores) for c in panels_verdict(record).criteria if c.id == criterion)
 
 
-def _answered(decision: Decision, earlier: Decided, previous: Record | None) -> bool:
+def _answered(decision: Decision, earlier: DecidedReview, previous: Record | None) -> bool:
     """Whether the criterion has been judged afresh on changed evidence, now or in a review since."""
     name, record = decision.criterion or "", earlier.edit.after.record
     if not earlier.edit.changed_evidence(name):
         return False
-    answers = [seat.answers.get(name) for seat in record.findings.seats]
-    if not any(isinstance(answer, Judgement) and answer.reused for answer in answers):
+    if not any(answer.reused for answer in record.findings.judgements(name).values()):
         return True
     if previous is None or previous.id == earlier.record.id:
         return False
@@ -145,9 +144,9 @@ def _overruled(decision: Decision, earlier: Record) -> str:
     return f"{decision.by} {did} in {earlier.id}{why}, and the judges have scored no new evidence for it since"
 
 
-def _latest_on_defects(found: list[Decided]) -> Iterator[tuple[Decision, Defect, Decided]]:
+def _latest_on_defects(found: list[DecidedReview]) -> Iterable[tuple[Decision, Defect, DecidedReview]]:
     """Those whose defect's text is unchanged, oldest first."""
-    last: dict[str, tuple[Decision, Defect, Decided]] = {}
+    last: dict[str, tuple[Decision, Defect, DecidedReview]] = {}
     for earlier in found:
         defects = {defect.id: defect for defect in earlier.record.defects}
         for decision in earlier.record.findings.decisions:
@@ -156,28 +155,29 @@ def _latest_on_defects(found: list[Decided]) -> Iterator[tuple[Decision, Defect,
             if defect and (earlier.own or decision.kind == "confirm") and earlier.edit.untouched(defect):
                 again = earlier.edit.pairs([defect]).get(defect.id, defect)
                 last[again.id] = decision, defect, earlier
-    return iter(last.values())
+    return last.values()
 
 
-def _as_people_left_it(record: Record, found: list[Decided]) -> Record:
+def _as_people_left_it(record: Record, found: list[DecidedReview]) -> Record:
     """Where nothing has changed for the people who last decided, their whole list, with any sign-off."""
     same = [earlier for earlier in found if earlier.own and same_question(earlier.record, record)]
     if not same:
         return record
     then, last = same[-1].record, same[-1].record.findings.decisions[-1]
-    if not (basis(then) == basis(record) or (same[-1].only_respaced and _gist(then) == _gist(record))):
+    same_answers = basis(then) == basis(record)
+    if not (same_answers or (same[-1].only_respaced and _panels_conclusions(then) == _panels_conclusions(record))):
         return record
     if decided(then.rubric, then.findings) != decided(record.rubric, record.findings):
         return record
     seen = {hold.reason for hold in then.findings.holds}
     if any(hold.reason not in seen for hold in record.findings.holds):
         return record
-    if basis(then) == basis(record) and _states(then) == _states(record):
-        return amend(record, decisions=tuple(_all_of(then)))
+    if same_answers and _defect_states(then) == _defect_states(record):
+        return amend(record, decisions=tuple(_carried_whole(then)))
     return amend(record, decisions=(*record.findings.decisions, last)) if last.kind == "sign_off" else record
 
 
-def _all_of(record: Record) -> Iterator[Decision]:
+def _carried_whole(record: Record) -> Iterator[Decision]:
     for decision in record.findings.decisions:
         if decision.defect:
             yield decision.model_copy(update={"carried_from": decision.carried_from or record.id})
@@ -185,11 +185,11 @@ def _all_of(record: Record) -> Iterator[Decision]:
             yield decision
 
 
-def _states(record: Record) -> object:
+def _defect_states(record: Record) -> object:
     return [(defect.id, defect.state) for defect in record.defects]
 
 
-def _gist(record: Record) -> object:
+def _panels_conclusions(record: Record) -> object:
     """The panel's verdict, without its wording."""
     verdict = panels_verdict(record.model_copy(update={"findings": record.findings.model_copy(update={"holds": ()})}))
     scores = [(result.state, result.possible_scores) for result in verdict.criteria]

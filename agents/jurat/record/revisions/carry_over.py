@@ -5,13 +5,12 @@ from pathlib import Path
 
 from jurat.record.build import amend
 from jurat.record.model import Record
-from jurat.record.revisions.carried_decisions import Decided, with_decisions
+from jurat.record.revisions.carried_decisions import DecidedReview, with_decisions
 from jurat.record.revisions.matching import Edit, Wording, is_revision, same_question, since
-from jurat.record.rounds import earlier_rounds
 from jurat.record.store.history import History, panel_of
 from jurat.record.store.index import index_of
 from jurat.verdict.decisions import signed_off
-from jurat.verdict.findings import Decision, Hold
+from jurat.verdict.findings import Decision, Hold, Round
 
 
 def continued(record: Record, folder: Path) -> Record:
@@ -19,7 +18,7 @@ def continued(record: Record, folder: Path) -> Record:
     index = index_of(folder)
     history = History(folder, index.name_for(record))
     record = record.model_copy(update={"saved_as": history.name})
-    if record.rubric.max_rounds and (rounds := earlier_rounds(record, history.reviews())):
+    if record.rubric.max_rounds and (rounds := _earlier_rounds(record, history.reviews())):
         record = amend(record, earlier_rounds=rounds)
     related = [History(folder, name) for name in sorted(index.decided_about(record) - {history.name})]
     found = [(kept, each is history) for each in (*related, history) for kept in each.decided()]
@@ -27,7 +26,7 @@ def continued(record: Record, folder: Path) -> Record:
     if found:
         wording = Wording(record)
         found.sort(key=lambda each: each[0].moment)
-        earlier = [Decided(Edit(Wording(kept.record), wording), own) for kept, own in found]
+        earlier = [DecidedReview(Edit(Wording(kept.record), wording), own) for kept, own in found]
         record = with_decisions(record, earlier, previous)
     if holds := tuple(_still_waiting(record, history.reviews())):
         record = amend(record, holds=(*record.findings.holds, *holds))
@@ -38,6 +37,21 @@ def continued(record: Record, folder: Path) -> Record:
 
 def _was_judged(record: Record) -> bool:
     return record.outcome != "unverified" and bool(record.findings.seats)
+
+
+def _earlier_rounds(record: Record, reviews: Iterable[Record]) -> tuple[Round, ...]:
+    """A round is a revision that judges gave a verdict on. Running the same text again is the same round.
+
+    `reviews` are the artifact's earlier ones, newest first.
+    """
+    current, rounds = record.as_round().blob, dict[str, Round]()
+    for earlier in reviews:
+        found = earlier.as_round()
+        if found.blob != current and earlier.outcome == "pass":
+            break
+        if found.blob != current and _was_judged(earlier):
+            rounds.setdefault(found.blob, found)
+    return tuple(reversed(rounds.values()))
 
 
 def _still_waiting(record: Record, reviews: Iterable[Record]) -> Iterator[Hold]:

@@ -1,11 +1,12 @@
 """What differs between two records of one artifact, and which evidence each moved score rests on."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from jurat.common.base import plain, plain_or_none
+from jurat.common.text import one_line
 from jurat.record.model import CriterionResult, FileStamp, Record
 from jurat.verdict.findings import Decision, numbers
 
@@ -120,17 +121,21 @@ def score_changes(before: Record, after: Record) -> Iterator[ScoreChange]:
     then, now = _Document(before), _Document(after)
     edits = list(_edits(then, now))
     for name in moved:
-        scores = (name, _score(old.get(name)), _score(new.get(name)))
+        was, score = _score(old.get(name)), _score(new.get(name))
         if decision := _decision_on(name, decisions, after):
-            yield ScoreChange(*scores, ("decision",), (), decision.by, decision.reason)
+            yield ScoreChange(name, was, score, ("decision",), (), decision.by, decision.reason)
             continue
         cited_then, cited_now = then.cited(old.get(name)), now.cited(new.get(name))
         evidence = (*_among(edits, cited_then, cited_now), *_retiered(then, now, cited_then + cited_now))
-        in_artifact: tuple[Cause, ...] = ("evidence",) if evidence else ("other_text",) if edited else ()
-        is_answered = all(score.state != "error" for score in scores[1:])  # a failed call cites nothing
-        if not evidence and is_answered and (evidence := tuple(_recited(cited_then, cited_now))):
-            in_artifact = ("citations",)
-        yield ScoreChange(*scores, (*in_artifact, *settings) or ("judgement",), evidence)
+        is_answered = "error" not in (was.state, score.state)  # a failed call cites nothing
+        causes: tuple[Cause, ...] = settings
+        if evidence:
+            causes = ("evidence", *settings)
+        elif is_answered and (evidence := tuple(_citation_changes(cited_then, cited_now))):
+            causes = ("citations", *settings)
+        elif edited:
+            causes = ("other_text", *settings)
+        yield ScoreChange(name, was, score, causes or ("judgement",), evidence)
 
 
 def new_decisions(before: Record, after: Record) -> tuple[Decision, ...]:
@@ -162,9 +167,9 @@ class _Document:
     def __init__(self, record: Record) -> None:
         tiers = {file.name: file.tier for file in record.stamp.artifact_files}
         self.passages = {
-            number: _Passage(file.name, " ".join(file.text[start:end].split()), tiers.get(file.name))
+            number: _Passage(file.name, one_line(text), tiers.get(file.name))
             for file in record.document
-            for number, (start, end) in enumerate(file.passages, file.first)
+            for number, text in file.passage_texts().items()
         }
         self.tiers: dict[str, set[str | None]] = {}
         """Of the files that hold each text."""
@@ -177,16 +182,10 @@ class _Document:
 
 
 def _edits(then: _Document, now: _Document) -> Iterator[EvidenceChange]:
-    gone = {passage: _words(passage) for passage in then.passages.values() if passage.text not in now.tiers}
-    fresh = {passage: _words(passage) for passage in now.passages.values() if passage.text not in then.tiers}
-    pairs = ((old, new) for old in gone for new in fresh if old.file == new.file)
-    likeness = (
-        {pair: _likeness(gone[pair[0]], fresh[pair[1]]) for pair in pairs}
-        if len(gone) * len(fresh) <= MAX_PAIRS
-        else {}
-    )
+    gone = dict.fromkeys(passage for passage in then.passages.values() if passage.text not in now.tiers)
+    fresh = dict.fromkeys(passage for passage in now.passages.values() if passage.text not in then.tiers)
     was: dict[_Passage, str] = {}
-    for old, new in sorted((pair for pair in likeness if likeness[pair]), key=likeness.__getitem__, reverse=True):
+    for old, new in _likest_first(gone, fresh):
         if old in gone and new not in was:
             was[new] = old.text
             del gone[old]
@@ -194,6 +193,15 @@ def _edits(then: _Document, now: _Document) -> Iterator[EvidenceChange]:
         change: Literal["changed", "added"] = "changed" if passage in was else "added"
         yield EvidenceChange(change, passage.file, passage.text, passage.tier, was.get(passage))
     yield from (EvidenceChange("removed", passage.file, passage.text, passage.tier) for passage in gone)
+
+
+def _likest_first(gone: Collection[_Passage], fresh: Collection[_Passage]) -> list[tuple[_Passage, _Passage]]:
+    """The pairs of which the second may be an edit of the first."""
+    if len(gone) * len(fresh) > MAX_PAIRS:
+        return []
+    words = {passage: _words(passage) for passage in (*gone, *fresh)}
+    likeness = {(old, new): _likeness(words[old], words[new]) for old in gone for new in fresh if old.file == new.file}
+    return sorted((pair for pair in likeness if likeness[pair]), key=likeness.__getitem__, reverse=True)
 
 
 def _words(passage: _Passage) -> frozenset[str]:
@@ -219,7 +227,7 @@ def _retiered(then: _Document, now: _Document, cited: list[_Passage]) -> Iterato
                 yield EvidenceChange("retiered", passage.file, text, tier, was)
 
 
-def _recited(then: list[_Passage], now: list[_Passage]) -> Iterator[EvidenceChange]:
+def _citation_changes(then: list[_Passage], now: list[_Passage]) -> Iterator[EvidenceChange]:
     before, after = ({passage.text for passage in cited} for cited in (then, now))
     yield from (EvidenceChange("newly cited", p.file, p.text, p.tier) for p in now if p.text not in before)
     yield from (EvidenceChange("no longer cited", p.file, p.text, p.tier) for p in then if p.text not in after)

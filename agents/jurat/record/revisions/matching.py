@@ -56,11 +56,7 @@ class Wording:
     @cached_property
     def passages(self) -> dict[int, str]:
         """The artifact's, by number."""
-        return {
-            number: squeezed(file.text[start:end])
-            for file in self.record.document
-            for number, (start, end) in enumerate(file.passages, file.first)
-        }
+        return {number: squeezed(text) for f in self.record.document for number, text in f.passage_texts().items()}
 
     def evidence(self, criterion: str) -> set[str]:
         """The passages that anyone cited for it."""
@@ -87,7 +83,8 @@ class Edit:
 
     def __init__(self, before: Wording, after: Wording) -> None:
         self.before, self.after = before, after
-        self._follow, self._locate = cache(self._search), cache(lambda p: after.range(p, p.start, p.end))
+        self._follow = cache(self._search)
+        self._locate = cache(lambda place: after.range(place, place.start, place.end))
 
     @property
     def same_words(self) -> bool:

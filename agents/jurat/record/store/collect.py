@@ -59,7 +59,7 @@ class RecordFile:
     def staleness(self) -> tuple[str, ...]:
         """What has changed since the review."""
         base = self.base
-        return (*changes_on_disk(self.record, base), *rubric_changes(self.record, base, None, ()))
+        return (*changes_on_disk(self.record, base), *rubric_changes(self.record, base))
 
 
 def open_record(path: Path, data: object = None) -> RecordFile:
@@ -91,10 +91,8 @@ def collect(paths: Iterable[str | Path], rubric: str | Sequence[str] | None = No
 
 
 def of_rubric(found: list[RecordFile], rubric: str | Sequence[str] | None) -> list[RecordFile]:
-    ids, wanted = (
-        {kept.record.rubric.id for kept in found},
-        {name.strip().casefold() for name in several(rubric or None)},
-    )
+    ids = {kept.record.rubric.id for kept in found}
+    wanted = {name.strip().casefold() for name in several(rubric or None)}
     if found and (missing := wanted.difference(map(str.casefold, ids))):
         raise InputError(f"No record is of the rubric {min(missing)}. They are of {', '.join(sorted(ids))}.")
     return [kept for kept in found if not wanted or kept.record.rubric.id.casefold() in wanted]
@@ -107,6 +105,7 @@ def _is_companion(path: Path) -> bool:
 
 
 def _candidates(folder: Path) -> list[Path]:
+    """One file of each name, in the form that is quickest to read."""
     try:
         files = sorted(file for file in folder.iterdir() if file.is_file() and not file.name.startswith("."))
     except OSError as error:

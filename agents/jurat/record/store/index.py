@@ -6,7 +6,7 @@ The index is a line for each saved record. It only says where to look, and is ma
 import json
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, count, islice, pairwise
 from pathlib import Path
@@ -71,8 +71,12 @@ class _Line:
         sample = sorted({*self.sketch, *other.sketch})[:SKETCH]
         return len(set(sample).intersection(self.sketch, other.sketch)) / (len(sample) or 1)
 
+    def is_gone(self, base: Path) -> bool:
+        """Whether it had files, and none of them is there."""
+        return bool(self.inputs) and not any((base / name).exists() or "*" in name for name in self.inputs)
+
     def __bytes__(self) -> bytes:
-        return json.dumps(asdict(self)).encode() + b"\n"
+        return json.dumps(vars(self)).encode() + b"\n"
 
 
 def _sketch(record: Record) -> list[int]:
@@ -106,14 +110,14 @@ class Index:
         same_id = [line for line in others if line.id == new.id and new.id]
         same_paths = [line for line in others if line.inputs == new.inputs and new.inputs]
         # Two files may state one id, as when both come from a template, so only an id that the user gave joins them.
-        for line in (*(same_id if record.stamp.given.id else ()), *same_paths):
-            return line.name
+        if same := [*(same_id if record.stamp.given.id else ()), *same_paths]:
+            return same[0].name
         if new.inputs:
             base = working_folder(record, self._path)
-            alike = [line for line in others if line.words == new.words or line.likeness(new) >= 1 / 2]
-            for line in (*same_id, *sorted(alike, key=new.likeness, reverse=True)):
-                if line.inputs and not any((base / name).exists() or "*" in name for name in line.inputs):
-                    return line.name
+            gone = [line for line in others if line.is_gone(base)]
+            alike = [line for line in gone if line.words == new.words or line.likeness(new) >= 1 / 2]
+            if moved := [line for line in gone if line in same_id] or sorted(alike, key=new.likeness, reverse=True):
+                return moved[0].name
         stems = (fresh_stem(record, attempt) for attempt in count())
         return next(stem for stem in stems if stem not in self._latest or not new.inputs)
 

@@ -67,7 +67,7 @@ def prose(file: DocumentFile) -> list[Element]:
 
 
 def _paragraphs(file: DocumentFile) -> Iterator[Element]:
-    levels = {file.passages[n - file.first][0]: layout.level for n, layout in file.layout.items() if layout.level}
+    levels = {file.extent(number)[0]: layout.level for number, layout in file.layout.items() if layout.level}
     in_table = False
     for paragraph in _PARAGRAPH.finditer(file.text):
         at, words = paragraph.start(), paragraph[0].rstrip()

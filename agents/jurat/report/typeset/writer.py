@@ -56,7 +56,7 @@ class _Writer:
     ) -> None:
         self._file, self._marks, self._lit, self._is_change = file, marks, lit, is_change
         self._blocks = sorted(found, key=lambda block: block[0])
-        self._hidden = [file.passages[n - file.first] for n, layout in file.layout.items() if layout.kind == "hidden"]
+        self._hidden = [file.extent(number) for number, layout in file.layout.items() if layout.kind == "hidden"]
         self._newlines = [match.start() for match in re.finditer("\n", file.text)]
         self._has_lines, self._has_turns, self._last_label = has_lines(file), is_conversation(file), ""
         self._ids: dict[int, list[str]] = defaultdict(list)
@@ -124,7 +124,7 @@ class _Writer:
         line = bisect_left(self._newlines, start) + 1
         if layout.line is None:
             return str(line)
-        passage_start, _ = self._file.passages[number - self._file.first]
+        passage_start, _ = self._file.extent(number)
         removed = ("\n" + self._file.text[passage_start:start]).count("\n-") if self._is_change else 0
         return str(layout.line + line - 1 - bisect_left(self._newlines, passage_start) - removed)
 
