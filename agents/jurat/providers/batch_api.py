@@ -58,26 +58,42 @@ class BatchJobs(ExitStack):
         store.run("CREATE INDEX IF NOT EXISTS deferred_by_job ON deferred (job)")
 
     def response(self, adapter: Adapter, key: str, request: Request, account: Account | None) -> Any:
-        for job, result in self.store.run("SELECT job, CAST(result AS BLOB) FROM deferred WHERE key = ?", key):
-            if result is None:
-                self.awaited[job] = adapter
-                with suppress(OverBudget):  # an earlier run has sent it, whatever it costs
-                    self._reserve(adapter, key, request, account)
-                raise Pending
-            if "failure" in (outcome := unpack(result) or {"failure": ["transient", "its stored response is damaged"]}):
-                if outcome["failure"][0] == "fatal":  # it stops this run, and the next must ask afresh
-                    self.store.run("DELETE FROM deferred WHERE result LIKE ?", '{"failure": ["fatal"%')
-                raise ProviderError(*outcome["failure"])
-            if account and key not in self._charged:
-                self._charged.add(key)
-                _charge(account, None, RequestPrice.of(adapter.target, request, DISCOUNT), adapter, outcome["response"])
+        """Raises `Pending` until a job has brought it."""
+        rows = self.store.run("SELECT job, CAST(result AS BLOB) FROM deferred WHERE key = ?", key)
+        if not rows:
+            self._queue(adapter, key, request, account)
+            raise Pending
+        ((job, result),) = rows
+        if result is None:
+            self.awaited[job] = adapter
+            with suppress(OverBudget):  # an earlier run has sent it, whatever it costs
+                self._reserve(adapter, key, request, account)
+            raise Pending
+        response = self._unpacked(result)
+        if account and key not in self._charged:
+            self._charged.add(key)
+            _charge(account, None, RequestPrice.of(adapter.target, request, DISCOUNT), adapter, response)
+        return response
+
+    def _queue(self, adapter: Adapter, key: str, request: Request, account: Account | None) -> None:
+        if key in self._queued or not (affordable := self._reserve(adapter, key, request, account)):
+            return
+        self._queued.add(key)
+        if adapter.target.name not in self._unsent:
+            self._unsent[adapter.target.name] = adapter, self.enter_context(TemporaryFile())  # noqa: SIM115
+        _, spool = self._unsent[adapter.target.name]
+        spool.write(json.dumps([key, _body(adapter, affordable)]).encode() + b"\n")
+
+    def _unpacked(self, result: bytes) -> Any:
+        """The stored response. A stored failure is raised."""
+        if not (outcome := unpack(result)):
+            raise ProviderError("transient", "its stored response is damaged")
+        if "response" in outcome:
             return outcome["response"]
-        if key not in self._queued and (affordable := self._reserve(adapter, key, request, account)):
-            self._queued.add(key)
-            if adapter.target.name not in self._unsent:
-                self._unsent[adapter.target.name] = adapter, self.enter_context(TemporaryFile())  # noqa: SIM115
-            self._unsent[adapter.target.name][1].write(json.dumps([key, _body(adapter, affordable)]).encode() + b"\n")
-        raise Pending
+        kind, message = outcome["failure"]
+        if kind == "fatal":  # it stops this run, and the next must ask afresh
+            self.store.run("DELETE FROM deferred WHERE result LIKE ?", '{"failure": ["fatal"%')
+        raise ProviderError(kind, message)
 
     def _reserve(self, adapter: Adapter, key: str, request: Request, account: Account | None) -> Request | None:
         """The request as it can be afforded, or None if it must wait for a later round."""

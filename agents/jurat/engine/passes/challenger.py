@@ -1,7 +1,7 @@
 """Pass 3: read the whole artifact again, for what all the others missed and for what it doesn't bear out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -45,11 +45,9 @@ async def challenge(caller: Caller, case: Case, findings: Findings) -> Rebuttal:
         request = _request(caller.target, standings, findings.seats, listed, scope)
         return await caller.ask(request, partial(_read, scope, listed))
 
-    answered = [
-        replace(scope, criteria=[criterion for criterion in scope.criteria if standings[criterion.id].state != "error"])
-        for scope in Scope.everything(case)
-    ]
-    results = await all_of(in_parts(caller, ask, scope) for scope in answered if scope.criteria)
+    answered = {name for name, standing in standings.items() if standing.state != "error"}
+    scopes = [scope.about(answered) for scope in Scope.everything(case)]
+    results = await all_of(in_parts(caller, ask, scope) for scope in scopes if scope.criteria)
     parts = [part for result in results for part in result]
     return Rebuttal(
         challenges=[found for part in parts for found in part.challenges],

@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -125,36 +124,26 @@ async def _update(caller: Caller, scope: Scope, earlier: Earlier) -> dict[str, S
     left = {name: _what_is_left(evidence, changes, scope) for name, evidence in before.items()}
     lost = {name for name in scope.ids if not pointed_at([before[name]]) <= changes.places.keys()}
     touched = lost | {name for name in scope.ids if pointed_at([left[name]]) & changes.new}
-    # The side of a defect that the edit left alone is shown too, since the defect may remain.
-    still_there = {changes.places.get(number) for number in pointed_at(before[name] for name in touched)}
-    near = around(artifact, changes.new) | related(artifact, changes.new)
-    headings = {passage.number for passage in artifact.passages if passage.is_heading}
-    shown = artifact.with_lead_ins(near | headings | set(filter(None, still_there)))
-    searched = await _search(caller, replace(scope, passages=shown), left, changes)
 
-    fresh: dict[str, Evidence] = {}
-    unreplaced, newly_affected = list[Criterion](), list[Criterion]()
-    for criterion in scope.criteria:
-        entry = searched.get(criterion.id)
-        if criterion.id not in touched:
-            newly_affected += [criterion] if entry else []  # it was written without sight of the earlier evidence
-        elif entry and (criterion.id not in lost or pointed_at([entry]) & changes.new):
-            fresh[criterion.id] = entry
-        else:  # evidence is gone and nothing replaces it, but a passage that was passed over might
-            unreplaced.append(criterion)
+    near = around(artifact, changes.new) | related(artifact, changes.new)
+    # The side of a defect that the edit left alone is shown too, since the defect may remain.
+    still_there = {changes.places[n] for n in pointed_at(before[name] for name in touched) & changes.places.keys()}
+    found = await _search(caller, scope.showing(near | still_there, headings=True), left, changes)
+
+    # Where evidence is gone and nothing new replaces it, a passage that was passed over might.
+    replaced = {name for name in found if name not in lost or pointed_at([found[name]]) & changes.new}
+    unreplaced = touched - replaced
+    # These entries were written without sight of the earlier evidence.
+    newly_affected = found.keys() - touched
+    fresh = {name: found[name] for name in touched & replaced}
     if unreplaced:
-        again = [criterion for criterion in scope.criteria if criterion in unreplaced + newly_affected]
-        fresh |= await _read_all(caller, replace(scope, criteria=again))
+        fresh |= await _read_all(caller, scope.about(unreplaced | newly_affected))
     elif newly_affected:
-        seen = near | pointed_at(found[criterion.id] for criterion in newly_affected for found in (left, searched))
-        revisit = replace(scope, criteria=newly_affected, passages=artifact.with_lead_ins(seen))
-        fresh |= await _ask(caller, revisit, revisiting=True)
-    return {
-        name: StoredAnswers(evidence=_with_standing_defects(fresh[name], left[name]))
-        if name in fresh
-        else StoredAnswers(evidence=left[name], reported=earlier.answers[name].reported)
-        for name in scope.ids
-    }
+        both = pointed_at(evidence[name] for name in newly_affected for evidence in (left, found))
+        fresh |= await _ask(caller, scope.about(newly_affected).showing(near | both), revisiting=True)
+
+    kept = {name: StoredAnswers(evidence=left[name], reported=earlier.answers[name].reported) for name in scope.ids}
+    return kept | {name: StoredAnswers(evidence=_with_standing_defects(fresh[name], left[name])) for name in fresh}
 
 
 def _what_is_left(evidence: Evidence, changes: Revision, scope: Scope) -> Evidence:

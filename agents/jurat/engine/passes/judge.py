@@ -53,7 +53,7 @@ async def _evaluate(
 ) -> tuple[dict[str, StoredAnswers], Answers]:
     """The earlier answers that stand, and the new ones."""
     standing, excerpts = await after_edit(caller, scope, evidence, earlier) if earlier else ({}, None)
-    scope = replace(scope, criteria=[criterion for criterion in scope.criteria if criterion.id not in standing])
+    scope = scope.about(set(scope.ids) - standing.keys())
     scopes = _scopes(caller, scope, evidence, excerpts) if scope.criteria else []
     return standing, await all_merged(_score(caller, part, evidence) for part in scopes)
 
@@ -67,7 +67,7 @@ def _scopes(caller: Caller, scope: Scope, evidence: Found, excerpts: set[int] | 
     if cached or not pointed or any(criterion.needs_whole for criterion in scope.criteria):
         return scope.side_by_side(calls_for(scope, target, has_cached=caller.has_cached))
     pointed |= illustrated(scope.passages) if target.takes_images else set()
-    return [replace(scope, passages=scope.case.artifact.with_lead_ins(pointed))]
+    return [scope.showing(pointed)]
 
 
 def _request(target: Target, evidence: Found, scope: Scope) -> Request:

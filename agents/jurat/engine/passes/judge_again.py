@@ -1,7 +1,6 @@
 """A judge after an edit. An answer stands only if all that it rested on is as it was, and the judge saw what is new."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from jurat.common.errors import CallError
 from jurat.engine.passes import forms
@@ -33,9 +32,7 @@ async def _unaffected(caller: Caller, scope: Scope, answers: Mapping[str, Stored
     artifact, new = scope.case.artifact, earlier.changes.new
     if not answers or not new:
         return set(answers)
-    headings = {passage.number for passage in artifact.passages if passage.is_heading}
-    criteria = [criterion for criterion in scope.criteria if criterion.id in answers]
-    shown = replace(scope, criteria=criteria, passages=artifact.with_lead_ins(around(artifact, new) | headings))
+    shown = scope.about(answers).showing(around(artifact, new), headings=True)
     request = request_for("judge", "recheck", shown, caller.target, ("agree",), new=earlier.changes.new_ranges)
     try:
         return set(await caller.ask(request, lambda reply: forms.by_criterion(reply, "agree", shown.ids)))

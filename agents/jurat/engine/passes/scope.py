@@ -1,6 +1,6 @@
 """What one request asks about and shows, and how one that is too long is divided."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Container, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -69,6 +69,16 @@ class Scope:
     @cached_property
     def _shown(self) -> tuple[set[int], set[int]]:
         return {passage.number for passage in self.passages}, {passage.number for passage in self.sources}
+
+    def about(self, ids: Container[str]) -> Self:
+        """Asking about these criteria alone."""
+        return replace(self, criteria=[criterion for criterion in self.criteria if criterion.id in ids])
+
+    def showing(self, passages: set[int], *, headings: bool = False) -> Self:
+        """Showing these passages alone, each with what leads in to it."""
+        artifact = self.case.artifact
+        outline = {passage.number for passage in artifact.passages if passage.is_heading} if headings else set()
+        return replace(self, passages=artifact.with_lead_ins(passages | outline))
 
     def pointed(self, ranges: str) -> PointedRanges:
         return read_ranges(ranges, *self._shown)
