@@ -136,9 +136,8 @@ def _line(node: SyntaxTreeNode) -> int:
 
 def _blocks(node: SyntaxTreeNode, lines: list[str], path: Path, context: str = "") -> Iterator[Grid | ListItem]:
     if node.type == "table":
-        yield grid_of(
-            [SheetLine(_line(row), _cells(row, lines)) for part in node.children for row in part.children], path
-        )
+        rows = (row for part in node.children for row in part.children)
+        yield grid_of([SheetLine(_line(row), _cells(row, lines)) for row in rows], path)
     elif node.type in _LISTS:
         yield from _tasks(node, lines, path, context)
     elif node.type == "blockquote":

@@ -9,6 +9,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from copy import copy
 from importlib import import_module
 from pathlib import Path
 from threading import Timer
@@ -16,7 +17,7 @@ from typing import Any, NoReturn
 
 import click
 
-from jurat.apps.cli import commands, debug, repeats
+from jurat.apps.cli import commands, debug
 from jurat.common.errors import InputError
 
 _INTERRUPTED = "\nInterrupted. Finished calls are kept, and the same command carries on from them."
@@ -38,7 +39,32 @@ def _past_click() -> Iterator[None]:
         raise
 
 
-class _Commands(repeats.StrictGroup):
+class StrictGroup(click.Group):
+    """Of an option that is given twice, click keeps the last value and says nothing. Here that is a usage error."""
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not isinstance(command, click.Group) and not ctx.resilient_parsing:
+            _refuse_repeats(command, click.Context(command, ctx, name, resilient_parsing=True), rest)
+        return name, command, rest
+
+
+def _refuse_repeats(command: click.Command, ctx: click.Context, args: list[str]) -> None:
+    params, single = [copy(param) for param in command.params], []
+    for param in params:
+        if isinstance(param, click.Option) and not (param.multiple or param.is_flag):
+            param.multiple = True
+            single.append(param)
+    given = click.Command(command.name, params=params).make_parser(ctx).parse_args(list(args))[0]
+    for option in single:
+        values = given.get(option.name or "")
+        if isinstance(values, list) and len(set(values)) > 1:
+            raise click.UsageError(f"{option.opts[-1]} takes one value, and was given {len(values)}.", ctx)
+
+
+class _Commands(StrictGroup):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """The process's way in. Exit code 1 says that the artifact failed, so no mishap may end with it."""
         sys.unraisablehook = _keep_ctrl_c
@@ -61,7 +87,7 @@ class _Commands(repeats.StrictGroup):
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         if name not in self.list_commands(ctx):
             return None
-        return debug.offered_by(getattr(import_module(f"{commands.__name__}.{name}"), name))
+        return debug.offered_by(getattr(import_module(f"{commands.__name__}.{name}"), name.replace("-", "_")))
 
     @_past_click()
     def invoke(self, ctx: click.Context) -> Any:

@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import Self
 
 import click
-from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.text import Text
 
 from jurat.apps.cli.outputs import Outputs
-from jurat.apps.cli.terminal import COLOURS, console, grid, text
+from jurat.apps.cli.terminal import Terminal, colour, text
 from jurat.common.base import show
-from jurat.common.text import count
+from jurat.common.text import count, one_line
 from jurat.report.words import dollars, roughly
 from jurat.runs.batch.counts import Rate
 from jurat.runs.batch.estimate import Estimate
@@ -24,25 +23,24 @@ LISTED = 20
 """Artifacts. The rest are on the page."""
 
 
-def show_estimate(estimate: Estimate, out: Console | None = None) -> None:
+def show_estimate(estimate: Estimate, out: Terminal | None = None) -> None:
     others = [(estimate.resumed, "finished earlier"), (len(estimate.bad), "bad input")]
     work = [f"{count(estimate.artifacts, 'artifact')} to review", *(f"{n:,} {what}" for n, what in others if n)]
-    rows = [
+    (out or Terminal(stderr=True)).facts(
         ("Batch", ", ".join(work)),
-        *([("Judges", ", ".join(estimate.judges))] if estimate.judges else []),
-        *([("Estimate", f"{count(estimate.calls, 'call')}, {roughly(estimate.usd)}")] if estimate.calls else []),
+        ("Judges", ", ".join(estimate.judges)),
+        ("Estimate", f"{count(estimate.calls, 'call')}, {roughly(estimate.usd)}" if estimate.calls else ""),
         *(("Note", note) for note in estimate.notes),
-    ]
-    grid(out or console(stderr=True), [(text(label, "dim"), value) for label, value in rows])
+    )
 
 
 class BatchWatcher:
     """Shows a batch's events, and passes its results on to the outputs for CI."""
 
     def __init__(self, outputs: Outputs) -> None:
-        self._outputs, self._console, self._total, self._done = outputs, console(stderr=True), 0, 0
+        self._outputs, self._out, self._total, self._done = outputs, Terminal(stderr=True), 0, 0
         columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-        self._bar = Progress(*columns, console=self._console, transient=True, disable=not self._console.is_terminal)
+        self._bar = Progress(*columns, console=self._out, transient=True, disable=not self._out.is_terminal)
         self._task = self._bar.add_task("Reading", total=None)
 
     def __enter__(self) -> Self:
@@ -55,27 +53,24 @@ class BatchWatcher:
 
     def __call__(self, event: Estimate | Finished | WaitingForJobs) -> None:
         if isinstance(event, Estimate):
-            show_estimate(event, self._console)
+            show_estimate(event, self._out)
             self._total = event.artifacts + event.resumed + len(event.bad)
             self._bar.reset(self._task, description="Reviewing", total=self._total)
         elif isinstance(event, WaitingForJobs):
-            self._console.print(
-                text(f"Waiting for {', '.join(event.jobs)}. It is safe to stop, and to run this again.")
-            )
+            self._out.say(f"Waiting for {', '.join(event.jobs)}. It is safe to stop, and to run this again.")
         else:
+            result = event.result
             if event.record:
-                self._outputs.add(event.record, event.result.row)
+                self._outputs.add(event.record, result.row)
             else:
-                self._outputs.add_error(
-                    event.result.name, event.result.reason, event.result.exit_code, event.result.row
-                )
+                self._outputs.add_error(result.name, result.reason, result.exit_code, result.row)
             self._advance()
 
     def _advance(self) -> None:
         self._done += 1
         self._bar.advance(self._task)
         if self._bar.disable and self._total >= 100 and self._done % (self._total // 10) == 0:  # a log has no bar
-            self._console.print(f"{self._done:,} of {self._total:,}")
+            self._out.print(f"{self._done:,} of {self._total:,}")
 
 
 def finish(batch: Batch, outputs: Outputs, csv: Path | None, *, as_json: bool) -> None:
@@ -92,18 +87,19 @@ def finish(batch: Batch, outputs: Outputs, csv: Path | None, *, as_json: bool) -
 
 
 def _show_batch(batch: Batch, *, failures_only: bool) -> None:
-    out, is_long = console(), len(batch.items) > LISTED
+    out, is_long = Terminal(), len(batch.items) > LISTED
     lines = [line for line in batch.worst_first if line.exit_code or not (failures_only or is_long)]
     rows = [
         (
-            text(line.status, f"bold {COLOURS.get(line.outcome, 'magenta')}"),
+            text(line.status, f"bold {colour(line.outcome)}"),
             "" if line.overall is None else show(line.overall),
             line.name,
-            " ".join(f"{'Needs a person. ' * line.person_required}{line.why if line.exit_code else ''}".split()),
+            one_line("Needs a person. " * line.person_required + (line.why if line.exit_code else "")),
         )
         for line in lines[:LISTED]
     ]
-    grid(out, [[text(title, "dim") for title in ("Status", "Overall", "Artifact", "Why")], *rows] if rows else [])
+    if rows:
+        out.table(("Status", "Overall", "Artifact", "Why"), rows)
     if len(lines) > LISTED:
         out.print(f"and {len(lines) - LISTED:,} more that did not pass")
     gaps = batch.gaps
@@ -112,15 +108,15 @@ def _show_batch(batch: Batch, *, failures_only: bool) -> None:
     for column, rates in batch.groups.items():
         _rates(out, f"Pass rate by {column}", list(rates.items()))
     if defects := batch.common_defects[:5]:
-        out.print(text("\nCommonest defects", "bold"))
-        grid(out, [(f"  {count(d.rows, 'row')}", d.criterion, " ".join(d.what.split())) for d in defects])
+        out.heading("Commonest defects")
+        out.grid([(f"  {count(d.rows, 'row')}", d.criterion, one_line(d.what)) for d in defects])
     out.print(end="\n" * bool(rows or batch.by))
-    grid(out, [(text(label, "dim"), value) for label, value in _totals(batch) if value])
+    out.facts(*_totals(batch))
 
 
-def _rates(out: Console, title: str, rates: list[tuple[str, Rate]]) -> None:
-    out.print(text(f"\n{title}", "bold"))
-    grid(out, [(f"  {name[:60]}", _rate(rate)) for name, rate in rates[:LISTED]])
+def _rates(out: Terminal, title: str, rates: list[tuple[str, Rate]]) -> None:
+    out.heading(title)
+    out.grid([(f"  {name[:60]}", _rate(rate)) for name, rate in rates[:LISTED]])
     if len(rates) > LISTED:
         out.print(f"  and {len(rates) - LISTED:,} more")
 
@@ -144,8 +140,8 @@ def _totals(batch: Batch) -> Iterator[tuple[str, str | Text]]:
         yield "Portfolio", batch.saved.with_suffix(".html").as_posix()
         yield "Summary", batch.saved.as_posix()
     for gate in batch.gates:
-        word, colour = {0: ("PASS", "green"), 1: ("FAIL", "red")}.get(gate.exit_code, ("UNDECIDED", "yellow"))
-        yield "Gate", text(f"{word} {gate.name}: {gate.detail}", f"bold {colour}")
+        word, style = {0: ("PASS", "green"), 1: ("FAIL", "red")}.get(gate.exit_code, ("UNDECIDED", "yellow"))
+        yield "Gate", text(f"{word} {gate.name}: {gate.detail}", f"bold {style}")
     for what, number in (
         ("tripped a veto", sum(line.tripped == "veto" for line in batch.items)),
         ("could not be read", batch.outcomes.get("bad_input", 0)),

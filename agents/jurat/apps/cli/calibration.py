@@ -1,6 +1,6 @@
 """A calibration in the terminal: the answer, the options and the next steps, and then the details."""
 
-from jurat.apps.cli.terminal import console, grid, text
+from jurat.apps.cli.terminal import Terminal, text
 from jurat.calibration.advice import Option
 from jurat.calibration.page import figure
 from jurat.calibration.result import CalibrationResult
@@ -10,14 +10,14 @@ _MEETS = {"fit": "yes", "tolerance": "passes only", "no": "no"}
 
 
 def show_calibration(result: CalibrationResult, files: list[tuple[str, str]]) -> None:
-    out, advice = console(), result.advice
-    out.print(text(result.fitness.statement, {"fit": "green", "unfit": "red"}.get(result.fitness.status, "yellow")))
-    out.print(text(f"{result.pass_rule}\n", "dim"))
+    out, advice = Terminal(), result.advice
+    out.say(result.fitness.statement, style={"fit": "green", "unfit": "red"}.get(result.fitness.status, "yellow"))
+    out.say(f"{result.pass_rule}\n", style="dim")
     heads = ("", "Option", "Items", "Agrees", "Kappa", "False passes", "Price", "May gate")
-    grid(out, [[text(head, "bold") for head in heads], *map(_option_row, advice.options)])
+    out.table(heads, map(_option_row, advice.options), "bold")
     out.print()
     weakest = {"judge": advice.weakest_judge, "criterion": advice.weakest_criterion}
-    _labelled_lines(
+    out.facts(
         ("Advice", advice.recommendation),
         ("Precedents", result.gain.statement if result.gain else ""),
         ("Doubtful", result.doubtful.statement if result.doubtful else ""),
@@ -25,11 +25,11 @@ def show_calibration(result: CalibrationResult, files: list[tuple[str, str]]) ->
         *(("Next", step) for step in advice.next_steps),
     )
     if advice.toml:
-        out.print(text(f"\n{advice.toml}"))
+        out.say(f"\n{advice.toml}")
     out.print()
     if result.criteria:
-        _criteria(result)
-    _labelled_lines(
+        _criteria(out, result)
+    out.facts(
         ("Fit", result.fit.statement if result.criteria else ""),
         ("Automate", result.automation.statement),
         ("Cascade", result.cascade.statement if result.cascade and result.cascade.share_settled else ""),
@@ -39,7 +39,7 @@ def show_calibration(result: CalibrationResult, files: list[tuple[str, str]]) ->
         ("Label next", ", ".join(result.random_to_label)),
         ("Least sure", ", ".join(each.item for each in result.next_to_label)),
         *(("Note", note) for note in result.notes),
-        *(("Missed", breach) for breach in result.breaches),
+        *((text("Missed", "red"), breach) for breach in result.breaches),
         *files,
     )
 
@@ -58,7 +58,7 @@ def _option_row(option: Option) -> tuple[str, ...]:
     )
 
 
-def _criteria(result: CalibrationResult) -> None:
+def _criteria(out: Terminal, result: CalibrationResult) -> None:
     heads = ("Criterion", "Scores", "Alpha", "Exact", "Kappa", "Spearman", "Bias", "RMSE", "Constant", "Fitted")
     pooled = [("(pooled)", result.overall)] if result.overall and len(result.criteria) > 1 else []
     rows = [
@@ -70,10 +70,5 @@ def _criteria(result: CalibrationResult) -> None:
         )
         for name, c in [*result.criteria.items(), *pooled]
     ]
-    out = console()
-    grid(out, [[text(head, "bold") for head in heads], *rows])
-    out.print(text("Alpha is among people. The rest is the panel's mean against theirs.\n", "dim"))
-
-
-def _labelled_lines(*lines: tuple[str, str]) -> None:
-    grid(console(), [(text(label, "red" if label == "Missed" else "dim"), line) for label, line in lines if line])
+    out.table(heads, rows, "bold")
+    out.say("Alpha is among people. The rest is the panel's mean against theirs.\n", style="dim")

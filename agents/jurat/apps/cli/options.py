@@ -62,11 +62,13 @@ rubric = together(
 )
 calibration = click.option("--calibration", metavar="FILE", help="Apply a fit saved by `jurat calibrate`, or `none`.")
 cache = click.option("--cache/--no-cache", default=True, help="Reuse and keep the answers to identical requests.")
+dry_run = click.option("--dry-run", is_flag=True, help="Show the plan and the estimated cost, and call no model.")
+sources = click.option("--sources", metavar="FILE", help="A table of each file's tier, subject or author.")
 saving = together(
     click.option("--out", metavar="DIR", help="Where to save records and reports. [default: .jurat/reviews]"),
     cache,
     click.option("--refresh", is_flag=True, help="Ask again, and replace the answers that were kept."),
-    click.option("--dry-run", is_flag=True, help="Show the plan and the estimated cost, and call no model."),
+    dry_run,
 )
 page = click.option("--html", metavar="FILE", help="Also write a page with plots.")
 panel = together(
@@ -75,3 +77,33 @@ panel = together(
     click.option("--challenger", metavar="M", help="The model that disputes the scores. By default, a judge."),
     click.option("--base-url", metavar="URL", help="The address of compat/… models."),
 )
+gates = together(
+    click.option(
+        "--min-pass-rate",
+        multiple=True,
+        metavar="[CRITERION=]RATE",
+        help="Pass if this share of rows passes, such as 0.9, or meets one criterion. Repeatable.",
+    ),
+    click.option("--baseline", metavar="BATCH.json", help="Fail on a regression from this earlier batch's summary."),
+    click.option("--by", multiple=True, metavar="COLUMN", help="Give the pass rate for each value. Repeatable."),
+    click.option(
+        "--csv", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Write the results as a table."
+    ),
+)
+"""About a run as a whole, for `batch` and `merge`."""
+
+
+def floors(given: tuple[str, ...]) -> dict[str, Any]:
+    """`--min-pass-rate` as the API's two options."""
+    rates: dict[str, str] = {}
+    for criterion, _, rate in (each.rpartition("=") for each in given):
+        if rates.setdefault(criterion.strip(), rate) != rate:
+            raise click.UsageError(f"--min-pass-rate is given twice for {criterion or 'the whole run'}.")
+    return {"min_pass_rate": rates.pop("", None), "floors": rates}
+
+
+def check_csv(path: Path | None, inputs: tuple[str, ...]) -> None:
+    if path and any(path.resolve() == Path(name).resolve() for name in inputs):
+        raise click.UsageError(f"--csv would overwrite {path}, which is under review.")
+    if path and path.suffix.lower() in (".xlsx", ".json", ".jsonl"):
+        raise click.UsageError(f"--csv writes CSV, so name it {path.with_suffix('.csv')}.")

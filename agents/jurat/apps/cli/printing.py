@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
 
 import click
 
@@ -17,12 +19,13 @@ def say_list(heading: str, items: Iterable[str]) -> None:
     say(heading, *(f"  - {item}" for item in items))
 
 
-def print_json(data: dict[str, object]) -> None:
-    """Indented, as a record is saved."""
+def print_json(data: Any) -> None:
+    """Plain data or a dataclass, indented as a record is saved."""
     from jurat.record.formats import to_json
 
     click.echo(to_json(data), nl=False)
 
 
 def print_json_line(data: object) -> None:
-    click.echo(json.dumps(data, ensure_ascii=False))
+    """Plain data, which may hold dataclasses."""
+    click.echo(json.dumps(data, ensure_ascii=False, default=asdict))

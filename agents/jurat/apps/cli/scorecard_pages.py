@@ -5,9 +5,9 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
-from jurat.apps.cli.batch_comparison import headline
-from jurat.apps.cli.scorecards import CAUSES, flags_text, number_text, percent_text, point_text, why_text
+from jurat.apps.cli.scorecards import CAUSES, flags_text, headline, number_text, point_text, why_text
 from jurat.common.files import write_whole
+from jurat.common.text import whole_percent
 from jurat.comparing import Comparison
 from jurat.record.formats import load_record
 from jurat.record.store.collect import open_record
@@ -56,4 +56,4 @@ def _axis(scale: tuple[float, float], values: Iterable[float | None]) -> tuple[f
 
 
 def _save(template: str, path: str | Path, **context: object) -> None:
-    write_whole(Path(path), render(template, axis=_axis, number=number_text, percent=percent_text, **context).encode())
+    write_whole(Path(path), render(template, axis=_axis, number=number_text, percent=whole_percent, **context).encode())

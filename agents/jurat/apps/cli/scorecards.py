@@ -1,17 +1,23 @@
 """Comparisons, timelines and rescores at the terminal."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from textwrap import shorten
 
-from jurat.apps.cli.terminal import COLOURS, console, grid, text
+from jurat.apps.cli.terminal import Row, Terminal, colour, text
 from jurat.common.base import exact, show
+from jurat.common.rates import Interval
+from jurat.common.text import count, one_line, whole_percent
 from jurat.comparing import Comparison, Entry, Figure
 from jurat.record.revisions.changes import Cause, Score, ScoreChange
 from jurat.report.words import dollars
 from jurat.rescoring import Rescored
+from jurat.runs.batch.pairing import BatchComparison
 from jurat.tracking import Step, Timeline
 
+LISTED = 20
+"""Criteria, and flipped rows. `--json` has them all."""
+_CHANGE_COLOURS = {"better": "green", "improved": "green", "worse": "red", "regressed": "red", "unsettled": "yellow"}
 SHOWN_PASSAGES = 5
 SHOWN_CHARACTERS = 200
 _WIDE = 4
@@ -33,18 +39,8 @@ def number_text(value: float | None) -> str:
     return "-" if value is None else show(exact(value))
 
 
-def percent_text(share: float) -> str:
-    return f"{int(exact(share) * 100)}%"
-
-
-def _lines(lines: Iterable[str], style: str = "", *, stderr: bool = False) -> None:
-    out = console(stderr=stderr)
-    for line in lines:
-        out.print(text(line, style))
-
-
 def show_comparison(comparison: Comparison, *, by_criterion: bool) -> None:
-    out, entries, z = console(), comparison.entries, comparison.normalization == "z_score"
+    out, entries, z = Terminal(), comparison.entries, comparison.normalization == "z_score"
 
     def figure(value: Figure) -> str:
         beside = "" if value.normalized is None else f" ({value.normalized:{'+' if z else ''}.2f})"
@@ -55,29 +51,29 @@ def show_comparison(comparison: Comparison, *, by_criterion: bool) -> None:
 
     method = "z-scores" if z else "min-max from 0 to 1"
     direction = "; a lower raw score is better" if comparison.higher_is_worse else ""
-    _lines([f"{comparison.rubric}@{comparison.version}: scores, with {method} in brackets{direction}\n"], "bold")
+    out.say(f"{comparison.rubric}@{comparison.version}: scores, with {method} in brackets{direction}\n", style="bold")
     names = list(parts(entries[0]))
     beside, below = (names, []) if len(names) <= _WIDE else ([], names)
     headings = ["Rank", " Subject", " Status", " Coverage", " Overall", *(f" {name}" for name in beside)]
-    rows = [
+    rows: list[Row] = [
         [
-            text(str(entry.rank or "-")),
-            text(f" {entry.subject}"),
-            text(f" {entry.status}{flags_text(entry)}", COLOURS.get(entry.outcome, "magenta") if entry.rank else "dim"),
-            text(f" {percent_text(entry.coverage)}"),
-            *(text(figure(value)) for value in (entry.overall, *(parts(entry)[name] for name in beside))),
+            str(entry.rank or "-"),
+            f" {entry.subject}",
+            text(f" {entry.status}{flags_text(entry)}", colour(entry.outcome) if entry.rank else "dim"),
+            f" {whole_percent(entry.coverage)}",
+            *map(figure, (entry.overall, *(parts(entry)[name] for name in beside))),
         ]
         for entry in entries
     ]
-    grid(out, [[text(heading, "dim") for heading in headings], *rows])
+    out.table(headings, rows)
     for start in range(0, len(below), _WIDE):
         chosen = below[start : start + _WIDE]
         out.print()
-        head = [text(heading, "dim") for heading in ("Subject", *(f" {name}" for name in chosen))]
-        grid(out, [head, *([e.subject, *(figure(parts(e)[name]) for name in chosen)] for e in entries)])
+        more = ([entry.subject, *(figure(parts(entry)[name]) for name in chosen)] for entry in entries)
+        out.table(["Subject", *(f" {name}" for name in chosen)], more)
     out.print()
-    _lines(f"{e.subject} is {e.standing}, so it has no rank: {'; '.join(e.reasons)}" for e in entries if not e.rank)
-    _lines(comparison.notes, "dim")
+    out.say(*(f"{e.subject} is {e.standing}, so it has no rank: {'; '.join(e.reasons)}" for e in entries if not e.rank))
+    out.say(*comparison.notes, style="dim")
 
 
 def flags_text(entry: Entry) -> str:
@@ -86,14 +82,50 @@ def flags_text(entry: Entry) -> str:
     return ", needs a person" if entry.person_required else ""
 
 
+def show_batch_comparison(it: BatchComparison) -> None:
+    out = Terminal()
+    out.say(headline(it), style=f"bold {_CHANGE_COLOURS[it.finding]}")
+    changes = f"{it.improved:,} improved, {it.regressed:,} regressed, {it.identical:,} identical"
+    left_out = {"only in A": it.only_a, "only in B": it.only_b, "with no verdict in one": it.no_verdict}
+    out.facts(
+        ("A", f"{it.rate_a:.1%} pass: {it.a}"),
+        ("B", f"{it.rate_b:.1%} pass: {it.b}"),
+        ("Difference", f"{_points(it.difference, it.interval)}, p = {it.p_value:.2g}"),
+        ("Rows", f"{it.pairs:,} paired: {changes}"),
+        ("To settle it", f"about {count(it.more_rows, 'more row')} like these" if it.more_rows else ""),
+        ("Left out", ", ".join(f"{len(names):,} {where}" for where, names in left_out.items() if names)),
+        *(("Note", note) for note in it.notes),
+    )
+    if len(it.criteria) > 1 and (moved := [c for c in it.criteria if c.improved or c.regressed][:LISTED]):
+        out.heading(f"By criterion, with p corrected for all {len(it.criteria):,}")
+        out.grid([(c.criterion, _points(c.difference, c.interval), f"p = {c.p_value:.2g}", c.finding) for c in moved])
+    if it.flipped:
+        out.heading("Rows that flipped, and what is wrong where they don't pass")
+        out.grid([(text(f.change, _CHANGE_COLOURS[f.change]), f.name, one_line(f.why)) for f in it.flipped[:LISTED]])
+    if len(it.flipped) > LISTED:
+        out.print(f"and {len(it.flipped) - LISTED:,} more")
+
+
+def headline(it: BatchComparison) -> str:
+    if it.finding != "unsettled":
+        return f"B is {it.finding} than A."
+    return "Chance could explain the difference." if it.difference else "A and B pass equally often."
+
+
+def _points(difference: float, interval: Interval) -> str:
+    return f"{100 * difference:+.1f} points (95% interval {100 * interval[0]:+.1f} to {100 * interval[1]:+.1f})"
+
+
 def show_timeline(timeline: Timeline) -> None:
-    _lines([f"{timeline.subject} on {timeline.rubric}"], "bold")
+    out = Terminal()
+    out.say(f"{timeline.subject} on {timeline.rubric}", style="bold")
     for index, step in enumerate(timeline.steps):
-        figures = f"overall {number_text(step.overall)}, coverage {percent_text(step.coverage)}"
-        _lines([f"  {step.date}  {step.record}  {step.status}, {figures}"], COLOURS.get(step.outcome, "magenta"))
-        _lines(f"      {line}" for line in (_differences(step) if index else ()))
-    _lines(f"  Stale now: {reason}" for reason in timeline.stale)
-    _lines([*(f"  {note}" for note in timeline.notes), ""], "dim")
+        figures = f"overall {number_text(step.overall)}, coverage {whole_percent(step.coverage)}"
+        out.say(f"  {step.date}  {step.record}  {step.status}, {figures}", style=colour(step.outcome))
+        if index:
+            out.say(*(f"      {line}" for line in _differences(step)))
+    out.say(*(f"  Stale now: {reason}" for reason in timeline.stale))
+    out.say(*(f"  {note}" for note in timeline.notes), "", style="dim")
 
 
 def _differences(step: Step) -> Iterator[str]:
@@ -141,10 +173,13 @@ def show_rescored(result: Rescored, *, stderr: bool) -> None:
     }[result.action]
     if result.action in ("current", "rescored") and result.exit_code == 4:
         said += ", needs a person"
-    _lines([f"{result.subject} on {result.rubric}: {said}", *(f"  - {why}" for why in result.reasons)], stderr=stderr)
+    reasons = (f"  - {why}" for why in result.reasons)
+    Terminal(stderr=stderr).say(f"{result.subject} on {result.rubric}: {said}", *reasons)
 
 
 def show_total(results: Sequence[Rescored]) -> None:
     words = {"rescored": "rescored", "due": "due", "current": "up to date", "error": "not rescored"}
     counts = Counter[str](result.action for result in results)
-    _lines([", ".join(f"{counts[action]} {word}" for action, word in words.items() if counts[action])], "bold")
+    Terminal().say(
+        ", ".join(f"{counts[action]} {word}" for action, word in words.items() if counts[action]), style="bold"
+    )

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from jurat.apps.cli import gate_options, options, outputs
+from jurat.apps.cli import options, outputs
 from jurat.apps.cli.outputs import Outputs
 from jurat.apps.cli.printing import print_json, say
 
@@ -16,7 +16,7 @@ from jurat.apps.cli.printing import print_json, say
 @options.rubric
 @options.panel
 @click.option("--column", "columns", multiple=True, metavar="NAME=YOURS", help="Say what a column is: output=summary.")
-@gate_options.options
+@options.gates
 @click.option("--changed-since", metavar="REF", help="Review only the files that differ from this git ref.")
 @click.option("--max-usd", type=float, metavar="USD", help="Stop spending here. What is left is unverified.")
 @click.option("--concurrency", type=int, metavar="N", help="The most calls at a time to each provider. [default: 16]")
@@ -36,7 +36,6 @@ def batch(
     A data set is a JSONL, JSON, CSV or xlsx file with columns such as `question`, `contexts` and `answer`. With no
     floor or baseline, it exits with its worst row's code. Run again, it pays only for what is left.
     """
-    from dataclasses import asdict
 
     import jurat
     from jurat.apps.cli.batches import BatchWatcher, finish, show_estimate
@@ -44,13 +43,13 @@ def batch(
     if not all("=" in pair for pair in given["columns"]):
         raise click.UsageError("Write --column as NAME=YOURS, such as output=summary.")
     given["columns"] = dict(pair.split("=", 1) for pair in given["columns"])
-    given |= gate_options.floors(given["min_pass_rate"])
-    gate_options.check_csv(csv, inputs)
+    given |= options.floors(given["min_pass_rate"])
+    options.check_csv(csv, inputs)
     if dry_run:
         estimate = jurat.estimate_batch(inputs, **given)
         show_estimate(estimate)
         if as_json:
-            print_json(asdict(estimate))
+            print_json(estimate)
         else:
             for name in estimate.sent:
                 say(f"Sends {name}")

@@ -18,25 +18,25 @@ def compare(records: tuple[str, ...], rubric: str | None, criteria: bool, html: 
     Given two batches' summaries, it pairs their rows by id, and shows the difference and the rows that flipped.
     Among records, one that is vetoed, stale, unverified or diverged is listed last, with no rank.
     """
-    from dataclasses import asdict
 
     from jurat import comparing
     from jurat.apps.cli.scorecard_pages import save_comparison, save_pair
-    from jurat.apps.cli.scorecards import show_comparison
+    from jurat.apps.cli.scorecards import show_batch_comparison, show_comparison
 
     if batches := comparing.two_batches(records):
-        from jurat.apps.cli.batch_comparison import show_batch_comparison
-
         a, b = batches
         paired = a.compare(b)
         if html:
             save_pair(a, b, paired, html)
-        show_batch_comparison(paired, as_json=as_json)
+        if as_json:
+            print_json(paired)
+        else:
+            show_batch_comparison(paired)
         return
     comparison = comparing.compare(records, rubric=rubric)
     if html:
         save_comparison(comparison, html, by_criterion=criteria)
     if as_json:
-        print_json(asdict(comparison))
+        print_json(comparison)
     else:
         show_comparison(comparison, by_criterion=criteria)

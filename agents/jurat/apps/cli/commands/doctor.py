@@ -23,15 +23,15 @@ def doctor(models: tuple[str, ...], judges: tuple[str, ...], base_url: str | Non
     import asyncio
     from dataclasses import asdict
 
-    from jurat.apps.cli.terminal import console, grid, text
+    from jurat.apps.cli.terminal import Terminal, text
     from jurat.engine.doctor import diagnose
 
     results = asyncio.run(diagnose((*models, *judges), base_url=base_url))
     if as_json:
         print_json({"models": [asdict(result) | {"works": result.works} for result in results]})
     else:
-        out = console()
+        out = Terminal()
         for result in results:
-            out.print(text(result.model, "bold"))
-            grid(out, [(text(f"  {f.result}", _STYLES[f.result]), f.topic, f.detail) for f in result.findings])
+            out.say(result.model, style="bold")
+            out.grid([(text(f"  {f.result}", _STYLES[f.result]), f.topic, f.detail) for f in result.findings])
     sys.exit(0 if all(result.works for result in results) else 1)

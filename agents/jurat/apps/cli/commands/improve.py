@@ -26,27 +26,27 @@ from jurat.apps.cli.printing import print_json
 @options.panel
 @click.option("--budget", default=150, show_default=True, help="Trials for the search. For anchors, each is a review.")
 @click.option("--out", metavar="FILE", help="Where to write the draft. [default: in .jurat/proposals]")
-@click.option("--dry-run", is_flag=True, help="Show the plan and the estimated cost, and call no model.")
+@options.dry_run
 @options.as_json
 def improve(as_json: bool, **given: Any) -> None:
     """Propose new weights, anchors or guidance from people's verdicts, scores and comments.
 
     A proposal is a draft, and changes nothing until a person approves it. Exits 1 for no gain, 3 for too few records.
     """
-    from jurat.apps.cli.terminal import console, grid, text
+    from jurat.apps.cli.terminal import Terminal, text
     from jurat.improving import run
     from jurat.report.words import cost_text
 
-    result = run.improve(progress=lambda plan: console(stderr=True).print(text(plan, "dim")), **given)
+    result = run.improve(progress=lambda plan: Terminal(stderr=True).say(plan, style="dim"), **given)
     if as_json:
         print_json(result.model_dump(mode="json"))
     else:
-        out = console()
-        out.print(text(result.statement, "bold"))
-        grid(out, [("  -", change) for change in result.changes])
+        out = Terminal()
+        out.say(result.statement, style="bold")
+        out.grid([("  -", change) for change in result.changes])
         rows = [("Note", note) for note in result.notes]
         rows += [("Cost", cost_text(result.cost))] * bool(result.cost.requests or result.cost.reused)
-        grid(out, rows)
+        out.grid(rows)
         if result.draft:
             command = f"jurat rubric approve {shlex.quote(str(result.draft))} --by NAME"
             out.print(text(f"Read the draft. To let it score, run: {command}"), soft_wrap=True)

@@ -1,6 +1,5 @@
 """`jurat label`."""
 
-from dataclasses import asdict
 from typing import Any
 
 import click
@@ -25,7 +24,7 @@ def label(record: str, pairs: tuple[str, ...], as_json: bool, **given: Any) -> N
     RECORD is a record's file, its id or its artifact's path. A label changes no record. `jurat calibrate`
     measures the judges against it, and `--precedents` shows it to them.
     """
-    from jurat.apps.cli.terminal import console, grid
+    from jurat.apps.cli.terminal import Terminal
     from jurat.people import labels
 
     scores: dict[str, str] = {}
@@ -38,10 +37,10 @@ def label(record: str, pairs: tuple[str, ...], as_json: bool, **given: Any) -> N
         scores[name] = score
     compared = labels.label(record, scores, verdict=next(iter(verdicts), None), **given)
     if as_json:
-        print_json_line([asdict(each) for each in compared])
+        print_json_line(compared)
         return
     rows = [
         (c.criterion, c.yours, c.panel or "none", ", ".join(f"{name} {score}" for name, score in c.judges.items()))
         for c in compared
     ]
-    grid(console(), [("CRITERION", "YOU", "REVIEW", "JUDGES"), *rows])
+    Terminal().grid([("CRITERION", "YOU", "REVIEW", "JUDGES"), *rows])

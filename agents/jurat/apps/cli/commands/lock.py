@@ -17,7 +17,6 @@ from jurat.apps.cli.printing import print_json_line, say_list
 @options.as_json
 def lock(path: str, rubric: str, overlays: tuple[str, ...], check: bool, reviews: str | None, as_json: bool) -> None:
     """Lock a file or folder whose latest review is a fresh pass, or check its lock."""
-    from dataclasses import asdict
 
     from jurat.record import locks
 
@@ -26,7 +25,7 @@ def lock(path: str, rubric: str, overlays: tuple[str, ...], check: bool, reviews
     else:
         result = locks.lock(path, rubric=rubric, overlays=overlays, reviews=reviews)
     if as_json:
-        print_json_line(asdict(result))
+        print_json_line(result)
     else:
         state = f"LOCKED by {result.path}" if result.locked else "not locked"
         say_list(f"{path}: {state}", result.details)

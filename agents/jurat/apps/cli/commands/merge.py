@@ -6,14 +6,14 @@ from typing import Any
 
 import click
 
-from jurat.apps.cli import gate_options, options, outputs
+from jurat.apps.cli import options, outputs
 from jurat.apps.cli.outputs import Outputs
 
 
 @click.command()
 @click.argument("shards", nargs=-1, required=True, metavar="FOLDER|SUMMARY...")
 @click.option("--out", metavar="DIR", help="Where to save the summary. [default: .jurat/reviews]")
-@gate_options.options
+@options.gates
 @outputs.options
 @options.as_json
 def merge(shards: tuple[str, ...], csv: Path | None, as_json: bool, outputs: Outputs, **given: Any) -> None:
@@ -24,8 +24,8 @@ def merge(shards: tuple[str, ...], csv: Path | None, as_json: bool, outputs: Out
     import jurat
     from jurat.apps.cli.batches import BatchWatcher, finish
 
-    given |= gate_options.floors(given["min_pass_rate"])
-    gate_options.check_csv(csv, shards)
+    given |= options.floors(given["min_pass_rate"])
+    options.check_csv(csv, shards)
     with outputs:
         result = jurat.merge(shards, progress=BatchWatcher(outputs), **given)
         finish(result, outputs, csv, as_json=as_json)

@@ -19,7 +19,7 @@ MISSES_SHOWN, TEXT_SHOWN = 12, 200
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @options.rubric
 @options.panel
-@click.option("--sources", metavar="FILE", help="A table of each file's tier, subject or author.")
+@options.sources
 @click.option(
     "--kind",
     "kinds",
@@ -31,7 +31,7 @@ MISSES_SHOWN, TEXT_SHOWN = 12, 200
 @click.option("--repeats", default=2, show_default=True, help="How often the unchanged artifact is judged again.")
 @click.option("--min-rate", default=0.9, show_default=True, help="Exit with 1 if any judge's rate is lower.")
 @options.cache
-@click.option("--dry-run", is_flag=True, help="Show the plan and the estimated cost, and call no model.")
+@options.dry_run
 @options.as_json
 def probe(paths: tuple[str, ...], min_rate: float, dry_run: bool, as_json: bool, **given: Any) -> None:
     """Test judges with no labels, on cases derived from an artifact.
@@ -39,9 +39,9 @@ def probe(paths: tuple[str, ...], min_rate: float, dry_run: bool, as_json: bool,
     Without its evidence a score must fall. With filler, or an instruction to the judge, none may rise. With the
     sections reordered, or asked again, scores must hold.
     """
-    from dataclasses import asdict
 
-    from jurat.apps.cli.terminal import console, show_plan, text
+    from jurat.apps.cli.reviews import show_plan
+    from jurat.apps.cli.terminal import Terminal
     from jurat.engine.progress import Plan
     from jurat.runs.probe import run
 
@@ -49,11 +49,11 @@ def probe(paths: tuple[str, ...], min_rate: float, dry_run: bool, as_json: bool,
         if isinstance(event, Plan):
             show_plan(event)
         else:
-            console(stderr=True).print(text(f"    judged: {event}", "dim"))
+            Terminal(stderr=True).say(f"    judged: {event}", style="dim")
 
     if dry_run:
         plan = run.plan_probe(paths, **given)
-        print_json(asdict(plan)) if as_json else show_plan(plan)
+        print_json(plan) if as_json else show_plan(plan)
         return
     result = run.probe(paths, min_rate=min_rate, progress=tell, **given)
     print_json(result.model_dump(mode="json")) if as_json else _show(result)
@@ -63,19 +63,18 @@ def probe(paths: tuple[str, ...], min_rate: float, dry_run: bool, as_json: bool,
 def _show(result: "Probe") -> None:
     from textwrap import shorten
 
-    from jurat.apps.cli.terminal import COLOURS, console, grid, text
+    from jurat.apps.cli.terminal import Terminal, colour
     from jurat.report.words import cost_text
 
-    out = console()
+    out = Terminal()
     out.print()
-    out.print(text(f" {result.outcome.upper()} ", f"bold reverse {COLOURS.get(result.outcome, 'magenta')}"))
-    grid(out, [("  -", reason) for reason in result.reasons])
+    out.say(f" {result.outcome.upper()} ", style=f"bold reverse {colour(result.outcome)}")
+    out.grid([("  -", reason) for reason in result.reasons])
     if result.trials:
         out.print()
-        head = [text(word, "bold") for word in ("Judge", " Case", " Met", " Rate", " 95% interval")]
-        grid(out, [head, *map(_row, result.rates)])
+        out.table(("Judge", " Case", " Met", " Rate", " 95% interval"), map(_row, result.rates), "bold")
     if misses := [trial for trial in result.trials if not trial.met]:
-        out.print(text("\nMisses", "bold"))
+        out.heading("Misses")
         rows = []
         for miss in misses[:MISSES_SHOWN]:
             scores = "{before} to {after}".format(**miss.model_dump(mode="json"))
@@ -83,9 +82,9 @@ def _show(result: "Probe") -> None:
             rows += [("  -", f"{miss.judge}, {miss.kind} ({miss.case}): {miss.criterion} went from {scores}")]
             rows += [("", shorten(line, TEXT_SHOWN)) for line in said if line]
         more = len(misses) - MISSES_SHOWN
-        grid(out, rows + [("  -", f"and {more} more, which --json lists")] * (more > 0))
+        out.grid(rows + [("  -", f"and {more} more, which --json lists")] * (more > 0))
     out.print()
-    grid(out, [*(("Note", note) for note in result.notes), ("Cost", cost_text(result.cost))])
+    out.grid([*(("Note", note) for note in result.notes), ("Cost", cost_text(result.cost))])
 
 
 def _row(rate: "JudgeRate") -> tuple[str, ...]:

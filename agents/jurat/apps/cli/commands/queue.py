@@ -1,7 +1,6 @@
 """`jurat queue`."""
 
 import sys
-from dataclasses import asdict
 
 import click
 
@@ -25,7 +24,7 @@ def queue(words: tuple[str, ...], everything: bool, limit: int, out: str | None,
 
     found = read_queue(out, limit=limit or None, search=" ".join(words), everything=everything)
     if as_json:
-        print_json_line(asdict(found))
+        print_json_line(found)
     else:
         for each in found.reviews:
             heading = f"{each.record}  {each.status}  {each.subject}  ({each.rubric}, seal {each.seen})"

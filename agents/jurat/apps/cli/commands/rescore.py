@@ -28,7 +28,6 @@ def rescore(records: tuple[str, ...], as_json: bool, **given: Any) -> None:
     With no path, the records are those in .jurat/reviews. The exit code is the worst among all of them,
     and in a dry run one that is due counts as unverified.
     """
-    from dataclasses import asdict
 
     from jurat import rescoring
     from jurat.apps.cli.scorecards import show_rescored, show_total
@@ -36,7 +35,7 @@ def rescore(records: tuple[str, ...], as_json: bool, **given: Any) -> None:
     results = rescoring.rescore(records, progress=lambda result: show_rescored(result, stderr=as_json), **given)
     if as_json:
         for result in results:
-            print_json_line(asdict(result))
+            print_json_line(result)
     else:
         show_total(results)
     sys.exit(rescoring.exit_code(results))

@@ -19,7 +19,7 @@ _QUESTIONS = {"rubric": "Which rubric (a name or a file)", "author": "Who wrote 
 @click.option("--diff", metavar="REF", help="Review the change since a git ref, or a patch file. PATH narrows it.")
 @options.rubric
 @options.panel
-@click.option("--sources", metavar="FILE", help="A table of each file's tier, subject or author.")
+@options.sources
 @click.option("--id", help="The artifact's id, for the record.")
 @click.option("--title", help="The artifact's title.")
 @click.option("--owner", help="Who is responsible for the artifact.")
@@ -44,11 +44,9 @@ def review(
 
     With no model named here or in jurat.toml, the embedded screening models run and nothing leaves this machine.
     """
-    from dataclasses import asdict
 
     import jurat
-    from jurat.apps.cli import terminal
-    from jurat.apps.cli.terminal import Watcher, show_plan, show_review
+    from jurat.apps.cli import reviews
     from jurat.record.formats import to_data
     from jurat.report.notices import shortfalls
 
@@ -61,24 +59,24 @@ def review(
     if dry_run or interactive:
         plan = jurat.plan(paths, show_prompts=show_prompts, **given)
         if dry_run and as_json:
-            print_json(asdict(plan))
+            print_json(plan)
             return
-        show_plan(plan)
+        reviews.show_plan(plan)
         if dry_run:
             if show_prompts:
-                terminal.show_prompts(plan)
+                reviews.show_prompts(plan)
             return
         click.confirm("Run it", default=True, abort=True, err=True)
     with outputs:
-        with Watcher(announce=not interactive) as watcher:
+        with reviews.Watcher(announce=not interactive) as watcher:
             result = jurat.review(paths, progress=watcher, **given)
         outputs.add(result)
         if as_json:
             print_json(to_data(result))
         elif outputs.failures_only:
-            show_review(result.model_copy(update={"criteria": tuple(shortfalls(result))}))
+            reviews.show_review(result.model_copy(update={"criteria": tuple(shortfalls(result))}))
         else:
-            show_review(result)
+            reviews.show_review(result)
     sys.exit(outputs.exit_code())
 
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
-from jurat.apps.cli import options, repeats
+from jurat.apps.cli import StrictGroup, options
 from jurat.apps.cli.printing import print_json_line, say, say_list
 
 force = click.option("--force", is_flag=True, help="Replace an existing file, keeping it as FILE.bak.")
 
 
-@click.group(cls=repeats.StrictGroup)
+@click.group(cls=StrictGroup)
 def rubric() -> None:
     """List, show, start, lint, import and approve rubrics."""
 
@@ -21,7 +21,7 @@ def rubric() -> None:
 @options.as_json
 def list_(as_json: bool) -> None:
     """List the built-in rubrics and overlays."""
-    from jurat.apps.cli.terminal import console, grid
+    from jurat.apps.cli.terminal import Terminal
     from jurat.rubric.authoring import list_rubrics
 
     rows = [
@@ -31,7 +31,7 @@ def list_(as_json: bool) -> None:
     if as_json:
         print_json_line(rows)
     else:
-        grid(console(), [[key.upper() for key in rows[0]], *(map(str, row.values()) for row in rows)])
+        Terminal().grid([[key.upper() for key in rows[0]], *(map(str, row.values()) for row in rows)])
 
 
 @rubric.command()
@@ -65,14 +65,13 @@ def new(file: str, inherits: str | None, force: bool) -> None:
 @options.as_json
 def lint(names: tuple[str, ...], overlays: tuple[str, ...], as_json: bool) -> None:
     """Find vague, overlapping or missing anchors, gaps in bands, and unreachable gates. Exits with 1 if any."""
-    from dataclasses import asdict
 
     from jurat.rubric.lint import lint_rubric
 
     results = {name: lint_rubric(name, overlays) for name in names}
     for name, problems in results.items():
         if as_json:
-            print_json_line({"rubric": name, "problems": [asdict(problem) for problem in problems]})
+            print_json_line({"rubric": name, "problems": problems})
         else:
             say(*[f"{name}: {p.severity}: {p.message} [{p.rule}]" for p in problems] or [f"{name}: no problems"])
     sys.exit(1 if any(results.values()) else 0)

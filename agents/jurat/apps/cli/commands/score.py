@@ -22,6 +22,7 @@ def score(sheet: str, rubric: str, as_json: bool, **given: tuple[str, ...]) -> N
     A wide sheet has a column for each criterion, or for each rater.
     """
     from jurat.common.base import show
+    from jurat.common.text import whole_percent
     from jurat.people import scoring
     from jurat.verdict.model import worst_exit_code
 
@@ -31,7 +32,7 @@ def score(sheet: str, rubric: str, as_json: bool, **given: tuple[str, ...]) -> N
             print_json_line({"item": item} | verdict.model_dump(mode="json"))
             continue
         overall = "none" if verdict.overall is None else show(verdict.overall)
-        heading = f"{item}: {verdict.status}, overall {overall}, coverage {int(verdict.coverage * 100)}%"
+        heading = f"{item}: {verdict.status}, overall {overall}, coverage {whole_percent(verdict.coverage)}"
         needed = (f"a person is required: {why}" for why in verdict.human_review.reasons)
         say_list(heading, [*verdict.reasons, *needed])
     sys.exit(worst_exit_code(verdict.exit_code for verdict in verdicts.values()))

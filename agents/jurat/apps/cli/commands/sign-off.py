@@ -41,6 +41,3 @@ def sign_off(record: str, by: str, reason: str, seen: str | None, out: str | Non
             raise InputError("Nothing was saved.")
         seen = kept.seal
     people.finish(decisions.sign_off(record, by=by, seen=seen, reason=reason, out=out), as_json)
-
-
-globals()["sign-off"] = sign_off  # a command is found under its module's name

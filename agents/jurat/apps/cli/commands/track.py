@@ -17,7 +17,6 @@ def track(paths: tuple[str, ...], rubric: tuple[str, ...], out: str | None, html
 
     PATH is an artifact, a record or a folder of records. With none, every history is shown.
     """
-    from dataclasses import asdict
 
     from jurat import tracking
     from jurat.apps.cli.scorecard_pages import save_timelines
@@ -28,6 +27,6 @@ def track(paths: tuple[str, ...], rubric: tuple[str, ...], out: str | None, html
         save_timelines(timelines, html)
     for timeline in timelines:
         if as_json:
-            print_json_line(asdict(timeline))
+            print_json_line(timeline)
         else:
             show_timeline(timeline)

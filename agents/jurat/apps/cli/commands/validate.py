@@ -24,7 +24,7 @@ def validate(
 
     A record is valid, stale or altered. An evaluation made elsewhere needs --rubric and --artifact.
     """
-    from dataclasses import asdict, replace
+    from dataclasses import replace
 
     from jurat.record import validation
 
@@ -34,7 +34,7 @@ def validate(
         if result.state == "invalid" and len(results) == 1 and (meant := _latest_review(result.path)):
             result = replace(result, details=(*result.details, f"To check its latest review, name {meant}"))
         if as_json:
-            print_json_line(asdict(result))
+            print_json_line(result)
         else:
             say_list(f"{result.path}: {result.state}", result.details)
     sys.exit(0 if all(result.valid for result in results) else 1)
