@@ -8,10 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from jurat.artifact import inputs
+from jurat.artifact import document, inputs
 from jurat.artifact.model import Inline
 from jurat.artifact.read import read_artifact
-from jurat.artifact.readers import document
 from jurat.common.errors import InputError
 from jurat.common.files import blob_hash
 from tests.support.files import write

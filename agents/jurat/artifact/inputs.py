@@ -1,20 +1,26 @@
-"""From what the user named to the files to read."""
+"""The files to read: those that the user named, and those that a document links to."""
 
+import base64
 import glob
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
+from urllib.parse import unquote, unquote_to_bytes
 
+from jurat.artifact.document import clean
 from jurat.artifact.model import Inline, Input
-from jurat.artifact.readers.document import clean
-from jurat.artifact.sending import Withheld, barred_in_a_list, barred_link, withheld
+from jurat.artifact.sending import Withheld, barred_in_a_list, barred_link, withheld, within_reach
 from jurat.common.errors import InputError
+from jurat.common.files import blob_hash, read_bytes
 
 MAX_FILES = 2000
 
 _NOT_WORTH_LISTING = {".git", ".gitignore", ".gitkeep", ".jurat", ".DS_Store"}
+_REMOTE = re.compile(r"[a-z][a-z0-9+.-]+:|[/\\]{2}", re.I)
+_BADGE = re.compile(r"//img\.shields\.io/|\bbadge(s|n)?\b|/emoticons/", re.I)
 
 LeftOut = dict[str, Withheld]
 """By name, the files and folders that were found and are not to be sent."""
@@ -128,3 +134,48 @@ def _walk(folder: Path, omitted: dict[Path, Withheld]) -> list[File]:
         for entry in (entry for entry in entries if entry not in omitted):
             (level if not entry.is_symlink() and entry.is_dir() else files).append(entry)
     return [File(name_of(path), folder) for path in sorted(files)]
+
+
+class NotShown(Exception):
+    """Why a picture, or another file that a document links to, can't be given to a model."""
+
+    def __init__(self, cause: str, *, may_matter: bool = True) -> None:
+        super().__init__(cause)
+        self.may_matter = may_matter
+        """A reader may see a sizeable image here. One whose size is not known counts as that."""
+
+
+class LinkedFiles:
+    """The images and style sheets that documents link to. Those that the user `named` too are never left out."""
+
+    def __init__(self, named: Iterable[str] = ()) -> None:
+        self._named = set(map(os.path.realpath, named))
+        self.attachments: dict[str, str] = {}
+
+    def read(self, link: str, folder: Path) -> bytes:
+        if link[:5].lower() == "data:":
+            kind, _, payload = link.partition(",")
+            data = unquote_to_bytes(payload)
+            try:
+                return base64.b64decode(data + b"==") if kind.lower().endswith(";base64") else data
+            except ValueError:
+                raise NotShown("its data is not valid base64") from None
+        if _REMOTE.match(link):
+            raise NotShown("remote images are never fetched", may_matter=not _BADGE.search(link))
+        local = unquote(re.split(r"[?#]", link)[0]).replace("\\", "/")
+        # A leading slash usually means the root of the repository or site.
+        paths = [folder / local, Path(local.lstrip("/"))] if local.startswith("/") else [folder / local, folder / link]
+        paths = [path for path in paths if "\0" not in str(path)]
+        reachable = [path for path in paths if within_reach(path, folder)]
+        path = next(filter(os.path.isfile, reachable), None)
+        if path is None:
+            outside = "it lies outside the document's folder and the working folder"
+            raise NotShown("no such file" if reachable == paths else outside)
+        if os.path.realpath(path) not in self._named and (why := withheld([path], folder).get(path)):
+            raise NotShown(f"left out, as it is {why.cause}")
+        try:
+            data = read_bytes(path)
+            self.attachments[name_of(path)] = blob_hash(data)
+        except InputError as error:
+            raise NotShown(str(error).rpartition(": ")[2]) from None
+        return data

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import yaml
 
-from jurat.artifact.readers.document import Block, Document, Fields, clean
+from jurat.artifact.document import Block, Document, Fields, clean
 from jurat.artifact.risk_and_authors import AUTHOR_KEY, stated_in_text, stated_risk
 from jurat.common.errors import InputError
 from jurat.common.files import parse_yaml

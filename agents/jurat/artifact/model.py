@@ -11,7 +11,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from jurat.artifact.readers.document import Kind
+from jurat.artifact.document import Kind
 from jurat.common.base import Model
 from jurat.common.errors import InputError
 from jurat.rubric.model import Tier

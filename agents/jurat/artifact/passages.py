@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
+from jurat.artifact.document import Block, Document
 from jurat.artifact.model import Image, Passage, Source
-from jurat.artifact.readers.document import Block, Document
 
 MAX_PASSAGE = 1200
 TINY = 40

@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from jurat.artifact.images import Drawing, ImageReader, NotShown
-from jurat.artifact.inputs import File, LeftOut, gather
+from jurat.artifact.document import Block, Document, check_length, clean, label
+from jurat.artifact.inputs import File, LeftOut, LinkedFiles, NotShown, gather
 from jurat.artifact.metadata import describe
 from jurat.artifact.model import Artifact, Image, Inline, Input, Passage, Source
 from jurat.artifact.passages import passages_of
 from jurat.artifact.readers import formats
-from jurat.artifact.readers.document import Block, Document, check_length, clean, label
 from jurat.artifact.readers.formats import NothingToRead
+from jurat.artifact.readers.images import Drawing, ImageReader
 from jurat.artifact.risk_and_authors import authors
 from jurat.common.errors import InputError
 from jurat.common.files import blob_hash, one_line_end, read_bytes
@@ -25,7 +25,7 @@ def read_artifact(inputs: Sequence[Input]) -> Artifact:
     items = gather(inputs, left_out)
     # Image files come last, so that one which a document links to stands where the link does.
     images = _image_files(items)
-    builder = _ArtifactBuilder(ImageReader(item.name for item in items if isinstance(item, File)))
+    builder = _ArtifactBuilder(LinkedFiles(item.name for item in items if isinstance(item, File)))
     builder.unread += (
         Unread(file=name, what=f"left out, as it is {why.cause}", text=why.is_link) for name, why in left_out.items()
     )
@@ -37,10 +37,10 @@ def read_artifact(inputs: Sequence[Input]) -> Artifact:
         causes += (f"{image.name}: an image is read only beside a document" for image in images)
         raise InputError("\n".join(["Nothing to review.", *causes[:10]]))
     for image in images:
-        if image.name not in builder.image_reader.attachments:
+        if image.name not in builder.linked.attachments:
             builder.add(image, is_image=True)
     unread = tuple(dict.fromkeys([*builder.unread, *builder.includes_left_out()]))
-    return Artifact(tuple(builder.sources), tuple(builder.passages), unread, builder.image_reader.attachments)
+    return Artifact(tuple(builder.sources), tuple(builder.passages), unread, builder.linked.attachments)
 
 
 def _image_files(items: list[File | Inline]) -> list[File]:
@@ -66,11 +66,12 @@ def _open(item: File | Inline, data: bytes) -> Document:
 
 
 class _ArtifactBuilder:
-    def __init__(self, image_reader: ImageReader) -> None:
+    def __init__(self, linked: LinkedFiles) -> None:
         self.sources: list[Source] = []
         self.passages: list[Passage] = []
         self.unread: list[Unread] = []
-        self.image_reader = image_reader
+        self.linked = linked
+        self._image_reader = ImageReader(linked)
         self._characters = 0
         self._includes: list[tuple[str, str]] = []
 
@@ -89,7 +90,7 @@ class _ArtifactBuilder:
         check_length(self._characters, name)
         self.unread += (Unread(file=name, what=clean(what), text=False, unseen_image=True) for what in document.unseen)
         self.unread += (Unread(file=name, what=clean(what), text=is_text) for what, is_text in document.unread)
-        self.image_reader.attachments |= document.attachments
+        self.linked.attachments |= document.attachments
         self._includes += ((name, link) for link in document.includes if isinstance(item, File))
         source = _source(name, data, document)
         self.sources.append(source)
@@ -114,7 +115,7 @@ class _ArtifactBuilder:
             tried.add(picture.content)
             shown = label(picture.label.partition(",")[0] if picture.label.startswith("data:") else picture.label)
             try:
-                image = self.image_reader.read(picture, Path(name).parent if isinstance(item, File) else Path())
+                image = self._image_reader.read(picture, Path(name).parent if isinstance(item, File) else Path())
             except NotShown as cause:
                 if isinstance(item, File) and formats.is_image(name) and not item.folder:
                     raise InputError(f"{name}: {cause}") from None

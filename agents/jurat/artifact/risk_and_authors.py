@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from jurat.artifact.readers.document import Document, Fields, clean
+from jurat.artifact.document import Document, Fields, clean
 from jurat.common.errors import InputError
 from jurat.common.text import one_line
 from jurat.verdict.findings import Risk

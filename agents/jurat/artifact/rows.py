@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 
+from jurat.artifact.document import blanked, label
 from jurat.artifact.model import Artifact, Passage
-from jurat.artifact.readers.document import blanked, label
 from jurat.artifact.readers.formats import markup_of
 from jurat.artifact.readers.formatting import without_struck
 from jurat.artifact.tables import WrittenTable, written_tables

@@ -3,7 +3,7 @@
 from difflib import get_close_matches
 from fractions import Fraction
 
-from jurat.artifact.readers.document import clean
+from jurat.artifact.document import clean
 from jurat.common.errors import InputError
 from jurat.common.text import one_line
 from jurat.record.labelled.words import Score, parse_score

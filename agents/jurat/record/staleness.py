@@ -8,10 +8,10 @@ from pathlib import Path
 from jurat.artifact.dataset.criteria import own_criteria_in, own_rubric
 from jurat.artifact.dataset.read import read_dataset
 from jurat.artifact.dataset.row import DataRow, RowFile
+from jurat.artifact.document import clean
 from jurat.artifact.inputs import gather
 from jurat.artifact.model import Artifact
 from jurat.artifact.read import read_artifact
-from jurat.artifact.readers.document import clean
 from jurat.artifact.under_review import read_change_again
 from jurat.common.errors import InputError
 from jurat.common.files import STATE_FOLDER, blob_hash, read_bytes

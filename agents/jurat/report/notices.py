@@ -7,7 +7,7 @@ from pathlib import Path
 from textwrap import indent
 from typing import Literal
 
-from jurat.artifact.readers.document import clean
+from jurat.artifact.document import clean
 from jurat.common.base import Model, digest
 from jurat.common.text import count, squeezed
 from jurat.record.model import CriterionResult, Record

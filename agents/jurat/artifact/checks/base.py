@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import regex
 
-from jurat.artifact.readers.document import label
+from jurat.artifact.document import label
 from jurat.artifact.rows import ArtifactFile
 
 PATTERN_SECONDS = 10.0

@@ -8,9 +8,9 @@ from typing import Any
 import jiter
 
 from jurat.artifact.checks.base import Fault, Matcher, quoted
+from jurat.artifact.document import label
 from jurat.artifact.metadata import fenced_opening, front_matter
 from jurat.artifact.model import Source
-from jurat.artifact.readers.document import label
 from jurat.artifact.readers.formats import markup_of
 from jurat.common.errors import InputError
 from jurat.common.files import field_path, parse_yaml

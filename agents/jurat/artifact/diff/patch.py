@@ -10,7 +10,7 @@ from itertools import pairwise
 from unidiff.errors import UnidiffParseError
 from unidiff.patch import Hunk, PatchedFile, PatchSet
 
-from jurat.artifact.readers.document import clean
+from jurat.artifact.document import clean
 from jurat.common.errors import InputError
 from jurat.common.files import blob_hash
 

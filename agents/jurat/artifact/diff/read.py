@@ -9,12 +9,12 @@ from pathlib import Path, PurePosixPath
 from jurat.artifact.diff.checkout import Checkout
 from jurat.artifact.diff.patch import LINK, SUBMODULE, FileEdit, applied, parse_patch
 from jurat.artifact.diff.text import HunkRun, runs
-from jurat.artifact.images import could_matter
+from jurat.artifact.document import Fields, check_length, clean
 from jurat.artifact.inputs import MAX_FILES, name_of
 from jurat.artifact.model import Artifact, GitChange, Inline, Input, Passage, Source
 from jurat.artifact.passages import pieces
 from jurat.artifact.readers import formats, markdown
-from jurat.artifact.readers.document import Fields, check_length, clean
+from jurat.artifact.readers.images import could_matter
 from jurat.artifact.risk_and_authors import authors, stated_in_opening, stated_risk
 from jurat.artifact.sending import holds_keys, withheld
 from jurat.common.errors import InputError

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from unidiff.patch import Hunk
 
 from jurat.artifact.diff.patch import EXECUTABLE, LINK, PLAIN, SUBMODULE, FileEdit
-from jurat.artifact.readers.document import clean
+from jurat.artifact.document import clean
 from jurat.common.text import one_line
 
 _KINDS = {EXECUTABLE: "an executable file", LINK: "a symbolic link", SUBMODULE: "a submodule", PLAIN: "a plain file"}

@@ -8,9 +8,9 @@ import json
 import re
 from dataclasses import dataclass, field
 
+from jurat.artifact.document import Document, Picture, Writer, clean
 from jurat.artifact.metadata import fields_of
 from jurat.artifact.passages import pieces
-from jurat.artifact.readers.document import Document, Picture, Writer, clean
 from jurat.artifact.readers.messages import Utterance, as_text, is_message, unwrap, utterances
 from jurat.common.base import Json
 

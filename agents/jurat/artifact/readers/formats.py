@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import PurePath
 from typing import Any
 
-from jurat.artifact.readers.document import Block, Document, Picture, check_length, clean, hide
+from jurat.artifact.document import Block, Document, Picture, check_length, clean, hide
 from jurat.artifact.risk_and_authors import authors, stated_in_opening, stated_risk
 from jurat.common.errors import InputError
 from jurat.common.files import decode, one_line_end

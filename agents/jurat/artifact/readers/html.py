@@ -8,11 +8,11 @@ from xml.etree.ElementTree import Element, TreeBuilder
 
 from lxml import etree
 
-from jurat.artifact.images import SIZEABLE, ImageReader, NotShown
+from jurat.artifact.document import SIZEABLE, Document, Fields, Writer, label
+from jurat.artifact.inputs import LinkedFiles, NotShown
 from jurat.artifact.metadata import front_matter
 from jurat.artifact.readers import html_exports
 from jurat.artifact.readers.css import USUAL_CLASSES, Style, StyleCascade
-from jurat.artifact.readers.document import Document, Fields, Writer, label
 from jurat.artifact.readers.formatting import Effects, render, wrap
 from jurat.common.errors import InputError
 from jurat.common.files import decode
@@ -69,7 +69,7 @@ def _parse(text: str, name: str) -> Element:
 
 
 def _style_sheets(root: Element, name: str, writer: Writer) -> Iterator[str]:
-    files = ImageReader(named=())
+    files = LinkedFiles()
     for element in root.iter():
         if element.get("media", "").strip().lower() == "print":
             continue
@@ -78,7 +78,7 @@ def _style_sheets(root: Element, name: str, writer: Writer) -> Iterator[str]:
         elif element.tag == "link" and element.get("rel", "").strip().lower() == "stylesheet":
             link = element.get("href", "")
             try:
-                yield decode(files.follow(link, Path(name).parent), link)
+                yield decode(files.read(link, Path(name).parent), link)
             except (NotShown, InputError):
                 writer.skip(f"the style sheet {label(link)}, which is not at hand", text=False)
                 yield USUAL_CLASSES

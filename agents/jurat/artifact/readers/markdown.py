@@ -12,9 +12,9 @@ from markdown_it.helpers import parseLinkDestination
 from markdown_it.rules_block import StateBlock, table
 from markdown_it.token import Token
 
-from jurat.artifact.images import without_image_data
+from jurat.artifact.document import Block, Document, Headings, Picture, blanked, hide
 from jurat.artifact.metadata import front_matter
-from jurat.artifact.readers.document import Block, Document, Headings, Picture, blanked, hide
+from jurat.artifact.readers.images import without_image_data
 from jurat.artifact.readers.markdown_hidden import (
     CODE_SPAN,
     Stretch,

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from jurat.artifact.document import Document, clean, hide
 from jurat.artifact.metadata import fields_of
 from jurat.artifact.readers import markdown
-from jurat.artifact.readers.document import Document, clean, hide
 from jurat.common.errors import InputError
 from jurat.common.files import one_line_end
 from jurat.common.text import squeezed

@@ -12,9 +12,9 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from jurat.artifact.images import MAX_IMAGES
-from jurat.artifact.readers.document import Document, Writer, check_length, label
+from jurat.artifact.document import Document, Writer, check_length, label
 from jurat.artifact.readers.formatting import Effects, render, wrap
+from jurat.artifact.readers.images import MAX_IMAGES
 from jurat.artifact.readers.pdf_formatting import effects_of
 from jurat.artifact.readers.pdf_graphics import Graphics, PageGraphics, page_image
 from jurat.artifact.readers.pdf_text import PageLayout, PdfLine, read_lines, title_key

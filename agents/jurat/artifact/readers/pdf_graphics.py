@@ -11,7 +11,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from PIL import Image as Pillow
 
-from jurat.artifact.images import MAX_PIXELS, MAX_SIDE
+from jurat.artifact.readers.images import MAX_PIXELS, MAX_SIDE
 from jurat.common.files import blob_hash
 
 Box = tuple[float, float, float, float]

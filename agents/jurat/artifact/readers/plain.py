@@ -2,9 +2,9 @@
 
 import re
 
-from jurat.artifact.images import without_image_data
+from jurat.artifact.document import Block, Document, Fields, Headings, Picture, hide
 from jurat.artifact.metadata import front_matter
-from jurat.artifact.readers.document import Block, Document, Fields, Headings, Picture, hide
+from jurat.artifact.readers.images import without_image_data
 from jurat.artifact.risk_and_authors import AUTHOR_KEY, RISK_KEY, is_level
 
 _PARAGRAPH = re.compile(r"(?:^[^\S\n]*\S.*\n?)+", re.M)

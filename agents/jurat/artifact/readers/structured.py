@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 
 import yaml
 
+from jurat.artifact.document import Block, Document, label
 from jurat.artifact.metadata import fields_of, unknown_author, yaml_fields
-from jurat.artifact.readers.document import Block, Document, label
 from jurat.artifact.readers.plain import read_code
 from jurat.artifact.risk_and_authors import AUTHOR_KEY, RISK_OR_AUTHOR_KEY, stated_in_text
 from jurat.common.errors import InputError

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from jurat.artifact.readers.document import Document, Writer, label
+from jurat.artifact.document import Document, Writer, label
 from jurat.artifact.readers.formatting import Effects, render, wrap
 from jurat.artifact.readers.word_package import Element, Link, Package, attribute, child, kind
 from jurat.artifact.readers.word_styles import OFF, SYMBOLS, Styles

@@ -10,9 +10,9 @@ from jurat.artifact.dataset.cells import HAS_OUTPUT, read_cells
 from jurat.artifact.dataset.columns import DatasetColumns, plain_name
 from jurat.artifact.dataset.read import SUFFIXES, read_dataset
 from jurat.artifact.dataset.row import DataRow
+from jurat.artifact.document import clean
 from jurat.artifact.model import Artifact
 from jurat.artifact.read import read_artifact
-from jurat.artifact.readers.document import clean
 from jurat.artifact.sending import withheld
 from jurat.common.errors import InputError
 from jurat.record.labelled.model import Work

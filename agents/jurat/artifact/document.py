@@ -15,6 +15,8 @@ from jurat.common.text import one_line
 
 MAX_CHARACTERS = 20_000_000
 MAX_LABEL = 120
+SIZEABLE = 50_000
+"""An image of this many pixels, such as 250 by 200, can hold enough to change a verdict."""
 
 Kind = Literal["own", "background", "hidden"]
 Fields = list[tuple[str, object]]

@@ -1,21 +1,16 @@
 """Diagrams: from a link or a file's bytes to an image that any provider takes."""
 
-import base64
 import io
-import os
 import re
 import warnings
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote, unquote_to_bytes
 
-from jurat.artifact.inputs import name_of
+from jurat.artifact.document import SIZEABLE, Document, Picture
+from jurat.artifact.inputs import LinkedFiles, NotShown
 from jurat.artifact.model import Image
-from jurat.artifact.readers.document import Document, Picture
-from jurat.artifact.sending import withheld, within_reach
 from jurat.common.errors import InputError
-from jurat.common.files import blob_hash, decode, read_bytes
+from jurat.common.files import blob_hash, decode
 
 MAX_SIDE = 1568
 MAX_PIXELS = 80_000_000
@@ -24,24 +19,11 @@ ICON = 48
 """An image no larger than this either way is a decoration."""
 THIN = 8
 """So is one thinner than this."""
-SIZEABLE = 50_000
-"""An image of this many pixels, such as 250 by 200, can hold enough to change a verdict."""
 
 _MAX_PNG = 1_500_000
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
-_REMOTE = re.compile(r"[a-z][a-z0-9+.-]+:|[/\\]{2}", re.I)
 _DATA = re.compile(r"data:image/[\w.+-]{1,20};base64,([A-Za-z0-9+/=%]{40,})", re.I)
 _SVG = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?=<).{0,4000}?<svg[\s>]", re.S)
-_BADGE = re.compile(r"//img\.shields\.io/|\bbadge(s|n)?\b|/emoticons/", re.I)
-
-
-class NotShown(Exception):
-    """Why a picture can't be given to a model."""
-
-    def __init__(self, cause: str, *, may_matter: bool = True) -> None:
-        super().__init__(cause)
-        self.may_matter = may_matter
-        """A reader may see a sizeable image here. One whose size is not known counts as that."""
 
 
 class Drawing(NamedTuple):
@@ -65,15 +47,14 @@ def without_image_data(text: str) -> tuple[str, list[Picture]]:
 class ImageReader:
     """The images of one artifact."""
 
-    def __init__(self, named: Iterable[str]) -> None:
-        self._named = set(map(os.path.realpath, named))
-        self.attachments: dict[str, str] = {}
+    def __init__(self, files: LinkedFiles) -> None:
+        self._files = files
         self._seen: set[str] = set()
         self._count = 0
 
     def read(self, picture: Picture, folder: Path) -> Image | Drawing | None:
         """The image, or None for a decoration or a repeat."""
-        data = self.follow(picture.content, folder) if isinstance(picture.content, str) else picture.content
+        data = self._files.read(picture.content, folder) if isinstance(picture.content, str) else picture.content
         blob = blob_hash(data)
         if blob in self._seen:
             return None
@@ -83,34 +64,6 @@ class ImageReader:
         self._seen.add(blob)
         self._count += image is not None
         return image
-
-    def follow(self, link: str, folder: Path) -> bytes:
-        if link[:5].lower() == "data:":
-            kind, _, payload = link.partition(",")
-            data = unquote_to_bytes(payload)
-            try:
-                return base64.b64decode(data + b"==") if kind.lower().endswith(";base64") else data
-            except ValueError:
-                raise NotShown("its data is not valid base64") from None
-        if _REMOTE.match(link):
-            raise NotShown("remote images are never fetched", may_matter=not _BADGE.search(link))
-        local = unquote(re.split(r"[?#]", link)[0]).replace("\\", "/")
-        # A leading slash usually means the root of the repository or site.
-        paths = [folder / local, Path(local.lstrip("/"))] if local.startswith("/") else [folder / local, folder / link]
-        paths = [path for path in paths if "\0" not in str(path)]
-        reachable = [path for path in paths if within_reach(path, folder)]
-        path = next(filter(os.path.isfile, reachable), None)
-        if path is None:
-            outside = "it lies outside the document's folder and the working folder"
-            raise NotShown("no such file" if reachable == paths else outside)
-        if os.path.realpath(path) not in self._named and (why := withheld([path], folder).get(path)):
-            raise NotShown(f"left out, as it is {why.cause}")
-        try:
-            data = read_bytes(path)
-            self.attachments[name_of(path)] = blob_hash(data)
-        except InputError as error:
-            raise NotShown(str(error).rpartition(": ")[2]) from None
-        return data
 
 
 def could_matter(data: bytes | None) -> bool:

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from jurat.artifact import images
 from jurat.artifact.model import Artifact
 from jurat.artifact.read import read_artifact
+from jurat.artifact.readers import images
 from jurat.common.errors import InputError
 from jurat.common.files import blob_hash
 
