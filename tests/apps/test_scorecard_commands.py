@@ -279,3 +279,16 @@ def test_a_loose_copy_stands_for_the_newest_review(judge, models):
     shutil.copy(judge("doc.md", 4, 4, 4).saved.json, "copy.json")
     write("doc.md", f"{DOCUMENT}\nMore.\n")
     assert [rescore("copy.json", base_url=models.url)[0].action for _ in range(2)] == ["rescored", "current"]
+
+
+@pytest.mark.parametrize(
+    "command", [["track", "--html"], ["compare", REVIEWS, "--html"], ["calibrate", "--judges", REVIEWS, "--report"]]
+)
+@pytest.mark.parametrize("name", ["a.md", "mine.html"])
+def test_a_page_replaces_only_an_earlier_page(judge, cli, command, name):
+    judge("a.md", 3, 3, 3), judge("b.md", 4, 4, 4)
+    write("mine.html", "<!doctype html><h1>Mine</h1>")
+    before = Path(name).read_bytes()
+    refused = cli(*command, name)
+    assert (refused.exit_code, Path(name).read_bytes()) == (2, before) and "would overwrite" in refused.stderr
+    assert [cli("track", "--html", "page.html").exit_code for _ in range(2)] == [0, 0]

@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from jurat.common.errors import InputError
+
 Decorator = Callable[[Any], Any]
 
 
@@ -23,6 +25,22 @@ def _file(context: click.Context, option: click.Parameter, name: str | None) -> 
 
 def _files(context: click.Context, option: click.Parameter, names: tuple[str, ...]) -> list[Path | None] | None:
     return [_file(context, option, name) for name in names] or None
+
+
+def refuse_to_overwrite(path: Path, option: str, mark: bytes) -> None:
+    """An output replaces only an empty file, or an earlier report, which has this mark near its start."""
+    if path.is_file():
+        with path.open("rb") as file:
+            head = file.read(1_000).lstrip()
+        if head and not (head.startswith((b"<", b"{")) and mark in head):
+            raise InputError(f"{path}: {option} would overwrite this file, which is not an earlier report")
+
+
+def page_file(context: click.Context, option: click.Parameter, name: str | None) -> str | None:
+    """`jurat track --html doc.md` is easily typed for the history of `doc.md`."""
+    if name:
+        refuse_to_overwrite(Path(name), option.opts[0], b"content=\"default-src 'none'; style-src 'sha256-")
+    return name
 
 
 def rubrics(help: str, *, required: bool = False) -> Decorator:
@@ -70,7 +88,7 @@ saving = together(
     click.option("--refresh", is_flag=True, help="Ask again, and replace the answers that were kept."),
     dry_run,
 )
-page = click.option("--html", metavar="FILE", help="Also write a page with plots.")
+page = click.option("--html", metavar="FILE", callback=page_file, help="Also write a page with plots.")
 panel = together(
     click.option("--judge", "judges", multiple=True, metavar="M", help="A seat, as PROVIDER/MODEL. Repeatable."),
     click.option("--extractor", metavar="M", help="The model that finds evidence. By default, a judge."),

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import click
 
-from jurat.apps.cli.options import together
+from jurat.apps.cli.options import refuse_to_overwrite, together
 from jurat.common.errors import InputError
 
 if TYPE_CHECKING:
@@ -153,10 +153,7 @@ def _clear(path: Path, option: str, mark: bytes) -> None:
         if path.exists():
             if not path.is_file():
                 raise InputError(f"{path}: {option} needs a regular file")
-            with path.open("rb") as file:
-                head = file.read(1_000).lstrip()
-            if head and not (head.startswith((b"<", b"{")) and mark in head):
-                raise InputError(f"{path}: {option} would overwrite this file, which is not an earlier report")
+            refuse_to_overwrite(path, option, mark)
             path.unlink()
         make_folder(path.parent)
         TemporaryFile(dir=path.parent).close()

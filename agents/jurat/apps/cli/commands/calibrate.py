@@ -30,7 +30,12 @@ _SHARE = click.FloatRange(0, 1)
 @click.option("--items", metavar="JSONL", help="Each item's id, group, author and text.")
 @click.option("--save", metavar="FILE", help="Save the calibration, as JSON.")
 @click.option("--apply", metavar="FILE", help="Print the fitted scores by a saved calibration, as CSV.")
-@click.option("--report", metavar="FILE", help="Where the HTML report goes.  [default: .jurat/calibration.html]")
+@click.option(
+    "--report",
+    metavar="FILE",
+    callback=options.page_file,
+    help="Where the HTML report goes.  [default: .jurat/calibration.html]",
+)
 @click.option("--rubric", metavar="ID", help="Use only the records made with this rubric.")
 @click.option("--pass-at", type=float, help="The worst score that passes.  [default: the middle of the scale]")
 @click.option("--pass-rule", type=click.Choice(["mean", "all"]), help="What must reach it: the mean, or all criteria.")
