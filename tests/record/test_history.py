@@ -317,3 +317,12 @@ def test_no_sequence_turns_a_fail_or_a_waiting_review_into_a_pass(judges, option
 
     quick = settings(max_examples=EXAMPLES, stateful_step_count=12, phases=[Phase.generate])  # shrinking takes minutes
     run_state_machine_as_test(Sequences, settings=quick)
+
+
+def test_a_precedents_fail_holds_a_pass_whatever_else_people_decided(judges, review):
+    review()
+    override("doc.md", "options", 3, **ADA)
+    edit("MySQL", "MariaDB")
+    Path("labelled.jsonl").write_text(json.dumps({"id": "seen", "text": DOC.read_text(), "verdict": "fail"}))
+    held = review(precedents="labelled.jsonl")
+    assert (held.exit_code, held.human_review.reasons) == (4, ("a person failed this very text, as seen",))

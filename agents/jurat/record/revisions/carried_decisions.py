@@ -50,7 +50,7 @@ class _Scored(NamedTuple):
 
 def with_decisions(record: Record, found: list[DecidedReview], previous: Record | None) -> Record:
     """`found` is oldest first. A person's latest word on a criterion or a defect is the one that counts."""
-    decisions, holds = list[Decision](), list[Hold]()
+    decisions, holds = list[Decision](), list(record.findings.holds)
     for decision, earlier in _latest_scores(found, record):
         if _score_stands(decision, earlier, record):
             decisions.append(decision)
