@@ -3,9 +3,9 @@
 import pytest
 
 import jurat
-from jurat.record.build import revise
+from jurat.record.build import amend, revise
 from jurat.verdict.decisions import objection
-from jurat.verdict.findings import Decision
+from jurat.verdict.findings import Decision, Hold
 from tests.support.replies import dispute, scored
 
 
@@ -84,3 +84,9 @@ def test_no_decision_verifies_a_failed_review(review, models):
     assert "run the review again" in refusal(failed, "override", "options", 4)
     scores = [decision("override", name, 4) for name in failed.rubric.criteria]
     assert after(failed, *scores, decision("sign_off")).exit_code == 3
+
+
+@pytest.mark.parametrize("scores", [(0, 3), (3, 0)])
+def test_of_several_earlier_scores_the_worst_holds_a_pass(review, scores):
+    holds = tuple(Hold(reason=f"it had {score}", score=decision("override", "decision", score)) for score in scores)
+    assert amend(review(), holds=holds).exit_code == 4

@@ -9,7 +9,7 @@ from jurat.verdict.challenges import settle
 from jurat.verdict.consensus import Standing, consensus, fails_gate, median_confidence, trips_veto, vetoing_scores
 from jurat.verdict.decisions import decided, signed_off
 from jurat.verdict.defects import ListedDefect, beside_defects, list_defects
-from jurat.verdict.findings import Confidence, Findings, numbers
+from jurat.verdict.findings import Confidence, Decision, Findings, numbers
 from jurat.verdict.fitted import fitted_scores, reconcile
 from jurat.verdict.human import reasons_for_a_person
 from jurat.verdict.model import CriterionVerdict, DimensionVerdict, GateVerdict, HumanReview, Ruling, Verdict
@@ -35,9 +35,17 @@ def _held(rubric: Rubric, findings: Findings, verdict: Verdict) -> list[str]:
         return []
     answered = decided(rubric, findings)
     scores = [hold.score for hold in findings.holds if hold.score and hold.score.criterion not in answered]
+    scores.sort(key=lambda decision: _merit(rubric, decision), reverse=True)  # the last counts, so the worst goes there
     with_scores = findings.model_copy(update={"holds": (), "decisions": (*findings.decisions, *scores)})
     scores_matter = decide(rubric, with_scores).outcome != verdict.outcome
     return [hold.reason for hold in findings.holds if not hold.score or (scores_matter and hold.score in scores)]
+
+
+def _merit(rubric: Rubric, decision: Decision) -> Fraction:
+    criterion = rubric.criteria.get(decision.criterion or "")
+    if criterion is None or not isinstance(decision.score, Fraction):
+        return Fraction(1)
+    return rubric.scale_of(criterion).merit(decision.score)
 
 
 def _with_people(rubric: Rubric, findings: Findings, fitted: Mapping[str, Fraction]) -> Verdict:
