@@ -326,3 +326,10 @@ def test_a_precedents_fail_holds_a_pass_whatever_else_people_decided(judges, rev
     Path("labelled.jsonl").write_text(json.dumps({"id": "seen", "text": DOC.read_text(), "verdict": "fail"}))
     held = review(precedents="labelled.jsonl")
     assert (held.exit_code, held.human_review.reasons) == (4, ("a person failed this very text, as seen",))
+
+
+def test_the_index_is_made_again_with_the_decisions_on_earlier_versions(failed, review):
+    edit("MongoDB", "CouchDB")
+    assert review().exit_code == 4
+    (REVIEWS / ".index").unlink()
+    assert review(jurat.Inline(DOCUMENT)).exit_code == 1

@@ -21,6 +21,7 @@ from jurat.record.model import Record
 from jurat.record.naming import file_stem, fresh_stem, is_row, scope_of, stated_id
 from jurat.record.staleness import working_folder
 from jurat.record.store.events import append_line
+from jurat.record.store.history import History
 
 FILE_NAME = ".index"
 SKETCH, SKETCH_KEYS, SKETCHED_WORDS = 32, 4, 20_000
@@ -156,7 +157,9 @@ class Index:
             self._decided[key].add(line.name)
 
     def _from_records(self) -> bytes:
-        lines = []
+        lines: list[bytes] = []
+        for history in sorted(self._folder.glob("history/*/")):  # decisions outlive the review that they were made on
+            lines += (bytes(_Line.of(kept.record)) for kept in reversed(History(self._folder, history.name).decided()))
         for path in sorted(self._folder.glob("*.json")):
             with suppress(InputError):
                 if file_stem(record := load_record(path)) == path.stem:
