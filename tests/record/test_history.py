@@ -333,3 +333,8 @@ def test_the_index_is_made_again_with_the_decisions_on_earlier_versions(failed, 
     assert review().exit_code == 4
     (REVIEWS / ".index").unlink()
     assert review(jurat.Inline(DOCUMENT)).exit_code == 1
+
+
+@pytest.mark.parametrize("pattern", ["d*.md", "do?.md", "do[cd].md"])
+def test_a_glob_is_no_file_that_is_gone(review, pattern):
+    assert review(pattern).saved.json != review(shutil.copy(DOC, "copy.md")).saved.json

@@ -8,6 +8,7 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from glob import glob
 from itertools import chain, count, islice, pairwise
 from pathlib import Path
 from zlib import crc32
@@ -74,7 +75,8 @@ class _Line:
 
     def is_gone(self, base: Path) -> bool:
         """Whether it had files, and none of them is there."""
-        return bool(self.inputs) and not any((base / name).exists() or "*" in name for name in self.inputs)
+        there = ((base / name).exists() or "*" in name or glob(name, root_dir=base) for name in self.inputs)  # noqa: PTH207
+        return bool(self.inputs) and not any(there)
 
     def __bytes__(self) -> bytes:
         return json.dumps(vars(self)).encode() + b"\n"
