@@ -338,3 +338,11 @@ def test_the_index_is_made_again_with_the_decisions_on_earlier_versions(failed, 
 @pytest.mark.parametrize("pattern", ["d*.md", "do?.md", "do[cd].md"])
 def test_a_glob_is_no_file_that_is_gone(review, pattern):
     assert review(pattern).saved.json != review(shutil.copy(DOC, "copy.md")).saved.json
+
+
+@pytest.mark.parametrize(
+    "name", ["m\N{SUPERSCRIPT TWO}.md", "\N{CIRCLED DIGIT ONE}.md", "\N{VULGAR FRACTION ONE HALF}.md"]
+)
+def test_a_file_may_be_named_with_any_kind_of_number(review, name):
+    saved = review(shutil.copy(DOC, name)).saved.json
+    assert jurat.validate(saved).valid and review(name).saved.json == saved

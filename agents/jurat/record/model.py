@@ -1,5 +1,6 @@
 """The record of a review. It holds its rubric and findings, so its verdict can be recomputed from it alone."""
 
+import re
 from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
@@ -16,6 +17,9 @@ from jurat.verdict.calibration import ModelStamp
 from jurat.verdict.consensus import State
 from jurat.verdict.findings import EvidenceClass, Findings, Risk, Role, Round, Sufficiency
 from jurat.verdict.model import CriterionVerdict, Defect, DimensionVerdict, Verdict
+
+_FILE_STEM = re.compile(r"^\w[\w.-]*$")
+"""Compiled, so that pydantic uses Python's `\\w`, by which names are made. Its own lacks ² and ½."""
 
 
 @cache
@@ -231,7 +235,7 @@ class Record(Verdict, _Head):
     cost: Cost
     calls: tuple[Call, ...]
     stamp: Stamp
-    saved_as: str | None = Field(default=None, pattern=r"^\w[\w.-]*$")
+    saved_as: str | None = Field(default=None, pattern=_FILE_STEM)
     """The name of its files and its history, which outlives a rename of the artifact."""
     findings: Findings
     rubric: Rubric
