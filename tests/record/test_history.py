@@ -346,3 +346,9 @@ def test_a_glob_is_no_file_that_is_gone(review, pattern):
 def test_a_file_may_be_named_with_any_kind_of_number(review, name):
     saved = review(shutil.copy(DOC, name)).saved.json
     assert jurat.validate(saved).valid and review(name).saved.json == saved
+
+
+def test_a_row_is_not_stale_for_the_batchs_own_context(options):
+    Path("rows.jsonl").write_text(json.dumps({"id": "a", "output": DOCUMENT, "context": ["Its own."]}))
+    jurat.batch("rows.jsonl", context=jurat.Inline("For every row.", "notes.txt"), **options)
+    assert [jurat.validate(path).state for path in REVIEWS.glob("*.json")] == ["valid"]

@@ -1,5 +1,6 @@
 """What has changed since a review: in its files, its rubric, or its row of a data set."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -22,6 +23,8 @@ from jurat.rubric.locate import built_ins
 from jurat.rubric.model import Rubric
 
 _IF_GONE = ". If it has moved, review it there. If not, `jurat dismiss` takes its review out of the queue"
+_ROWS_OWN = re.compile(r"output\.md|conversation\.json|(?:input|reference|source-\d+)\.txt")
+"""The names of a row's texts. The batch's own context is stamped beside them."""
 _BESIDE = ("input", "context", "reference", "manifest")
 """The roles of files that are no part of the artifact."""
 
@@ -200,10 +203,7 @@ def _row_changes(record: Record, base: Path) -> Iterator[str]:
         ("sources", "context", row.sources or ()),
         ("reference", "reference", [row.reference] if row.reference else []),
     )
-    # The batch's own context is stamped beside the row's.
-    stamped = [
-        f for f in record.stamp.files if f.inline and f.name.endswith((".txt", "output.md", "conversation.json"))
-    ]
+    stamped = [f for f in record.stamp.files if f.inline and _ROWS_OWN.fullmatch(f.name)]
     changed = [
         column
         for column, role, texts in columns
