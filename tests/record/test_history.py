@@ -328,6 +328,12 @@ def test_a_precedents_fail_holds_a_pass_whatever_else_people_decided(judges, rev
     assert (held.exit_code, held.human_review.reasons) == (4, ("a person failed this very text, as seen",))
 
 
+def test_a_sign_off_lasts_when_its_own_record_is_a_precedent(judges, review):
+    review(risk="high")
+    sign_off("doc.md", by="Bo", seen=to_data(override("doc.md", "options", 3, **ADA))["seal"])
+    assert review(risk="high", precedents=REVIEWS).exit_code == 0
+
+
 def test_the_index_is_made_again_with_the_decisions_on_earlier_versions(failed, review):
     edit("MongoDB", "CouchDB")
     assert review().exit_code == 4

@@ -50,7 +50,7 @@ class _Scored(NamedTuple):
 
 def with_decisions(record: Record, found: list[DecidedReview], previous: Record | None) -> Record:
     """`found` is oldest first. A person's latest word on a criterion or a defect is the one that counts."""
-    decisions, holds = list[Decision](), list(record.findings.holds)
+    decisions, holds = list[Decision](), list[Hold]()
     for decision, earlier in _latest_scores(found, record):
         if _score_stands(decision, earlier, record):
             decisions.append(decision)
@@ -62,8 +62,9 @@ def with_decisions(record: Record, found: list[DecidedReview], previous: Record 
         elif decision.kind == "confirm" and defect.severity == "major" and (defect.places or earlier.edit.same_words):
             reason = f"{decision.by} confirmed a defect in {earlier.record.id} whose text is unchanged: {defect.what}"
             holds.append(Hold(reason=reason))
-    record = amend(record, decisions=tuple(sorted(decisions, key=lambda d: d.date)), holds=tuple(holds))
-    return _as_people_left_it(record, found)
+    decisions.sort(key=lambda decision: decision.date)
+    record = amend(record, decisions=tuple(decisions), holds=(*record.findings.holds, *holds))
+    return _as_people_left_it(record, found, holds)
 
 
 def _latest_scores(found: list[DecidedReview], record: Record) -> Iterator[_Scored]:
@@ -158,7 +159,7 @@ def _latest_on_defects(found: list[DecidedReview]) -> Iterable[tuple[Decision, D
     return last.values()
 
 
-def _as_people_left_it(record: Record, found: list[DecidedReview]) -> Record:
+def _as_people_left_it(record: Record, found: list[DecidedReview], carried: list[Hold]) -> Record:
     """Where nothing has changed for the people who last decided, their whole list, with any sign-off."""
     same = [earlier for earlier in found if earlier.own and same_question(earlier.record, record)]
     if not same:
@@ -169,8 +170,10 @@ def _as_people_left_it(record: Record, found: list[DecidedReview]) -> Record:
         return record
     if decided(then.rubric, then.findings) != decided(record.rubric, record.findings):
         return record
+    # A precedent may be one of these very decisions, so its hold is news only if it keeps the pass from standing.
+    holds = (hold for hold in record.findings.holds if hold in carried or hold.reason in record.human_review.reasons)
     seen = {hold.reason for hold in then.findings.holds}
-    if any(hold.reason not in seen for hold in record.findings.holds):
+    if any(hold.reason not in seen for hold in holds):
         return record
     if same_answers and _defect_states(then) == _defect_states(record):
         return amend(record, decisions=tuple(_carried_whole(then)))
