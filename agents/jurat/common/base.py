@@ -43,6 +43,11 @@ def show(value: Fraction) -> str:
     return f"{math.trunc(value * 100) / 100:g}"
 
 
+def whole_percent(share: Fraction | float) -> str:
+    """Cut and never rounded, so that 99.6% is not shown as the 100% that it missed."""
+    return f"{int(exact(share) * 100)}%"
+
+
 def digest(data: object) -> str:
     """SHA-256 of JSON data, whatever the order of its keys."""
     return hashlib.sha256(json.dumps(data, sort_keys=True, separators=(",", ":")).encode()).hexdigest()

@@ -1,9 +1,9 @@
-"""Small pieces of text that every layer needs."""
+"""Small pieces of text that every layer needs. `jurat --help` loads this, so it imports nothing slow."""
 
+import re
 from collections.abc import Sequence
-from fractions import Fraction
 
-from jurat.common.base import exact
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def one_line(text: str) -> str:
@@ -25,6 +25,6 @@ def first_few(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
-def whole_percent(share: Fraction | float) -> str:
-    """Cut and never rounded, so that 99.6% is not shown as the 100% that it missed."""
-    return f"{int(exact(share) * 100)}%"
+def printable(text: str) -> str:
+    """Without the characters that drive a terminal or reorder what is shown."""
+    return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)

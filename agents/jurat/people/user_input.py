@@ -5,10 +5,9 @@ from fractions import Fraction
 
 from jurat.artifact.document import clean
 from jurat.common.errors import InputError
-from jurat.common.text import one_line
+from jurat.common.text import one_line, printable
 from jurat.record.labelled.words import Score, parse_score
 from jurat.record.model import Record
-from jurat.report.words import printable
 from jurat.rubric.model import Criterion, Rubric
 from jurat.verdict.findings import NA
 from jurat.verdict.model import Defect

@@ -11,11 +11,11 @@ from typing import Literal
 from markupsafe import Markup, escape
 
 from jurat.artifact.readers.formats import markup_of
+from jurat.common.text import printable
 from jurat.record.document import DocumentFile, Layout
 from jurat.record.model import CriterionResult, Record
 from jurat.report.typeset import has_lines
 from jurat.report.typeset.writer import Mark, write
-from jurat.report.words import printable
 from jurat.verdict.findings import Part, Place, Span, numbers, spans
 from jurat.verdict.model import Defect
 

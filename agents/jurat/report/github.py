@@ -4,10 +4,9 @@ from bisect import insort
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from jurat.common.text import count
+from jurat.common.text import count, printable
 from jurat.report.markdown import AMBER, GREEN, GREY, RED, escape
 from jurat.report.notices import LEVELS, Notice, NoticeEntry
-from jurat.report.words import printable
 from jurat.verdict.model import WORST_FIRST
 
 PER_LEVEL = 10

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Literal
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from jurat.report.words import printable
+from jurat.common.text import printable
 
 _NOT_XML = re.compile(r"[\ud800-\udfff\ufffe\uffff]")
 

@@ -9,11 +9,12 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined, Template
 
 from jurat.common.base import plain
+from jurat.common.text import printable
 from jurat.record.model import Record
 from jurat.record.summary import calibrated_text, overall_text, score_text
 from jurat.report import defects
 from jurat.report.tones import tone_of
-from jurat.report.words import cost_text, figures_text, label_of, person_text, place, printable
+from jurat.report.words import cost_text, figures_text, label_of, person_text, place
 from jurat.verdict.findings import Judgement
 
 QUOTE_LINES, QUOTE_WIDTH = 10, 110

@@ -7,8 +7,8 @@ from textwrap import shorten
 from markupsafe import Markup, escape
 
 from jurat.common.base import plain
+from jurat.common.text import printable
 from jurat.record.model import Record
-from jurat.report.words import printable
 from jurat.rubric.model import Criterion, Dimension, Rubric
 
 MAX_NAME = 60

@@ -14,9 +14,9 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from jurat.common.base import exact, plain, show
-from jurat.common.text import count
+from jurat.common.text import count, printable
 from jurat.report.names import dimension_name, in_words
-from jurat.report.words import dollars, printable
+from jurat.report.words import dollars
 
 TONES = {
     **dict.fromkeys(("pass", "APPROVE"), "good"),

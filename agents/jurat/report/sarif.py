@@ -9,10 +9,9 @@ from pathlib import PurePath
 from urllib.parse import quote
 
 from jurat.common.base import digest
-from jurat.common.text import count
+from jurat.common.text import count, printable
 from jurat.record.model import this_release
 from jurat.report.notices import LEVELS, Notice, NoticeEntry, Related
-from jurat.report.words import printable
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 MAX_RESULTS, MAX_RELATED, MAX_DESCRIPTION = 25_000, 100, 500

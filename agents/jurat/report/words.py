@@ -1,6 +1,5 @@
 """Phrases that every view of a record shares."""
 
-import re
 from fractions import Fraction
 
 from jurat.artifact.model import Quote
@@ -12,12 +11,6 @@ from jurat.rubric.model import Rubric
 from jurat.verdict.consensus import EXCLUDED
 
 DOING = {"extractor": "Finding evidence", "judge": "Judging", "challenger": "Challenging"}
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: str) -> str:
-    """Without the characters that drive a terminal or reorder what is shown."""
-    return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
 def dollars(usd: float | None) -> str:

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
-from jurat.common.base import plain
-from jurat.common.text import whole_percent
+from jurat.common.base import plain, whole_percent
 from jurat.rubric.model import Rubric
 from jurat.verdict import rows
 from jurat.verdict.consensus import EXCLUDED, Standing, answer_of, trips_veto, vetoing_scores

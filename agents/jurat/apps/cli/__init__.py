@@ -18,6 +18,7 @@ from typing import Any, NoReturn
 import click
 
 from jurat.apps.cli import commands, debug
+from jurat.apps.cli.printing import say
 from jurat.common.errors import InputError
 
 _INTERRUPTED = "\nInterrupted. Finished calls are kept, and the same command carries on from them."
@@ -97,10 +98,8 @@ class _Commands(StrictGroup):
         try:
             return super().invoke(ctx)
         except InputError as error:
-            from jurat.report.words import printable
-
             debug.log_traceback()
-            click.echo(f"Error: {printable(str(error))}", err=True)
+            say(f"Error: {error}", err=True)
             ctx.exit(2)
         except (KeyboardInterrupt, click.Abort):
             click.echo(_INTERRUPTED, err=True)

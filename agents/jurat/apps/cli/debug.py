@@ -5,6 +5,8 @@ import re
 
 import click
 
+from jurat.common.text import printable
+
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH|HEADERS", re.IGNORECASE)
 
 
@@ -14,7 +16,6 @@ def _switch_on(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
     import logging
 
     from jurat.providers.debug import log, without_keys
-    from jurat.report.words import printable
 
     class Echo(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:

@@ -28,16 +28,16 @@ NEGATIVE_SCORES = {"ignore_unknown_options": True}
 """Or click would take `-1` for an option."""
 
 
-def verdict_lines(record: "Record") -> str:
+def say_verdict(record: "Record", *, err: bool = False) -> None:
     from jurat.report.defects import tally
-    from jurat.report.words import figures_text, person_text, printable
+    from jurat.report.words import figures_text, person_text
 
     lines = [f"{record.id}  {record.artifact.title}"]
     lines.append(", ".join(filter(None, [record.status, figures_text(record), tally(record)])))
     lines += (f"  - {reason}" for reason in record.reasons)
     if record.human_review.required:
         lines += [person_text(record), *(f"  - {reason}" for reason in record.human_review.reasons)]
-    return printable("\n".join(lines))
+    say(*lines, err=err)
 
 
 def finish(review: "Review", as_json: bool) -> NoReturn:
@@ -49,6 +49,6 @@ def finish(review: "Review", as_json: bool) -> NoReturn:
     if as_json:
         print_json(data)
     else:
-        click.echo(verdict_lines(review))
+        say_verdict(review)
         say(f"Saved {review.saved.json}, seal {data['seal'][:SEEN]}")
     sys.exit(review.exit_code)

@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
+from jurat.common.text import printable
+
 
 def say(*lines: str, err: bool = False) -> None:
     """Text that may hold a document's or a model's words, made safe for a terminal."""
-    from jurat.report.words import printable
-
     click.echo(printable("\n".join(lines)), err=err)
 
 

@@ -11,13 +11,13 @@ from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
 from jurat.apps.cli.terminal import Row, Terminal, colour, text
-from jurat.common.text import count, one_line
+from jurat.common.text import count, one_line, printable
 from jurat.engine.progress import Event, PassStarted, Plan
 from jurat.engine.review import Review
 from jurat.record.model import Record
 from jurat.record.summary import calibrated_text, overall_text, score_text
 from jurat.report import defects
-from jurat.report.words import DOING, cost_text, figures_text, person_text, printable, roughly
+from jurat.report.words import DOING, cost_text, figures_text, person_text, roughly
 
 SEVERITIES = {"major": "bold red", "minor": "bold yellow", "doubtful": "bold"}
 LISTED = 50

@@ -6,8 +6,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 from jurat.apps.cli.scorecards import CAUSES, flags_text, headline, number_text, point_text, why_text
+from jurat.common.base import whole_percent
 from jurat.common.files import write_whole
-from jurat.common.text import whole_percent
 from jurat.comparing import Comparison
 from jurat.record.formats import load_record
 from jurat.record.store.collect import open_record

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from textwrap import shorten
 
 from jurat.apps.cli.terminal import Row, Terminal, colour, text
-from jurat.common.base import exact, show
+from jurat.common.base import exact, show, whole_percent
 from jurat.common.rates import Interval
-from jurat.common.text import count, one_line, whole_percent
+from jurat.common.text import count, one_line
 from jurat.comparing import Comparison, Entry, Figure
 from jurat.record.revisions.changes import Cause, Score, ScoreChange
 from jurat.report.words import dollars

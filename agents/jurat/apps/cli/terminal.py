@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from jurat.report.words import printable
+from jurat.common.text import printable
 
 Row = Iterable[str | Text]
 

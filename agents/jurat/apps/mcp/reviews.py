@@ -49,7 +49,8 @@ class Reviews:
             while not running.task.done():
                 running.news.clear()
                 await tell(next(steps), running.doing)
-                await _within(HEARTBEAT_SECONDS, running.news)
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(running.news.wait(), HEARTBEAT_SECONDS)
             if self._uncollected.get(request) is running:
                 del self._uncollected[request]
 
@@ -62,11 +63,6 @@ class Reviews:
         running.task.add_done_callback(running.end)
         await finished(running)
         return running.task.result()
-
-
-async def _within(seconds: float, news: asyncio.Event) -> None:
-    with suppress(TimeoutError):
-        await asyncio.wait_for(news.wait(), seconds)
 
 
 def _is_current(task: asyncio.Task[Review]) -> bool:

@@ -9,10 +9,10 @@ from itertools import pairwise
 
 from markupsafe import Markup, escape
 
+from jurat.common.text import printable
 from jurat.record.document import DocumentFile, Layout
 from jurat.report.typeset import has_lines, is_conversation, typeset
 from jurat.report.typeset.tree import Element, Extent, TextRun, blocks
-from jurat.report.words import printable
 
 _PICTURE = re.compile(r"data:image/(?:png|jpeg|webp);base64,[A-Za-z0-9+/=]+")
 

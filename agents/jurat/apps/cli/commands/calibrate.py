@@ -16,6 +16,7 @@ from click.core import ParameterSource
 from jurat.apps.cli import options
 from jurat.apps.cli.printing import say
 from jurat.common.errors import InputError
+from jurat.common.text import printable
 
 _SHARE = click.FloatRange(0, 1)
 
@@ -122,7 +123,6 @@ def _approve(yes: bool, price: object) -> bool:
 
 def _apply(calibration: str, judges: tuple[str, ...], as_json: bool) -> None:
     from jurat.calibration.apply import apply_calibration
-    from jurat.report.words import printable
 
     def cell(text: str) -> str:
         """A spreadsheet would run a name such as `=1+1`."""

@@ -6,6 +6,7 @@ import click
 
 from jurat.apps.cli import options, people
 from jurat.apps.cli.printing import print_json_line, say, say_list
+from jurat.common.text import count
 
 
 @click.command()
@@ -19,7 +20,6 @@ def queue(words: tuple[str, ...], everything: bool, limit: int, out: str | None,
 
     Words choose by id, title or path. Exits with 4 while any review waits, and 3 if a record can't be read.
     """
-    from jurat.common.text import count
     from jurat.people.queue import queue as read_queue
 
     found = read_queue(out, limit=limit or None, search=" ".join(words), everything=everything)

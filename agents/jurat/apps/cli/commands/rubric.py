@@ -8,6 +8,7 @@ import click
 
 from jurat.apps.cli import StrictGroup, options
 from jurat.apps.cli.printing import print_json_line, say, say_list
+from jurat.common.text import count
 
 force = click.option("--force", is_flag=True, help="Replace an existing file, keeping it as FILE.bak.")
 
@@ -96,7 +97,6 @@ def import_(source: str, out: str | None, as_json: bool, **given: Any) -> None:
     """Turn a table (CSV, xlsx, Markdown), a promptfoo or autorubric file, or prose into a draft."""
     import shlex
 
-    from jurat.common.text import count
     from jurat.importing import import_rubric
 
     out = out or f"{Path(source).stem}.draft.yaml"

@@ -21,8 +21,7 @@ def score(sheet: str, rubric: str, as_json: bool, **given: tuple[str, ...]) -> N
     SHEET is CSV or xlsx with the columns item, criterion, rater and score, and tier for a rubric with tiers.
     A wide sheet has a column for each criterion, or for each rater.
     """
-    from jurat.common.base import show
-    from jurat.common.text import whole_percent
+    from jurat.common.base import show, whole_percent
     from jurat.people import scoring
     from jurat.verdict.model import worst_exit_code
 

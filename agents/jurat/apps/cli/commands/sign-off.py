@@ -34,7 +34,7 @@ def sign_off(record: str, by: str, reason: str, seen: str | None, out: str | Non
             raise InputError(hindrance)
         if refusal := NO_SIGN_OFF.get(kept.record.outcome):
             raise InputError(f"Nothing was saved: {refusal}.")
-        click.echo(people.verdict_lines(kept.record), err=True)
+        people.say_verdict(kept.record, err=True)
         if not (sys.stdin and sys.stdin.isatty()):
             raise InputError(f"Nothing was saved. To sign off the verdict above, add --seen {kept.seal[:SEEN]}")
         if not click.confirm("Sign off this verdict", err=True):

@@ -8,6 +8,7 @@ import click
 from jurat.apps.cli import options, outputs
 from jurat.apps.cli.outputs import Outputs
 from jurat.apps.cli.printing import print_json, say
+from jurat.common.text import printable
 
 _COLOURS = {"passed": "green", "stale": "yellow"}
 
@@ -36,7 +37,6 @@ def test(fixtures: tuple[str, ...], outputs: Outputs, as_json: bool, **given: An
     from textwrap import indent
 
     from jurat.report.notices import fixture_entry
-    from jurat.report.words import printable
     from jurat.runs.fixtures import reporting
     from jurat.runs.fixtures.results import FixtureResult
     from jurat.runs.fixtures.suite import run_fixtures

@@ -2,6 +2,8 @@
 
 import click
 
+from jurat.apps.cli.printing import say
+
 
 @click.command()
 def trust() -> None:
@@ -12,12 +14,11 @@ def trust() -> None:
     from jurat.common.config import load_config
     from jurat.providers.targets import grant_for
     from jurat.providers.trust import agree
-    from jurat.report.words import printable
 
     endpoints = load_config().endpoints.items()
     grants = [grant for name, endpoint in endpoints if (grant := grant_for(name.lower(), endpoint))]
     for grant in grants:
         agree(grant)
-        click.echo(printable(f"{grant.endpoint.file} may now send {grant}."))
+        say(f"{grant.endpoint.file} may now send {grant}.")
     if not grants:
         click.echo("No jurat.toml here sends a secret anywhere that needs your trust.")
