@@ -79,7 +79,14 @@ def test_talk_of_risk_is_no_mark(text):
     assert risk(text) == "normal"
 
 
-@pytest.mark.parametrize("matter", ["risk: hihg", "risk: 5", "title: a: b\nrisk: H"])
+def test_a_low_risk_may_come_with_its_reason_and_be_nested_deeply():
+    for value in ("low, as it can be undone", "{level: low, reason: it can be undone}", "[" * 600 + "low" + "]" * 600):
+        assert risk(f"---\nrisk: {value}\n---\n{BODY}") == "normal"
+
+
+@pytest.mark.parametrize(
+    "matter", ["risk: hihg", "risk: 5", "title: a: b\nrisk: H", "risk: [low, P1]", "risk: low\nrisk_level: P1"]
+)
 def test_a_risk_that_is_not_understood_is_refused(matter):
     with pytest.raises(InputError, match="is not understood"):
         risk(f"---\n{matter}\n---\n{BODY}")

@@ -97,13 +97,14 @@ def _under_their_columns(text: str) -> Iterator[str]:
 
 
 def stated_risk(fields: Fields) -> str:
-    """All that the fields say of it, so that no second one hides behind the first."""
+    """All that the fields say of it. What is normal comes last, so that nothing else hides behind it."""
     said = []
     for key, value in fields:
         if key == _FOUND_RISK or re.fullmatch(RISK_KEY, key.strip(), re.I):
-            said += _texts(value)
+            said += (", ".join(_texts(item)) for item in (value if isinstance(value, list) else [value]))
         elif re.fullmatch(_FLAG_KEY, key, re.I) and str(value).lower() in ("true", "yes"):
             said.append(key)
+    said.sort(key=lambda each: bool(_NORMAL.match(each)))
     return ", ".join(dict.fromkeys(clean(one_line(each)) for each in said if each.strip()))
 
 
@@ -145,6 +146,12 @@ def _names(value: object) -> list[str]:
 
 
 def _texts(value: object) -> list[str]:
-    if isinstance(value, dict | list):
-        return [text for item in (value.values() if isinstance(value, dict) else value) for text in _texts(item)]
-    return [] if value is None else [str(value)]
+    """However deeply they are nested."""
+    texts, waiting = [], [value]
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, dict | list):
+            waiting += reversed(item.values() if isinstance(item, dict) else item)
+        elif item is not None:
+            texts.append(str(item))
+    return texts

@@ -20,7 +20,7 @@ EMPTY_OUTPUT = "(The output is empty.)"
 EMPTY_CHECK = Check(
     id="has-output", description="The model wrote something.", patterns=(Patterns(forbidden=("output is empty",)),)
 )
-MAX_CRITERIA = 500
+MAX_CRITERIA, MAX_POINTS = 500, 1e12
 _LONGEST_ID = 48
 _LEVEL = re.compile(r"score_?(\d{1,2})(?:_description)?")
 _TEXT_KEYS = ("criterion", "text", "description", "requirement")
@@ -76,9 +76,12 @@ def _from_mapping(given: dict[str, Any]) -> Iterator[OwnCriterion]:
 def _points(given: dict[str, Any]) -> Fraction:
     points = given.get("points", given.get("weight", 1))
     try:
-        return exact(float(points) if isinstance(points, str) else points)
+        number = exact(float(points) if isinstance(points, str) else points)
     except ValueError:
         raise InputError(f"a criterion's points must be a number, and are {as_text(points)[:40]}") from None
+    if number and not 1 / MAX_POINTS <= abs(number) <= MAX_POINTS:
+        raise InputError(f"a criterion's points must be 0, or from {1 / MAX_POINTS:g} to {MAX_POINTS:g} either way")
+    return number
 
 
 def own_rubric(own: Sequence[OwnCriterion]) -> Rubric:

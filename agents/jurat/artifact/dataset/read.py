@@ -109,6 +109,8 @@ def _row(number: int, cells: Cells, meanings: DatasetColumns) -> DataRow:
         row = _with_task(_with_artifact(row, filled, set(roles)), filled)
     except InputError as error:
         return DataRow(number, row.id, str(error), columns=returned)
+    except RecursionError:
+        return DataRow(number, row.id, "it is nested too deeply")
     if row.conversation and row.output and (name := filled["output"][0][0]) in {"answer", "text"} - {*meanings.chosen}:
         raise UnclearColumns(
             f"beside a conversation that has its reply, `{name}` may be more output, or the expected answer. "

@@ -43,11 +43,11 @@ def _cell(cell: dict[str, Any], number: int, name: str, unseen: list[str]) -> It
     for output in cell.get("outputs", ()):
         if any(map(_INTERACTIVE.search, output.get("data", ()))) and not _image(output["data"]):
             unseen.append(f"the interactive output of cell {number}")
-        if shown := _output(output, name):
+        if shown := _output(output, number, name, unseen):
             yield f"[output of cell {number}]\n{shown}"
 
 
-def _output(output: dict[str, Any], name: str) -> str:
+def _output(output: dict[str, Any], number: int, name: str, unseen: list[str]) -> str:
     if output["output_type"] == "stream":
         return _fenced("".join(output["text"]))
     if output["output_type"] == "error":
@@ -59,6 +59,8 @@ def _output(output: dict[str, Any], name: str) -> str:
         from jurat.artifact.readers import html
 
         page = html.read("".join(bundle["text/html"]), name)
+        embedded = [*page.unseen, *(what for what, may_hold_text in page.unread if may_hold_text)]
+        unseen += (f"{what}, in the output of cell {number}" for what in embedded)
         images = [f"![](<{picture.label}>)" for picture in page.pictures]
         if page.text:
             return "\n".join([_fenced(page.text.replace("|\n\n|", "|\n|")), *images])
