@@ -15,8 +15,9 @@ from jurat.record.build import amend
 from jurat.record.formats import KEY_VARIABLE, signing_key
 from jurat.record.model import Record, now
 from jurat.record.naming import file_stem, history_of, subject_of
+from jurat.record.revisions.matching import basis
 from jurat.record.store.collect import RecordFile, open_record
-from jurat.record.store.history import basis, lock_of, locked
+from jurat.record.store.history import lock_of, locked
 from jurat.record.store.save import close, save, saved_at
 from jurat.record.store.scoring_log import log_decision
 from jurat.record.validation import validate

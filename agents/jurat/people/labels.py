@@ -32,7 +32,7 @@ from jurat.record.model import Record, now
 from jurat.record.naming import file_stem
 from jurat.record.store.collect import RecordFile
 from jurat.record.store.history import locked
-from jurat.record.store.scoring_log import log_label
+from jurat.record.store.scoring_log import log_scoring
 from jurat.report.words import label_of
 from jurat.verdict.findings import NA, Judgement
 
@@ -91,7 +91,8 @@ def label(
         append_labels(sheet, rows)
         folder = RecordFile(path, found, "").folder or Path(out or REVIEWS)
         logged = {name: score if score == NA else Fraction(score) for name, score in scored.items()}
-        log_label(found, logged, rater, date, folder, passed=passes(given.get(OVERALL)), reason=comment)
+        passed = passes(given.get(OVERALL))
+        log_scoring(found, folder, "label", by=rater, date=date, scores=logged, passed=passed, reason=comment)
     return compare(found, given)
 
 

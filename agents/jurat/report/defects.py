@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from textwrap import shorten
 from typing import Literal
 
-from jurat.common.text import count
+from jurat.common.text import count, one_line
 from jurat.record.model import Action, Record
 from jurat.verdict.findings import Place
 from jurat.verdict.model import Defect
@@ -13,14 +13,14 @@ QUOTE_LENGTH = 300
 _PARTS = {"artifact": "", "input": "the input, ", "source": "the source ", "reference": "the reference, "}
 
 
-def standing(record: Record) -> list[Defect]:
-    """Those that are not dismissed, worst first."""
+def not_dismissed(record: Record) -> list[Defect]:
+    """Worst first."""
     return [defect for defect in record.defects if defect.state != "dismissed"]
 
 
 def other_actions(record: Record) -> list[Action]:
     """What to do about the criteria that fell short with no defect to show for it."""
-    explained = {defect.criterion for defect in standing(record)}
+    explained = {defect.criterion for defect in not_dismissed(record)}
     dismissed = {defect.fix for defect in record.defects if defect.state == "dismissed"}
     return [a for a in record.summary.next_actions if a.criterion not in explained and a.text not in dismissed]
 
@@ -37,19 +37,19 @@ def other_side(place: Place) -> str:
     return _PARTS[place.part] + where(place)
 
 
-def home(record: Record, defect: Defect) -> str:
+def location(record: Record, defect: Defect) -> str:
     """Where it is or, for something absent, the artifact."""
     return where(defect.places[0]) if defect.places else record.artifact.uri
 
 
 def what(record: Record, defect: Defect) -> str:
-    """On one line, without the name of the file that `home` gives."""
-    return " ".join(defect.what.removeprefix(f"{home(record, defect)}: ").split())
+    """On one line, without the name of the file that `location` gives."""
+    return one_line(defect.what.removeprefix(f"{location(record, defect)}: "))
 
 
 def quoted(place: Place) -> str:
     """On one line, and only the start of a long one."""
-    words = " ".join(place.text.split())
+    words = one_line(place.text)
     if len(words) <= QUOTE_LENGTH:
         return words
     start = shorten(words[: 2 * QUOTE_LENGTH], QUOTE_LENGTH, placeholder="…")
@@ -84,11 +84,11 @@ def details(defect: Defect) -> Iterator[tuple[str, str]]:
         yield "note", defect.note
 
 
-def tally(record: Record) -> str:
+def count_text(record: Record) -> str:
     """`3 defects (2 major), 1 dismissed`. Blank where none was raised."""
-    listed = standing(record)
     if not record.defects:
         return ""
+    listed = not_dismissed(record)
     major = sum(defect.severity == "major" for defect in listed)
     text = count(len(listed), "major defect" if major == len(listed) else "defect") if listed else "no defects"
     text += f" ({major} major)" if 0 < major < len(listed) else ""

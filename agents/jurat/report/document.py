@@ -14,8 +14,10 @@ from jurat.artifact.readers.formats import markup_of
 from jurat.common.text import printable
 from jurat.record.document import DocumentFile, Layout
 from jurat.record.model import CriterionResult, Record
+from jurat.report.tones import defect_tone
 from jurat.report.typeset import has_lines
 from jurat.report.typeset.writer import Mark, write
+from jurat.report.words import lines_text
 from jurat.verdict.findings import Part, Place, Span, numbers, spans
 from jurat.verdict.model import Defect
 
@@ -73,7 +75,8 @@ def _files(
         is_own, its_marks = file.part == "artifact", marks.get((file.part, file.name), ())
         is_change = is_own and file.name in changed
         html = write(file, _ANCHORS[file.part], its_marks, lit if is_own else None, is_change=is_change)
-        shown.append(ShownFile(file.name, file.part, html, not (is_own or its_marks) and len(file.text) > LONG_CONTEXT))
+        folded = not (is_own or its_marks) and len(file.text) > LONG_CONTEXT
+        shown.append(ShownFile(file.name, file.part, html, folded))
     return shown
 
 
@@ -84,12 +87,6 @@ def _marks(defect: Defect, number: int, note: Markup | None) -> Iterator[tuple[P
         yield place, Mark(place.start, place.end, defect_tone(defect), target, f"{target}-at{index}", below)
     for index, place in enumerate(defect.conflicts_with):
         yield place, Mark(place.start, place.end, "plain", target, f"{target}-against{index}")
-
-
-def defect_tone(defect: Defect) -> str:
-    if defect.state == "dismissed" or (defect.state, defect.severity) == ("disputed", "doubtful"):
-        return "none"
-    return "poor" if (defect.state, defect.severity) == ("confirmed", "major") else "fair"
 
 
 def _stances(record: Record, result: CriterionResult) -> dict[Stance, set[int]]:
@@ -146,7 +143,7 @@ def _where(file: DocumentFile, run: Span, start: int, end: int) -> str:
 def _numbered(lines: Span | None, turn: int | None, page: int | None, passages: Span) -> str:
     if turn or page:
         return f"turn {turn}" if turn else f"page {page}"
-    first, last = lines or passages
     if lines:
-        return f"line {first}" if first == last else f"lines {first}-{last}"
+        return lines_text(*lines)
+    first, last = passages
     return f"¶{first}" if first == last else f"¶{first}-{last}"

@@ -57,15 +57,12 @@ def summary(entries: Iterable[NoticeEntry], *, failures_only: bool = False, repo
     defects: dict[int, list[str]] = {code: [] for code in WORST_FIRST}
     for entry in entries:
         counts[entry.exit_code] += 1
-        if len(defects[entry.exit_code]) < SUMMARY_DEFECTS and (entry.exit_code or not failures_only):
+        if failures_only and not entry.exit_code:
+            continue
+        if len(defects[entry.exit_code]) < SUMMARY_DEFECTS:
             defects[entry.exit_code] += (_defect_line(notice) for notice in entry.notices if notice.defect)
-        if len(rows[entry.exit_code]) < SUMMARY_ROWS and (entry.exit_code or not failures_only):
-            criteria = dict.fromkeys(
-                n.rule.removeprefix(f"{entry.group}/") for n in entry.notices if "/@" not in n.rule
-            )
-            why = ". ".join(filter(None, [entry.reason * bool(entry.exit_code), entry.since]))
-            cells = (entry.name, entry.status, entry.overall, why, ", ".join(criteria))
-            rows[entry.exit_code].append(f"| {_CODES[entry.exit_code][0]} | {' | '.join(map(_cell, cells))} |")
+        if len(rows[entry.exit_code]) < SUMMARY_ROWS:
+            rows[entry.exit_code].append(_row(entry))
     figures = ", ".join(f"{counts[code]:,} {words}" for code, (_, words) in _CODES.items() if counts[code])
     lines = [f"## Jurat: {figures or 'nothing was reviewed'}", ""]
     if report_only:
@@ -77,6 +74,13 @@ def summary(entries: Iterable[NoticeEntry], *, failures_only: bool = False, repo
     if left := counts.total() - (counts[0] if failures_only else 0) - len(shown):
         lines += [f"{left:,} more, none of them worse, are not listed.", ""]
     return "\n".join(lines) + "\n"
+
+
+def _row(entry: NoticeEntry) -> str:
+    criteria = dict.fromkeys(n.rule.removeprefix(f"{entry.group}/") for n in entry.notices if "/@" not in n.rule)
+    why = ". ".join(filter(None, [entry.reason if entry.exit_code else "", entry.since]))
+    cells = (entry.name, entry.status, entry.overall, why, ", ".join(criteria))
+    return f"| {_CODES[entry.exit_code][0]} | {' | '.join(map(_cell, cells))} |"
 
 
 def _defect_line(notice: Notice) -> str:

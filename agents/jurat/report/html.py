@@ -8,16 +8,16 @@ from functools import partial
 from markupsafe import Markup
 
 from jurat.record.model import Record
-from jurat.record.summary import calibrated_text, overall_text, score_text
+from jurat.record.summary import calibrated_text, is_pass_or_fail, overall_text, score_text
 from jurat.report.defects import age, grade, other_actions
-from jurat.report.document import defect_tone, evidence, marked_files, place_name, quotation, quoted
+from jurat.report.document import evidence, marked_files, place_name, quotation, quoted
 from jurat.report.names import criterion_name, linked
 from jurat.report.pages import render
-from jurat.report.tones import ends, tone_of
-from jurat.report.words import cost_text, coverage_text, is_pass_or_fail, label_of
+from jurat.report.tones import defect_tone, ends, tone_of
+from jurat.report.words import cost_text, coverage_text, label_of
 from jurat.rubric.model import Rubric
 from jurat.verdict.decisions import signed_off
-from jurat.verdict.findings import Judgement, Part
+from jurat.verdict.findings import Part
 from jurat.verdict.routes import outlook
 
 
@@ -65,7 +65,6 @@ def context(record: Record, *, is_brief: bool = False) -> dict[str, object]:
         "rows": {row.id: row for row in record.findings.rows},
         "questions": {question.id: question for question in rubric.row_questions},
         "rounds": (*record.findings.earlier_rounds, record.as_round()),
-        "is_judgement": lambda answer: isinstance(answer, Judgement),
         "linked": partial(linked, record),
         "name_of": lambda id: criterion_name(rubric, rubric.criteria[id]) if id in rubric.criteria else f"Check {id}",
         "tone": partial(tone_of, record),

@@ -9,13 +9,12 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined, Template
 
 from jurat.common.base import plain
-from jurat.common.text import printable
+from jurat.common.text import one_line, printable
 from jurat.record.model import Record
 from jurat.record.summary import calibrated_text, overall_text, score_text
 from jurat.report import defects
 from jurat.report.tones import tone_of
 from jurat.report.words import cost_text, figures_text, label_of, person_text, place
-from jurat.verdict.findings import Judgement
 
 QUOTE_LINES, QUOTE_WIDTH = 10, 110
 GREEN, AMBER, RED, GREY = "🟢", "🟡", "🔴", "⚪"
@@ -45,7 +44,7 @@ def escape(value: object) -> str:
 
 @lru_cache(maxsize=256)  # a report names each criterion, judge and score many times
 def _escaped(text: str) -> str:
-    return _MARKUP.sub(lambda found: f"\\{found[0]}", printable(" ".join(text.split())))
+    return _MARKUP.sub(lambda found: f"\\{found[0]}", printable(one_line(text)))
 
 
 @lru_cache(maxsize=64)  # criteria often quote the same passage
@@ -66,7 +65,6 @@ def _template() -> Template:
     environment = Environment(undefined=StrictUndefined, finalize=escape, trim_blocks=True, lstrip_blocks=True)
     environment.filters["quoted"] = _quoted
     environment.filters["verbatim"] = _Markup
-    environment.tests["judgement"] = lambda answer: isinstance(answer, Judgement)
     return environment.from_string(files("jurat.report").joinpath("templates/report.md.j2").read_text("utf-8"))
 
 

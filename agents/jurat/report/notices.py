@@ -85,7 +85,7 @@ class NoticeEntry(Model):
 def entry_of(record: Record) -> NoticeEntry:
     needed = (f"a person is required: {why}" for why in record.human_review.reasons if record.exit_code == 4)
     reason = "; ".join([*record.reasons, *needed])
-    notices = sorted(_findings(record), key=lambda notice: LEVELS.index(notice.level))
+    notices = sorted(_other_notices(record), key=lambda notice: LEVELS.index(notice.level))
     if record.exit_code:
         kind, title = {
             1: ("verdict", "The artifact passes the rubric"),
@@ -108,7 +108,7 @@ def entry_of(record: Record) -> NoticeEntry:
         overall=overall_text(record.rubric, record.overall),
         reason=reason,
         since=defects.since_text(record),
-        notices=(*(_defect(record, defect) for defect in defects.standing(record)), *notices),
+        notices=(*(_defect_notice(record, defect) for defect in defects.not_dismissed(record)), *notices),
     )
 
 
@@ -138,29 +138,29 @@ def shortfalls(record: Record) -> list[CriterionResult]:
     weak = {point.criterion for point in record.summary.weaknesses}
     weak |= {gate.criterion for gate in record.gates if gate.result in ("fail", "open")}
     if record.outcome in ("fail", "conditional") and not weak:  # each is good, and together they are not enough
-        weak = {c.id for c in record.criteria if c.score is not None and _merit(record, c) < 1}
+        weak = {c.id for c in record.criteria if _merit(record, c) < 1}
     return [c for c in record.criteria if c.id in weak or c.state not in ("scored", "na")]
 
 
 def _merit(record: Record, result: CriterionResult) -> Fraction:
-    scale = record.rubric.scale_of(result.id)
-    return Fraction(1) if result.score is None else scale.merit(result.score)
+    return Fraction(1) if result.score is None else record.rubric.scale_of(result.id).merit(result.score)
 
 
-def _findings(record: Record) -> Iterator[Notice]:
+def _other_notices(record: Record) -> Iterator[Notice]:
     """What is amiss, and is not among the defects."""
-    explained = {defect.criterion for defect in defects.standing(record)}
+    explained = {defect.criterion for defect in defects.not_dismissed(record)}
     checks = (check for check in record.findings.checks if check.result != "pass" and check.id not in explained)
-    yield from (_check(record, check) for check in checks)
+    yield from (_check_notice(record, check) for check in checks)
     # The verdict's notice says once why answers are missing.
     short = (result for result in shortfalls(record) if result.state != "error" and result.id not in explained)
-    yield from (_criterion(record, result) for result in short)
+    yield from (_criterion_notice(record, result) for result in short)
     if not any("row" in defect.raised_by for defect in record.defects):
-        yield from _rows(record)
+        yield from _row_notices(record)
 
 
-def _defect(record: Record, defect: Defect) -> Notice:
-    (rule, title), first = _rule_of(record, defect), next(iter(defect.places), None)
+def _defect_notice(record: Record, defect: Defect) -> Notice:
+    rule, title = _rule_of(record, defect)
+    first = next(iter(defect.places), None)
     in_memory = {file.name for file in record.stamp.context_files if file.inline}
     others = [(other, "It is here too") for other in defect.places[1:]]
     others += [(other, "It conflicts with this") for other in defect.conflicts_with]
@@ -170,13 +170,13 @@ def _defect(record: Record, defect: Defect) -> Notice:
         *(f"{label[0].upper()}{label[1:]}: {value}" for label, value in defects.details(defect)),
     ]
     return Notice(
-        level=_level(record, grave=(defect.state, defect.severity) == ("confirmed", "major")),
+        level=_level(record, grave=defect.is_confirmed_major),
         rule=f"{record.rubric.id}/{rule}",
         title=title,
         message="\n".join(lines),
         file=first.file if first else record.artifact.uri,
         lines=first.lines if first else None,
-        about=_first_line(record, first) if first else defect.what * ("check" in defect.raised_by),
+        about=_first_line(record, first) if first else defect.what if "check" in defect.raised_by else "",
         related=tuple(
             Related(file=other.file, lines=other.lines, message=f'{how}: "{defects.quoted(other)}"')
             for other, how in others
@@ -204,10 +204,12 @@ def _first_line(record: Record, place: Place) -> str:
 
 
 def _level(record: Record, *, grave: bool) -> Level:
-    return "note" if not record.exit_code else "error" if grave and record.outcome == "fail" else "warning"
+    if not record.exit_code:
+        return "note"
+    return "error" if grave and record.outcome == "fail" else "warning"
 
 
-def _check(record: Record, result: CheckResult) -> Notice:
+def _check_notice(record: Record, result: CheckResult) -> Notice:
     blocking = any(check.blocking for check in record.rubric.checks if check.id == result.id)
     first = result.detail.partition("; ")[0]
     file = next((file.name for file in record.document if first.startswith(file.name)), record.artifact.uri)
@@ -222,7 +224,7 @@ def _check(record: Record, result: CheckResult) -> Notice:
     )
 
 
-def _criterion(record: Record, result: CriterionResult) -> Notice:
+def _criterion_notice(record: Record, result: CriterionResult) -> Notice:
     gates = [gate.severity for gate in record.gates if gate.criterion == result.id and gate.result == "fail"]
     quote = next((quote for quote in result.evidence if quote.stance == "against"), None)
     quote = quote or next(iter(result.evidence), None)
@@ -245,7 +247,7 @@ def _criterion(record: Record, result: CriterionResult) -> Notice:
     )
 
 
-def _rows(record: Record) -> Iterator[Notice]:
+def _row_notices(record: Record) -> Iterator[Notice]:
     """A counted criterion's notice stands on one of its rows, so each flagged row gets one of its own."""
     rows = {row.id: row for row in record.findings.rows}
     questions = {question.id: question.question for question in record.rubric.row_questions}

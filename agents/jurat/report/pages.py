@@ -16,14 +16,9 @@ from markupsafe import Markup, escape
 from jurat.common.base import exact, plain, show
 from jurat.common.text import count, printable
 from jurat.report.names import dimension_name, in_words
+from jurat.report.tones import TONES
 from jurat.report.words import dollars
 
-TONES = {
-    **dict.fromkeys(("pass", "APPROVE"), "good"),
-    **dict.fromkeys(("conditional", "diverged", "open", "REQUEST_CHANGES"), "fair"),
-    **dict.fromkeys(("fail", "REJECT"), "poor"),
-}
-"""The stylesheet's class for an outcome, a gate's or check's result, or a vote. Any other is `none`."""
 _TOKEN = re.compile(r"\s*(?:\w+|\S)")
 
 

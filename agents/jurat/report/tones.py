@@ -1,17 +1,26 @@
-"""How good a score looks, in every report: good, fair, poor or none."""
+"""How good a score, a result or a defect looks, in every report: good, fair, poor or none."""
 
 from fractions import Fraction
 
 from jurat.record.model import CriterionResult, DimensionResult, Record
 from jurat.record.summary import GOOD
 from jurat.rubric.model import Dimension, Rubric
+from jurat.verdict.model import Defect
+
+TONES = {
+    **dict.fromkeys(("pass", "APPROVE"), "good"),
+    **dict.fromkeys(("conditional", "diverged", "open", "REQUEST_CHANGES"), "fair"),
+    **dict.fromkeys(("fail", "REJECT"), "poor"),
+}
+"""The stylesheet's class for an outcome, a gate's or check's result, or a vote. Any other is `none`."""
 
 
 def ends(rubric: Rubric, dimension: Dimension | None = None) -> tuple[Fraction, Fraction]:
     """The lowest and highest score of a dimension, or overall."""
-    parts = [(dimension, Fraction(1))] if dimension else [(d, d.weight) for d in rubric.dimensions]
-    times = sum(weight * c.weight for d, weight in parts for c in d.criteria) if rubric.aggregation == "sum" else 1
-    return rubric.scale.min * times, rubric.scale.max * times
+    if rubric.aggregation != "sum":
+        return rubric.scale.min, rubric.scale.max
+    weight = sum(criterion.weight for criterion in dimension.criteria) if dimension else rubric.total_weight
+    return rubric.scale.min * weight, rubric.scale.max * weight
 
 
 def tone_of(record: Record, result: DimensionResult | CriterionResult) -> str:
@@ -30,3 +39,9 @@ def tone_of(record: Record, result: DimensionResult | CriterionResult) -> str:
     if failing or merit < Fraction(1, 2):
         return "poor"
     return "good" if merit >= GOOD else "fair"
+
+
+def defect_tone(defect: Defect) -> str:
+    if defect.state == "dismissed" or (defect.state, defect.severity) == ("disputed", "doubtful"):
+        return "none"
+    return "poor" if defect.is_confirmed_major else "fair"

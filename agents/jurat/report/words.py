@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 from jurat.artifact.model import Quote
+from jurat.common.base import whole_percent
 from jurat.common.text import count
 from jurat.providers.ledger import Cost
 from jurat.record.model import Record
@@ -39,7 +40,7 @@ def cost_text(cost: Cost) -> str:
 
 def coverage_text(record: Record) -> str:
     left_out = [f"{number} {STATE_WORDS[state]}" for state in EXCLUDED if (number := record.summary.counts.get(state))]
-    return f"{int(record.coverage * 100)}%" + (f" ({', '.join(left_out)})" if left_out else "")
+    return whole_percent(record.coverage) + (f" ({', '.join(left_out)})" if left_out else "")
 
 
 def person_text(record: Record) -> str:
@@ -67,20 +68,18 @@ def figures_text(record: Record) -> str:
     return ", ".join(parts)
 
 
-def is_pass_or_fail(rubric: Rubric) -> bool:
-    """Its overall score would only repeat its status."""
-    return bool(rubric.scale.labels) and rubric.aggregation == "all_pass"
-
-
 def label_of(rubric: Rubric, criterion: str, score: Fraction | str) -> str:
     return score if isinstance(score, str) else rubric.scale_of(criterion).label(score)
+
+
+def lines_text(first: int, last: int) -> str:
+    return f"line {first}" if first == last else f"lines {first}-{last}"
 
 
 def place(quote: Quote, *, with_file: bool = True) -> str:
     parts = [quote.file] if with_file else []
     if quote.lines:
-        first, last = quote.lines
-        parts.append(f"line {first}" if first == last else f"lines {first}-{last}")
+        parts.append(lines_text(*quote.lines))
     elif quote.page:
         parts.append(f"page {quote.page}")
     else:

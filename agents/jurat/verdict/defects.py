@@ -130,7 +130,7 @@ def beside_defects(
         defect = entry.defect
         if entry.by_person and defect.state == "dismissed":
             continue
-        if at_best and (defect.criterion, defect.state, defect.severity) == (criterion.id, "confirmed", "major"):
+        if at_best and defect.criterion == criterion.id and defect.is_confirmed_major:
             why = f"it has the best score beside a confirmed major defect ({defect.id})"
         elif any((seat, criterion.id) in entry.major_for for seat in satisfied):
             why = f"a judge gives it the best score beside a defect that the same judge calls major ({defect.id})"

@@ -90,6 +90,10 @@ class Defect(Model):
     note: str = ""
     """Why it is disputed or dismissed."""
 
+    @property
+    def is_confirmed_major(self) -> bool:
+        return self.state == "confirmed" and self.severity == "major"
+
 
 class HumanReview(Model):
     required: bool

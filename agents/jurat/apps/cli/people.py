@@ -29,11 +29,11 @@ NEGATIVE_SCORES = {"ignore_unknown_options": True}
 
 
 def say_verdict(record: "Record", *, err: bool = False) -> None:
-    from jurat.report.defects import tally
+    from jurat.report.defects import count_text
     from jurat.report.words import figures_text, person_text
 
     lines = [f"{record.id}  {record.artifact.title}"]
-    lines.append(", ".join(filter(None, [record.status, figures_text(record), tally(record)])))
+    lines.append(", ".join(filter(None, [record.status, figures_text(record), count_text(record)])))
     lines += (f"  - {reason}" for reason in record.reasons)
     if record.human_review.required:
         lines += [person_text(record), *(f"  - {reason}" for reason in record.human_review.reasons)]

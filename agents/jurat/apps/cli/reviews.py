@@ -99,11 +99,11 @@ class Watcher:
 
 def _show_defects(out: Terminal, record: Record) -> None:
     """As a compiler would: a line that starts with the place, then what explains it."""
-    listed = defects.standing(record)
+    listed = defects.not_dismissed(record)
     for defect in listed[:LISTED]:
         first_line = Text.assemble(
             "\n",
-            text(f"{defects.home(record, defect)}: ", "bold"),
+            text(f"{defects.location(record, defect)}: ", "bold"),
             text(f"{defects.grade(defect)}: ", SEVERITIES[defect.severity]),
             text(defects.what(record, defect)),
             text(f" [{defects.tags(record, defect)}]", "dim"),
@@ -123,7 +123,7 @@ def _show_defects(out: Terminal, record: Record) -> None:
 def show_review(review: Review) -> None:
     out, rubric = Terminal(), review.rubric
     _show_defects(out, review)
-    figures = "  " + "; ".join(filter(None, [defects.tally(review), figures_text(review)]))
+    figures = "  " + "; ".join(filter(None, [defects.count_text(review), figures_text(review)]))
     if review.raw:
         figures += f" (raw: {review.raw.status}, overall {overall_text(rubric, review.raw.overall)})"
     status = text(f" {review.status} ", f"bold reverse {colour(review.outcome)}")
@@ -164,7 +164,7 @@ def _show_actions(out: Terminal, review: Review) -> None:
     for action in defects.other_actions(review):
         first.setdefault(action.criterion, f"{action.criterion}: {action.text}")
     passed = review.outcome in ("pass", "scored")
-    title = "Could be better" if passed else "Also fix" if defects.standing(review) else "Fix first"
+    title = "Could be better" if passed else "Also fix" if defects.not_dismissed(review) else "Fix first"
     _section(out, title, list(first.values())[:FIX_FIRST], numbered=True)
 
 
@@ -185,9 +185,9 @@ def _next_steps(review: Review) -> Iterable[str]:
         return
     if review.human_review.required:
         yield "To decide on it, run `jurat serve --open`."
-    if (review.summary.next_actions or defects.standing(review)) and review.outcome not in ("pass", "scored"):
+    if (review.summary.next_actions or defects.not_dismissed(review)) and review.outcome not in ("pass", "scored"):
         yield "Edit it and run the same command again, to see what is fixed and what remains."
-    if any({"check", "row"}.isdisjoint(defect.raised_by) for defect in defects.standing(review)):
+    if any({"check", "row"}.isdisjoint(defect.raised_by) for defect in defects.not_dismissed(review)):
         yield f'If a defect is none: jurat dismiss {review.id} ID --by NAME --reason "..."'
     if any(status.when.gate_failed == "critical" for status in review.rubric.statuses) and not review.rubric.overlays:
         yield "To review it for security, data or regulation too, add --overlay security, data or regulatory."

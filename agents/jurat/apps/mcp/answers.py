@@ -110,7 +110,7 @@ def _fixes(review: Review) -> Iterator[Fix]:
         return tuple(Side(file=p.file, lines=p.lines, where=defects.other_side(p), text=p.text) for p in places)
 
     blocking = {action.criterion for action in review.summary.next_actions if action.priority == "blocking"}
-    for defect in defects.standing(review):
+    for defect in defects.not_dismissed(review):
         major = defect.severity == "major"
         yield Fix(
             criterion=defect.criterion,

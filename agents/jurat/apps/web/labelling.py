@@ -19,7 +19,7 @@ from jurat.record.formats import load_record
 from jurat.record.labelled.label_sheet import OVERALL
 from jurat.record.model import Record
 from jurat.record.staleness import working_folder
-from jurat.report.defects import standing
+from jurat.report.defects import not_dismissed
 from jurat.report.document import plain_files
 
 routes = Blueprint("labelling", __name__)
@@ -70,7 +70,7 @@ def item(name: str, refusal: str = "") -> Response:
         rationales = {result.id: result.rationale for result in record.criteria}
         compared = labels.compare(record, given)
         more = {"compared": compared, "rationales": rationales, "comment": comment, "command": _command()}
-        return page("compared.html.j2", **about, **more, waiting=waiting, defects=standing(record))
+        return page("compared.html.j2", **about, **more, waiting=waiting, defects=not_dismissed(record))
     earlier = {"verdict" if id == OVERALL else f"score:{id}": score for id, score in given.items()}
     context = record.context or tuple(_context_on_disk(record, path))
     return page(

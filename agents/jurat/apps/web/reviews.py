@@ -12,9 +12,9 @@ from jurat.people.latest_records import Glance, glance_at
 from jurat.people.queue import PAGE, Waiting, in_order, queue
 from jurat.record.formats import load_record
 from jurat.record.store.collect import open_record
+from jurat.record.summary import is_pass_or_fail
 from jurat.report import html
 from jurat.report.names import linked
-from jurat.report.words import is_pass_or_fail
 from jurat.verdict.decisions import objection
 from jurat.verdict.findings import Decision
 

@@ -6,10 +6,29 @@ from functools import cached_property
 
 from jurat.artifact.checks.run import run_checks
 from jurat.artifact.model import Artifact, Image, Passage
+from jurat.common.base import Model
 from jurat.providers.base import IMAGE_TOKENS, tokens_for
-from jurat.record.precedent import Precedent
 from jurat.rubric.model import Rubric
 from jurat.verdict.findings import CheckResult
+
+
+class Precedent(Model):
+    """A person's verdict on another artifact, as models are shown it. It never holds a model's opinion."""
+
+    id: str
+    text: str
+    """The output that was judged or, for one criterion of a long document, the passages that it turned on."""
+    verdict: str
+    """`pass` or `fail`, or for one criterion its score."""
+    criterion: str | None = None
+    comment: str = ""
+    marks: tuple[str, ...] = ()
+    """The words that people marked as wrong."""
+    same_input: bool = False
+    """It answers the same input, from the same sources, as the artifact under review."""
+    input: str = ""
+    sources: str = ""
+    """With `input`, as much of its own context as it takes to follow the verdict. Empty with `same_input`."""
 
 
 def tokens_in(passages: Sequence[Passage]) -> int:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from jurat.artifact.model import Artifact, Image
+from jurat.engine.passes.case import Precedent
 from jurat.engine.passes.scope import Scope
 from jurat.providers.prompts import render
-from jurat.record.precedent import Precedent
 from jurat.rubric.model import Rubric
 
 _MARKS = {"own": "", "background": ", context", "hidden": ", hidden"}

@@ -2,10 +2,10 @@
 
 import re
 
+from jurat.engine.passes.case import Precedent
 from jurat.engine.precedents.similarity import bearing_on
 from jurat.providers.base import count_tokens
 from jurat.record.labelled.model import Labelled
-from jurat.record.precedent import Precedent
 
 OTHER_TEXT, OTHER_INPUT, OTHER_SOURCES, OTHER_COMMENT = 200, 40, 90, 100
 _FRAME = 20

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, zip_longest
 
+from jurat.engine.passes.case import Precedent
 from jurat.engine.precedents.excerpts import on_another_input, on_the_same_input, size_of, tells_elsewhere
 from jurat.engine.precedents.similarity import WordIndex
 from jurat.engine.precedents.verdicts import meaning_of
 from jurat.record.labelled.model import Labelled, Work, fingerprint
-from jurat.record.precedent import Precedent
 from jurat.rubric.model import Rubric
 from jurat.verdict.findings import Hold
 

@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 from jurat.record.build import amend
 from jurat.record.model import Record
-from jurat.record.revisions.matching import Edit, is_revision, same_question
-from jurat.record.store.history import basis, inputs_of, panel_of
+from jurat.record.revisions.matching import Edit, basis, inputs_of, is_revision, panel_of, same_question
 from jurat.record.store.scoring_log import panels_verdict
 from jurat.verdict.decisions import decided, signed_off
 from jurat.verdict.findings import Decision, Hold

@@ -6,8 +6,8 @@ from pathlib import Path
 from jurat.record.build import amend
 from jurat.record.model import Record
 from jurat.record.revisions.carried_decisions import DecidedReview, with_decisions
-from jurat.record.revisions.matching import Edit, Wording, is_revision, same_question, since
-from jurat.record.store.history import History, panel_of
+from jurat.record.revisions.matching import Edit, Wording, is_revision, panel_of, same_question, since
+from jurat.record.store.history import History
 from jurat.record.store.index import index_of
 from jurat.verdict.decisions import signed_off
 from jurat.verdict.findings import Decision, Hold, Round

@@ -1,4 +1,4 @@
-"""The same words, and the same defect, in two reviews. White space is no part of either."""
+"""What two reviews have in common: their inputs, panel, words and defects. White space is no part of words."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -17,6 +17,22 @@ SURELY_ALIKE, PROBABLY_ALIKE = 0.7, 0.4
 
 Range = tuple[Part, int, int]
 """Where words lie in a part's text, once its files are joined and its white space is taken out."""
+
+
+def inputs_of(record: Record) -> object:
+    return record.stamp.files, record.stamp.rubric.hash
+
+
+def panel_of(record: Record) -> object:
+    """Who was asked, and how."""
+    return record.stamp.prompts, record.stamp.models, record.artifact.authors, record.stamp.calibration
+
+
+def basis(record: Record) -> object:
+    """All that a person's decision rests on: the inputs, who was asked, and every answer to the letter."""
+    answers = record.findings.model_dump(mode="json", exclude={"decisions", "earlier_rounds", "holds"})
+    rounds = [(earlier.blob, earlier.status) for earlier in record.findings.earlier_rounds]
+    return inputs_of(record), panel_of(record), answers, rounds
 
 
 def _words_hash(record: Record) -> str:

@@ -33,22 +33,6 @@ def lock_of(folder: Path) -> Path:
     return folder / ".lock"
 
 
-def inputs_of(record: Record) -> object:
-    return record.stamp.files, record.stamp.rubric.hash
-
-
-def panel_of(record: Record) -> object:
-    """Who was asked, and how."""
-    return record.stamp.prompts, record.stamp.models, record.artifact.authors, record.stamp.calibration
-
-
-def basis(record: Record) -> object:
-    """All that a person's decision rests on: the inputs, who was asked, and every answer to the letter."""
-    answers = record.findings.model_dump(mode="json", exclude={"decisions", "earlier_rounds", "holds"})
-    rounds = [(earlier.blob, earlier.status) for earlier in record.findings.earlier_rounds]
-    return inputs_of(record), panel_of(record), answers, rounds
-
-
 class History:
     """The records under one name in a folder. Only those that were once its latest count: they were saved in full."""
 

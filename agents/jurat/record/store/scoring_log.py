@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from fractions import Fraction
 from pathlib import Path
 from typing import Literal
 
@@ -52,23 +51,20 @@ def log_decision(record: Record, folder: Path) -> None:
     settled = record.outcome in ("fail", "conditional") or (record.outcome == "pass" and record.exit_code == 0)
     scores = {last.criterion: last.score} if last.criterion else {}
     passed = record.outcome == "pass" if settled else None
-    _log(record, folder, kind=last.kind, date=last.date, by=last.by, scores=scores, passed=passed, reason=last.reason)
+    log_scoring(record, folder, last.kind, by=last.by, date=last.date, scores=scores, passed=passed, reason=last.reason)
 
 
-def log_label(
+def log_scoring(
     record: Record,
-    scores: Mapping[str, Fraction | str],
+    folder: Path,
+    kind: str,
+    *,
     by: str,
     date: str,
-    folder: Path,
-    *,
+    scores: Mapping[str, object],
     passed: bool | None,
     reason: str,
 ) -> None:
-    _log(record, folder, kind="label", date=date, by=by, scores=scores, passed=passed, reason=reason)
-
-
-def _log(record: Record, folder: Path, **given: object) -> None:
     panel = panels_verdict(record)
     about = {
         "item": file_stem(record),
@@ -79,6 +75,7 @@ def _log(record: Record, folder: Path, **given: object) -> None:
         "panel": {result.id: result.score for result in panel.criteria},
         "panel_status": panel.status,
     }
+    given = {"kind": kind, "by": by, "date": date, "scores": scores, "passed": passed, "reason": reason}
     line = json.dumps(Scoring.model_validate(about | given).model_dump(mode="json"))
     with locked(folder / ".events.lock"):  # a decision holds the folder's lock already, and a label does not
         append_line(folder / FILE_NAME, f"{line}\n".encode())
@@ -91,7 +88,8 @@ def read_log(folder: Path, notes: list[str]) -> Iterator[Scoring]:
         try:
             data = json.loads(line)
         except (ValueError, RecursionError):
-            notes += [f"Left out line {number} of {path}, which is cut short or is not JSON."] * bool(line.strip())
+            if line.strip():
+                notes.append(f"Left out line {number} of {path}, which is cut short or is not JSON.")
             continue
         check_version(data, f"{path}: line {number}")
         yield build(Scoring, data, f"{path}: line {number}")

@@ -13,14 +13,14 @@ MAX_PARSED = 1_000_000
 
 
 def typeset(file: DocumentFile, *, is_change: bool = False) -> list[Element]:
-    suffix = PurePosixPath(file.name).suffix.lower()
+    is_rst = PurePosixPath(file.name).suffix.lower() in (".rst", ".rest")
     if is_change:
         return plain.change(file)
     if is_conversation(file):
         return plain.conversation(file)
-    if len(file.text) <= MAX_PARSED and (markup_of(file.name) == "markdown" or suffix in (".rst", ".rest")):
+    if len(file.text) <= MAX_PARSED and (markup_of(file.name) == "markdown" or is_rst):
         try:
-            return plain.with_what_is_missing(file, _parsed(file.text, is_rst=suffix in (".rst", ".rest")))
+            return plain.with_what_is_missing(file, _parsed(file.text, is_rst=is_rst))
         except Exception:  # a parser that gives up on a text must not take its review's page with it
             return plain.prose(file)
     is_prose = markup_of(file.name) == "plain" or not has_lines(file)

@@ -9,7 +9,7 @@ from markdown_it.token import Token
 from jurat.artifact.metadata import front_matter
 from jurat.artifact.readers.markdown import Parser
 from jurat.report.typeset.plain import LONG_LINE, code
-from jurat.report.typeset.tree import Cursor, Element, Extent, TextRun, heading, table
+from jurat.report.typeset.tree import Cursor, Element, Extent, Node, TextRun, heading, table
 
 SHORT_LINE = 50
 """A line this short was ended on purpose, as in an address or a list of fields, and not by wrapping."""
@@ -19,15 +19,9 @@ _BOXES = {"[ ] ": "\N{BALLOT BOX} ", "[x] ": "\N{BALLOT BOX WITH CHECK} ", "[X] 
 
 
 def parse(text: str) -> list[Element]:
-    _, body = front_matter(text, "")
-    matter = [code(text, 0, body, "aside")] if body else []
-    return matter + _body(text, body)
-
-
-def _body(text: str, start: int) -> list[Element]:
-    end = len(text)
+    start, end = front_matter(text, "")[1], len(text)
     starts = list(accumulate((len(line) + 1 for line in text[start:end].split("\n")), initial=start))
-    root = Element("")
+    root = Element("", [code(text, 0, start, "aside")] if start else [])
     stack, cursor = [root], Cursor(text, start, end)
     for token in _PARSER.parse(text[start:end]):
         extent = (starts[token.map[0]], min(starts[token.map[1]] - 1, end)) if token.map else (start, start)
@@ -67,9 +61,9 @@ def _code(token: Token, text: str, extent: Extent) -> Element:
     return code(text, start, end, "aside" if token.type == "html_block" else "")
 
 
-def _inline(tokens: Iterator[Token], cursor: Cursor) -> list[Element | TextRun]:
+def _inline(tokens: Iterator[Token], cursor: Cursor) -> list[Node]:
     """Up to the token that closes the element which is open."""
-    made: list[Element | TextRun] = []
+    made: list[Node] = []
     for token in tokens:
         match token.type:
             case _ if token.nesting == -1:
@@ -100,7 +94,7 @@ def _inline(tokens: Iterator[Token], cursor: Cursor) -> list[Element | TextRun]:
     return made
 
 
-def link(words: list[Element | TextRun], address: str, cursor: Cursor | None) -> list[Element | TextRun]:
+def link(words: list[Node], address: str, cursor: Cursor | None) -> list[Node]:
     """The address is a tooltip."""
     return [
         Element("span", words, "link", attributes={"title": address}),
@@ -108,7 +102,7 @@ def link(words: list[Element | TextRun], address: str, cursor: Cursor | None) ->
     ]
 
 
-def _address(address: str, cursor: Cursor) -> list[Element | TextRun]:
+def _address(address: str, cursor: Cursor) -> list[Node]:
     """The stylesheet shows it only when a defect is marked on it."""
     if not address or (at := cursor.text.find(address, cursor.at, cursor.end)) < 0:
         return []

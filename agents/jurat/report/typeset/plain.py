@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from jurat.record.document import DocumentFile, Layout
-from jurat.report.typeset.tree import Element, Extent, TextRun, blocks, heading, table
+from jurat.report.typeset.tree import Element, Extent, Node, TextRun, blocks, heading, table
 
 LONG_LINE = 200
 """A longer line of code is wrapped. Shorter ones scroll, which keeps diagrams and indentation whole."""
@@ -47,7 +47,7 @@ def conversation(file: DocumentFile) -> list[Element]:
         label, _, said = file.text[start:end].partition(": ")
         layout, at = file.layout.get(number, Layout()), start + len(label) + 2
         is_tool = not label.startswith(("User", "System", "Assistant (", "Assistant thinks"))
-        words: list[Element | TextRun] = []
+        words: list[Node] = []
         for index, line in enumerate(said.split("\n")):
             shown = line.removeprefix("  ") if index else line
             words += [TextRun("\n")] * bool(index) + [TextRun(shown, at + len(line) - len(shown))]

@@ -1,6 +1,7 @@
 """reStructuredText. No directive reads a file or writes HTML, and one that docutils lacks is shown as it is typed."""
 
 import re
+from collections.abc import Iterable
 from threading import Lock
 
 from docutils import frontend, nodes, utils
@@ -9,7 +10,7 @@ from docutils.parsers.rst import Parser
 from jurat.artifact.readers.plain import headers
 from jurat.report.typeset.markdown import link
 from jurat.report.typeset.plain import code
-from jurat.report.typeset.tree import Cursor, Element, Extent, TextRun, heading, table
+from jurat.report.typeset.tree import Cursor, Element, Extent, Node, TextRun, heading, table
 
 _SETTINGS = {"file_insertion_enabled": False, "raw_enabled": False, "syntax_highlight": "none"}
 _QUIET = {"report_level": 5, "halt_level": 5, "warning_stream": False}
@@ -38,8 +39,9 @@ def parse(text: str) -> list[Element]:
     document = utils.new_document("", settings)
     with _PARSING:
         Parser().parse(text[body:], document)
-    made = _Walk(text, body).inside(document, 0)
-    return [code(text, 0, body, "aside")] * bool(body) + [each for each in made if isinstance(each, Element)]
+    made = _Walk(text, body).each(document.children, 0)
+    header = [code(text, 0, body, "aside")] if body else []
+    return header + [each for each in made if isinstance(each, Element)]
 
 
 class _Walk:
@@ -48,46 +50,45 @@ class _Walk:
     def __init__(self, text: str, start: int) -> None:
         self._text, self._at, self._in_row = text, start, False
 
-    def inside(self, node: nodes.Element, level: int) -> list[Element | TextRun]:
-        return [made for child in node.children if isinstance(child, nodes.Element) for made in self._set(child, level)]
+    def each(self, found: Iterable[nodes.Node], level: int) -> list[Node]:
+        return [made for node in found if isinstance(node, nodes.Element) for made in self._typeset(node, level)]
 
-    def _set(self, node: nodes.Element, level: int) -> list[Element | TextRun]:
+    def _typeset(self, node: nodes.Element, level: int) -> list[Node]:
         match node:
             case nodes.section():
-                return self.inside(node, level + 1)
+                return self.each(node.children, level + 1)
             case nodes.system_message():
-                return [made for source in node.findall(nodes.literal_block) for made in self._set(source, level)]
+                return self.each(node.findall(nodes.literal_block), level)
             case nodes.table():
-                titles = [made for title in node.findall(nodes.title) for made in self._set(title, 4)]
-                return [*titles, table([made for group in node.children[-1:] for made in self._set(group, level)])]  # type: ignore[arg-type]
+                return [*self.each(node.findall(nodes.title), 4), table(self.each(node.children[-1:], level))]
             case nodes.row():
                 return [self._row(node, level)]
             case nodes.image():
-                return self._words(node, "p", "picture", node["uri"])
+                return self._block(node, "p", "picture", node["uri"])
             case nodes.literal_block() | nodes.doctest_block() if not self._in_row:
                 return [code(self._text, *extent) for extent in self._locate(node.astext())]
             case _ if isinstance(node, _AS_TYPED):
-                return self._words(node, "p", "typed", node.rawsource or node.astext())
+                return self._block(node, "p", "typed", node.rawsource or node.astext())
             case nodes.title() | nodes.rubric():
                 return [heading(level or 4, self._inline(node, at), at) for at in self._locate(node.rawsource)]
             case nodes.term() | nodes.field_name() | nodes.label():
-                return self._words(node, "p", "term")
+                return self._block(node, "p", "term")
             case nodes.TextElement():
-                return self._words(node, "p", "tight" if isinstance(node, nodes.line) else "")
+                return self._block(node, "p", "tight" if isinstance(node, nodes.line) else "")
             case nodes.Admonition():
                 name = Element("p", [TextRun(node.tagname.capitalize())], "term")
-                return [Element("blockquote", [name, *self.inside(node, 4)])]
+                return [Element("blockquote", [name, *self.each(node.children, 4)])]
             case _ if node.tagname in _CONTAINERS:
                 first = {"start": int(node["start"])} if "start" in node else {}
-                return [Element(_CONTAINERS[node.tagname], self.inside(node, level), attributes=first)]
+                return [Element(_CONTAINERS[node.tagname], self.each(node.children, level), attributes=first)]
             case _:
-                return self.inside(node, level)
+                return self.each(node.children, level)
 
     def _row(self, row: nodes.row, level: int) -> Element:
         """A grid's cells share their lines, so each is looked for from the first line of the one before."""
-        outer, self._in_row, cells, ends = self._in_row, True, list[Element | TextRun](), []
+        outer, self._in_row, cells, ends = self._in_row, True, list[Node](), []
         for entry in (child for child in row.children if isinstance(child, nodes.entry)):
-            content = self.inside(entry, level)
+            content = self.each(entry.children, level)
             ends += [at for each in content if isinstance(each, Element) for at in each.extent or ()]
             spans = {"colspan": entry.get("morecols", 0) + 1, "rowspan": entry.get("morerows", 0) + 1}
             cells.append(Element("th" if isinstance(row.parent, nodes.thead) else "td", content, attributes=spans))
@@ -105,18 +106,18 @@ class _Walk:
         self._at = first_end if self._in_row else end
         return [(start, end)]
 
-    def _words(self, node: nodes.Element, tag: str, kind: str, source: str | None = None) -> list[Element | TextRun]:
+    def _block(self, node: nodes.Element, tag: str, kind: str, source: str | None = None) -> list[Node]:
         return [
             Element(tag, Cursor(self._text, *at).find(source) if source else self._inline(node, at), kind, at)
             for at in self._locate(source or node.rawsource or node.astext())
         ]
 
-    def _inline(self, node: nodes.Element, extent: Extent) -> list[Element | TextRun]:
+    def _inline(self, node: nodes.Element, extent: Extent) -> list[Node]:
         return _inline(node, Cursor(self._text, *extent))
 
 
-def _inline(node: nodes.Element, cursor: Cursor) -> list[Element | TextRun]:
-    made: list[Element | TextRun] = []
+def _inline(node: nodes.Element, cursor: Cursor) -> list[Node]:
+    made: list[Node] = []
     for child in node.children:
         if not isinstance(child, nodes.Element):
             made += cursor.find(child.astext())

@@ -21,7 +21,7 @@ class TextRun:
 @dataclass(slots=True)
 class Element:
     tag: str
-    children: list["Element | TextRun"] = field(default_factory=list)
+    children: list["Node"] = field(default_factory=list)
     kind: str = ""
     """Its classes in the stylesheet."""
     extent: Extent | None = None
@@ -29,18 +29,21 @@ class Element:
     attributes: Mapping[str, str | int] = field(default_factory=dict)
 
 
-def blocks(nodes: Iterable[Element | TextRun]) -> Iterator[tuple[Extent, Element]]:
+Node = Element | TextRun
+
+
+def blocks(nodes: Iterable[Node]) -> Iterator[tuple[Extent, Element]]:
     for node in nodes:
         if isinstance(node, Element):
             yield from [(node.extent, node)] if node.extent else blocks(node.children)
 
 
-def heading(level: int, children: list[Element | TextRun], extent: Extent) -> Element:
+def heading(level: int, children: list[Node], extent: Extent) -> Element:
     """Below the page's own headings, so that its outline stays whole."""
     return Element(f"h{min(level + 2, 6)}", children, f"level-{min(level, 4)}", extent)
 
 
-def table(rows: list[Element | TextRun]) -> Element:
+def table(rows: list[Node]) -> Element:
     return Element("div", [Element("table", rows)], "scroll")
 
 
@@ -50,8 +53,8 @@ class Cursor:
     def __init__(self, text: str, start: int, end: int) -> None:
         self.text, self.at, self.end = text, start, end
 
-    def find(self, shown: str) -> list[Element | TextRun]:
-        found: list[Element | TextRun] = []
+    def find(self, shown: str) -> list[Node]:
+        found: list[Node] = []
         for line in re.split("(\n)", shown):
             whole = self._take(line)
             as_typed = whole.at is not None or not line.strip()

@@ -12,9 +12,10 @@ from markupsafe import Markup, escape
 from jurat.common.text import printable
 from jurat.record.document import DocumentFile, Layout
 from jurat.report.typeset import has_lines, is_conversation, typeset
-from jurat.report.typeset.tree import Element, Extent, TextRun, blocks
+from jurat.report.typeset.tree import Element, Extent, Node, TextRun, blocks
 
 _PICTURE = re.compile(r"data:image/(?:png|jpeg|webp);base64,[A-Za-z0-9+/=]+")
+_IMAGE_TAG = Markup('<img src="{}" alt="An image of the document">')
 
 
 @dataclass(frozen=True)
@@ -65,12 +66,12 @@ class _Writer:
         for number, (start, end) in enumerate(file.passages, file.first):
             self._ids[self._first_after(start)].append(f"{anchor}{number}")
             images = filter(_PICTURE.fullmatch, file.layout[number].images if number in file.layout else ())
-            self._below[self._last_before(end)] += map(
-                Markup('<img src="{}" alt="An image of the document">').format, images
-            )
+            self._below[self._last_before(end)] += map(_IMAGE_TAG.format, images)
         for mark in sorted(marks, key=lambda mark: mark.start):
-            self._ids[self._first_after(mark.start)] += [mark.id] * bool(mark.id)
-            self._below[self._last_before(mark.end)] += [mark.note] if mark.note else []
+            if mark.id:
+                self._ids[self._first_after(mark.start)].append(mark.id)
+            if mark.note:
+                self._below[self._last_before(mark.end)].append(mark.note)
 
     def _first_after(self, at: int) -> int:
         index = bisect_right(self._blocks, at, key=lambda block: block[0][1])
@@ -80,7 +81,7 @@ class _Writer:
         index = bisect_left(self._blocks, at, key=lambda block: block[0][0])
         return id(self._blocks[max(index - 1, 0)][1]) if self._blocks else 0
 
-    def node(self, node: Element | TextRun, *, in_block: bool = False) -> Iterator[str]:
+    def node(self, node: Node, *, in_block: bool = False) -> Iterator[str]:
         if isinstance(node, TextRun):
             yield from self._words(node)
         elif node.extent and not in_block:
