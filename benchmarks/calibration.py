@@ -17,10 +17,10 @@ import numpy as np
 
 from jurat.calibration.agreement import Bootstrap, agreement, alpha, levels_of
 from jurat.calibration.automation import LabelSample, automate, pass_rate
-from jurat.calibration.data import Array, Scores, Study, mean_of
+from jurat.calibration.data import Array, CalibrationData, Scores, mean_of
+from jurat.calibration.loading import load_data
 from jurat.calibration.selection import folds, learn, rmse
 from jurat.calibration.sheets import parse_scale
-from jurat.calibration.study import load_study
 from jurat.people.score_sheets import read_entries
 
 SCALES = {"hanna": "1-5", "basse": "1-5", "llm-rubric": "1-4", "devai": "0-1"}
@@ -29,10 +29,10 @@ PUBLISHED_ALPHAS = {"es": (0.2938, 0.1870, 0.3381, 0.2036, 0.3933), "eu": (0.655
 RESPLITS = 200
 
 
-def load(data: Path, name: str, pass_at: float | None = None) -> Study:
+def load(data: Path, name: str, pass_at: float | None = None) -> CalibrationData:
     files = [data / name / file for file in ("human.csv", "judges.csv", "items.jsonl")]
     scale = parse_scale(SCALES[name])
-    return load_study(files[0], [files[1]], scale=scale, items=files[2], pass_at=pass_at, keep_off_scale=True)
+    return load_data(files[0], [files[1]], scale=scale, items=files[2], pass_at=pass_at, keep_off_scale=True)
 
 
 def reference_gaps(data: Path, name: str) -> Iterator[float]:
@@ -155,7 +155,7 @@ def resplits(data: Path) -> None:
             )
 
 
-def _hiding(study: Study, held: Array, tolerated: float) -> LabelSample:
+def _hiding(study: CalibrationData, held: Array, tolerated: float) -> LabelSample:
     scores = replace(study.scores, people=np.where(held[:, None], np.nan, study.scores.people))
     return LabelSample(scores, np.where(held, np.nan, study.people_pass), tolerated, 0.95)
 

@@ -8,10 +8,10 @@ import pytest
 from scipy.stats import spearmanr
 
 from jurat.calibration import automation, bounds
-from jurat.calibration.agreement import Bootstrap, _spearman, agreement, alpha
+from jurat.calibration.agreement import Bootstrap, _spearman, agreement, alpha, paired_gain
+from jurat.calibration.cascade import cascade
 from jurat.calibration.data import Scores
 from jurat.calibration.fit import fit
-from jurat.calibration.gain import paired_gain
 from jurat.calibration.selection import folds, learn
 from jurat.record.calibration import load_calibration, save_calibration
 from jurat.verdict.calibration import Answer, Calibration, CalibrationTarget, Method
@@ -45,7 +45,7 @@ def answers(scores, row):
 
 
 def saved(scores, **parts):
-    parts.setdefault("map", fit(scores, ("raw",))["raw"].saved(scores))
+    parts.setdefault("map", fit(scores, "raw").saved(scores))
     return Calibration(
         labelled_items=1, bound_to=None, judges=scores.judges, pass_rule="mean", criteria=TARGETS, **parts
     )
@@ -54,7 +54,7 @@ def saved(scores, **parts):
 @pytest.mark.parametrize("method", get_args(Method))
 def test_the_saved_map_gives_what_was_measured(method, tmp_path):
     train, test = simulate(60), simulate(25, seed=1)
-    fitted = fit(train, (method,))[method]
+    fitted = fit(train, method)
     save_calibration(saved(train, map=fitted.saved(train)), tmp_path / "fit.json")
     calibration = load_calibration(tmp_path / "fit.json")
     for row, expected in enumerate(fitted.predict(test)):
@@ -126,11 +126,11 @@ def test_the_pass_rate_interval_holds(skill, rate, gain):
 
 def test_the_saved_rules_decide_as_was_measured():
     scores = simulate(600)
-    evidence = automation.LabelSample(scores, scores.passes(scores.people), 0.05, 0.9)
-    passes, first = scores.passes(scores.panel) == 1, scores.passes(scores.seating(("y",)).panel)
-    result, rule, _ = automation.automate(evidence, passes)
-    shortcut, cascade = automation.cascade(evidence, ("y",), first == 1, first == 0, {"x": 5, "y": 1, "z": 4})
-    calibration, rows = saved(scores, automation=rule, cascade=cascade), np.flatnonzero(~evidence.training)
+    sample = automation.LabelSample(scores, scores.passes(scores.people), 0.05, 0.9)
+    passes, first = scores.passes(scores.panel) == 1, scores.passes(scores.with_judges(("y",)).panel)
+    result, rule, _ = automation.automate(sample, passes)
+    shortcut, first_judges = cascade(sample, ("y",), first == 1, first == 0, {"x": 5, "y": 1, "z": 4})
+    calibration, rows = saved(scores, automation=rule, cascade=first_judges), np.flatnonzero(~sample.training)
 
     def clears(given):
         return PassBar(
@@ -150,9 +150,9 @@ def test_the_saved_rules_decide_as_was_measured():
 def test_labels_on_the_best_items_alone_certify_nothing():
     scores = simulate(300)
     truth = np.where(scores.margin(scores.panel) > 0.2, scores.passes(scores.people), np.nan)
-    evidence = automation.LabelSample(scores, truth, 0.1, 0.95)
-    assert automation.automate(evidence, scores.passes(scores.panel) == 1)[0].threshold is None
-    assert automation.pass_rate(evidence, scores.passes(scores.panel)).estimate is None
+    sample = automation.LabelSample(scores, truth, 0.1, 0.95)
+    assert automation.automate(sample, scores.passes(scores.panel) == 1)[0].threshold is None
+    assert automation.pass_rate(sample, scores.passes(scores.panel)).estimate is None
 
 
 def test_few_errors_give_no_false_certainty():

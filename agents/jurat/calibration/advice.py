@@ -1,18 +1,19 @@
 """What to do: every way to run the review in one table, and the cheapest that can be trusted."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
 from jurat.calibration import bounds
-from jurat.calibration.agreement import Bootstrap, agreement
-from jurat.calibration.automation import percent
-from jurat.calibration.data import Array, Study, number
+from jurat.calibration.agreement import Bootstrap, PairedGain, paired_gain, verdict_agreement
+from jurat.calibration.automation import LabelSample, percent
+from jurat.calibration.data import CalibrationData, number
 from jurat.calibration.fitness import Fitness, fitness
-from jurat.calibration.gain import PairedGain, paired_gain
 from jurat.calibration.selection import folds
-from jurat.calibration.setups import Kind, Setup
+from jurat.calibration.trials import TrialResult
+from jurat.calibration.variants import Kind, Variant, Variants
 from jurat.common.base import Model
 from jurat.common.rates import Interval
 from jurat.report.words import dollars
@@ -58,95 +59,119 @@ class Advice(Model):
     options: tuple[Option, ...]
 
 
-class Comparer:
-    """Measures each setup against people's verdicts."""
+class Adviser:
+    """Measures each way to run the review against people's verdicts, and chooses among them."""
 
-    def __init__(self, study: Study, certifying: Array, tolerated: float, confidence: float) -> None:
-        """`certifying` marks the items whose labels a guarantee may rest on."""
-        self._study, self._certifying = study, certifying
-        self.tolerated, self._confidence = tolerated, confidence
-        failed = 1 - study.people_pass[~np.isnan(study.people_pass)]
-        self.fail_rate = float(failed.mean()) if len(failed) else 1.0
+    def __init__(self, data: CalibrationData, sample: LabelSample, current: Fitness) -> None:
+        self._data, self._sample, self._current = data, sample, current
+        failed = 1 - data.people_pass[~np.isnan(data.people_pass)]
+        self._fail_rate = float(failed.mean()) if len(failed) else 1.0
+        self._any_judge_would_do = self._fail_rate <= sample.tolerated
 
-    def options(self, setups: Sequence[Setup], current: Fitness) -> list[Option]:
+    def advise(
+        self, stored: Variants, tried: TrialResult, kappas: Mapping[str, float | None]
+    ) -> tuple[Advice, PairedGain | None]:
+        """With the gain from the other answer to whether a doubtful defect counts. `kappas` are by criterion."""
+        measured = {variant.kind for variant in tried.variants}
+        variants = [*(variant for variant in stored if variant.kind not in measured), *tried.variants]
+        steps, doubtful = [], None
+        if tried.gain and tried.gain.helps:
+            steps.append("Give this sheet to every review with --precedents, or as `precedents` in jurat.toml.")
+        elif stored.could_try_precedents and not tried.gain:
+            steps.append(
+                "See whether these labels would help as precedents: add --try precedents. It shows the price first."
+            )
+        if other_way := stored.doubtful():
+            doubtful = self._out_of_fold(other_way)
+            variants.append(replace(other_way, certain=doubtful.helps))
+            if doubtful.helps:
+                steps.append(f"{other_way.how} That made fewer errors on held-out items.")
+        options = [self._option(variant, len(variants) - 1) for variant in variants if len(variant.rows)]
+        best, weakest_criterion = _best(options), _lowest(kappas)
+        advice = Advice(
+            may_gate=self._current.status == "fit",
+            answer=self._current.answer,
+            weakest_judge=_lowest({option.judges[0]: option.kappa for option in options if option.kind == "judge"}),
+            weakest_criterion=weakest_criterion,
+            recommendation=self._recommendation(best),
+            toml=best.toml if best else "",
+            next_steps=(*self._first_steps(best, weakest_criterion), *steps),
+            options=tuple(option.model_copy(update={"recommended": option is best}) for option in options),
+        )
+        return advice, doubtful
+
+    def _option(self, variant: Variant, alternatives: int) -> Option:
         """The risk is split among the alternatives, since the best of many looks better than it is."""
-        if not len(setups[0].rows):
-            return []
-        shared_risk = (1 - self._confidence) / max(len(setups) - 1, 1)
-        options = [self._option(setups[0], 1 - self._confidence, current)]
-        return options + [self._option(setup, shared_risk, None) for setup in setups[1:]]
-
-    def _option(self, setup: Setup, risk: float, known: Fitness | None) -> Option:
-        people, groups = self._study.people_pass[setup.rows], self._study.scores.groups[setup.rows]
-        bootstrap = Bootstrap(groups, self._confidence)
-        found = agreement(setup.verdicts, people, bootstrap, (0, 1), 0.5, 1)
-        certifying = self._certifying[setup.rows] & setup.certain
-        truth = np.where(certifying, people, np.nan)
-        bound = bounds.false_pass_bound(setup.verdicts, truth, groups, risk) if certifying.any() else None
-        within = bound is not None and bound <= self.tolerated
-        if known is None and within:
-            certified = agreement(setup.verdicts, truth, bootstrap, (0, 1), 0.5, 1)
-            known = fitness(certified, groups, setup.verdicts, truth, self.tolerated, self._confidence)
-        tells = within and self.fail_rate > self.tolerated
+        sample, rows, is_current = self._sample, variant.rows, variant.kind == "current"
+        bootstrap = Bootstrap(sample.scores.groups[rows], sample.confidence)
+        found = verdict_agreement(variant.verdicts, self._data.people_pass[rows], bootstrap)
+        truth, bound = sample.truth[rows], None
+        if variant.certain and not np.isnan(truth).all():
+            risk = (1 - sample.confidence) / (1 if is_current else alternatives)
+            bound = bounds.upper_bound(*bounds.effective_passes(variant.verdicts, truth, bootstrap.group), risk)
+        within = bound is not None and bound <= sample.tolerated
+        if is_current:
+            is_fit = self._current.status == "fit"
+        else:
+            is_fit = within and fitness(variant.verdicts, truth, bootstrap, sample.tolerated).status == "fit"
         return Option(
-            name=setup.name,
-            kind=setup.kind,
-            judges=setup.judges,
+            name=variant.name,
+            kind=variant.kind,
+            judges=variant.judges,
             n=found.n,
             agreement=found.exact,
             interval=found.intervals.get("exact"),
             kappa=found.qwk,
-            passes=int((setup.verdicts == 1).sum()),
+            passes=int((variant.verdicts == 1).sum()),
             false_passes=found.false_passes,
             false_fails=found.false_fails,
             false_pass_rate=found.false_pass_rate,
             false_pass_bound=None if bound is None else number(bound),
-            usd=setup.usd,
-            calls=setup.calls,
-            meets="fit" if known and known.status == "fit" else "tolerance" if tells else "no",
-            toml=setup.toml,
-            how=setup.how,
+            usd=variant.usd,
+            calls=variant.calls,
+            meets="fit" if is_fit else "tolerance" if within and not self._any_judge_would_do else "no",
+            toml=variant.toml,
+            how=variant.how,
         )
 
-    def out_of_fold(self, setup: Setup) -> PairedGain:
+    def _out_of_fold(self, variant: Variant) -> PairedGain:
         """The gain from making this change only where the other groups' labels favour it."""
-        study = self._study
-        before, people, groups = (
-            study.panel_pass[setup.rows],
-            study.people_pass[setup.rows],
-            study.scores.groups[setup.rows],
-        )
-        better, after = (setup.verdicts == people) * 1 - (before == people), before.copy()
+        data, rows = self._data, variant.rows
+        before, people, groups = data.panel_pass[rows], data.people_pass[rows], data.scores.groups[rows]
+        better, after = (variant.verdicts == people) * 1 - (before == people), before.copy()
         for held in folds(groups):
             if better[~held].sum() > 0:
-                after[held] = setup.verdicts[held]
-        return paired_gain(
-            f"If {setup.name} wherever the other labels favour it", before, after, people, groups, self._confidence
-        )
+                after[held] = variant.verdicts[held]
+        what = f"If {variant.name} wherever the other labels favour it"
+        return paired_gain(what, before, after, people, groups, self._sample.confidence)
 
+    def _recommendation(self, best: Option | None) -> str:
+        tolerance = f"at most {percent(self._sample.tolerated)} false passes"
+        if best is None and self._any_judge_would_do:
+            return (
+                f"No option is shown to be fit to gate. People fail only {self._fail_rate:.0%} of the items, so "
+                f"passing them all unread would give {tolerance} too."
+            )
+        if best is None:
+            return f"No option is shown to give {tolerance}, so a person should check the passes."
+        which = "Keep the review as it is" if best.kind == "current" else f'Choose "{best.name}"'
+        if best.meets == "tolerance":
+            caution = "No option is shown to be fit to gate, so a person should check its fails."
+            return f"{which}: it gives {tolerance}. {caution}"
+        price = f", at {dollars(best.usd)} a review" if best.usd is not None else ""
+        return f"{which}: it is the cheapest that is fit to gate with {tolerance}{price}."
 
-def advise(
-    options: list[Option],
-    current: Fitness,
-    comparer: Comparer,
-    criteria: Mapping[str, float | None],
-    steps: Sequence[str],
-) -> Advice:
-    """`criteria` has each one's agreement beyond chance, and `steps` are what else is worth doing."""
-    best = _best(options)
-    weakest_judge = _lowest({option.judges[0]: option.kappa for option in options if option.kind == "judge"})
-    weakest_criterion = _lowest(criteria)
-    recommendation = _recommendation(best, comparer)
-    return Advice(
-        may_gate=current.status == "fit",
-        answer=current.answer,
-        weakest_judge=weakest_judge,
-        weakest_criterion=weakest_criterion,
-        recommendation=recommendation,
-        toml=best.toml if best else "",
-        next_steps=(*_first_steps(best, current, comparer, weakest_criterion), *steps),
-        options=tuple(option.model_copy(update={"recommended": option is best}) for option in options),
-    )
+    def _first_steps(self, best: Option | None, weakest: str | None) -> Iterator[str]:
+        if best and best.kind != "current":
+            change = " ".join(filter(None, ("Put the recommended lines in jurat.toml." * bool(best.toml), best.how)))
+            yield f"{change} Then calibrate again, on new reviews."
+        if self._current.more_labels and not (best and best.meets == "fit"):
+            yield f"Label about {self._current.more_labels:,} more items, chosen at random."
+        if self._current.status != "fit" and self._any_judge_would_do:
+            lower = f", or set --tolerate under {self._fail_rate:.2g}" if self._fail_rate else ""
+            yield f"Label more items that people fail{lower}."
+        if self._current.status == "unfit" and weakest:
+            yield f"Read the widest disagreements on {weakest}, and make its wording say where people draw the line."
 
 
 def _best(options: list[Option]) -> Option | None:
@@ -165,33 +190,3 @@ def _best(options: list[Option]) -> Option | None:
 def _lowest(figures: Mapping[str, float | None]) -> str | None:
     known = {name: figure for name, figure in figures.items() if figure is not None}
     return min(known, key=known.__getitem__) if len(set(known.values())) > 1 else None
-
-
-def _recommendation(best: Option | None, comparer: Comparer) -> str:
-    tolerance = f"at most {percent(comparer.tolerated)} false passes"
-    if best is None and comparer.fail_rate <= comparer.tolerated:
-        return (
-            f"No option is shown to be fit to gate. People fail only {comparer.fail_rate:.0%} of the items, so "
-            f"passing them all unread would give {tolerance} too."
-        )
-    if best is None:
-        return f"No option is shown to give {tolerance}, so a person should check the passes."
-    which = "Keep the review as it is" if best.kind == "current" else f'Choose "{best.name}"'
-    if best.meets == "tolerance":
-        caution = "No option is shown to be fit to gate, so a person should check its fails."
-        return f"{which}: it gives {tolerance}. {caution}"
-    price = f", at {dollars(best.usd)} a review" if best.usd is not None else ""
-    return f"{which}: it is the cheapest that is fit to gate with {tolerance}{price}."
-
-
-def _first_steps(best: Option | None, current: Fitness, comparer: Comparer, weakest: str | None) -> Iterator[str]:
-    if best and best.kind != "current":
-        change = " ".join(filter(None, ("Put the recommended lines in jurat.toml." * bool(best.toml), best.how)))
-        yield f"{change} Then calibrate again, on new reviews."
-    if current.more_labels and not (best and best.meets == "fit"):
-        yield f"Label about {current.more_labels:,} more items, chosen at random."
-    if current.status != "fit" and comparer.fail_rate <= comparer.tolerated:
-        lower = f", or set --tolerate under {comparer.fail_rate:.2g}" if comparer.fail_rate else ""
-        yield f"Label more items that people fail{lower}."
-    if current.status == "unfit" and weakest:
-        yield f"Read the widest disagreements on {weakest}, and make its wording say where people draw the line."

@@ -8,7 +8,8 @@ from scipy.sparse import csr_array
 
 from jurat.calibration.data import NOISE, Array, number, ratio
 from jurat.common.base import Model
-from jurat.common.rates import Interval, wilson
+from jurat.common.rates import Interval, paired_interval, wilson
+from jurat.common.text import count
 from jurat.rubric.scale import Scale
 
 MIN_GROUPS = 5
@@ -43,6 +44,25 @@ class Agreement(Model):
     intervals: dict[str, Interval]
 
 
+class PairedGain(Model):
+    """An error is a verdict unlike people's, or no verdict."""
+
+    n: int
+    errors_before: int
+    errors_after: int
+    false_passes_before: int
+    false_passes_after: int
+    mended: int
+    spoilt: int
+    difference: float
+    """In agreement with people: after less before."""
+    interval: Interval | None
+    """Paired, from a bootstrap of whole groups, and no narrower than Bonett and Price's."""
+    helps: bool
+    """The whole interval is above zero."""
+    statement: str
+
+
 class Bootstrap:
     """The same resamples serve every figure. Each is a weight for each group, and the first is the data as they are."""
 
@@ -51,7 +71,7 @@ class Bootstrap:
         draws, size = 500 if len(groups) <= 2000 else 200, len(names)
         drawn = np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), draws)
         self.weights = np.vstack([np.ones(size), drawn])
-        self.z = NormalDist().inv_cdf((1 + confidence) / 2)
+        self.confidence, self.z = confidence, NormalDist().inv_cdf((1 + confidence) / 2)
         self._tails = (1 - confidence) / 2, (1 + confidence) / 2
 
     def means(self, rows: Array, columns: Sequence[Array]) -> Array:
@@ -68,7 +88,7 @@ class Bootstrap:
         return float(low), float(high)
 
 
-def widened(resampled: Interval, formula: Interval) -> Interval:
+def _widened(resampled: Interval, formula: Interval) -> Interval:
     """Resamples hold no case that the data lack, so with few errors their interval is too narrow, or a single point."""
     return min(resampled[0], formula[0]), max(resampled[1], formula[1])
 
@@ -119,7 +139,7 @@ def agreement(
     confusion = np.bincount((b * len(levels) + a).astype(int), minlength=len(levels) ** 2).reshape(len(levels), -1)
     intervals = {name: found for name, values in figures.items() if (found := bootstrap.interval(rows, values))}
     if "exact" in intervals:
-        intervals["exact"] = widened(intervals["exact"], wilson(int((a == b).sum()), len(x), bootstrap.z))
+        intervals["exact"] = _widened(intervals["exact"], wilson(int((a == b).sum()), len(x), bootstrap.z))
     return Agreement.model_validate(
         {name: number(values[0]) for name, values in figures.items()}
         | {
@@ -131,6 +151,11 @@ def agreement(
             "intervals": intervals,
         }
     )
+
+
+def verdict_agreement(verdicts: Array, people: Array, bootstrap: Bootstrap) -> Agreement:
+    """Each array has 1 for a pass, 0 for any other verdict, and NaN for none."""
+    return agreement(verdicts, people, bootstrap, levels=(0, 1), pass_at=0.5, sign=1)
 
 
 def _spearman(x: Array, y: Array, group: Array, weights: Array) -> Array:
@@ -167,3 +192,33 @@ def alpha(units: Sequence[Sequence[float]]) -> float | None:
     within = np.bincount(unit, (ranks - (np.bincount(unit, ranks) / sizes)[unit]) ** 2)
     observed = (within * sizes / (sizes - 1)).sum() / len(ranks)
     return number(1 - ratio(observed, ranks.var(ddof=1)))
+
+
+def paired_gain(what: str, before: Array, after: Array, people: Array, groups: Array, confidence: float) -> PairedGain:
+    """Whether a change makes fewer errors, from the verdicts on the same items. `what` opens the statement."""
+    was, now = before == people, after == people
+    rows, bootstrap = np.arange(len(people)), Bootstrap(groups, confidence)
+    (changes,) = bootstrap.means(rows, [now * 1.0 - was])
+    mended, spoilt = int((now & ~was).sum()), int((was & ~now).sum())
+    if interval := bootstrap.interval(rows, changes):
+        interval = _widened(interval, paired_interval(mended, spoilt, len(people), bootstrap.z))
+    helps, harms = (interval is not None and interval[0] > 0), (interval is not None and interval[1] < 0)
+    spread = f"{100 * interval[0]:+.0f} to {100 * interval[1]:+.0f}" if interval else "too few for an interval"
+    statement = (
+        f"{what}, errors on {count(len(people), 'held-out item')} go from {(~was).sum()} to {(~now).sum()}. "
+        f"Agreement moves by {100 * changes[0]:+.0f} points ({spread}), "
+        f"{'a clear gain' if helps else 'a clear loss' if harms else 'which could be chance'}."
+    )
+    return PairedGain(
+        n=len(people),
+        errors_before=int((~was).sum()),
+        errors_after=int((~now).sum()),
+        false_passes_before=int(((before == 1) & (people == 0)).sum()),
+        false_passes_after=int(((after == 1) & (people == 0)).sum()),
+        mended=mended,
+        spoilt=spoilt,
+        difference=float(changes[0]),
+        interval=interval,
+        helps=helps,
+        statement=statement,
+    )

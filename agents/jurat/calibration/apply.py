@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import fmean
 
 from jurat.calibration import records
-from jurat.calibration.judged import JudgeScores, all_records, from_records, from_sheets
+from jurat.calibration.judge_scores import JudgeScores, all_records, from_records, from_sheets
 from jurat.common.base import brief, exact, several
 from jurat.common.errors import InputError
 from jurat.people.score_sheets import Names

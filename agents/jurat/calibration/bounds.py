@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.special import betaincinv, expit, ndtri, stdtrit
 
-from jurat.calibration.data import NOISE, Array
+from jurat.calibration.data import NOISE, Array, numbered
 
 CANDIDATES = 5
 
@@ -26,7 +26,7 @@ def clean_run(tolerated: float, risk: float) -> int:
 
 def likeness(values: Array, groups: Array) -> float:
     """The correlation of two values in one group, from 0 to 1. Values that never vary can't show it to be low."""
-    group = np.unique(groups, return_inverse=True)[1]
+    group = numbered(groups)
     sizes, centred = np.bincount(group), values - values.mean() if len(values) else values
     if not (pairs := (sizes * (sizes - 1)).sum()):
         return 0
@@ -49,10 +49,6 @@ def effective_passes(panel: Array, people: Array, groups: Array) -> tuple[float,
     passes = known & (panel == 1)
     effect = design_effect(groups[passes], likeness((panel != people)[known] * 1.0, groups[known]))
     return float((people[passes] == 0).sum() / effect), float(passes.sum() / effect)
-
-
-def false_pass_bound(panel: Array, people: Array, groups: Array, risk: float) -> float:
-    return upper_bound(*effective_passes(panel, people, groups), risk)
 
 
 def certify(
@@ -108,7 +104,7 @@ def prediction_powered(
     clusters, risk = len(np.unique(groups[known])), (1 - confidence) / 2
     if clusters < 2:
         return rate, (0, 1)
-    by_group = (np.bincount(np.unique(groups, return_inverse=True)[1], influence) ** 2).sum()
+    by_group = (np.bincount(numbered(groups), influence) ** 2).sum()
     variance = max(by_group * clusters / (clusters - 1), (influence**2).sum())
     variance += bool(power) / size**2  # a sample may happen to hold none of the predictions' rare errors
     effective = rate * (1 - rate) / variance if 0 < y.mean() < 1 and 0 < rate < 1 else clusters

@@ -1,14 +1,17 @@
 """People's and judges' scores side by side, as arrays in which NaN is a missing score."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from jurat.providers.identity import identity
 from jurat.record.model import Record
+from jurat.rubric.model import Rubric
 from jurat.rubric.scale import Scale
-from jurat.verdict.calibration import Binding, CalibrationTarget, PassRule
+from jurat.verdict.calibration import CalibrationTarget, PassRule
 
 Array = NDArray[Any]
 NOISE = 1e-9
@@ -26,6 +29,16 @@ def ratio(above: Any, below: Any) -> Array:
 
 def number(value: Any) -> float | None:
     return round(float(value), 12) + 0.0 if np.isfinite(value) else None
+
+
+def numbered(groups: Array) -> Array:
+    """Each item's group as a number from 0, with no gaps."""
+    return np.unique(groups, return_inverse=True)[1]
+
+
+def at_random(rows: Array, most: int | None) -> Array:
+    """Up to `most` of the rows, in their order, and the same ones every time."""
+    return np.sort(np.random.default_rng(0).permutation(rows)[:most])
 
 
 @dataclass(frozen=True)
@@ -50,7 +63,10 @@ class Scores:
         arrays = ("judged", "probabilities", "people", "groups")
         return replace(self, **{name: getattr(self, name)[rows] for name in arrays})
 
-    def seating(self, judges: tuple[str, ...]) -> "Scores":
+    def capped(self, most: int) -> "Scores":
+        return self.take(at_random(np.arange(len(self.groups)), most))
+
+    def with_judges(self, judges: Collection[str]) -> "Scores":
         kept = [index for index, (judge, _) in enumerate(self.channels) if judge in judges]
         return replace(
             self,
@@ -63,6 +79,10 @@ class Scores:
     def each(self, name: str) -> Array:
         """One attribute of every criterion."""
         return np.array([getattr(target, name) for target in self.criteria.values()], float)
+
+    @property
+    def widths(self) -> Array:
+        return np.abs(self.each("span"))
 
     @property
     def panel(self) -> Array:
@@ -96,7 +116,7 @@ class Scores:
 
 
 @dataclass(frozen=True)
-class StudyItem:
+class CalibrationItem:
     id: str
     group: str | None = None
     authors: tuple[str, ...] = ()
@@ -108,25 +128,24 @@ class StudyItem:
 
 
 @dataclass(frozen=True)
-class Study:
+class CalibrationData:
     """The scores, and everything else that is measured or shown."""
 
     scores: Scores
     recorded: Array
     """The judges' scores that are measured: `scores.judged`, or those with the off-scale ones kept."""
-    items: list[StudyItem]
+    items: list[CalibrationItem]
     scales: dict[str, Scale]
     ratings: dict[str, list[list[float]]]
     """By criterion: each item's ratings, whether or not a judge scored it."""
     people_pass: Array
     panel_pass: Array
     """1, 0, or NaN for no verdict."""
-    final: Array | None = None
+    final: Array | None
     """From records: each criterion's score after consensus and challenges."""
-    binding: Binding | None = None
-    counts: dict[str, int] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-    mismatch: str = ""
+    counts: dict[str, int]
+    notes: list[str]
+    mismatch: str
     """The names in people's sheet that matched nothing, if labelled items have no verdict because of them."""
 
     @property
@@ -134,7 +153,22 @@ class Study:
         """Whether people gave each item a score or a verdict."""
         return np.asarray(self.scores.labelled | ~np.isnan(self.people_pass))
 
-    def take(self, rows: Array) -> "Study":
+    @property
+    def records(self) -> list[Record]:
+        """One for each item, or none if the judges' scores came from sheets."""
+        return [item.record for item in self.items if item.record]
+
+    @property
+    def rubric(self) -> Rubric | None:
+        return record.rubric if (record := self.items[0].record) else None
+
+    def are_enough(self, judges: Collection[str], min_judges: int) -> bool:
+        """Whether these judges may settle an item. As in a review, one model under two names counts once."""
+        if not self.rubric:
+            return len(judges) >= min_judges
+        return len(set(map(identity, judges))) >= max(min_judges, self.rubric.min_judges)
+
+    def take(self, rows: Array) -> "CalibrationData":
         return replace(
             self,
             scores=self.scores.take(rows),

@@ -7,7 +7,7 @@ import numpy as np
 
 from jurat.calibration import records
 from jurat.calibration.agreement import Bootstrap
-from jurat.calibration.data import Array, Study, mean_of, number
+from jurat.calibration.data import Array, CalibrationData, mean_of, number
 from jurat.calibration.selection import MIN_ITEMS
 from jurat.common.base import Model
 from jurat.common.rates import Interval
@@ -42,6 +42,11 @@ class Effect(Model):
         return self.interval is not None and not self.interval[0] <= 0 <= self.interval[1]
 
 
+class JudgeBias(Model):
+    length: Effect | None
+    own_family: Effect | None
+
+
 class Challenger(Model):
     closer: int
     further: int
@@ -69,11 +74,12 @@ def family(name: str) -> str | None:
     return next((found for found, pattern in _FAMILIES.items() if re.search(pattern, name)), None)
 
 
-def _overall(study: Study, scores: Array) -> tuple[Array, Array]:
+def _overall(data: CalibrationData, scores: Array) -> tuple[Array, Array]:
     """These scores' mean for each item, and people's on the same criteria, in points of the most usual scale."""
-    s = study.scores
-    gap, points = (scores - s.people) * 0, np.median(np.abs(s.each("span")))
-    return mean_of(s.margins(scores + gap), 1) * points, mean_of(s.margins(s.people + gap), 1) * points
+    margins, people, points = data.scores.margins, data.scores.people, np.median(data.scores.widths)
+    both = ~np.isnan(scores + people)
+    given, peoples = (mean_of(margins(np.where(both, each, np.nan)), 1) * points for each in (scores, people))
+    return given, peoples
 
 
 def _effect(bootstrap: Bootstrap, score: Array, cause: Array, controls: list[Array]) -> Effect | None:
@@ -90,33 +96,38 @@ def _effect(bootstrap: Bootstrap, score: Array, cause: Array, controls: list[Arr
     return Effect(effect=slopes[0], interval=bootstrap.interval(rows, np.where(varies, slopes, np.nan)), n=len(rows))
 
 
-def length_bias(study: Study, bootstrap: Bootstrap, scores: Array) -> Effect | None:
+def length_bias(data: CalibrationData, bootstrap: Bootstrap, scores: Array) -> Effect | None:
     """For each doubling of an item's length."""
-    score, people = _overall(study, scores)
-    return _effect(bootstrap, score, np.log2([item.length or np.nan for item in study.items]), [people])
+    score, people = _overall(data, scores)
+    return _effect(bootstrap, score, np.log2([item.length or np.nan for item in data.items]), [people])
 
 
-def family_bias(study: Study, bootstrap: Bootstrap, judge: int) -> Effect | None:
+def judge_bias(data: CalibrationData, bootstrap: Bootstrap, judge: int) -> JudgeBias:
+    length = length_bias(data, bootstrap, data.recorded[:, :, judge])
+    return JudgeBias(length=length, own_family=_family_bias(data, bootstrap, judge))
+
+
+def _family_bias(data: CalibrationData, bootstrap: Bootstrap, judge: int) -> Effect | None:
     """On its own family's items, beyond what people and the judges of other families gave them."""
-    if (own := family(study.scores.judges[judge])) is None:
+    if (own := family(data.scores.judges[judge])) is None:
         return None
-    kin = np.array([own in map(family, item.authors) if item.authors else np.nan for item in study.items], float)
-    score, people = _overall(study, study.recorded[:, :, judge])
-    others = [family(name) != own for name in study.scores.judges]
-    controls = [_overall(study, mean_of(study.recorded[:, :, others], 2))[0]] if any(others) else []
+    kin = np.array([own in map(family, item.authors) if item.authors else np.nan for item in data.items], float)
+    score, people = _overall(data, data.recorded[:, :, judge])
+    others = [family(name) != own for name in data.scores.judges]
+    controls = [_overall(data, mean_of(data.recorded[:, :, others], 2))[0]] if any(others) else []
     return _effect(bootstrap, score, kin, [people, *controls])
 
 
-def challenger(study: Study) -> Challenger | None:
-    if study.final is None:
+def challenger(data: CalibrationData) -> Challenger | None:
+    if not data.rubric:
         return None
     closer = further = opened = rightly = mended = spoilt = 0
-    for row, item in enumerate(study.items):
-        if not item.record or not item.record.findings.challenges:
+    for row, record in enumerate(data.records):
+        if not record.findings.challenges:
             continue
-        before = records.unchallenged(item.record)
-        after = {result.id: result for result in item.record.criteria}
-        people = dict(zip(study.scores.criteria, study.scores.people[row].tolist(), strict=True))
+        before = records.decide_again(record, challenged=False)
+        after = {result.id: result for result in record.criteria}
+        people = dict(zip(data.scores.criteria, data.scores.people[row].tolist(), strict=True))
         for old in before.criteria:
             if old.score is None or np.isnan(people[old.id]):
                 continue
@@ -126,9 +137,9 @@ def challenger(study: Study) -> Challenger | None:
                 further += abs(float(new.score) - people[old.id]) > was
             elif new.state == "open":
                 opened += 1
-                rightly += was > float(study.scales[old.id].tolerance)
-        truth, then, now = float(study.people_pass[row]), records.passed(before), records.passed(item.record)
-        if item.record.rubric.statuses and then + now == 1:
+                rightly += was > float(data.scales[old.id].tolerance)
+        truth, then, now = float(data.people_pass[row]), records.passed(before), records.passed(record)
+        if record.rubric.statuses and {then, now} == {0, 1}:
             mended, spoilt = mended + (now == truth), spoilt + (then == truth)
     good, bad = closer + rightly, further + opened - rightly
     statement = "The challenger changed no score that people labelled."
@@ -150,13 +161,13 @@ def challenger(study: Study) -> Challenger | None:
     )
 
 
-def disagreements(study: Study) -> Iterator[Disagreement]:
+def disagreements(data: CalibrationData) -> Iterator[Disagreement]:
     """The widest gaps, one for an item. Of two that are equal, the panel's being too kind comes first."""
-    scores, panel = study.scores, mean_of(study.recorded, 2)
+    scores, panel = data.scores, mean_of(data.recorded, 2)
     gaps = np.nan_to_num(scores.margins(panel) - scores.margins(scores.people))
     gaps = np.abs(gaps) + 1e-6 * (gaps > 1e-6)
     for row in np.argsort(-gaps.max(1), kind="stable")[:MAX_DISAGREEMENTS]:
-        column, item = gaps[row].argmax(), study.items[row]
+        column, item = gaps[row].argmax(), data.items[row]
         if gaps[row, column] <= 1e-6:
             return
         name = list(scores.criteria)[column]
@@ -164,7 +175,7 @@ def disagreements(study: Study) -> Iterator[Disagreement]:
         for result in item.record.criteria if item.record else ():
             if result.id == name:
                 rationale, evidence = result.rationale, [f"{place(q)}: {_cut(q.text)}" for q in result.evidence[:3]]
-        given = zip(scores.judges, map(number, study.recorded[row, column]), strict=True)
+        given = zip(scores.judges, map(number, data.recorded[row, column]), strict=True)
         yield Disagreement(
             item=item.id,
             criterion=name,

@@ -17,7 +17,7 @@ MIN_SPREAD = 1 / 16
 
 
 @dataclass(frozen=True)
-class Standard:
+class Standardiser:
     """What is usual for each judge on each criterion."""
 
     usual: Array
@@ -25,8 +25,8 @@ class Standard:
     usual_probability: Array
 
     @classmethod
-    def of(cls, scores: Scores) -> "Standard":
-        low, span = scores.each("min")[:, None], np.abs(scores.each("span"))[:, None]
+    def of(cls, scores: Scores) -> "Standardiser":
+        low, span = scores.each("min")[:, None], scores.widths[:, None]
         unit = (scores.judged - low) / span
         usual = mean_of(unit, 0)
         spread = np.sqrt(np.nan_to_num(mean_of((unit - usual) ** 2, (0, 1))) + MIN_SPREAD**2)
@@ -48,7 +48,7 @@ class Fit:
 
     method: Method
     intercept: Array
-    standard: Standard | None = None
+    standard: Standardiser | None = None
     """Without it, a score is the panel's mean plus the intercept."""
     weights: tuple[Array, ...] = ()
     """Of each judge on the criterion, each judge overall, each criterion, and each probability."""
@@ -103,7 +103,11 @@ class Fit:
         )
 
 
-def fit(scores: Scores, methods: tuple[Method, ...]) -> dict[Method, Fit]:
+def fit(scores: Scores, method: Method) -> Fit:
+    return fit_each(scores, (method,))[method]
+
+
+def fit_each(scores: Scores, methods: tuple[Method, ...]) -> dict[Method, Fit]:
     """Each method's fit to these items. Those that build on the linear fit share it."""
     fits: dict[Method, Fit] = {}
     linear = None
@@ -129,7 +133,7 @@ def _shift(scores: Scores) -> Fit:
 
 
 def _linear(scores: Scores, method: Method) -> Fit:
-    standard, span, low = Standard.of(scores), np.abs(scores.each("span")), scores.each("min")
+    standard, span, low = Standardiser.of(scores), scores.widths, scores.each("min")
     z, chances = standard.scores(scores), standard.probabilities(scores)
     items, criteria, judges = z.shape
     own, overall = z.mean(2, keepdims=True), z.mean((1, 2))[:, None, None]
@@ -170,8 +174,7 @@ def _linear(scores: Scores, method: Method) -> Fit:
 def _with_neighbours(scores: Scores, linear: Fit, method: Method) -> Fit:
     """Kernel regression: of the linear fit's errors (`neighbours`), or of the scores and then averaged with it."""
     assert linear.standard
-    most = min(MAX_NEIGHBOURS, MAX_NEIGHBOUR_SCORES // scores.judged[0].size)
-    scores = scores.take(np.sort(np.random.default_rng(0).permutation(len(scores.groups))[:most]))
+    scores = scores.capped(min(MAX_NEIGHBOURS, MAX_NEIGHBOUR_SCORES // scores.judged[0].size))
     points = linear.standard.scores(scores).reshape(len(scores.groups), -1).round(2)
     distance = cdist(points, points, "cityblock")
     reach = max(float(distance.mean()), 0.01) / 0.7

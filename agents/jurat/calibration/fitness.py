@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from jurat.calibration import bounds
-from jurat.calibration.agreement import Agreement
+from jurat.calibration.agreement import Agreement, Bootstrap, verdict_agreement
 from jurat.calibration.automation import percent
 from jurat.calibration.data import Array
 from jurat.common.base import Model
@@ -44,19 +44,13 @@ class Limits:
     require_fit: bool = False
 
 
-def fitness(
-    verdict: Agreement,
-    groups: Array,
-    panel: Array,
-    people: Array,
-    tolerated: float,
-    confidence: float,
-    mismatch: str = "",
-) -> Fitness:
+def fitness(panel: Array, people: Array, bootstrap: Bootstrap, tolerated: float, mismatch: str = "") -> Fitness:
+    """From the panel's verdicts and people's. `mismatch` says why some labels gave no verdict."""
+    verdict = verdict_agreement(panel, people, bootstrap)
     n = verdict.n
     (right_fails, false_passes), (false_fails, right_passes) = verdict.confusion or ((0, 0), (0, 0))
     passes, failed, passed = false_passes + right_passes, right_fails + false_passes, false_fails + right_passes
-    (errors, size), risk = bounds.effective_passes(panel, people, groups), 1 - confidence
+    (errors, size), risk = bounds.effective_passes(panel, people, bootstrap.group), 1 - bootstrap.confidence
     kappa, (low, high) = verdict.qwk, verdict.intervals.get("qwk", (-1, 1))
     facts = (
         f"It agrees with people on {verdict.exact or 0:.0%} of {count(n, 'verdict')}, with kappa "

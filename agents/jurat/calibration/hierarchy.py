@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from jurat.calibration.data import Array, mean_of
+from jurat.calibration.data import Array, mean_of, numbered
 
 ROUNDS = 6
 _PRIOR = {"one": 0.3, "level": 0.1, "own": 0.1, "overall": 0.1}
@@ -42,7 +42,7 @@ def solve(
         products[np.ix_(place[c], place[c])] += x[:, c].T @ x[:, c]
         by_item[:, place[c]] += x[:, c]
 
-    group, cells = np.unique(groups, return_inverse=True)[1], known.sum(1)
+    group, cells = numbered(groups), known.sum(1)
     prior = np.array(
         [_WEAK_PRIOR if apart and name != "one" else _PRIOR.get(name, _WEAK_PRIOR) for name, apart in sets]
     )

@@ -1,27 +1,26 @@
 """People's sheet, matched to the judges' items and criteria."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from jurat.calibration.judged import JudgeScores
-from jurat.calibration.sheets import latest, score_reader
+from jurat.calibration.judge_scores import JudgeScores
+from jurat.calibration.sheets import latest, read_labels, score_reader
 from jurat.common.errors import InputError
 from jurat.common.tables import listed
 from jurat.common.text import count
-from jurat.people.score_sheets import Names, SheetEntry, did_you_mean, score_columns, unread_columns
+from jurat.people.score_sheets import Names, SheetEntry, did_you_mean, score_columns, under_rubric, unread_columns
 from jurat.record.labelled.label_sheet import OVERALL
 from jurat.record.labelled.versions import NONE_REVIEWED, LabelVersionCheck
-from jurat.record.labelled.words import most_pass, parse_verdict
-from jurat.rubric.model import Rubric
+from jurat.record.labelled.words import parse_verdict
 
 MAX_BAD_CELLS = 10
 MAX_UNMATCHED = 100
 
 
 @dataclass
-class Labels:
+class HumanLabels:
     ratings: dict[str, dict[str, list[float]]] = field(default_factory=lambda: defaultdict(lambda: defaultdict(list)))
     """By item and criterion."""
     verdicts: dict[str, list[bool]] = field(default_factory=lambda: defaultdict(list))
@@ -31,47 +30,21 @@ class Labels:
     unmatched: dict[str, set[str]] = field(default_factory=dict)
     """Each name that matched no criterion, in a sentence, and the items that lack a score because of it."""
 
-    def passed(self, item: str) -> float:
-        """1 if most people passed it, 0 if they did not, and NaN if nobody gave a verdict."""
-        votes = self.verdicts.get(item)
-        return float(most_pass(votes)) if votes else float("nan")
 
-
-def match_labels(
-    sheet: list[SheetEntry],
-    path: Path,
-    judged: JudgeScores,
-    aliases: Mapping[str, set[str]],
-    rubric: Rubric | None,
-    reviewed: LabelVersionCheck | None,
-    notes: list[str],
-) -> Labels:
-    items, criteria, entries, strange = Names(aliases), Names([*judged.scales, OVERALL]), [], list[SheetEntry]()
-    for entry in sheet:
-        alias = items.find(entry.item)
-        meant = sorted(aliases[alias]) if alias else [entry.item]
-        if len(meant) > 1:
-            raise InputError(
-                f"{path}: line {entry.row.line}: {entry.item!r} is ambiguous. Write one of {', '.join(meant[:5])}."
-            )
-        if (name := criteria.find(entry.criterion)) is None:
-            strange.append(entry._replace(item=meant[0]))
-        elif entry.text:
-            entries.append(entry._replace(item=meant[0], criterion=name))
+def load_labels(
+    path: Path, judged: JudgeScores, rubric_id: str | None, versions: LabelVersionCheck | None, notes: list[str]
+) -> HumanLabels:
+    words = {word.lower() for scale in judged.scales.values() for word in scale.labels}
+    given = read_labels(path, judged.scales, words)
+    sheet = under_rubric(given, judged.rubric.id if judged.rubric else rubric_id, path)
+    if others := len(given) - len(sheet):
+        notes.append(f"Left out {count(others, 'label')} given under another rubric.")
+    entries, strange = _by_the_judges_names(sheet, judged, path)
     scored = [entry for entry in sheet if entry.criterion != OVERALL]
-    labels = Labels(unmatched=_unmatched(scored, entries, strange, judged.scales, notes) if scored else {})
-    found = {item.id: item.record for item in judged.items if item.record}
-    current = [
-        entry
-        for entry in entries
-        if not (reviewed and entry.item in found)
-        or reviewed.is_about(found[entry.item], entry.row.line, entry.row.cells)
-    ]
-    if outdated := len(entries) - len(current):
-        if not current:
-            raise InputError(f"{path}: {NONE_REVIEWED}")
-        notes.append(f"Left out {count(outdated, 'label')} given to another version of the text.")
-    _read_cells(labels, latest(current, path), judged, rubric, path)
+    labels = HumanLabels(unmatched=_unmatched(scored, entries, strange, judged.scales, notes) if scored else {})
+    if versions:
+        entries = _on_the_reviewed_text(entries, judged, versions, path, notes)
+    _read_cells(labels, latest(entries, path), judged, path)
     if unjudged := sorted({*labels.ratings, *labels.verdicts} - {item.id for item in judged.items}):
         notes.append(
             f"No judge scored {count(len(unjudged), 'labelled item')}, such as {unjudged[0]}. "
@@ -80,13 +53,42 @@ def match_labels(
     return labels
 
 
-def _read_cells(
-    labels: Labels, entries: list[SheetEntry], judged: JudgeScores, rubric: Rubric | None, path: Path
-) -> None:
+def _by_the_judges_names(
+    sheet: list[SheetEntry], judged: JudgeScores, path: Path
+) -> tuple[list[SheetEntry], list[SheetEntry]]:
+    """The entries that are filled in for a known criterion, and those for any other."""
+    criteria, entries, strange = Names([*judged.scales, OVERALL]), [], []
+    for entry in sheet:
+        meant = judged.item_names.meant_by(entry.item) or [entry.item]
+        if len(meant) > 1:
+            raise InputError(
+                f"{path}: line {entry.row.line}: {entry.item!r} is ambiguous. Write one of {', '.join(meant[:5])}."
+            )
+        if (name := criteria.find(entry.criterion)) is None:
+            strange.append(entry._replace(item=meant[0]))
+        elif entry.text:
+            entries.append(entry._replace(item=meant[0], criterion=name))
+    return entries, strange
+
+
+def _on_the_reviewed_text(
+    entries: list[SheetEntry], judged: JudgeScores, versions: LabelVersionCheck, path: Path, notes: list[str]
+) -> list[SheetEntry]:
+    found = {item.id: item.record for item in judged.items if item.record}
+    current = [e for e in entries if e.item not in found or versions.is_about(found[e.item], e.row.line, e.row.cells)]
+    if outdated := len(entries) - len(current):
+        if not current:
+            raise InputError(f"{path}: {NONE_REVIEWED}")
+        notes.append(f"Left out {count(outdated, 'label')} given to another version of the text.")
+    return current
+
+
+def _read_cells(labels: HumanLabels, entries: list[SheetEntry], judged: JudgeScores, path: Path) -> None:
     readers, bad = {name: score_reader(scale) for name, scale in judged.scales.items()}, []
     for entry in entries:
         if entry.criterion == OVERALL:
-            labels.verdicts[entry.item].append(parse_verdict(entry.text, rubric, f"{path}: line {entry.row.line}"))
+            passed = parse_verdict(entry.text, judged.rubric, f"{path}: line {entry.row.line}")
+            labels.verdicts[entry.item].append(passed)
             continue
         value, scale = readers[entry.criterion](entry.text), judged.scales[entry.criterion]
         if value is None:

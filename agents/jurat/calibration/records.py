@@ -6,7 +6,9 @@ from fractions import Fraction
 from pathlib import Path, PurePosixPath
 from statistics import fmean
 
-from jurat.calibration.data import StudyItem
+import numpy as np
+
+from jurat.calibration.data import Array, CalibrationItem, Scores
 from jurat.common.base import Json, digest, exact
 from jurat.common.errors import InputError
 from jurat.common.files import read_data
@@ -108,7 +110,7 @@ def _spellings(record: Record) -> set[str]:
     return {record.artifact.id, record.artifact.uri, PurePosixPath(record.artifact.uri).name}
 
 
-def items_of(records: Sequence[Record]) -> list[StudyItem]:
+def items_of(records: Sequence[Record]) -> list[CalibrationItem]:
     ids = Counter(record.artifact.id for record in records)
     inputs = [
         digest([work.input_key, sorted(work.source_keys)]) if work.input_key or work.source_keys else None
@@ -117,7 +119,7 @@ def items_of(records: Sequence[Record]) -> list[StudyItem]:
     # A few inputs are a brief that many artifacts share, and not what makes two of them alike.
     grouped = len(set(inputs)) >= MIN_INPUTS
     return [
-        StudyItem(
+        CalibrationItem(
             id=record.artifact.id if ids[record.artifact.id] == 1 else record.artifact.uri,
             group=shared if grouped else None,
             authors=record.artifact.authors,
@@ -128,17 +130,24 @@ def items_of(records: Sequence[Record]) -> list[StudyItem]:
     ]
 
 
-def aliases_of(items: Sequence[StudyItem]) -> dict[str, set[str]]:
-    """The items that each id, path or file name could mean. An exact path means only itself."""
-    meant: dict[str, set[str]] = defaultdict(set)
-    paths: dict[str, set[str]] = defaultdict(set)
-    for item in items:
-        assert item.record
-        paths[item.record.artifact.uri].add(item.id)
-        for spelling in _spellings(item.record):
-            meant[spelling].add(item.id)
-    ids = {item.record.artifact.id for item in items if item.record}
-    return meant | {path: found for path, found in paths.items() if path not in ids}
+class ItemNames:
+    """What a sheet may call each item: its id or, for a record, its path or file name too."""
+
+    def __init__(self, items: Sequence[CalibrationItem]) -> None:
+        meant: dict[str, set[str]] = defaultdict(set)
+        paths: dict[str, set[str]] = defaultdict(set)
+        for item in items:
+            for name in _spellings(item.record) if item.record else (item.id,):
+                meant[name].add(item.id)
+            if item.record:
+                paths[item.record.artifact.uri].add(item.id)
+        ids = {item.record.artifact.id for item in items if item.record}
+        self._meant = meant | {path: found for path, found in paths.items() if path not in ids}
+        self._names = Names(self._meant)
+
+    def meant_by(self, name: str) -> list[str]:
+        """The ids of the items that it could mean. An exact path means only itself."""
+        return sorted(self._meant.get(self._names.find(name) or "", ()))
 
 
 def binding_of(records: Sequence[Record]) -> Binding:
@@ -174,34 +183,35 @@ def peoples_verdict(rubric: Rubric, ratings: Mapping[str, list[float]], not_appl
     return decide(rubric.model_copy(update={"min_judges": 1}), Findings(seats=(seat,)))
 
 
-def unchallenged(record: Record, judges: Collection[str] | None = None) -> Verdict:
-    """The verdict with no challenger, and with only these judges."""
-    seats = tuple(seat for seat in record.findings.seats if judges is None or seat.name in judges)
-    others = tuple(each for each in record.findings.candidates if each.raised_by != "challenger")
-    changes: Json = {
-        "seats": seats,
-        "challenges": (),
-        "challenger_failure": None,
-        "candidates": others,
-        "objections": {},
-    }
-    return decide(record.rubric, record.findings.model_copy(update=changes))
-
-
-def seated(record: Record, judges: Collection[str], *, challenged: bool) -> Verdict:
-    """The verdict with only these judges."""
+def decide_again(record: Record, judges: Collection[str] | None = None, *, challenged: bool) -> Verdict:
+    """The verdict with only these judges, and with or without the challenger."""
+    findings = record.findings
+    changes: Json = {"seats": tuple(seat for seat in findings.seats if judges is None or seat.name in judges)}
     if not challenged:
-        return unchallenged(record, judges)
-    seats = tuple(seat for seat in record.findings.seats if seat.name in judges)
-    return decide(record.rubric, record.findings.model_copy(update={"seats": seats}))
+        others = tuple(each for each in findings.candidates if each.raised_by != "challenger")
+        changes |= {"challenges": (), "challenger_failure": None, "candidates": others, "objections": {}}
+    return decide(record.rubric, findings.model_copy(update=changes))
 
 
-def as_precedents(items: Sequence[StudyItem]) -> list[bool]:
+def final_scores(found: Sequence[Record], criteria: Collection[str]) -> Array:
+    """By record and criterion: the score after consensus and challenges."""
+    finals = [{result.id: result.score for result in record.criteria} for record in found]
+    return np.array([[scores.get(name) for name in criteria] for scores in finals], float)
+
+
+def verdicts_of(found: Sequence[Record], scores: Scores) -> Array:
+    """As `passed`, by the rubric's own rules where it has any, and otherwise by the pass marks in `scores`."""
+    by_the_rubric = np.array([*map(passed, found)])
+    if found[0].rubric.statuses:
+        return by_the_rubric
+    return np.where(np.isnan(by_the_rubric), np.nan, scores.passes(final_scores(found, scores.criteria)))
+
+
+def as_precedents(items: Sequence[CalibrationItem]) -> Array:
     """Whether each item's label was shown to the judges of another, under its own id or any other."""
-    found = [item.record for item in items if item.record]
-    stamps = (record.stamp.precedents for record in found if record.stamp.precedents)
-    shown = {each.hash.partition(".")[0] for stamp in stamps for each in stamp.shown}
-    return [bool(shown and item.record and work_of(item.record).text_key in shown) for item in items]
+    stamps = (item.record.stamp.precedents for item in items if item.record)
+    shown = {each.hash.partition(".")[0] for stamp in stamps if stamp for each in stamp.shown}
+    return np.array([bool(shown and item.record and work_of(item.record).text_key in shown) for item in items])
 
 
 def price_of(
@@ -215,10 +225,3 @@ def price_of(
         if calls and not any(call.reused or call.usd is None for call in calls):
             paid.append(sum(call.usd or 0 for call in calls))
     return fmean(paid) if paid else None, fmean(made)
-
-
-def prices_of(records: Sequence[Record]) -> dict[str, float]:
-    """Each judge's mean price per review, if all of them are known."""
-    judges = dict.fromkeys(seat.name for record in records for seat in record.findings.seats)
-    known = {name: usd for name in judges if (usd := price_of(records, [name], only_judges=True)[0]) is not None}
-    return known if len(known) == len(judges) else {}

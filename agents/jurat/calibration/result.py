@@ -5,11 +5,11 @@ from typing import Literal
 from pydantic import Field
 
 from jurat.calibration.advice import Advice
-from jurat.calibration.agreement import Agreement
-from jurat.calibration.automation import AutomationResult, CascadeResult, PassRate
-from jurat.calibration.diagnosis import Challenger, Disagreement, Effect
+from jurat.calibration.agreement import Agreement, PairedGain
+from jurat.calibration.automation import AutomationResult, NextItem, PassRate
+from jurat.calibration.cascade import CascadeResult
+from jurat.calibration.diagnosis import Challenger, Disagreement, Effect, JudgeBias
 from jurat.calibration.fitness import Fitness
-from jurat.calibration.gain import PairedGain
 from jurat.calibration.selection import FitResult
 from jurat.common.base import Model, brief
 from jurat.verdict.calibration import Calibration
@@ -34,16 +34,6 @@ class ScoreComparison(Model):
     fitted: Agreement | None
     """Out of fold."""
     judges: dict[str, Agreement]
-
-
-class JudgeBias(Model):
-    length: Effect | None
-    own_family: Effect | None
-
-
-class NextItem(Model):
-    item: str
-    pass_confidence: float
 
 
 class CalibrationResult(Model):

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jurat.calibration.data import Array, Scores, mean_of, number, ratio
-from jurat.calibration.fit import Fit, fit
+from jurat.calibration.data import Array, Scores, mean_of, number, numbered, ratio
+from jurat.calibration.fit import Fit, fit, fit_each
 from jurat.common.base import Model
 from jurat.verdict.calibration import Method
 
@@ -46,7 +46,7 @@ def folds(groups: Array, count: int = 5) -> Iterator[Array]:
 
 def rmse(predicted: Array, scores: Scores) -> float:
     """The criteria's mean, by their number of labels, and in points of the most usual scale."""
-    spans = np.abs(scores.each("span"))
+    spans = scores.widths
     squares = ((predicted - scores.people) / spans * np.median(spans)) ** 2
     labels = (~np.isnan(squares)).sum(0)
     return float(ratio(np.nansum(np.sqrt(mean_of(squares, 0)) * labels), labels.sum()))
@@ -55,21 +55,19 @@ def rmse(predicted: Array, scores: Scores) -> float:
 def learn(scores: Scores) -> ChosenFit:
     rows = np.flatnonzero(scores.paired.any(1))
     groups = len(set(scores.groups[rows]))
-    raw = fit(scores, ("raw",))["raw"]
+    raw = fit(scores, "raw")
     if len(rows) < MIN_ITEMS or groups < MIN_GROUPS:
         why = f"No fit was tried: it takes scores for {MIN_ITEMS} items in at least {MIN_GROUPS} groups."
         return ChosenFit(FitResult(accepted=False, method="raw", statement=why, methods={}), raw, scores.panel)
     labelled = scores.take(rows)
     methods: tuple[Method, ...] = ("linear", "shared", "shift")
     methods += ("neighbours", "blend") if len(rows) >= PLENTY else ()
-    each = {method: np.full_like(labelled.people, np.nan) for method in methods}
+    each = _cross_validate(labelled, methods, 5)
     nested, constant = np.full((2, *labelled.people.shape), np.nan)
-    for held in folds(labelled.groups):
-        train, test = _capped(labelled.take(~held)), labelled.take(held)
-        for method, fitted in fit(train, methods).items():
-            each[method][held] = fitted.predict(test)
-        nested[held] = each[_best(train, _cross_validate(train, methods))][held]
-        constant[held] = np.where(test.paired, mean_of(train.people, 0), np.nan)
+    for held in folds(labelled.groups, 5):
+        train = labelled.take(~held).capped(MAX_TRAINING_ITEMS)
+        nested[held] = each[_best(train, _cross_validate(train, methods, 3))][held]
+        constant[held] = np.where(labelled.paired[held], mean_of(train.people, 0), np.nan)
     error, panel_error = rmse(nested, labelled), rmse(labelled.panel, labelled)
     accepted, method = error < panel_error - 1e-9, _best(labelled, each)
     if accepted:
@@ -94,17 +92,13 @@ def learn(scores: Scores) -> ChosenFit:
         return ChosenFit(result, raw, scores.panel)
     held_out = np.full_like(scores.people, np.nan)
     held_out[rows] = nested
-    return ChosenFit(result, fit(_capped(labelled), (method,))[method], held_out)
+    return ChosenFit(result, fit(labelled.capped(MAX_TRAINING_ITEMS), method), held_out)
 
 
-def _capped(scores: Scores) -> Scores:
-    return scores.take(np.sort(np.random.default_rng(0).permutation(len(scores.groups))[:MAX_TRAINING_ITEMS]))
-
-
-def _cross_validate(scores: Scores, methods: tuple[Method, ...]) -> dict[Method, Array]:
+def _cross_validate(scores: Scores, methods: tuple[Method, ...], count: int) -> dict[Method, Array]:
     each = {method: np.full_like(scores.people, np.nan) for method in methods}
-    for held in folds(scores.groups, 3):
-        for method, fitted in fit(scores.take(~held), methods).items():
+    for held in folds(scores.groups, count):
+        for method, fitted in fit_each(scores.take(~held).capped(MAX_TRAINING_ITEMS), methods).items():
             each[method][held] = fitted.predict(scores.take(held))
     return each
 
@@ -112,7 +106,7 @@ def _cross_validate(scores: Scores, methods: tuple[Method, ...]) -> dict[Method,
 def _best(scores: Scores, predictions: dict[Method, Array]) -> Method:
     """With few labels the lowest error is mostly luck, so a rival must beat `linear` by two standard errors."""
     losses = {m: np.nansum(((p - scores.people) / scores.each("span")) ** 2, 1) for m, p in predictions.items()}
-    group = np.unique(scores.groups, return_inverse=True)[1]
+    group = numbered(scores.groups)
 
     def handicapped(method: Method) -> float:
         gaps = np.bincount(group, losses[method] - losses["linear"])

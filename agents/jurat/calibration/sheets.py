@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from jurat.artifact.dataset.cells import read_cells
 from jurat.artifact.dataset.values import as_text
-from jurat.calibration.data import StudyItem
+from jurat.calibration.data import CalibrationItem
 from jurat.common.base import exact
 from jurat.common.errors import InputError
 from jurat.common.files import problems, read_text
@@ -151,7 +151,7 @@ def _date(entry: SheetEntry, path: Path) -> datetime:
     return span_of(entry.row.cells["date"], f"{path}: line {entry.row.line}")[0]
 
 
-def read_items(path: Path) -> Iterator[StudyItem]:
+def read_items(path: Path) -> Iterator[CalibrationItem]:
     """JSON lines with `id` and any of `group`, `author`, `text` and `picked`."""
     for line, source in enumerate(read_text(path).split("\n"), 1):
         if not source.strip():
@@ -165,7 +165,7 @@ def read_items(path: Path) -> Iterator[StudyItem]:
             raise InputError(f"{path}: line {line} is not an object with an id")
         text = data["text"] if isinstance(data.get("text"), str) else ""
         authors = data["author"] if isinstance(data.get("author"), list) else [data.get("author")]
-        yield StudyItem(
+        yield CalibrationItem(
             id=name,
             group=_name(data.get("group")) or None,
             authors=tuple(filter(None, map(_name, authors))),

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from jurat.calibration import records
-from jurat.calibration.data import Array, Study
-from jurat.calibration.gain import PairedGain, paired_gain
+from jurat.calibration.agreement import PairedGain, paired_gain
+from jurat.calibration.data import Array, CalibrationData, at_random
 from jurat.calibration.records import price_of
-from jurat.calibration.setups import Setup
+from jurat.calibration.variants import Variant
 from jurat.common.errors import InputError
 from jurat.common.text import count
 from jurat.engine.job import Job, JobBuilder
@@ -43,16 +43,8 @@ class TrialPrice:
 
 
 @dataclass(frozen=True)
-class TrialRequest:
-    tries: Collection[str]
-    rows: int = 100
-    base_url: str | None = None
-    approve: Callable[[TrialPrice], bool] | None = None
-
-
-@dataclass(frozen=True)
 class TrialResult:
-    setups: tuple[Setup, ...] = ()
+    variants: tuple[Variant, ...] = ()
     gain: PairedGain | None = None
     notes: tuple[str, ...] = ()
 
@@ -63,41 +55,50 @@ class _Arm:
     quick: bool
 
 
-def run_trial(trial: TrialRequest, study: Study, human: Path, folder: Path, confidence: float) -> TrialResult:
+def run_trial(
+    data: CalibrationData,
+    tries: Collection[str],
+    human: Path,
+    folder: Path,
+    most: int,
+    base_url: str | None,
+    approve: Callable[[TrialPrice], bool] | None,
+    confidence: float,
+) -> TrialResult:
     """No record is saved. The answers are kept, so the same trial again costs nothing."""
-    if unknown := set(trial.tries) - set(TRIES):
+    if unknown := set(tries) - set(TRIES):
         raise InputError(f"--try takes {' or '.join(TRIES)}, not {min(unknown)!r}")
-    found = {int(row): r for row in np.flatnonzero(~np.isnan(study.people_pass)) if (r := study.items[row].record)}
+    found = {int(row): r for row in np.flatnonzero(~np.isnan(data.people_pass)) if (r := data.items[row].record)}
     if not found:
         raise InputError(
             "--try reviews items again, so --judges must be Jurat's records, and people's verdicts on them"
         )
     first = next(iter(found.values()))
     now = _Arm(precedents=first.stamp.precedents is not None, quick=first.findings.quick)
-    arms = _arms(now, trial.tries)
+    arms = _arms(now, tries)
     # With plenty of labels, those that are tried are no precedents at all, and so can certify the result.
-    sample = [int(row) for row in np.random.default_rng(0).permutation(list(found))[: trial.rows]]
+    sample = at_random(np.array(list(found)), most).tolist()
     apart = len(found) >= 2 * len(sample)
     tried = [found[row] for row in sample] if apart else []
-    precedents = _precedents(human, folder, list(found.values()), tried) if "precedents" in trial.tries else None
-    jobs = _jobs(arms, {row: found[row] for row in sorted(sample)}, precedents, trial.base_url)
+    precedents = _precedents(human, folder, list(found.values()), tried) if "precedents" in tries else None
+    jobs = _jobs(arms, {row: found[row] for row in sample}, precedents, base_url)
     lost = len(sample) - len(jobs)
     notes = [f"Left {count(lost, 'item')} out of the trial: the files have changed."] if lost else []
     everything = [job for each in jobs.values() for job in each]
     price = _price(everything)
-    if not everything or (trial.approve and not trial.approve(price)):
+    if not everything or (approve and not approve(price)):
         return TrialResult(notes=(*notes, f"The trial was not run. It takes {price}. To run it, add --yes."))
     done = run_to_end(partial(_review, everything))
     rows = np.array(list(jobs))
     by_arm = {arm: done[index :: len(arms)] for index, arm in enumerate(arms)}
-    verdicts = {arm: _verdicts(study, rows, each) for arm, each in by_arm.items()}
-    setups = [_setup(arm, now, by_arm[arm], verdicts[arm], rows, human, apart) for arm in arms]
+    verdicts = {arm: _verdicts(data, rows, each) for arm, each in by_arm.items()}
+    variants = [_variant(arm, now, by_arm[arm], verdicts[arm], rows, human, apart) for arm in arms]
     if not precedents:
-        return TrialResult(tuple(setups), None, tuple(notes))
-    before = verdicts.get(replace(now, precedents=False), study.panel_pass[rows])
-    after, people = verdicts[replace(now, precedents=True)], study.people_pass[rows]
-    gain = paired_gain("With precedents", before, after, people, study.scores.groups[rows], confidence)
-    return TrialResult(tuple(setups), gain, (*notes, *precedents.notes))
+        return TrialResult(tuple(variants), None, tuple(notes))
+    before = verdicts.get(replace(now, precedents=False), data.panel_pass[rows])
+    after, people = verdicts[replace(now, precedents=True)], data.people_pass[rows]
+    gain = paired_gain("With precedents", before, after, people, data.scores.groups[rows], confidence)
+    return TrialResult(tuple(variants), gain, (*notes, *precedents.notes))
 
 
 def _arms(now: _Arm, tries: Collection[str]) -> list[_Arm]:
@@ -118,9 +119,7 @@ def _precedents(human: Path, folder: Path, labelled: Sequence[Record], held_out:
     loaded = load_labelled([human], RowsOf(columns=row.columns if row else ()), folder)
     texts = {record.artifact.id: work_of(record).text_key for record in labelled}
     held = {work_of(record).text_key for record in held_out}
-    kept = (
-        e for e in loaded.entries if e.work.text_key not in held and texts.get(e.id, e.work.text_key) == e.work.text_key
-    )
+    kept = (e for e in loaded.entries if (key := e.work.text_key) not in held and texts.get(e.id, key) == key)
     return replace(loaded, entries=tuple(kept))
 
 
@@ -153,23 +152,21 @@ async def _review(jobs: Sequence[Job]) -> list[Record]:
     return done
 
 
-def _verdicts(study: Study, rows: Array, done: Sequence[Record]) -> Array:
+def _verdicts(data: CalibrationData, rows: Array, done: Sequence[Record]) -> Array:
     """As the models gave them. That a person failed this very text must not count as the judges' doing."""
     if done[0].rubric.statuses:
         return np.array([records.passed(record) for record in done])
-    finals = [{result.id: result.score for result in record.criteria} for record in done]
-    final = np.array([[scores.get(name) for name in study.scores.criteria] for scores in finals], float)
-    return study.scores.take(rows).passes(final)
+    return data.scores.take(rows).passes(records.final_scores(done, data.scores.criteria))
 
 
-def _setup(
+def _variant(
     arm: _Arm, now: _Arm, done: Sequence[Record], verdicts: Array, rows: Array, human: Path, apart: bool
-) -> Setup:
+) -> Variant:
     judges = tuple(sorted({seat.name for record in done for seat in record.findings.seats}))
     adds_quick = arm.quick and not now.quick
     words = ["--quick"] if adds_quick else []
     words += ["precedents"] if arm.precedents else ["no precedents"] * now.precedents
-    return Setup(
+    return Variant(
         " with ".join(words),
         "quick" if adds_quick else "precedents",
         judges,

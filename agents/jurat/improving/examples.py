@@ -7,11 +7,10 @@ from fractions import Fraction
 from pathlib import Path
 from statistics import fmean
 
-from jurat.calibration.records import aliases_of, items_of, peoples_verdict
+from jurat.calibration.records import ItemNames, items_of, peoples_verdict
 from jurat.common.base import digest
 from jurat.common.errors import InputError
 from jurat.common.text import count
-from jurat.people.score_sheets import Names
 from jurat.record.labelled.sheets import SheetVerdict, read_sheet
 from jurat.record.labelled.versions import LabelVersionCheck
 from jurat.record.labelled.words import most_pass, parse_verdict, passes
@@ -118,10 +117,9 @@ def _from_sheet(
     """Each row is one person's verdict, and counts if it is on the artifact as it was last reviewed."""
     records = [kept.record for kept in collect([folder])]
     items = items_of([record for record in records if record.rubric.hash == rubric.hash])
-    aliases, given, unreviewed = aliases_of(items), defaultdict[str, list[SheetVerdict]](list), list[SheetVerdict]()
-    names = Names(aliases)
+    names, given, unreviewed = ItemNames(items), defaultdict[str, list[SheetVerdict]](list), list[SheetVerdict]()
     for row in (row for row in read_sheet(path) if not row.criterion and row.rubric in (None, rubric.id)):
-        if len(meant := sorted(aliases.get(names.find(row.id) or "", ()))) > 1:
+        if len(meant := names.meant_by(row.id)) > 1:
             raise InputError(f"{row.origin}: {row.id!r} could be {' or '.join(meant[:5])}")
         parse_verdict(row.verdict, rubric, row.origin)
         (given[meant[0]] if meant else unreviewed).append(row)

@@ -9,11 +9,10 @@ from typing import Literal
 import numpy as np
 
 from jurat.calibration import records
-from jurat.calibration.data import NOISE, Array, Scores, Study
+from jurat.calibration.data import NOISE, Array, CalibrationData, Scores, at_random
 from jurat.calibration.records import price_of
 from jurat.calibration.selection import folds
 from jurat.common.base import exact, plain
-from jurat.providers.identity import identity
 from jurat.rubric.model import Rubric, When
 from jurat.verdict.decide import decide
 
@@ -26,7 +25,9 @@ _MARK_SHIFTS = (Fraction(-1, 8), Fraction(1, 16), Fraction(1, 8), Fraction(1, 4)
 
 
 @dataclass(frozen=True)
-class Setup:
+class Variant:
+    """One way to run the review, with its verdicts."""
+
     name: str
     kind: Kind
     judges: tuple[str, ...]
@@ -43,76 +44,72 @@ class Setup:
     """False where no guarantee can rest on these verdicts."""
 
 
-class Replay:
-    """The study's items that have people's verdict, decided again under other settings."""
+class Variants:
+    """Decides the items that have people's verdict again, under other settings."""
 
-    def __init__(self, study: Study, min_judges: int) -> None:
-        self._study, self._min_judges = study, min_judges
-        self.all_rows = np.flatnonzero(~np.isnan(study.people_pass))
-        sample = np.random.default_rng(0).permutation(self.all_rows)[: MOST_RECORDS if study.binding else None]
-        self.rows = np.sort(sample)
-        self._scores = study.scores.take(self.rows)
-        self._records = [record for row in self.rows if (record := study.items[row].record)]
-        self._rubric = self._records[0].rubric if self._records else None
+    def __init__(self, data: CalibrationData, min_judges: int) -> None:
+        self._data, self._min_judges = data, min_judges
+        self._all_rows = np.flatnonzero(~np.isnan(data.people_pass))
+        self._rows = at_random(self._all_rows, MOST_RECORDS if data.rubric else None)
+        self._scores = data.scores.take(self._rows)
+        self._records = [record for row in self._rows if (record := data.items[row].record)]
+        self._rubric = data.rubric
 
     @property
     def could_try_precedents(self) -> bool:
-        errors = self._study.panel_pass[self.rows] != self._study.people_pass[self.rows]
+        errors = self._data.panel_pass[self._rows] != self._data.people_pass[self._rows]
         return bool(self._records and not self._records[0].stamp.precedents and errors.any())
 
-    def setups(self) -> Iterator[Setup]:
-        judges = self._scores.judges
-        usd, calls = self._price(judges)
-        current = Setup("as it is", "current", judges, self._study.panel_pass[self.all_rows], self.all_rows, usd, calls)
+    def __iter__(self) -> Iterator[Variant]:
+        judges, rows = self._scores.judges, self._all_rows
+        current = Variant("as it is", "current", judges, self._data.panel_pass[rows], rows, *self._price(judges))
         yield current
-        if not len(self.rows):
+        if not len(self._rows):
             return
         if len(judges) > 1:
             for judge in judges:
-                yield self._seating(f"{judge} alone", "judge", (judge,), self._verdicts((judge,)))
+                yield self._of_judges(f"{judge} alone", "judge", (judge,), self._verdicts((judge,)))
         yield from self._best_panels()
         if (rubric := self._rubric) and not rubric.pass_needs_every_judge and not self._records[0].findings.quick:
             yield self._quick()
-        for name, how, verdicts in self._pass_marks():
-            yield replace(current, name=name, kind="pass_mark", how=how, verdicts=verdicts, rows=self.rows)
+        for mark, how, verdicts in self._pass_marks():
+            name = f"pass at {mark:g}"
+            yield replace(current, name=name, kind="pass_mark", how=how, verdicts=verdicts, rows=self._rows)
 
-    def doubtful(self) -> Setup | None:
+    def doubtful(self) -> Variant | None:
         """The other answer to whether a doubtful defect counts. None if no judge found one."""
         with_doubt = [any("doubtful" in defect.votes.values() for defect in r.defects) for r in self._records]
         if not (rubric := self._rubric) or not any(with_doubt):
             return None
-        verdicts, counts = self._study.panel_pass[self.rows].copy(), not rubric.doubtful_counts
+        verdicts, counts = self._data.panel_pass[self._rows].copy(), not rubric.doubtful_counts
         changed = rubric.changed(doubtful_counts=counts)
         for index in np.flatnonzero(with_doubt):
             verdicts[index] = records.passed(decide(changed, self._records[index].findings))
         name = "doubtful defects count" if counts else "doubtful defects don't count"
         how = f"In the rubric, set `doubtful_counts: {str(counts).lower()}`."
         judges = self._scores.judges
-        return Setup(name, "doubtful", judges, verdicts, self.rows, *self._price(judges), how=how)
+        return Variant(name, "doubtful", judges, verdicts, self._rows, *self._price(judges), how=how)
 
-    def _seating(self, name: str, kind: Kind, judges: tuple[str, ...], verdicts: Array) -> Setup:
-        least = max(self._min_judges, self._rubric.min_judges if self._rubric else 1)
-        enough = len(set(map(identity, judges)) if self._rubric else judges) >= least
-        roles = (
-            {m.role: m.requested for m in self._records[0].stamp.models if m.role != "judge"} if self._rubric else {}
-        )
-        lines = [
-            f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in ({"judges": judges} | roles).items()
-        ]
-        toml = "\n".join(["[panel]", *lines])
-        return Setup(name, kind, judges, verdicts, self.rows, *self._price(judges), toml=toml, certain=enough)
+    def _of_judges(self, name: str, kind: Kind, judges: tuple[str, ...], verdicts: Array) -> Variant:
+        models = self._records[0].stamp.models if self._records else ()
+        panel = {"judges": judges} | {model.role: model.requested for model in models if model.role != "judge"}
+        lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in panel.items())
+        toml, enough = "\n".join(["[panel]", *lines]), self._data.are_enough(judges, self._min_judges)
+        return Variant(name, kind, judges, verdicts, self._rows, *self._price(judges), toml=toml, certain=enough)
 
     def _verdicts(self, judges: tuple[str, ...], held: Array | None = None, *, challenged: bool = True) -> Array:
-        chosen = np.arange(len(self.rows)) if held is None else np.flatnonzero(held)
+        chosen = np.arange(len(self._rows)) if held is None else np.flatnonzero(held)
         if not (self._rubric and self._rubric.statuses):
             scores = self._scores.take(chosen)
-            return scores.passes(scores.seating(judges).panel)
+            return scores.passes(scores.with_judges(judges).panel)
         found = (self._records[index] for index in chosen)
-        return np.array([records.passed(records.seated(record, judges, challenged=challenged)) for record in found])
+        return np.array(
+            [records.passed(records.decide_again(record, judges, challenged=challenged)) for record in found]
+        )
 
-    def _best_panels(self) -> Iterator[Setup]:
+    def _best_panels(self) -> Iterator[Variant]:
         """Each item's verdict is that of the panel chosen without its group."""
-        people, groups = self._study.people_pass[self.rows], self._scores.groups
+        people, groups = self._data.people_pass[self._rows], self._scores.groups
         sizes = range(2, min(len(self._scores.judges), LARGEST_PANEL + 1))
         if not sizes or len(set(groups)) < 2:
             return
@@ -123,33 +120,30 @@ class Replay:
             for held, chosen in by_fold:
                 verdicts[held] = self._verdicts(tuple(chosen[:size]), held)
             judges = tuple(sorted(order[:size]))
-            yield self._seating(f"best {size}: {', '.join(judges)}", "panel", judges, verdicts)
+            yield self._of_judges(f"best {size}: {', '.join(judges)}", "panel", judges, verdicts)
 
-    def _quick(self) -> Setup:
+    def _quick(self) -> Variant:
         """These judges had an extractor's help, so only `--try quick` can show what they do without it."""
         judges = self._scores.judges
         verdicts, price = self._verdicts(judges, challenged=False), self._price(judges, only_judges=True)
         how = "Measure it with --try quick."
-        return Setup("--quick (estimate)", "quick", judges, verdicts, self.rows, *price, how=how, certain=False)
+        return Variant("--quick (estimate)", "quick", judges, verdicts, self._rows, *price, how=how, certain=False)
 
-    def _pass_marks(self) -> Iterator[tuple[str, str, Array]]:
+    def _pass_marks(self) -> Iterator[tuple[float, str, Array]]:
         if self._rubric and self._rubric.statuses:
             for mark, how, rubric in _with_other_marks(self._rubric):
-                yield (
-                    f"pass at {mark:g}",
-                    how,
-                    np.array([records.passed(decide(rubric, r.findings)) for r in self._records]),
-                )
+                yield mark, how, np.array([records.passed(decide(rubric, each.findings)) for each in self._records])
             return
-        scores, scales = self._scores, self._study.scales.values()
+        scores, scales = self._scores, self._data.scales.values()
         marks = {(target.pass_at, target.span) for target in scores.criteria.values()}
         if len(marks) > 1 or any(scale.two_level for scale in scales):
             return
-        ((now, span),), margin = marks, scores.margin(scores.panel)
+        target, margin = next(iter(scores.criteria.values())), scores.margin(scores.panel)
+        no_verdict = np.isnan(scores.passes(scores.panel))
         for shift in map(float, _MARK_SHIFTS):
-            verdicts = np.where(np.isnan(scores.passes(scores.panel)), np.nan, margin >= shift - NOISE)
-            if (target := next(iter(scores.criteria.values()))).min < (mark := now + shift * span) <= target.max:
-                yield f"pass at {mark:g}", f"Pass an item only if the judges give it {mark:g} or better.", verdicts
+            if target.min < (mark := target.pass_at + shift * target.span) <= target.max:
+                verdicts = np.where(no_verdict, np.nan, margin >= shift - NOISE)
+                yield mark, f"Pass an item only if the judges give it {mark:g} or better.", verdicts
 
     def _price(self, judges: Sequence[str], *, only_judges: bool = False) -> tuple[float | None, float]:
         if not self._records:
@@ -161,7 +155,7 @@ def _best_first(scores: Scores, people: Array, most: int) -> list[str]:
     """Adds, one at a time, the judge with whom the panel's margin follows people's verdicts most closely."""
 
     def closeness(judges: list[str]) -> float:
-        margin = scores.margin(scores.seating(tuple(judges)).panel)
+        margin = scores.margin(scores.with_judges(tuple(judges)).panel)
         margin = np.where(np.isnan(margin), -1, margin)
         spread = margin.std() * people.std()
         return float(((margin - margin.mean()) * (people - people.mean())).mean() / spread) if spread > NOISE else -1
@@ -175,12 +169,8 @@ def _best_first(scores: Scores, people: Array, most: int) -> list[str]:
 def _with_other_marks(rubric: Rubric) -> Iterator[tuple[float, str, Rubric]]:
     """The rubric with other bounds on the status that lies next to a pass."""
     bounded = [status for status in rubric.statuses if status.outcome != "pass" and status.when.bounds]
-    if (
-        not bounded
-        or rubric.parts
-        or rubric.aggregation == "all_pass"
-        or (len(rubric.criteria) == 1 and rubric.scale.two_level)
-    ):
+    is_pass_or_fail = rubric.aggregation == "all_pass" or (len(rubric.criteria) == 1 and rubric.scale.two_level)
+    if not bounded or rubric.parts or is_pass_or_fail:
         return
     status, times = bounded[-1], rubric.total_weight if rubric.aggregation == "sum" else 1
     bound, now = next(iter(status.when.bounds.items()))

@@ -3,18 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from statistics import fmean
 
 from jurat.calibration import records
-from jurat.calibration.data import StudyItem
+from jurat.calibration.data import CalibrationItem
 from jurat.calibration.sheets import Value, probabilities_of, score_reader
 from jurat.common.errors import InputError
 from jurat.common.tables import spelling
 from jurat.people.score_sheets import read_entries
 from jurat.record.calibration import answers_of
 from jurat.record.model import Record
+from jurat.rubric.model import Rubric
 from jurat.rubric.scale import Scale
 from jurat.verdict.calibration import Answer
 
@@ -24,15 +25,21 @@ Key = tuple[str, str, str]
 
 @dataclass
 class JudgeScores:
-    items: list[StudyItem]
+    items: list[CalibrationItem]
     scales: dict[str, Scale]
+    rubric: Rubric | None = None
+    """Records have one, and sheets none."""
     answers: dict[Key, list[Answer]] = field(default_factory=lambda: defaultdict(list))
     """A judge that failed has an empty list, and one that was run several times has several answers."""
     counts: Counter[str] = field(default_factory=Counter)
 
-    @property
+    @cached_property
     def judges(self) -> tuple[str, ...]:
         return tuple(sorted({judge for _, _, judge in self.answers}))
+
+    @cached_property
+    def item_names(self) -> records.ItemNames:
+        return records.ItemNames(self.items)
 
     def means(self, *, keep_off_scale: bool = False) -> Iterator[tuple[Key, Answer]]:
         ends = {name: (float(scale.min), float(scale.max)) for name, scale in self.scales.items()}
@@ -75,13 +82,14 @@ def from_sheets(paths: Sequence[Path], scale_of: Callable[[str], Scale], criteri
             answers.append(Answer(value, chances) if chances else plain_answer(value))
     if not any(judged.answers.values()):
         raise InputError(f"{', '.join(map(str, paths))}: holds no score")
-    judged.items = [StudyItem(name) for name in dict.fromkeys(item for item, _, _ in judged.answers)]
+    judged.items = [CalibrationItem(name) for name in dict.fromkeys(item for item, _, _ in judged.answers)]
     return judged
 
 
 def from_records(found: Sequence[Record]) -> JudgeScores:
     rubric = found[0].rubric
-    judged = JudgeScores(records.items_of(found), {name: rubric.scale_of(c) for name, c in rubric.criteria.items()})
+    scales = {name: rubric.scale_of(criterion) for name, criterion in rubric.criteria.items()}
+    judged = JudgeScores(records.items_of(found), scales, rubric)
     for item, record in zip(judged.items, found, strict=True):
         for name, judge, answer in answers_of(record.rubric, record.findings.seats):
             judged.answers[item.id, name, judge] += [answer] if answer else []

@@ -8,14 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from jurat.calibration import records
-from jurat.calibration.data import Array, Scores, Study, StudyItem
-from jurat.calibration.judged import JudgeScores, all_records, from_records, from_sheets
-from jurat.calibration.labels import Labels, match_labels
+from jurat.calibration.data import Array, CalibrationData, CalibrationItem, Scores, numbered
+from jurat.calibration.judge_scores import JudgeScores, all_records, from_records, from_sheets
+from jurat.calibration.labels import HumanLabels, load_labels
 from jurat.calibration.sheets import read_items, read_labels
 from jurat.common.errors import InputError
 from jurat.common.text import count
-from jurat.people.score_sheets import Names, under_rubric
+from jurat.people.score_sheets import under_rubric
 from jurat.record.labelled.versions import LabelVersionCheck
+from jurat.record.labelled.words import most_pass
 from jurat.rubric.model import Rubric
 from jurat.rubric.scale import Scale
 from jurat.rubric.shares import shares
@@ -26,7 +27,7 @@ MAX_JUDGES = 100
 MAX_CELLS = 20_000_000
 
 
-def load_study(
+def load_data(
     human: Path,
     judges: Sequence[Path],
     *,
@@ -36,34 +37,12 @@ def load_study(
     pass_at: float | None = None,
     pass_rule: PassRule | None = None,
     keep_off_scale: bool = False,
-) -> Study:
+) -> CalibrationData:
     notes: list[str] = []
-    rubric = binding = reviewed = None
-    if all_records(judges):
-        found = records.read_records(judges)
-        reviewed = LabelVersionCheck(human, found, judges)
-        criteria = {name for record in found for name in record.rubric.criteria}
-        given = read_labels(human, criteria)
-        rubrics = {record.rubric.id for record in found}
-        labelled = {name: {entry.item for entry in under_rubric(given, name, human)} for name in rubrics}
-        found = records.one_setup(found, labelled, rubric_id, notes)
-        judged, rubric, binding = from_records(found), found[0].rubric, records.binding_of(found)
-        if scale and (scale.min, scale.max) != (rubric.scale.min, rubric.scale.max):
-            raise InputError(f"--scale is {scale}, but the records' rubric has {rubric.scale}. Leave it out.")
-        aliases = records.aliases_of(judged.items)
-    elif scale is None:
-        raise InputError("A sheet does not say what its scale is. Give it, as in --scale 1-5.")
-    else:
-        judged = from_sheets(judges, lambda _: scale)
-        aliases = {item.id: {item.id} for item in judged.items}
+    judged, versions = _read_judges(judges, scale, rubric_id, human, notes)
     _check_size(judged)
-    given = read_labels(human, judged.scales, {word.lower() for each in judged.scales.values() for word in each.labels})
-    sheet = under_rubric(given, rubric.id if rubric else rubric_id, human)
-    if others := len(given) - len(sheet):
-        notes.append(f"Left out {count(others, 'label')} given under another rubric.")
-    labels = match_labels(sheet, human, judged, aliases, rubric, reviewed, notes)
-    del given, sheet
-    described = _describe(judged.items, items, aliases, notes) if items else judged.items
+    labels, rubric = load_labels(human, judged, rubric_id, versions, notes), judged.rubric
+    described = _describe(judged, items, notes) if items else judged.items
     targets = _targets(judged.scales, rubric, pass_at)
     unrated = sorted(targets.keys() - {name for ratings in labels.ratings.values() for name in ratings})
     if unrated and not labels.verdicts:
@@ -72,35 +51,55 @@ def load_study(
             targets |= {name: targets[name].model_copy(update={"weight": 0}) for name in unrated}
     all_pass = rubric.aggregation == "all_pass" if rubric else bool(scale and scale.two_level)
     scores = _scores(judged, labels, described, targets, pass_rule or ("all" if all_pass else "mean"))
-    overall = np.array([labels.passed(item.id) for item in described])
-    if not scores.paired.any() and np.isnan(overall).all():
+    if not scores.paired.any() and not any(item.id in labels.verdicts for item in described):
         raise InputError(
             f"{human}: {''.join(f'{said} ' for said in [*labels.unmatched][:5])}"
             f"{'So ' if labels.unmatched else ''}no item has both a person's score and a judge's, "
             "on the scale, for one criterion, nor a person's verdict. "
             f"The judges' items begin {', '.join(item.id for item in described[:3])}."
         )
+    notes += _count_notes(judged.counts, labels.off_scale, keep_off_scale)
+    people_pass, mismatch = _peoples_verdicts(labels, described, scores, rubric), ""
+    if partial := {described[row].id for row in np.flatnonzero(np.isnan(people_pass) & scores.labelled)}:
+        lacking = f"People's scores give no verdict on {count(len(partial), 'item')}"
+        notes.append(f"{lacking}: some criteria lack a score.")
+        if causes := [said for said, affected in labels.unmatched.items() if affected & partial]:
+            mismatch = f"{' '.join(causes[:5])} {lacking} until the names in {human.name} match."
+    found = [item.record for item in described if item.record]
     counts = {name: judged.counts[name] for name in ("off_scale", "unreadable", "repeated")}
-    study = Study(
+    return CalibrationData(
         scores=scores,
-        recorded=_array(judged, scores, keep_off_scale=True) if keep_off_scale else scores.judged,
+        recorded=_array(judged, targets, keep_off_scale=True) if keep_off_scale else scores.judged,
         items=described,
         scales=judged.scales,
         ratings={name: [given[name] for given in labels.ratings.values() if name in given] for name in targets},
-        people_pass=scores.passes(scores.people),
-        panel_pass=scores.passes(scores.panel),
-        binding=binding,
+        people_pass=people_pass,
+        panel_pass=records.verdicts_of(found, scores) if found else scores.passes(scores.panel),
+        final=records.final_scores(found, targets) if found else None,
         counts=counts | {"human_off_scale": labels.off_scale},
-        notes=notes + _count_notes(judged.counts, labels.off_scale, keep_off_scale),
+        notes=notes,
+        mismatch=mismatch,
     )
-    study = _with_verdicts(study, labels, rubric) if rubric else study
-    study = replace(study, people_pass=np.where(np.isnan(overall), study.people_pass, overall))
-    if partial := {described[row].id for row in np.flatnonzero(np.isnan(study.people_pass) & scores.labelled)}:
-        lacking = f"People's scores give no verdict on {count(len(partial), 'item')}"
-        study.notes.append(f"{lacking}: some criteria lack a score.")
-        if causes := [said for said, affected in labels.unmatched.items() if affected & partial]:
-            return replace(study, mismatch=f"{' '.join(causes[:5])} {lacking} until the names in {human.name} match.")
-    return study
+
+
+def _read_judges(
+    paths: Sequence[Path], scale: Scale | None, rubric_id: str | None, human: Path, notes: list[str]
+) -> tuple[JudgeScores, LabelVersionCheck | None]:
+    """Records hold their texts, so with them comes a check of which text each label is about."""
+    if not all_records(paths):
+        if scale is None:
+            raise InputError("A sheet does not say what its scale is. Give it, as in --scale 1-5.")
+        return from_sheets(paths, lambda _: scale), None
+    found = records.read_records(paths)
+    versions = LabelVersionCheck(human, found, paths)
+    given = read_labels(human, {name for record in found for name in record.rubric.criteria})
+    rubrics = {record.rubric.id for record in found}
+    labelled = {name: {entry.item for entry in under_rubric(given, name, human)} for name in rubrics}
+    found = records.one_setup(found, labelled, rubric_id, notes)
+    judged, own = from_records(found), found[0].rubric.scale
+    if scale and (scale.min, scale.max) != (own.min, own.max):
+        raise InputError(f"--scale is {scale}, but the records' rubric has {own}. Leave it out.")
+    return judged, versions
 
 
 def _check_size(judged: JudgeScores) -> None:
@@ -112,15 +111,16 @@ def _check_size(judged: JudgeScores) -> None:
         )
 
 
-def _describe(items: list[StudyItem], path: Path, aliases: Mapping[str, set[str]], notes: list[str]) -> list[StudyItem]:
-    names, given = Names(aliases), dict[str, StudyItem]()
+def _describe(judged: JudgeScores, path: Path, notes: list[str]) -> list[CalibrationItem]:
+    """The judges' items, with what the file at `path` says of them."""
+    given: dict[str, CalibrationItem] = {}
     for item in read_items(path):
-        for name in aliases.get(names.find(item.id) or "", ()):
+        for name in judged.item_names.meant_by(item.id):
             if given.setdefault(name, item) != item:
                 raise InputError(f"{path}: {item.id} is described twice, and differently")
     if not given:
         raise InputError(f"{path}: none of its ids is an item that the judges scored")
-    if lacking := len(items) - len(given):
+    if lacking := len(judged.items) - len(given):
         notes.append(f"{path.name} lacks {count(lacking, 'item')}; each is taken as a group of its own.")
     return [
         replace(
@@ -131,7 +131,7 @@ def _describe(items: list[StudyItem], path: Path, aliases: Mapping[str, set[str]
             length=new.length or old.length,
             record=old.record,
         )
-        for old in items
+        for old in judged.items
         for new in [given.get(old.id, old)]
     ]
 
@@ -162,7 +162,11 @@ def _index(names: Collection[str]) -> dict[str, int]:
 
 
 def _scores(
-    judged: JudgeScores, labels: Labels, items: list[StudyItem], targets: dict[str, CalibrationTarget], rule: PassRule
+    judged: JudgeScores,
+    labels: HumanLabels,
+    items: list[CalibrationItem],
+    targets: dict[str, CalibrationTarget],
+    rule: PassRule,
 ) -> Scores:
     row, column = _index([item.id for item in items]), _index(targets)
     people = np.full((len(row), len(column)), np.nan)
@@ -178,13 +182,12 @@ def _scores(
         for index, (whose, level) in enumerate(channels):
             if whose == judge:
                 chances[row[item], column[name], index] = answer.probabilities.get(level, 0)
-    groups = np.unique([f"group {i.group}" if i.group else f"item {i.id}" for i in items], return_inverse=True)[1]
-    scores = Scores(targets, judged.judges, rule, np.empty(0), channels, chances, people, groups)
-    return replace(scores, judged=_array(judged, scores))
+    groups = numbered(np.array([f"group {item.group}" if item.group else f"item {item.id}" for item in items]))
+    return Scores(targets, judged.judges, rule, _array(judged, targets), channels, chances, people, groups)
 
 
-def _array(judged: JudgeScores, scores: Scores, *, keep_off_scale: bool = False) -> Array:
-    row, column, seat = _index([item.id for item in judged.items]), _index(scores.criteria), _index(scores.judges)
+def _array(judged: JudgeScores, criteria: Collection[str], *, keep_off_scale: bool = False) -> Array:
+    row, column, seat = _index([item.id for item in judged.items]), _index(criteria), _index(judged.judges)
     array = np.full((len(row), len(column), len(seat)), np.nan)
     for (item, name, judge), answer in judged.means(keep_off_scale=keep_off_scale):
         array[row[item], column[name], seat[judge]] = answer.score
@@ -202,18 +205,14 @@ def _count_notes(counts: Counter[str], human_off_scale: int, kept: bool) -> list
     return [f"{what}: {number:,}." for what, number in found.items() if number]
 
 
-def _with_verdicts(study: Study, labels: Labels, rubric: Rubric) -> Study:
-    """Records bring their final scores, and verdicts by the rubric's own rules where it has any."""
-    found = [item.record for item in study.items if item.record]
-    finals = [{result.id: result.score for result in record.criteria} for record in found]
-    final = np.array([[scores[name] for name in study.scores.criteria] for scores in finals], float)
-    if not rubric.statuses:
-        unverified = np.array([record.outcome == "unverified" for record in found])
-        return replace(study, final=final, panel_pass=np.where(unverified, np.nan, study.scores.passes(final)))
-    people = [
-        records.passed(records.peoples_verdict(rubric, given, labels.not_applicable[item.id]))
-        if (given := labels.ratings.get(item.id))
-        else np.nan
-        for item in study.items
-    ]
-    return replace(study, final=final, people_pass=np.array(people), panel_pass=np.array([*map(records.passed, found)]))
+def _peoples_verdicts(
+    labels: HumanLabels, items: list[CalibrationItem], scores: Scores, rubric: Rubric | None
+) -> Array:
+    """Their own verdict goes before what their scores give, by the rubric's rules where it has any."""
+    verdicts = scores.passes(scores.people)
+    for row, item in enumerate(items):
+        if votes := labels.verdicts.get(item.id):
+            verdicts[row] = most_pass(votes)
+        elif rubric and rubric.statuses and (given := labels.ratings.get(item.id)):
+            verdicts[row] = records.passed(records.peoples_verdict(rubric, given, labels.not_applicable[item.id]))
+    return verdicts
