@@ -112,6 +112,7 @@ def evaluation(**scores):
 
 FAULTS = {
     "overall": (evaluation() | {"overall_score": 3.26}, "stated as 3.26, but its scores give 3.25"),
+    "past any float": (evaluation() | {"overall_score": 10**400}, "but its scores give 3.25"),
     "rounded to a whole": (evaluation() | {"overall_score": 3}, "stated as 3, but"),
     "status": (evaluation(decision=1), "stated as pass, but its scores give reject"),
     "too harsh": (evaluation() | {"overall_status": "not_reviewable"}, "its scores give pass"),

@@ -29,6 +29,13 @@ def test_json_and_yaml_hold_the_same_valid_record(review, cli):
     assert json.loads(cli("report", result.saved.yaml, "--format", "json").stdout) == data
 
 
+def test_a_record_that_stamps_no_file_is_invalid(review):
+    data = data_of(review())
+    data["stamp"] |= {"files": [], "inputs": []}
+    Path("copy.json").write_text(json.dumps(data | {"seal": seal_of(data)}))
+    assert jurat.validate("copy.json").state == "invalid"
+
+
 def test_the_stamp_has_gits_hash(review):
     git = subprocess.run(["git", "hash-object", "doc.md"], capture_output=True, text=True, check=True)
     assert review().stamp.files[0].blob == git.stdout.strip()

@@ -98,7 +98,7 @@ def _agrees(stated: Fraction, exact: Fraction) -> bool:
 def _figure(exact: Fraction, stated: Fraction) -> str:
     """Two decimals, or as many as it takes to differ from what was stated."""
     roundings = (round(float(exact), places) for places in range(2, 7))
-    return f"{next((rounded for rounded in roundings if rounded != float(stated)), 0):.12g}"
+    return f"{next((rounded for rounded in roundings if rounded != plain(stated)), 0):.12g}"
 
 
 def _arithmetic(evaluation: Evaluation, rubric: Rubric, verdict: Verdict) -> Iterator[str]:

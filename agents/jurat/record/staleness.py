@@ -34,10 +34,14 @@ def working_folder(record: Record, path: Path) -> Path:
     above = path.resolve().parents
     if state := next((folder for folder in above if folder.name == STATE_FOLDER), None):
         return state.parent
-    landmarks = (record.stamp.inputs or [".git"]) if record.stamp.is_change else [record.stamp.files[0].name]
-    if record.stamp.row and is_from_a_file(record):
-        landmarks = [record.stamp.row.dataset]
-    return next((folder for folder in (Path(), *above) if (folder / landmarks[0]).exists()), Path())
+    stamp = record.stamp
+    if stamp.row and is_from_a_file(record):
+        landmark = stamp.row.dataset
+    elif stamp.is_change:
+        landmark = stamp.inputs[0] if stamp.inputs else ".git"
+    else:
+        landmark = stamp.files[0].name if stamp.files else "."
+    return next((folder for folder in (Path(), *above) if (folder / landmark).exists()), Path())
 
 
 def rubric_changes(
