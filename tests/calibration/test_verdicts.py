@@ -144,3 +144,13 @@ def test_an_unfit_panel_gets_one_answer(shared):
     assert not result.advice.may_gate and result.advice.recommendation.startswith("No option is shown")
     assert result.cascade is None and result.automation.statement.startswith("No pass can stand")
     assert result.advice.weakest_criterion == "relevance"
+
+
+def test_an_unverified_review_gives_a_trial_no_verdict(review, models, edit_rubric):
+    edit_rubric(statuses=[], decision={"gate": None})
+    for n in range(4):
+        review(Inline(f"Answer {n}."), id=f"r{n}")
+    models.when("challenger", "garbage")
+    people = sheet((f"r{n}", "pass", "") for n in range(4))
+    gain = calibrate(people, REVIEWS, tries="precedents", base_url=models.url).gain
+    assert (gain.errors_before, gain.errors_after) == (0, 4)

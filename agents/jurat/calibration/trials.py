@@ -91,7 +91,8 @@ def run_trial(
     done = run_to_end(partial(_review, everything))
     rows = np.array(list(jobs))
     by_arm = {arm: done[index :: len(arms)] for index, arm in enumerate(arms)}
-    verdicts = {arm: _verdicts(data, rows, each) for arm, each in by_arm.items()}
+    # By outcome, and not by exit code: that a person failed this very text must not count as the judges' doing.
+    verdicts = {arm: records.verdicts_of(each, data.scores.take(rows)) for arm, each in by_arm.items()}
     variants = [_variant(arm, now, by_arm[arm], verdicts[arm], rows, human, apart) for arm in arms]
     if not precedents:
         return TrialResult(tuple(variants), None, tuple(notes))
@@ -150,13 +151,6 @@ async def _review(jobs: Sequence[Job]) -> list[Record]:
         if why := next(filter(None, map(runner.cut_short, done)), None):
             raise InputError(f"The trial was stopped by {why}")
     return done
-
-
-def _verdicts(data: CalibrationData, rows: Array, done: Sequence[Record]) -> Array:
-    """As the models gave them. That a person failed this very text must not count as the judges' doing."""
-    if done[0].rubric.statuses:
-        return np.array([records.passed(record) for record in done])
-    return data.scores.take(rows).passes(records.final_scores(done, data.scores.criteria))
 
 
 def _variant(
