@@ -138,6 +138,13 @@ def test_the_cheapest_that_is_fit_is_recommended_with_its_lines(project):
     assert {option.kind for option in advice.options} == {"current", "judge", "panel"}
 
 
+@pytest.mark.parametrize(("items", "least", "why"), [(64, 1, "so it needs more labels."), (300, 2, "--min-judges")])
+def test_a_judge_as_good_as_the_panel_is_told_why_it_may_not_gate(project, items, least, why):
+    advice = calibrate(judges_sheet({"a": 0, "b": 0}, items), "judges.csv", scale="0-1", min_judges=least).advice
+    assert [option.meets for option in advice.options] == ["fit", "no", "no"]
+    assert '"a alone" did as well' in advice.recommendation and why in advice.recommendation
+
+
 def test_an_unfit_panel_gets_one_answer(shared):
     basse = shared / "data" / "basse"
     result = calibrate(basse / "human.csv", basse / "judges.csv", items=basse / "items.jsonl", scale="1-5")

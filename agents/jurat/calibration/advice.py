@@ -93,7 +93,7 @@ class Adviser:
             answer=self._current.answer,
             weakest_judge=_lowest({option.judges[0]: option.kappa for option in options if option.kind == "judge"}),
             weakest_criterion=weakest_criterion,
-            recommendation=self._recommendation(best),
+            recommendation=self._recommendation(best) + self._why_not_fewer_judges(best, options),
             toml=best.toml if best else "",
             next_steps=(*self._first_steps(best, weakest_criterion), *steps),
             options=tuple(option.model_copy(update={"recommended": option is best}) for option in options),
@@ -160,6 +160,22 @@ class Adviser:
             return f"{which}: it gives {tolerance}. {caution}"
         price = f", at {dollars(best.usd)} a review" if best.usd is not None else ""
         return f"{which}: it is the cheapest that is fit to gate with {tolerance}{price}."
+
+    def _why_not_fewer_judges(self, best: Option | None, options: list[Option]) -> str:
+        """The table would otherwise show the same figures beside a yes and a no."""
+        if not (best and best.kind == "current" and best.meets == "fit" and best.false_pass_bound is not None):
+            return ""
+        for other in (option for option in options if option.kind in ("judge", "panel")):
+            if other.n < best.n or other.false_passes > best.false_passes or other.false_fails > best.false_fails:
+                continue
+            if other.false_pass_bound is None:
+                return f' "{other.name}" did as well, but has fewer judges than `min_judges` or --min-judges asks for.'
+            if other.false_pass_bound > self._sample.tolerated:
+                return (
+                    f' "{other.name}" did as well, but the best of several options looks better than it is. Allowing '
+                    f"for that, up to {other.false_pass_bound:.1%} of its passes may be false, so it needs more labels."
+                )
+        return ""
 
     def _first_steps(self, best: Option | None, weakest: str | None) -> Iterator[str]:
         if best and best.kind != "current":
