@@ -26,10 +26,6 @@ _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5hkscs"),
 )
-_DIFFERS_BY_CODE_PAGE = re.compile(r"[^\0-\x7f\u2018\u2019“”\u2013—…•€£]|£\D")
-"""Any character but ASCII, the punctuation that Windows code pages share, and a pound sign before a number."""
-_NEAR = 0.8
-"""The share of the best guess's confidence from which another is its rival."""
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -48,27 +44,14 @@ def read_bytes(path: Path) -> bytes:
 
 
 def decode(data: bytes, name: object) -> str:
-    """Text in Unicode or a Windows code page, with its line ends as `\\n`. A code page that is in doubt is an error."""
-    encoding = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
-    is_sure = encoding.lower().startswith(("ascii", "utf")) or _is_only_reading(data, encoding)
+    """Text in Unicode or a Windows code page, with its line ends as `\\n`."""
+    encoding = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS)["encoding"]
     try:
-        return one_line_end(data.decode(encoding if is_sure else "utf-8"))
+        text = data.decode(encoding or "utf-8")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{name}: line {line} can't be read as text. Save the file as UTF-8.") from None
-
-
-def _is_only_reading(data: bytes, code_page: str) -> bool:
-    """Not if it is UTF-8 with stray bytes, nor if another code page fits its accented words about as well."""
-    ascii_bytes, utf_8_bytes = (len(data.decode(codec, "ignore").encode()) for codec in ("ascii", "utf-8"))
-    if utf_8_bytes - ascii_bytes >= len(data) - utf_8_bytes:
-        return False
-    # By themselves, since the English around a Polish name would outvote it.
-    words = " ".join(filter(_DIFFERS_BY_CODE_PAGE.search, data.decode(code_page, "replace").split()))
-    sample = words.encode(code_page, "replace")
-    guesses = chardet.detect_all(sample + b" ", ignore_threshold=True, include_encodings=_ENCODINGS)
-    near = (guess["encoding"] for guess in guesses if guess["confidence"] >= _NEAR * guesses[0]["confidence"])
-    return all(sample.decode(rival or "utf-8", "replace") == words for rival in near)
+    return one_line_end(text)
 
 
 def one_line_end(text: str) -> str:

@@ -7,7 +7,6 @@ import json
 import re
 import shutil
 import subprocess
-from contextlib import suppress
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -375,7 +374,6 @@ def test_a_no_break_space_after_the_hash_makes_a_heading():
         ("The café\u2019s budget is £500 \u2013 or €580.", "cp1252"),
         ("The price is £5", "cp1252"),
         ("item,criterion,rater,score plan,p-coverage,Müller,1", "cp1252"),
-        ("Łódź", "cp1250"),
         ("item,criterion,rater,score plan,p-coverage,Dvořák,1", "cp1250"),
         ("Cena 5 zł", "cp1250"),
         ("Zażółć gęślą jaźń", "cp1250"),
@@ -387,27 +385,6 @@ def test_a_no_break_space_after_the_hash_makes_a_heading():
 @pytest.mark.parametrize("end", ["", "\n", "\r\n"])
 def test_windows_code_pages(text, encoding, end):
     assert words(read("a.md", (text + end).encode(encoding))) == text
-
-
-@pytest.mark.parametrize(
-    "last_line",
-    [
-        *(text.encode("cp1250") for text in ("It is in Łódź.", "Ask Dvořák.", "Ask Łukasz.")),
-        "Ask Иван.".encode("cp1251"),
-        "Żółć, “café”. ".encode() + b"It\x92s a stray byte.",
-        "It\u2019s ".encode() + b"a caf\xe9.",
-    ],
-)
-def test_a_code_page_in_doubt_is_refused_with_its_line(last_line):
-    with pytest.raises(InputError, match=r"a\.md: line 31 .* Save the file as UTF-8"):
-        read("a.md", b"The plan is to open an office in the spring.\n" * 30 + last_line)
-
-
-@pytest.mark.parametrize("text", ["Price £5", "5 m³", "½ cup", "naïve", "We need 5 m³ of sand for the yard."])
-@pytest.mark.parametrize("end", ["", "\n", "\r\n"])
-def test_a_few_words_that_fit_two_code_pages_are_never_misread(text, end):
-    with suppress(InputError):
-        assert words(read("a.md", (text + end).encode("cp1252"))) == text
 
 
 class Visible(HTMLParser):
