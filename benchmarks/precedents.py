@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from time import process_time
 
 from jurat.common.config import Config
-from jurat.engine.precedents.ranking import Casebook
+from jurat.engine.precedents.ranking import PrecedentIndex
 from jurat.record.labelled.loading import load_labelled
 from jurat.record.labelled.model import Work
 from jurat.rubric.load import load_rubric
@@ -31,12 +31,12 @@ def main(sheet: Path) -> None:
         )
         file.write_text("".join(f"{json.dumps(row)}\n" for row in rows), encoding="utf-8")
         start = process_time()
-        casebook = Casebook(load_labelled([file]).entries, load_rubric("faithfulness"), Config().precedent_tokens)
-    casebook.choose(given[0].work)
+        index = PrecedentIndex(load_labelled([file]).entries, load_rubric("faithfulness"), Config().precedent_tokens)
+    index.choose(given[0].work)
     print(f"Loading and indexing {VERDICTS:,}: {process_time() - start:.1f} s")
     works = [Work(entry.work.text, entry.work.input, entry.work.sources) for entry in islice(cycle(given), ROWS)]
     start = process_time()
-    shown = [len(casebook.choose(work).shown) for work in works]
+    shown = [len(index.choose(work).shown) for work in works]
     print(f"Choosing {fmean(shown):.0f} for a new input: {(process_time() - start) * 1000 / ROWS:.1f} ms")
 
 

@@ -23,7 +23,7 @@ from jurat.common.base import Json
 from jurat.common.errors import CallError
 from jurat.engine.job import JobBuilder
 from jurat.engine.runner import Runner
-from jurat.record.labelled.rows import RowsOf
+from jurat.record.labelled.rows import DatasetsUnderReview
 
 # The only settings that differ from the defaults: many calls may wait at once, and for half an hour.
 SETTINGS = "[endpoints.compat]\ntimeout = 1830\nconcurrency = 64\n"
@@ -35,7 +35,7 @@ async def run(name: str, set_name: str, split: str, shared: Path, base_url: str)
     options: Json = {"base_url": base_url}
     if kind := JUDGES[name].precedents:
         sheet = write_precedents(shared / "data" / set_name, split, kind, Path(set_name))
-        options["precedents"] = [sheet, RowsOf(columns=tuple(COLUMNS.get(set_name, {}).items()))]
+        options["precedents"] = [sheet, DatasetsUnderReview(columns=tuple(COLUMNS.get(set_name, {}).items()))]
     builder, prompts = JobBuilder(), PromptCache()
     async with Runner(cache=False) as runner:
 

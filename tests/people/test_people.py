@@ -238,7 +238,7 @@ def test_a_label_is_dated_so_that_calibration_takes_the_correction(review, cli):
 
 def test_everyone_is_offered_one_random_order_whatever_the_verdicts(review, models):
     def offered(rater):
-        return [glance.uri for glance in to_label(rater, REVIEWS, LABELS)[0]]
+        return [head.uri for head in to_label(rater, REVIEWS, LABELS)[0]]
 
     names, orders = [f"{number}.md" for number in range(6)], []
     for scores in ((4, 4, 4, 1, 1, 1), (1, 4, 1, 4, 1, 4)):
@@ -255,7 +255,7 @@ def test_everyone_is_offered_one_random_order_whatever_the_verdicts(review, mode
 def test_a_review_that_code_counts_is_not_offered_for_labelling(review):
     review(REPO / "fixtures/spec-gate/password-reset.md", rubric="spec-gate")
     review()
-    assert [glance.uri for glance in to_label("Ada", REVIEWS, LABELS)[0]] == ["doc.md"]
+    assert [head.uri for head in to_label("Ada", REVIEWS, LABELS)[0]] == ["doc.md"]
 
 
 def test_what_anyone_wrote_stays_text_in_a_terminal(review, edit_rubric, cli):

@@ -10,7 +10,7 @@ from jurat.calibration import records
 from jurat.calibration.judge_scores import JudgeScores, all_records, from_records, from_sheets
 from jurat.common.base import brief, exact, several
 from jurat.common.errors import InputError
-from jurat.people.score_sheets import Names
+from jurat.people.score_sheets import KnownNames
 from jurat.record.calibration import load_calibration
 from jurat.rubric.scale import Scale
 from jurat.verdict.calibration import Answer, CalibratedEstimate, Calibration
@@ -32,7 +32,7 @@ def apply_calibration(
     if not isinstance(calibration, Calibration):
         calibration = load_calibration(calibration)
     judged = _read(calibration, [*map(Path, several(judges))])
-    seats, criteria = Names(calibration.judges), Names(calibration.criteria)
+    seats, criteria = KnownNames(calibration.judges), KnownNames(calibration.criteria)
     seat_of = {judge: seats.find(judge) or "" for judge in judged.judges}
     if strangers := [judge for judge, seat in seat_of.items() if not seat]:
         raise InputError(
@@ -84,7 +84,7 @@ def _read(calibration: Calibration, paths: list[Path]) -> JudgeScores:
             if reasons := calibration.stale(now.rubric_hash, now.prompts_hash, now.models):
                 raise InputError(f"the calibration is stale for {record.artifact.uri}: {'; '.join(reasons)}")
         return from_records(found)
-    names, first = Names(calibration.criteria), next(iter(calibration.criteria), "")
+    names, first = KnownNames(calibration.criteria), next(iter(calibration.criteria), "")
 
     def scale_of(name: str) -> Scale:
         target = calibration.criteria[names.find(name) or first]

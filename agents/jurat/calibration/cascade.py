@@ -9,7 +9,7 @@ from jurat.calibration.automation import LabelSample, percent
 from jurat.calibration.data import Array, CalibrationData, Scores
 from jurat.common.base import Model
 from jurat.common.errors import InputError
-from jurat.people.score_sheets import Names
+from jurat.people.score_sheets import KnownNames
 from jurat.record.model import Record
 from jurat.verdict.calibration import Cascade
 
@@ -29,7 +29,7 @@ def find_cascade(
 ) -> tuple[CascadeResult | None, Cascade | None]:
     """The judges that are `named` go first, with as many of the cheapest as it takes to settle an item."""
     scores, prices = data.scores, _prices(data.records)
-    known = [Names(scores.judges).find(name) for name in named]
+    known = [KnownNames(scores.judges).find(name) for name in named]
     if None in known:
         raise InputError(f"--first: {named[known.index(None)]} is not one of {', '.join(scores.judges)}")
     chosen = set(filter(None, known))

@@ -10,7 +10,7 @@ from jurat.calibration.sheets import latest, read_labels, score_reader
 from jurat.common.errors import InputError
 from jurat.common.tables import listed
 from jurat.common.text import count
-from jurat.people.score_sheets import Names, SheetEntry, did_you_mean, score_columns, under_rubric, unread_columns
+from jurat.people.score_sheets import KnownNames, SheetEntry, did_you_mean, score_columns, under_rubric, unread_columns
 from jurat.record.labelled.label_sheet import OVERALL
 from jurat.record.labelled.versions import NONE_REVIEWED, LabelVersionCheck
 from jurat.record.labelled.words import parse_verdict
@@ -57,7 +57,7 @@ def _by_the_judges_names(
     sheet: list[SheetEntry], judged: JudgeScores, path: Path
 ) -> tuple[list[SheetEntry], list[SheetEntry]]:
     """The entries that are filled in for a known criterion, and those for any other."""
-    criteria, entries, strange = Names([*judged.scales, OVERALL]), [], []
+    criteria, entries, strange = KnownNames([*judged.scales, OVERALL]), [], []
     for entry in sheet:
         meant = judged.item_names.meant_by(entry.item) or [entry.item]
         if len(meant) > 1:

@@ -13,7 +13,7 @@ from jurat.common.base import Json, digest, exact
 from jurat.common.errors import InputError
 from jurat.common.files import read_data
 from jurat.common.text import count
-from jurat.people.score_sheets import Names
+from jurat.people.score_sheets import KnownNames
 from jurat.record.build import revise
 from jurat.record.formats import is_record
 from jurat.record.labelled.records import work_of
@@ -68,7 +68,7 @@ def one_setup(
         models = frozenset((model.role, model.requested) for model in stamp.models)
         key = stamp.rubric.hash, stamp.prompts, models, record.findings.quick, stamp.precedents is not None
         setups[key][record.artifact.id, *(file.name for file in stamp.files if file.role != "image")] = record
-    names = {rubric: Names(items) for rubric, items in labelled.items()}
+    names = {rubric: KnownNames(items) for rubric, items in labelled.items()}
 
     def is_labelled(record: Record) -> bool:
         return any(map(names[record.rubric.id].find, _spellings(record)))
@@ -143,7 +143,7 @@ class ItemNames:
                 paths[item.record.artifact.uri].add(item.id)
         ids = {item.record.artifact.id for item in items if item.record}
         self._meant = meant | {path: found for path, found in paths.items() if path not in ids}
-        self._names = Names(self._meant)
+        self._names = KnownNames(self._meant)
 
     def meant_by(self, name: str) -> list[str]:
         """The ids of the items that it could mean. An exact path means only itself."""

@@ -1,4 +1,4 @@
-"""All that `jurat calibrate` finds."""
+"""All that `jurat calibrate` finds, and its page."""
 
 from typing import Literal
 
@@ -12,7 +12,15 @@ from jurat.calibration.diagnosis import Challenger, Disagreement, Effect, JudgeB
 from jurat.calibration.fitness import Fitness
 from jurat.calibration.selection import FitResult
 from jurat.common.base import Model, brief
+from jurat.report.pages import render
 from jurat.verdict.calibration import Calibration
+
+_HEADLINES = {
+    "fit": ("Fit to gate", "good"),
+    "unfit": ("Not fit to gate", "poor"),
+    "too_few_labels": ("Too few labels to know", "fair"),
+}
+"""Each status in words, and its tone."""
 
 
 class ScoreComparison(Model):
@@ -86,3 +94,18 @@ class CalibrationResult(Model):
         return found
 
     __repr__ = __str__ = brief
+
+
+def figure(value: float | None, form: str = ".2f") -> str:
+    return "\N{EN DASH}" if value is None else format(value, form.replace(".", "z."))  # z: never -0.00
+
+
+def calibration_html(result: CalibrationResult) -> str:
+    return render(
+        "calibration.html.j2",
+        "jurat.calibration",
+        r=result,
+        headline=_HEADLINES[result.fitness.status],
+        figure=figure,
+        level_names=lambda comparison: [f"{level:g}" for level in comparison.levels],
+    )

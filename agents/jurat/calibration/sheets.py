@@ -19,7 +19,7 @@ from jurat.common.base import exact
 from jurat.common.errors import InputError
 from jurat.common.files import problems, read_text
 from jurat.common.tables import TableRow, column_names, spelling
-from jurat.people.score_sheets import Names, SheetEntry, columns_for, read_entries
+from jurat.people.score_sheets import KnownNames, SheetEntry, columns_for, read_entries
 from jurat.record.labelled.label_sheet import OVERALL
 from jurat.record.labelled.sheets import (
     ID_COLUMNS,
@@ -90,7 +90,7 @@ def probabilities_of(entry: SheetEntry, path: Path) -> dict[float, float]:
 
 def read_labels(path: Path, criteria: Collection[str], words: Collection[str] = ()) -> list[SheetEntry]:
     """Scores, plain verdicts or both. A verdict for the whole is an entry whose criterion is `OVERALL`."""
-    known = Names(criteria)
+    known = KnownNames(criteria)
     columns = _columns(path)
     free = [column for column in columns if not known.find(column)]
     a_score_column = bool(columns_for("score", free))

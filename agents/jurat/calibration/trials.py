@@ -23,7 +23,7 @@ from jurat.engine.runner import Runner, run_to_end
 from jurat.providers.ledger import total_usd
 from jurat.record.labelled.loading import LoadedLabels, load_labelled
 from jurat.record.labelled.records import work_of
-from jurat.record.labelled.rows import RowsOf
+from jurat.record.labelled.rows import DatasetsUnderReview
 from jurat.record.model import Record
 from jurat.report.words import roughly
 
@@ -117,7 +117,7 @@ def _arms(now: _Arm, tries: Collection[str]) -> list[_Arm]:
 def _precedents(human: Path, folder: Path, labelled: Sequence[Record], held_out: Sequence[Record]) -> LoadedLabels:
     """As `--precedents` would load them, less those that are held out or that now name another text."""
     row = labelled[0].stamp.row
-    loaded = load_labelled([human], RowsOf(columns=row.columns if row else ()), folder)
+    loaded = load_labelled([human], DatasetsUnderReview(columns=row.columns if row else ()), folder)
     texts = {record.artifact.id: work_of(record).text_key for record in labelled}
     held = {work_of(record).text_key for record in held_out}
     kept = (e for e in loaded.entries if (key := e.work.text_key) not in held and texts.get(e.id, key) == key)

@@ -13,7 +13,7 @@ from jurat.common.files import blob_hash, read_bytes
 from jurat.engine.allowed_paths import check_downloads
 from jurat.engine.job import Job, JobBuilder
 from jurat.engine.options import Options
-from jurat.record.labelled.rows import RowsOf
+from jurat.record.labelled.rows import DatasetsUnderReview
 from jurat.record.model import FileStamp, Record
 from jurat.verdict.findings import Part
 
@@ -114,7 +114,7 @@ def _rubric(record: Record) -> Options:
 def _precedents(record: Record) -> Options:
     if not (stamp := record.stamp.precedents):
         return Options()
-    named: list[Any] = [*stamp.sources, RowsOf(tuple(map(Path, stamp.rows)), tuple(stamp.columns.items()))]
+    named: list[Any] = [*stamp.sources, DatasetsUnderReview(tuple(map(Path, stamp.rows)), tuple(stamp.columns.items()))]
     return Options(precedents=named)
 
 

@@ -8,7 +8,7 @@ from jurat.improving.examples import Example
 from jurat.improving.task import Task
 from jurat.providers.base import closed
 from jurat.providers.prompts import render
-from jurat.record.labelled.records import said_of
+from jurat.record.labelled.records import label_on
 from jurat.record.labelled.words import verdict_word
 from jurat.record.store.scoring_log import panels_verdict
 
@@ -23,7 +23,7 @@ def propose(task: Task) -> Changes:
     # The judges' errors teach most, and then whatever has a reason.
     for example in sorted(task.examples, key=lambda example: (_agreed(example), not _comment(example))):
         verdict = verdict_word(bool(example.passed))
-        shown = on_another_input(said_of(example.record, None, verdict, _comment(example), ""), verdict, share=2)
+        shown = on_another_input(label_on(example.record, None, verdict, _comment(example), ""), verdict, share=2)
         if (room := room - size_of(shown)) >= 0:
             case = shown.model_dump(include={"input", "sources", "text", "verdict", "comment"}, exclude_defaults=True)
             cases.append(case | {"judges_agreed": _agreed(example)})

@@ -12,7 +12,7 @@ from jurat.common.base import digest, plain
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
 from jurat.common.files import make_folder
-from jurat.people.latest_records import Glance, find, glance_at
+from jurat.people.latest_records import RecordHead, find, read_heads
 from jurat.people.queue import PAGE
 from jurat.people.user_input import Typed, criterion_of, person, reason_of, score_of
 from jurat.record.formats import load_record
@@ -38,7 +38,7 @@ from jurat.verdict.findings import NA, Judgement
 
 
 @dataclass(frozen=True)
-class Compared:
+class LabelComparison:
     """A label beside the judges' scores, for after it is saved."""
 
     criterion: str
@@ -64,7 +64,7 @@ def label(
     replace: bool = False,
     out: str | Path | None = None,
     labels: str | Path | None = None,
-) -> list[Compared]:
+) -> list[LabelComparison]:
     """Save a person's pass or fail, scores or both for the text in a record. Only then say what the judges gave.
 
     No record changes. `seen` is the `version_of` the record that the person read. The comment goes with the verdict
@@ -125,12 +125,12 @@ def _latest_rows(rater: str, record: Record, sheet: Path) -> dict[str, Cells]:
     return {row["criterion"]: row for row in rows if row.get("text_hash") == text and row["criterion"] in asked}
 
 
-def compare(record: Record, given: Cells) -> list[Compared]:
+def compare(record: Record, given: Cells) -> list[LabelComparison]:
     rubric, found = record.rubric, []
     if OVERALL in given:
         outcome = record.outcome if record.outcome in ("pass", "conditional", "fail") else None
         agrees = None if outcome is None else (outcome == "pass") == passes(given[OVERALL])
-        found.append(Compared(OVERALL, given[OVERALL], outcome, {}, agrees))
+        found.append(LabelComparison(OVERALL, given[OVERALL], outcome, {}, agrees))
     for result in (result for result in record.criteria if result.id in given):
         try:
             yours = label_of(rubric, result.id, score_of(rubric, rubric.criteria[result.id], given[result.id]))
@@ -140,32 +140,32 @@ def compare(record: Record, given: Cells) -> list[Compared]:
         panel = None if score is None else label_of(rubric, result.id, score)
         answers = ((seat.name, seat.answers.get(result.id)) for seat in record.findings.seats)
         judges = {name: label_of(rubric, result.id, a.score) for name, a in answers if isinstance(a, Judgement)}
-        found.append(Compared(result.id, yours, panel, judges, None if panel is None else panel == yours))
+        found.append(LabelComparison(result.id, yours, panel, judges, None if panel is None else panel == yours))
     return found
 
 
-def to_label(rater: str, folder: Path, sheet: Path) -> tuple[list[Glance], list[Glance]]:
+def to_label(rater: str, folder: Path, sheet: Path) -> tuple[list[RecordHead], list[RecordHead]]:
     """What this person has yet to label, and has labelled.
 
     The order is a fixed shuffle. It says nothing of the verdicts, any first few are a random sample, and two people
     meet the same items, so that their agreement can be measured. The first page's worth are opened, and those with
     nothing to ask, or that this person has decided on, are left out, so that the next one can always be labelled.
     """
-    mine, waiting, done = _rows_by(rater, sheet), list[Glance](), list[Glance]()
-    for glance in sorted(glance_at(folder)[0], key=lambda glance: digest(glance.name)):
-        finished, rows = False, mine.get(glance.name, ())
+    mine, waiting, done = _rows_by(rater, sheet), list[RecordHead](), list[RecordHead]()
+    for head in sorted(read_heads(folder)[0], key=lambda head: digest(head.name)):
+        finished, rows = False, mine.get(head.name, ())
         if rows or len(waiting) < PAGE:
-            text, asked, deciders = _asked(folder / f"{glance.name}.json", glance)
+            text, asked, deciders = _asked(folder / f"{head.name}.json", head)
             if not asked or (not rows and rater.casefold() in deciders):
                 continue
             answered = {row["criterion"] for row in rows if row.get("text_hash") == text}
             finished = OVERALL in answered or asked <= answered
-        (done if finished else waiting).append(glance)
+        (done if finished else waiting).append(head)
     return waiting, done
 
 
 @lru_cache(maxsize=20_000)
-def _asked(path: Path, _version: Glance) -> tuple[str, frozenset[str], frozenset[str]]:
+def _asked(path: Path, _version: RecordHead) -> tuple[str, frozenset[str], frozenset[str]]:
     try:
         record = load_record(path)
     except InputError:  # `jurat calibrate` names it

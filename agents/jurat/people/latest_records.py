@@ -1,4 +1,4 @@
-"""The latest records in a folder, at a glance. There is no index that could go out of date: the files are the truth."""
+"""The heads of the latest records. There is no index that could go out of date: the files are the truth."""
 
 import os
 from contextlib import suppress
@@ -19,7 +19,7 @@ _HEAD = {"id", "artifact", "outcome", "status", "human_review", "gates"}
 
 
 @dataclass(frozen=True)
-class Glance:
+class RecordHead:
     """What a record says at its top, unchecked. Enough to choose and order records, never to decide on one."""
 
     name: str
@@ -38,7 +38,7 @@ class Glance:
     """The severities of the gates that failed."""
 
 
-def glance_at(folder: Path) -> tuple[list[Glance], list[str]]:
+def read_heads(folder: Path) -> tuple[list[RecordHead], list[str]]:
     """Every record directly in the folder, and why any file that may be one can't be read."""
     found, problems = [], []
     try:
@@ -48,8 +48,8 @@ def glance_at(folder: Path) -> tuple[list[Glance], list[str]]:
     for entry in entries:
         try:
             stat = entry.stat()
-            if entry.is_file() and (glance := _glance(entry.path, stat.st_mtime_ns, stat.st_ino, stat.st_size)):
-                found.append(glance)
+            if entry.is_file() and (head := _head(entry.path, stat.st_mtime_ns, stat.st_ino, stat.st_size)):
+                found.append(head)
         except InputError as error:
             problems.append(str(error))
         except (OSError, LookupError, TypeError):
@@ -58,12 +58,12 @@ def glance_at(folder: Path) -> tuple[list[Glance], list[str]]:
 
 
 @lru_cache(maxsize=200_000)
-def _glance(path: str, written: int, *_identity: int) -> Glance | None:
-    if not is_record(data := _head(path)):
+def _head(path: str, written: int, *_identity: int) -> RecordHead | None:
+    if not is_record(data := _first_keys(path)):
         return None
     check_version(data, path)
     about = data["artifact"]
-    return Glance(
+    return RecordHead(
         name=os.path.basename(path).removesuffix(".json"),  # noqa: PTH119 (Path is slow, by the ten thousand)
         written=written,
         id=str(data["id"]),
@@ -79,19 +79,19 @@ def _glance(path: str, written: int, *_identity: int) -> Glance | None:
 
 
 @lru_cache(maxsize=200_000)
-def on_arrival(folder: Path, glance: Glance) -> Glance:
+def on_arrival(folder: Path, head: RecordHead) -> RecordHead:
     """The review as it was first saved, before any decision."""
     with suppress(OSError, InputError, LookupError, TypeError, ValueError):
-        versions = [entry for entry in os.scandir(folder / "history" / glance.name) if f"{glance.id}-" in entry.name]
+        versions = [entry for entry in os.scandir(folder / "history" / head.name) if f"{head.id}-" in entry.name]
         first = min(versions, key=lambda entry: entry.stat().st_mtime_ns)
         # A row is copied there only when it is replaced, but a copy's name starts with the second of its review.
         reviewed = datetime.strptime(first.name[:14] + "Z", "%Y%m%d%H%M%S%z") + timedelta(seconds=2)
-        if (written := min(first.stat().st_mtime_ns, int(reviewed.timestamp()) * 10**9)) < glance.written:
-            return _glance(first.path, written) or glance
-    return glance
+        if (written := min(first.stat().st_mtime_ns, int(reviewed.timestamp()) * 10**9)) < head.written:
+            return _head(first.path, written) or head
+    return head
 
 
-def _head(path: str) -> Any:
+def _first_keys(path: str) -> Any:
     """A record starts with its verdict, and the rest is a hundred times as long."""
     with open(path, "rb", buffering=0) as file, suppress(ValueError, TypeError):  # noqa: PTH123
         start = file.read(_HEAD_BYTES)
@@ -109,9 +109,9 @@ def find(reference: str | os.PathLike[str], folder: Path) -> Path:
         for file in (path, path.with_suffix(".json")) if path.suffix != ".md" else (path.with_suffix(".json"),):
             if os.path.isfile(file) and is_record(read_data(file)):  # noqa: PTH113 (Path's can raise)
                 return file
-    glances = glance_at(folder)[0] if folder.is_dir() else []
-    names = sorted(g.name for g in glances if g.id.casefold() == name.casefold() or g.uri == path.as_posix())
-    names = names or sorted(g.name for g in glances if g.subject == name)
+    heads = read_heads(folder)[0] if folder.is_dir() else []
+    names = sorted(h.name for h in heads if h.id.casefold() == name.casefold() or h.uri == path.as_posix())
+    names = names or sorted(h.name for h in heads if h.subject == name)
     if len(names) > 1:
         raise InputError(f"{name} could be {' or '.join(str(folder / f'{each}.json') for each in names[:5])}")
     if not names:

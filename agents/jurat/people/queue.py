@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
-from jurat.people.latest_records import Glance, glance_at, on_arrival
+from jurat.people.latest_records import RecordHead, on_arrival, read_heads
 from jurat.record.naming import subject_of
 from jurat.record.staleness import file_changes, rubric_changes
 from jurat.record.store.collect import RecordFile, open_record
@@ -19,7 +19,7 @@ _ORDER = ("veto", "diverged", "critical", "pass", "scored", "conditional", "fail
 
 
 @dataclass(frozen=True)
-class Waiting:
+class QueueEntry:
     path: str
     record: str
     seen: str
@@ -44,7 +44,7 @@ class Queue:
     waiting: int
     matching: int
     """How many there are to list, of which `reviews` is one stretch."""
-    reviews: tuple[Waiting, ...]
+    reviews: tuple[QueueEntry, ...]
     problems: tuple[str, ...]
     """Files that are damaged, and listed records that are altered."""
     statuses: tuple[str, ...] = ()
@@ -62,49 +62,49 @@ def queue(
 ) -> Queue:
     """Only the reviews that are returned are opened in full, recomputed and compared with their files."""
     folder = Path(out or REVIEWS)
-    glances, problems = glance_at(folder)
-    listed = in_order(folder, glances, search=search, status=status, everything=everything)
+    heads, problems = read_heads(folder)
+    listed = in_order(folder, heads, search=search, status=status, everything=everything)
     reviews, rubrics = [], dict[object, tuple[str, ...]]()
-    for glance in listed[offset:][:limit]:
+    for head in listed[offset:][:limit]:
         try:
-            reviews.append(_waiting(open_record(folder / f"{glance.name}.json"), rubrics))
+            reviews.append(_waiting(open_record(folder / f"{head.name}.json"), rubrics))
         except InputError as error:
             problems.append(str(error))
-    waiting = sum(glance.person_required for glance in glances)
-    statuses = sorted({glance.status for glance in glances if everything or glance.person_required})
-    return Queue(len(glances), waiting, len(listed), tuple(reviews), tuple(problems), tuple(statuses))
+    waiting = sum(head.person_required for head in heads)
+    statuses = sorted({head.status for head in heads if everything or head.person_required})
+    return Queue(len(heads), waiting, len(listed), tuple(reviews), tuple(problems), tuple(statuses))
 
 
 def in_order(
-    folder: Path, glances: list[Glance], *, search: str = "", status: str | None = None, everything: bool = False
-) -> list[Glance]:
+    folder: Path, heads: list[RecordHead], *, search: str = "", status: str | None = None, everything: bool = False
+) -> list[RecordHead]:
     """A review keeps the place that it had on arrival, however many decisions it has taken since."""
 
-    def rank(glance: Glance) -> tuple[bool, bool, int, int, str]:
-        first = on_arrival(folder, glance) if glance.person_required else glance
+    def rank(head: RecordHead) -> tuple[bool, bool, int, int, str]:
+        first = on_arrival(folder, head) if head.person_required else head
         kind = next((index for index, kind in enumerate(_ORDER) if kind == first.outcome or kind in first.tripped), 0)
-        return not glance.person_required, glance.risk == "normal", kind, first.written, glance.name
+        return not head.person_required, head.risk == "normal", kind, first.written, head.name
 
-    wanted = [g for g in glances if (everything or g.person_required) and status in (None, g.status)]
+    wanted = [h for h in heads if (everything or h.person_required) and status in (None, h.status)]
     return sorted(search_in(wanted, search), key=rank)
 
 
-def search_in(glances: list[Glance], search: str) -> list[Glance]:
+def search_in(heads: list[RecordHead], search: str) -> list[RecordHead]:
     """A whole id or path finds that review alone. Otherwise each word must be in its title, path or artifact's id."""
     if not (words := search.casefold().split()):
-        return glances
+        return heads
     whole = " ".join(words)
-    named = [g for g in glances if whole in (g.subject.casefold(), g.uri.casefold(), g.id.casefold())]
-    return named or [g for g in glances if all(word in f"{g.subject} {g.title} {g.uri}".casefold() for word in words)]
+    named = [h for h in heads if whole in (h.subject.casefold(), h.uri.casefold(), h.id.casefold())]
+    return named or [h for h in heads if all(word in f"{h.subject} {h.title} {h.uri}".casefold() for word in words)]
 
 
-def _waiting(kept: RecordFile, rubrics: dict[object, tuple[str, ...]]) -> Waiting:
+def _waiting(kept: RecordFile, rubrics: dict[object, tuple[str, ...]]) -> QueueEntry:
     """`rubrics` remembers which have changed, since loading one takes longer than all the rest."""
     record, base = kept.record, kept.base
     if (key := (record.stamp.rubric, base)) not in rubrics:
         rubrics[key] = tuple(rubric_changes(record, base, None, ()))
     changed = rubrics[key] or any(file_changes(record, base, None))
-    return Waiting(
+    return QueueEntry(
         path=kept.path.as_posix(),
         record=record.id,
         seen=kept.seal[:SEEN],

@@ -49,7 +49,7 @@ class SheetEntry(NamedTuple):
 
 
 @dataclass
-class Names:
+class KnownNames:
     """The known name that a sheet means, whatever its letter case or, in a column's heading, its punctuation."""
 
     known: Collection[str]
@@ -79,7 +79,7 @@ def read_entries(path: Path, who: str, criteria: Collection[str] = (), words: Co
 
     `who` scored what no column names a scorer for. `words` are the scale's own for its levels.
     """
-    known = Names(criteria)
+    known = KnownNames(criteria)
     rows = _by_role(read_table(path, ["item"], _rate), who, known, path)
     rows = [row for row in rows if not _sums_up(row.cells)] or rows
     headings = rows[0].headings
@@ -164,7 +164,7 @@ def _rate(columns: list[str]) -> int:
     return item * (1 + (rater or criterion or score or "item" in columns) + (criterion and score))
 
 
-def _by_role(rows: list[TableRow], who: str, criteria: Names, path: Path) -> list[TableRow]:
+def _by_role(rows: list[TableRow], who: str, criteria: KnownNames, path: Path) -> list[TableRow]:
     """The same rows, with each role's column under the role's own name."""
     headings, roles = rows[0].headings, dict[str, str]()
     free = [column for column in headings if column in _ROLES or not criteria.find(column)]
@@ -189,7 +189,7 @@ def _by_role(rows: list[TableRow], who: str, criteria: Names, path: Path) -> lis
     return [TableRow(row.line, {name: row.cells[column] for column, name in kept.items()}, renamed) for row in rows]
 
 
-def _names_criteria(rows: list[TableRow], column: str, item: str, criteria: Names) -> bool:
+def _names_criteria(rows: list[TableRow], column: str, item: str, criteria: KnownNames) -> bool:
     """A column such as `question` may only describe each item."""
     pairs = {(row.cells[item], row.cells[column]) for row in rows}
     values = {value for _, value in pairs}

@@ -8,7 +8,7 @@ from jurat.common.errors import InputError
 from jurat.common.tables import listed, spelling
 from jurat.common.text import one_line
 from jurat.people.score_sheets import (
-    Names,
+    KnownNames,
     SheetEntry,
     did_you_mean,
     read_entries,
@@ -37,7 +37,7 @@ def score(
     """A verdict for each item of the sheet, in its order. Whoever rated any criterion of an item is a seat for it."""
     loaded = load_rubric(rubric, overlays)
     chosen = select(loaded, only, skip)
-    criteria = Names(loaded.criteria)
+    criteria = KnownNames(loaded.criteria)
     words = {word.lower() for criterion in loaded.criteria.values() for word in loaded.scale_of(criterion).labels}
     given = under_rubric(read_entries(Path(sheet), "rater", loaded.criteria, words), loaded.id, Path(sheet))
     if not (entries := [entry for entry in given if entry.criterion != OVERALL]):

@@ -17,7 +17,7 @@ from jurat.record.earos import Evaluation, is_evaluation
 from jurat.record.earos_audit import Audit, audit
 from jurat.record.formats import from_data, is_record, seal_of, signature_fault, signature_notes
 from jurat.record.integrity import alterations, misquotations
-from jurat.record.labelled.changes import precedent_changes
+from jurat.record.labelled.loading import precedent_changes
 from jurat.record.model import this_release
 from jurat.record.staleness import file_changes, rubric_changes, selected_rubric, working_folder
 from jurat.rubric.load import Rubrics, check_rubric, load_rubric

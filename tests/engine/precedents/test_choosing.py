@@ -9,7 +9,7 @@ from jurat.artifact.model import Inline
 from jurat.artifact.read import read_artifact
 from jurat.common.errors import InputError
 from jurat.engine.precedents.excerpts import size_of
-from jurat.engine.precedents.ranking import Casebook
+from jurat.engine.precedents.ranking import PrecedentIndex
 from jurat.record.labelled.model import Labelled, Work
 from jurat.rubric.load import load_rubric
 
@@ -26,7 +26,7 @@ def crowd(count):
 
 
 def shown(entries, work, budget=6000):
-    return [precedent for _, precedent in Casebook(entries, RUBRIC, budget).choose(work).shown]
+    return [precedent for _, precedent in PrecedentIndex(entries, RUBRIC, budget).choose(work).shown]
 
 
 def test_the_same_input_comes_first_and_then_the_nearest_fail_and_pass():
@@ -49,13 +49,13 @@ def test_no_text_is_shown_its_own_label_under_any_id(count):
     entries = crowd(count)
     entries += [said("twin", entries[1].work.text.replace(" ", "\n "), input="another question")]
     random.Random(count).shuffle(entries)
-    choice = Casebook(entries, RUBRIC, 6000).choose(Work(f" Topic1 is 1.\r\n{FILLER}", "q1"))
+    choice = PrecedentIndex(entries, RUBRIC, 6000).choose(Work(f" Topic1 is 1.\r\n{FILLER}", "q1"))
     assert choice.shown and not {"n1", "twin"} & {precedent.id for _, precedent in choice.shown}
     assert [hold.reason for hold in choice.holds] == ["a person failed this very text, as n1"]
 
 
 def test_a_short_answer_that_failed_for_another_question_holds_nothing():
-    book = Casebook([said("a", "Paris", "fail", input="Capital of Spain?")], RUBRIC, 6000)
+    book = PrecedentIndex([said("a", "Paris", "fail", input="Capital of Spain?")], RUBRIC, 6000)
     assert not book.choose(Work("Paris", "Capital of France?")).holds
     assert book.choose(Work("Paris", "Capital of Spain?")).holds
 

@@ -2,8 +2,7 @@
 
 from jurat.apps.cli.terminal import Terminal, text
 from jurat.calibration.advice import Option
-from jurat.calibration.page import figure
-from jurat.calibration.result import CalibrationResult
+from jurat.calibration.result import CalibrationResult, figure
 from jurat.report.words import dollars
 
 _MEETS = {"fit": "yes", "tolerance": "passes only", "no": "no"}

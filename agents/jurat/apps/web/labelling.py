@@ -38,7 +38,7 @@ def items() -> Response:
     listed = search_in(done if "done" in view else waiting, view.get("q", ""))
     return page(
         "items.html.j2",
-        items=[(glance.name, glance.title, glance.subject) for glance in listed[(number - 1) * PAGE :][:PAGE]],
+        items=[(head.name, head.title, head.subject) for head in listed[(number - 1) * PAGE :][:PAGE]],
         counts=(len(waiting), len(done), len(listed)),
         view=view,
         number=number,

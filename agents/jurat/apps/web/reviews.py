@@ -8,8 +8,8 @@ from flask import Blueprint, Response, request, url_for
 from jurat.apps.web.site import go_to, page, page_number, record_path, site, typed
 from jurat.common.errors import InputError
 from jurat.people import decisions
-from jurat.people.latest_records import Glance, glance_at
-from jurat.people.queue import PAGE, Waiting, in_order, queue
+from jurat.people.latest_records import RecordHead, read_heads
+from jurat.people.queue import PAGE, QueueEntry, in_order, queue
 from jurat.record.formats import load_record
 from jurat.record.store.collect import open_record
 from jurat.record.summary import is_pass_or_fail
@@ -42,7 +42,7 @@ def waiting() -> Response:
     return page("queue.html.j2", queue=found, rows=rows, view=view, number=number, size=PAGE, saved=_just_saved())
 
 
-def _in_words(review: Waiting) -> Waiting:
+def _in_words(review: QueueEntry) -> QueueEntry:
     record = load_record(review.path)
     rubric = record.rubric
     reasons = tuple(linked(record, reason).striptags() for reason in review.reasons)
@@ -123,12 +123,12 @@ def _decisions_typed() -> tuple[
 
 def _others_waiting(name: str, view: dict[str, str]) -> list[str]:
     """In the queue's order, starting after this review."""
-    glances = in_order(site().folder, glance_at(site().folder)[0], search=view.get("q", ""), status=view.get("status"))
-    names = [glance.name for glance in glances]
+    heads = in_order(site().folder, read_heads(site().folder)[0], search=view.get("q", ""), status=view.get("status"))
+    names = [head.name for head in heads]
     at = names.index(name) if name in names else -1
     return names[at + 1 :] + names[: max(at, 0)]
 
 
-def _just_saved() -> Glance | None:
+def _just_saved() -> RecordHead | None:
     name = request.args.get("saved")
-    return next((glance for glance in glance_at(site().folder)[0] if glance.name == name), None) if name else None
+    return next((head for head in read_heads(site().folder)[0] if head.name == name), None) if name else None

@@ -16,7 +16,7 @@ from jurat.apps.web import labelling, reviews
 from jurat.apps.web.site import Site, page
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
-from jurat.people.latest_records import glance_at
+from jurat.people.latest_records import read_heads
 from jurat.record.labelled.label_sheet import LABELS
 from jurat.report.pages import render
 
@@ -100,7 +100,7 @@ class Server:
         self, out: str | Path | None = None, labels: str | Path | None = None, *, port: int = 0, blind: bool = False
     ) -> None:
         site = Site(Path(out or REVIEWS), Path(labels or LABELS), secrets.token_hex(16), blind)
-        glance_at(site.folder)  # a wrong folder is said at once, and the first page finds the records read
+        read_heads(site.folder)  # a wrong folder is said at once, and the first page finds the records read
         try:
             with _bind(port, site.folder) as bound:
                 self._server = make_server(

@@ -11,16 +11,16 @@ from jurat.artifact.inputs import name_of
 from jurat.common.base import several
 from jurat.common.config import REVIEWS, Config
 from jurat.engine.passes.case import Case
-from jurat.engine.precedents.ranking import Casebook
+from jurat.engine.precedents.ranking import PrecedentIndex
 from jurat.record.labelled.loading import LoadedLabels, load_labelled
 from jurat.record.labelled.model import Labelled, Work
-from jurat.record.labelled.rows import RowsOf, text_of
+from jurat.record.labelled.rows import DatasetsUnderReview, text_of
 from jurat.record.model import PrecedentsStamp, ShownPrecedent
 from jurat.rubric.load import load_rubric
 from jurat.rubric.model import Rubric
 from jurat.verdict.findings import Hold
 
-Named = str | os.PathLike[str] | RowsOf | LoadedLabels
+Named = str | os.PathLike[str] | DatasetsUnderReview | LoadedLabels
 NONE = "none"
 """In place of a path, it switches off those in `jurat.toml`."""
 
@@ -47,7 +47,7 @@ class PrecedentChooser:
     ) -> tuple[Case, PrecedentsUsed | None]:
         """The case with its precedents, and what the record is to say of them."""
         given = several(named)
-        rows = next((each for each in given if isinstance(each, RowsOf)), RowsOf())
+        rows = next((each for each in given if isinstance(each, DatasetsUnderReview)), DatasetsUnderReview())
         ready = next((each for each in given if isinstance(each, LoadedLabels)), None)
         paths = tuple(os.fspath(each) for each in given if isinstance(each, str | os.PathLike))
         paths = paths or (() if ready else self._configured(case.rubric))
@@ -58,7 +58,7 @@ class PrecedentChooser:
                 files = [Path(path) for path in paths]
                 self._loaded[key] = _PrecedentSet(ready or load_labelled(files, rows, Path(out or REVIEWS)), files)
             known = self._loaded[key]
-            choice = known.casebook(case.rubric, self._config.precedent_tokens).choose(work_in(case))
+            choice = known.index(case.rubric, self._config.precedent_tokens).choose(work_in(case))
         shown = tuple(
             ShownPrecedent(id=p.id, criterion=p.criterion, verdict=p.verdict, same_input=p.same_input, hash=entry.hash)
             for entry, p in choice.shown
@@ -78,23 +78,23 @@ class PrecedentChooser:
 
 
 class _PrecedentSet:
-    """One set of verdicts, and its casebook under each rubric."""
+    """One set of verdicts, and its index under each rubric."""
 
     def __init__(self, loaded: LoadedLabels, paths: Sequence[Path]) -> None:
         self.loaded, self.sources, self.notes = loaded, tuple(map(name_of, paths)), list(loaded.notes)
         self._criteria = {entry.criterion for entry in loaded.entries}
-        self._casebooks: dict[object, Casebook] = {}
+        self._indexes: dict[object, PrecedentIndex] = {}
 
-    def casebook(self, rubric: Rubric, budget: int) -> Casebook:
-        """Rows with criteria of their own each have a rubric, and share a casebook as far as they can."""
+    def index(self, rubric: Rubric, budget: int) -> PrecedentIndex:
+        """Rows with criteria of their own each have a rubric, and share an index as far as they can."""
         scales = tuple((name, rubric.scale_of(c)) for name, c in rubric.criteria.items() if name in self._criteria)
         key = rubric.id, tuple((status.name, status.outcome) for status in rubric.statuses), scales
-        if key not in self._casebooks:
+        if key not in self._indexes:
             entries = [entry for entry in self.loaded.entries if _applies(entry, rubric)]
             if self.loaded.entries and not entries:
                 self.notes.append(f"None of the precedents is about {rubric.id} or its criteria, so none is shown.")
-            self._casebooks[key] = Casebook(entries, rubric, budget)
-        return self._casebooks[key]
+            self._indexes[key] = PrecedentIndex(entries, rubric, budget)
+        return self._indexes[key]
 
 
 def _applies(entry: Labelled, rubric: Rubric) -> bool:

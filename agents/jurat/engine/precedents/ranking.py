@@ -36,7 +36,7 @@ class Choice:
     """These are all that there are, so other artifacts are shown the same."""
 
 
-class Casebook:
+class PrecedentIndex:
     def __init__(self, entries: Sequence[Labelled], rubric: Rubric, budget: int) -> None:
         """`budget` is in tokens. The order of the entries changes nothing."""
         self._entries = sorted(entries, key=lambda entry: (entry.work.text_key, entry.hash, entry.id))

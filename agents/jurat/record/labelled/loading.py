@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from jurat.artifact.dataset.read import SUFFIXES
@@ -13,8 +14,8 @@ from jurat.common.errors import InputError
 from jurat.common.tables import listed, spelling
 from jurat.record.labelled.label_sheet import LABELS
 from jurat.record.labelled.model import Labelled, pooled
-from jurat.record.labelled.records import Archive, said_of, work_of
-from jurat.record.labelled.rows import RowsOf, RowText, has_outputs, headings_of, rows_in
+from jurat.record.labelled.records import RecordFolder, label_on, work_of
+from jurat.record.labelled.rows import DatasetsUnderReview, RowText, has_outputs, headings_of, rows_in
 from jurat.record.labelled.sheets import SPANS, SheetVerdict, marked, read_sheet, spans_beside, verdicts_on
 from jurat.record.labelled.versions import (
     Version,
@@ -40,24 +41,54 @@ class LoadedLabels:
     """The data sets under review in which a sheet's ids were found."""
 
 
-def load_labelled(paths: Sequence[Path], under_review: RowsOf | None = None, reviews: Path = REVIEWS) -> LoadedLabels:
+def load_labelled(
+    paths: Sequence[Path], under_review: DatasetsUnderReview | None = None, reviews: Path = REVIEWS
+) -> LoadedLabels:
     """Each path is a labelled data set, a sheet of verdicts, a folder of records, or rows that a sheet names."""
-    loader = _VerdictLoader(paths, under_review or RowsOf(), reviews)
+    loader = _VerdictLoader(paths, under_review or DatasetsUnderReview(), reviews)
     entries = tuple(entry for entry in pooled(loader.entries()) if entry.work.text_key)
-    if not entries and not loader.archives:
+    if not entries and not loader.folders:
         raise InputError(f"{', '.join(map(str, paths))}: found no verdicts. Add a column `verdict`, with pass or fail.")
     if not entries:
         loader.notes.append(f"No person has decided or labelled anything in {paths[0]} yet, so there is no precedent.")
     return LoadedLabels(entries, tuple(loader.notes), tuple(sorted(loader.used)))
 
 
+def precedent_changes(record: Record, base: Path) -> Iterator[str]:
+    """Whether those that a review was shown are still what people say. Any other leaves the review as it is."""
+    if not (stamp := record.stamp.precedents) or not stamp.shown:
+        return
+    paths = tuple(base / name for name in stamp.sources)
+    rows, columns = tuple(base / name for name in stamp.rows), tuple(stamp.columns.items())
+    try:
+        current = _hashes(paths, DatasetsUnderReview(rows, columns), base, _state([*paths, *rows]))
+    except InputError as error:
+        yield f"its precedents can't be read ({error})"
+        return
+    if changed := [shown.id for shown in stamp.shown if shown.hash not in current]:
+        yield f"a precedent that it was shown has changed or gone: {', '.join(dict.fromkeys(changed))}"
+
+
+@lru_cache(maxsize=4)
+def _hashes(paths: tuple[Path, ...], rows: DatasetsUnderReview, base: Path, _files: object) -> frozenset[str]:
+    """Kept, since a batch's records all name the same files."""
+    return frozenset(entry.hash for entry in load_labelled(paths, rows, base / REVIEWS).entries)
+
+
+def _state(paths: list[Path]) -> tuple[object, ...]:
+    """Changes whenever one of the paths does, or a table beside it. Saving a record touches its folder."""
+    tables = (file for path in paths for ending in ("*sv", "*.jsonl", "*.xlsx") for file in path.parent.glob(ending))
+    found = ((path.resolve(), path.stat()) for path in sorted({*paths, *tables}) if path.exists())
+    return tuple((path, stat.st_mtime_ns, stat.st_size) for path, stat in found)
+
+
 class _VerdictLoader:
-    def __init__(self, paths: Sequence[Path], under_review: RowsOf, reviews: Path) -> None:
+    def __init__(self, paths: Sequence[Path], under_review: DatasetsUnderReview, reviews: Path) -> None:
         if missing := [path for path in paths if not path.exists() and path not in (REVIEWS, REVIEWS.parent)]:
             raise InputError(f"{missing[0]}: no such file or folder of precedents")
         self._columns = dict(under_review.columns)
-        self._under_review, self._reviews = under_review.files, Archive(reviews)
-        self.archives = [Archive(path) for path in paths if not path.is_file()]
+        self._under_review, self._reviews = under_review.files, RecordFolder(reviews)
+        self.folders = [RecordFolder(path) for path in paths if not path.is_file()]
         files = [path for path in paths if path.is_file()]
         self._data_sets = [file for file in files if has_outputs(file, self._columns)]
         self._sheets = [file for file in files if file not in self._data_sets and file.name != SPANS]
@@ -67,10 +98,10 @@ class _VerdictLoader:
         self.used: set[str] = set()
 
     def entries(self) -> Iterator[Labelled]:
-        for archive in self.archives:
-            yield from archive.decisions()
-            for sheet in _label_sheets(archive.folder):
-                yield from archive.labels(sheet)
+        for records in self.folders:
+            yield from records.decisions()
+            for sheet in _label_sheets(records.folder):
+                yield from records.labels(sheet)
         for file in self._data_sets:
             spans = spans_beside(file)
             for said, text in verdicts_on(self._rows_of(file), file):
@@ -83,17 +114,17 @@ class _VerdictLoader:
 
     def _own_labels(self, sheet: Path) -> Iterator[Labelled]:
         """Jurat's own sheet names each record, and the version of its text."""
-        if not any(sheet.resolve() in _label_sheets(archive.folder) for archive in self.archives):
-            beside = Archive(sheet.parent) if sheet.parent.name == REVIEWS.parent.name else self._reviews
-            for archive in self.archives or [beside]:
-                yield from archive.labels(sheet)
+        if not any(sheet.resolve() in _label_sheets(records.folder) for records in self.folders):
+            beside = RecordFolder(sheet.parent) if sheet.parent.name == REVIEWS.parent.name else self._reviews
+            for records in self.folders or [beside]:
+                yield from records.labels(sheet)
 
     def _from_sheet(self, sheet: Path) -> Iterator[Labelled]:
         verdicts, spans = read_sheet(sheet), spans_beside(sheet)
         ids, found = {spelling(said.id) for said in verdicts}, _Found()
         searches: tuple[Callable[[], _Found], ...] = (
             lambda: self._in_rows(self._data_sets, ids),
-            lambda: _in_records(self.archives, ids),
+            lambda: _in_records(self.folders, ids),
             lambda: self._in_rows(self._beside(sheet), ids),
             lambda: self._in_rows(self._under_review, ids),
             lambda: _in_records([self._reviews], ids),
@@ -174,8 +205,8 @@ def _label_sheets(folder: Path) -> set[Path]:
     return {path.resolve() for path in places if path.is_file() and b"text_hash" in path.read_bytes()[:1000]}
 
 
-def _in_records(archives: Sequence[Archive], ids: set[str]) -> _Found:
-    found = {name: [reviews for archive in archives for reviews in archive.named(name)] for name in ids}
+def _in_records(folders: Sequence[RecordFolder], ids: set[str]) -> _Found:
+    found = {name: [reviews for records in folders for reviews in records.named(name)] for name in ids}
     return {name: [*artifacts] for name, artifacts in found.items() if artifacts}
 
 
@@ -192,7 +223,7 @@ def _only(meant: list[Version], said: SheetVerdict) -> Version:
 
 def _entry(said: SheetVerdict, text: Version, spans: dict[str, list[tuple[int, int]]]) -> Labelled:
     if isinstance(text, Record):
-        entry = said_of(text, said.criterion, said.verdict, said.comment, said.origin)
+        entry = label_on(text, said.criterion, said.verdict, said.comment, said.origin)
     else:
         entry = Labelled(text.id, text.work, (said.verdict,), said.origin, None, said.criterion, said.comment)
     marks = (*said.marks, *marked(entry.work.text, spans.get(spelling(said.id), [])))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from jurat.common.base import digest
+from jurat.common.text import squeezed
 
 DEFECT, NO_DEFECT = "a defect", "not a defect"
 """The verdicts on a few words, where a person confirmed or dismissed a defect."""
@@ -14,8 +15,8 @@ DEFECT, NO_DEFECT = "a defect", "not a defect"
 
 def fingerprint(text: str) -> str:
     """The same for the same text, white space aside. Empty for no text."""
-    squeezed = "".join(unicodedata.normalize("NFC", text.replace("\ufeff", "").replace("\u200b", "")).split())
-    return hashlib.sha256(squeezed.encode(errors="replace")).hexdigest()[:24] if squeezed else ""
+    plain = squeezed(unicodedata.normalize("NFC", text.replace("\ufeff", "").replace("\u200b", "")))
+    return hashlib.sha256(plain.encode(errors="replace")).hexdigest()[:24] if plain else ""
 
 
 @dataclass(frozen=True)

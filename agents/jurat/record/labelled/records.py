@@ -30,7 +30,7 @@ _DECIDED = re.compile(rb'"decisions":\s*\[\s*\{')
 _HEAD_BYTES = 4096
 
 
-class Archive:
+class RecordFolder:
     """The records in and under a folder, earlier versions too. One is opened only when it is needed."""
 
     def __init__(self, folder: Path) -> None:
@@ -86,7 +86,7 @@ class Archive:
                 labelled[stem, version] = next((r for r in self._reviews(stem) if text_hash(r) == version), None)
             if record := labelled[stem, version]:
                 about = None if criterion == OVERALL else criterion
-                yield said_of(record, about, row["score"], as_typed(row.get("comment", "")), str(sheet))
+                yield label_on(record, about, row["score"], as_typed(row.get("comment", "")), str(sheet))
 
 
 def work_of(record: Record) -> Work:
@@ -97,7 +97,7 @@ def work_of(record: Record) -> Work:
     )
 
 
-def said_of(record: Record, criterion: str | None, verdict: str, comment: str, origin: str) -> Labelled:
+def label_on(record: Record, criterion: str | None, verdict: str, comment: str, origin: str) -> Labelled:
     work = work_of(record)
     quotes = (quote.text for result in record.criteria if result.id == criterion for quote in result.evidence)
     excerpt = GAP.join(dict.fromkeys(quotes)) if len(work.text) > SHORT_TEXT else ""
@@ -111,15 +111,15 @@ def _decided(record: Record, origin: str) -> Iterator[Labelled]:
             yield from _on_a_defect(record, decision, origin)
         elif decision.score is not None:
             score = decision.score if isinstance(decision.score, str) else f"{float(decision.score):g}"
-            yield said_of(record, decision.criterion, score, decision.reason, origin)
+            yield label_on(record, decision.criterion, score, decision.reason, origin)
     if decisions[-1].kind == "sign_off" and record.outcome in ("pass", "conditional", "fail"):
-        yield said_of(record, None, verdict_word(record.outcome == "pass"), decisions[-1].reason, origin)
+        yield label_on(record, None, verdict_word(record.outcome == "pass"), decisions[-1].reason, origin)
 
 
 def _on_a_defect(record: Record, decision: Decision, origin: str) -> Iterator[Labelled]:
     for defect in (defect for defect in record.defects if defect.id == decision.defect):
         confirmed = decision.kind == "confirm"
-        entry = said_of(record, defect.criterion, DEFECT if confirmed else NO_DEFECT, decision.reason, origin)
+        entry = label_on(record, defect.criterion, DEFECT if confirmed else NO_DEFECT, decision.reason, origin)
         places = [place for place in (*defect.places, *defect.conflicts_with) if place.part == "artifact"]
         if confirmed:
             around = GAP.join(dict.fromkeys(_passage_at(record, place) for place in places))

@@ -19,7 +19,7 @@ from jurat.record.labelled.model import Work
 
 
 @dataclass(frozen=True)
-class RowsOf:
+class DatasetsUnderReview:
     """The data sets under review. A sheet's ids may name their rows, but their own columns give no precedent."""
 
     files: tuple[Path, ...] = ()

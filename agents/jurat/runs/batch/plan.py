@@ -19,7 +19,7 @@ from jurat.providers.prompts import prompts_hash
 from jurat.providers.store import Store
 from jurat.providers.targets import Target
 from jurat.record.formats import load_record, sign
-from jurat.record.labelled.rows import RowsOf
+from jurat.record.labelled.rows import DatasetsUnderReview
 from jurat.record.model import Record, this_release
 from jurat.runs.batch.discovery import Inputs, Shard, content_of, find_items
 from jurat.runs.batch.estimate import Estimate, SampledPlans
@@ -181,10 +181,10 @@ class BatchPlan:
         return digest([repr((asked, config.panel, config.author)), [*map(content_of, files)], texts])
 
 
-def _data_sets(inputs: Sequence[str], options: BatchOptions) -> RowsOf:
+def _data_sets(inputs: Sequence[str], options: BatchOptions) -> DatasetsUnderReview:
     """A sheet of people's verdicts may name their rows."""
     files = (name for name in inputs if name.lower().endswith((*SUFFIXES, ".json")) and Path(name).is_file())
-    return RowsOf(tuple(map(Path, files)), tuple((options.get("columns") or {}).items()))
+    return DatasetsUnderReview(tuple(map(Path, files)), tuple((options.get("columns") or {}).items()))
 
 
 def _contents(item: Item) -> list[object]:

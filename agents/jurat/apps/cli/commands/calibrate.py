@@ -92,7 +92,7 @@ def calibrate(
         raise InputError("Give people's verdicts or scores with --human, or a saved calibration with --apply.")
     from jurat.calibration import run
     from jurat.calibration.fitness import Limits
-    from jurat.calibration.page import calibration_html
+    from jurat.calibration.result import calibration_html
     from jurat.common.files import STATE_FOLDER, write_whole
     from jurat.record.calibration import save_calibration
 
