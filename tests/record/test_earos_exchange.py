@@ -9,7 +9,7 @@ import yaml
 
 import jurat
 from jurat.artifact.read import read_artifact
-from jurat.record.build import revise
+from jurat.record.build import amend
 from jurat.record.earos_audit import ArtifactWords
 from jurat.report.earos import evaluation as exported
 from jurat.verdict.findings import Decision
@@ -90,7 +90,7 @@ def test_a_persons_decision_is_exported_and_credited(models, review):
     judging(models, "a", rollback=0)
     record = review()
     settling = Decision(kind="settle", criterion="rollback", score=4, by="Ada", date="2027-01-01", reason="It is.")
-    data = exported(revise(record, record.findings.model_copy(update={"decisions": (settling,)})))
+    data = exported(amend(record, decisions=(settling,)))
     assert (data["overall_status"], data["evaluation_mode"]) == ("pass", "hybrid")
     assert data["evaluated_by"][-1]["identity"] == "Ada" and audit(data).valid
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from lxml.html import fromstring
 
-from jurat.record.build import revise
+from jurat.record.build import amend
 from jurat.report.html import html
 from jurat.rubric.load import load_rubric
 from jurat.verdict.findings import Calibrated, Decision, Estimated, PassBar, Seat
@@ -64,7 +64,7 @@ def test_peoples_decisions(models, review):
         Decision(kind="override", criterion="options", score=3, by="Ada", date="2027-01-01", reason="One only."),
         Decision(kind="sign_off", by="Bo", date="2027-01-02", reason=""),
     )
-    page = html(revise(record, record.findings.model_copy(update={"decisions": decisions})))
+    page = html(amend(record, decisions=decisions))
     assert "Signed off Bo, 2027-01-02" in words(page, "verdict") and "is required" not in words(page, "verdict")
     assert "Ada gave 3" in words(page, "c2") and "compat/a gave 4" in words(page, "c2")
 
@@ -74,7 +74,7 @@ def test_a_probability_and_a_reused_answer_are_shown(review):
     seat = record.findings.seats[0]
     answer = seat.answers["options"].model_copy(update={"probability": 0.8, "reused": True})
     seats = (seat.model_copy(update={"answers": seat.answers | {"options": answer}}),)
-    page = html(revise(record, record.findings.model_copy(update={"seats": seats})))
+    page = html(amend(record, seats=seats))
     assert "probability 0.80 · reused from an earlier version" in words(page, "c2")
     assert "reused" not in words(page, "c1") and "probability" not in words(page, "c1")
 
@@ -82,7 +82,7 @@ def test_a_probability_and_a_reused_answer_are_shown(review):
 def test_calibrated_scores_stand_beside_the_raw_ones(review):
     record, estimates = review(), dict.fromkeys(WORDS, Estimated(score=2.5, interval=(2, 3)))
     fitted = Calibrated(estimates=estimates, bar=PassBar(confidence=0.4, threshold=0.9))
-    rules = words(html(revise(record, record.findings.model_copy(update={"calibration": fitted}))), "rules")
+    rules = words(html(amend(record, calibration=fitted)), "rules")
     assert all(text in rules for text in ("Options 4 of 4 2.5", "Status accept amend", "pass it is 0.400"))
     assert "Calibration" not in words(html(record), "rules")
 
@@ -101,7 +101,7 @@ def test_flagged_rows_and_seats(models, review):
     for index, (question, row) in enumerate(pairs):
         answers[question.id][row.id] = float((question.flag_on == "yes") == (index == 0))
     seat = Seat(name="a", kind="model", identity="a", answers={}, row_answers=answers)
-    page = html(revise(record, record.findings.model_copy(update={"seats": (seat,)})))
+    page = html(amend(record, seats=(seat,)))
     assert_inert(page)
     question, row = pairs[0]
     assert row.id in words(page, "scores") and " ".join(question.remedy.split()) in words(page, "scores")

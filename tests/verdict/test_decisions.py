@@ -3,7 +3,7 @@
 import pytest
 
 import jurat
-from jurat.record.build import amend, revise
+from jurat.record.build import amend
 from jurat.verdict.decisions import objection
 from jurat.verdict.findings import Decision, Hold
 from tests.support.replies import dispute, scored
@@ -14,7 +14,7 @@ def decision(kind, criterion=None, score=None, reason="I read it."):
 
 
 def after(record, *decisions):
-    return revise(record, record.findings.model_copy(update={"decisions": decisions}))
+    return amend(record, decisions=decisions)
 
 
 def refusal(record, *args, **more):

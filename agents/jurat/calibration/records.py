@@ -14,7 +14,7 @@ from jurat.common.errors import InputError
 from jurat.common.files import read_data
 from jurat.common.text import count
 from jurat.people.score_sheets import KnownNames
-from jurat.record.build import revise
+from jurat.record.build import amend
 from jurat.record.formats import is_record
 from jurat.record.labelled.records import work_of
 from jurat.record.model import Record
@@ -103,7 +103,7 @@ def _of_the_whole_panel(record: Record) -> Record:
     findings = record.findings
     if not (calibrated or findings.decisions or findings.holds):
         return record
-    return revise(record, findings.model_copy(update={"calibration": None, "decisions": (), "holds": ()}))
+    return amend(record, calibration=None, decisions=(), holds=())
 
 
 def _spellings(record: Record) -> set[str]:

@@ -47,20 +47,11 @@ def build_record(
     )
 
 
-def revise(record: Record, findings: Findings) -> Record:
-    """The record decided again, from findings that cite nothing new."""
+def amend(record: Record, **changes: object) -> Record:
+    """The record decided again, with these fields of its findings replaced. They may cite nothing new."""
+    findings = record.findings.model_copy(update=changes)
     evidence = {result.id: result.evidence for result in record.criteria}
     return record.model_copy(update=_decided(record.rubric, findings, record.stamp, lambda _, r: evidence[r.id]))
-
-
-def amend(record: Record, **changes: object) -> Record:
-    """`revise`, with these fields of its findings replaced."""
-    return revise(record, record.findings.model_copy(update=changes))
-
-
-def uncalibrated(record: Record) -> Record:
-    """The record as the raw panel decides it."""
-    return amend(record, calibration=None)
 
 
 def _decided(

@@ -1,6 +1,6 @@
 """`jurat validate`: rubrics, records, and EAROS evaluations made elsewhere."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -22,7 +22,6 @@ from jurat.record.model import this_release
 from jurat.record.staleness import file_changes, rubric_changes, selected_rubric, working_folder
 from jurat.rubric.load import Rubrics, check_rubric, load_rubric
 from jurat.rubric.locate import SUFFIXES, built_ins, is_checklist
-from jurat.rubric.model import Rubric
 
 Validity = Literal["valid", "invalid", "altered", "stale"]
 
@@ -50,24 +49,67 @@ def validate(
     artifact: Inputs | None = None,
 ) -> Validation:
     """Check a rubric, or recompute a record or an evaluation and compare it with the artifact and rubric."""
-    return next(validate_each([path], rubric=rubric, overlays=overlays, artifact=artifact))
+    return Validator(rubric, overlays, artifact).check(path)
 
 
-def validate_each(
-    paths: Iterable[str | Path],
-    *,
-    rubric: Rubrics | None = None,
-    overlays: Sequence[str | Path] = (),
-    artifact: Inputs | None = None,
-) -> Iterator[Validation]:
+class Validator:
     """`validate` for many files, which loads each rubric once."""
-    load = cache(selected_rubric)
-    last: Validation | None = None
-    for path in paths:
-        if last and last.valid and _is_same_in_yaml(Path(path), Path(last.path)):
-            yield replace(last, path=str(path))
-        else:
-            yield (last := _validate(path, rubric, overlays, artifact, load))
+
+    def __init__(self, rubric: Rubrics | None, overlays: Sequence[str | Path], artifact: Inputs | None) -> None:
+        self._rubric, self._overlays, self._artifact = rubric, overlays, artifact
+        self._load = cache(selected_rubric)
+
+    def check_each(self, paths: Iterable[str]) -> Iterator[Validation]:
+        last: Validation | None = None
+        for path in paths:
+            if last and last.valid and _is_same_in_yaml(Path(path), Path(last.path)):
+                yield replace(last, path=path)
+            else:
+                yield (last := self.check(path))
+
+    def check(self, path: str | Path) -> Validation:
+        name, file = str(path), Path(path)
+        try:
+            data: Any = None if name in built_ins() or is_checklist(file) else read_data(file)
+            if is_evaluation(data):
+                found = self._audit(data, file)
+                return Validation(name, "invalid" if found.faults else "valid", (*found.notes, *found.faults), found)
+            if is_record(data):
+                return Validation(name, *self._check_record(data, file))
+            rubric = check_rubric(path)
+        except InputError as error:
+            lines = str(error).splitlines()
+            return Validation(name, "invalid", tuple(line.removeprefix(f"{name}: ") for line in lines))
+        described = f"{rubric.kind} {rubric.id}@{rubric.version}, {len(rubric.criteria)} criteria"
+        return Validation(name, "valid", (described,))
+
+    def _audit(self, data: Json, file: Path) -> Audit:
+        if self._rubric is None:
+            raise InputError("an EAROS evaluation does not hold its rubric, so give it with --rubric")
+        current = read_artifact(several(self._artifact)) if self._artifact else None
+        return audit(build(Evaluation, data, file), load_rubric(self._rubric, self._overlays), current)
+
+    def _check_record(self, data: Json, file: Path) -> tuple[Validity, tuple[str, ...]]:
+        """First against itself, then against its inputs, and only if those are unchanged against their text."""
+        record = from_data(data, file)
+        if altered := tuple(alterations(record, data)):
+            only_unsigned = altered == (signature_fault(data, seal_of(data)),)
+            return "invalid" if only_unsigned else "altered", altered
+        base = working_folder(record, file)
+        current = read_under_review(several(self._artifact))[0] if self._artifact else None
+        if stale := (
+            *file_changes(record, base, current),
+            *rubric_changes(record, base, self._rubric, self._overlays, self._load),
+            *precedent_changes(record, base),
+        ):
+            return "stale", stale
+        if misquoted := tuple(misquotations(record, base, current)):
+            if record.stamp.jurat == this_release():
+                return "altered", misquoted
+            # The files are the same, but a reader may have improved.
+            why = f"Jurat {record.stamp.jurat} made it, and this release reads other text from the same files"
+            return "stale", (why, *misquoted)
+        return "valid", (f"record {record.id}, {record.status}, recomputed and up to date", *signature_notes(data))
 
 
 def _is_same_in_yaml(twin: Path, file: Path) -> bool:
@@ -76,66 +118,6 @@ def _is_same_in_yaml(twin: Path, file: Path) -> bool:
         with suppress(InputError):
             return is_record(data := read_data(file)) and read_bytes(twin) == dump_yaml(data).encode()
     return False
-
-
-def _validate(
-    path: str | Path,
-    rubric: Rubrics | None,
-    overlays: Sequence[str | Path],
-    artifact: Inputs | None,
-    load: Callable[..., Rubric],
-) -> Validation:
-    name, file = str(path), Path(path)
-    try:
-        data: Any = None if name in built_ins() or is_checklist(file) else read_data(file)
-        if is_evaluation(data):
-            found = _audit(data, file, rubric, overlays, artifact)
-            return Validation(name, "invalid" if found.faults else "valid", (*found.notes, *found.faults), found)
-        if is_record(data):
-            return Validation(name, *_check_record(data, file, rubric, overlays, artifact, load))
-        loaded = check_rubric(path)
-    except InputError as error:
-        return Validation(name, "invalid", tuple(line.removeprefix(f"{name}: ") for line in str(error).splitlines()))
-    return Validation(name, "valid", (f"{loaded.kind} {loaded.id}@{loaded.version}, {len(loaded.criteria)} criteria",))
-
-
-def _audit(
-    data: Json, file: Path, rubric: Rubrics | None, overlays: Sequence[str | Path], artifact: Inputs | None
-) -> Audit:
-    if rubric is None:
-        raise InputError("an EAROS evaluation does not hold its rubric, so give it with --rubric")
-    current = read_artifact(several(artifact)) if artifact else None
-    return audit(build(Evaluation, data, file), load_rubric(rubric, overlays), current)
-
-
-def _check_record(
-    data: Json,
-    file: Path,
-    rubric: Rubrics | None,
-    overlays: Sequence[str | Path],
-    artifact: Inputs | None,
-    load: Callable[..., Rubric],
-) -> tuple[Validity, tuple[str, ...]]:
-    """First against itself, then against its inputs, and only if those are unchanged against their text."""
-    record = from_data(data, file)
-    if altered := tuple(alterations(record, data)):
-        only_unsigned = altered == (signature_fault(data, seal_of(data)),)
-        return "invalid" if only_unsigned else "altered", altered
-    base = working_folder(record, file)
-    current = read_under_review(several(artifact))[0] if artifact else None
-    if stale := (
-        *file_changes(record, base, current),
-        *rubric_changes(record, base, rubric, overlays, load),
-        *precedent_changes(record, base),
-    ):
-        return "stale", stale
-    if misquoted := tuple(misquotations(record, base, current)):
-        if record.stamp.jurat == this_release():
-            return "altered", misquoted
-        # The files are the same, but a reader may have improved.
-        why = f"Jurat {record.stamp.jurat} made it, and this release reads other text from the same files"
-        return "stale", (why, *misquoted)
-    return "valid", (f"record {record.id}, {record.status}, recomputed and up to date", *signature_notes(data))
 
 
 def files_under(path: str) -> list[str]:

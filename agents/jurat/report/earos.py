@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from jurat.common.base import Json, plain, plain_or_none, without_none
 from jurat.common.errors import InputError
-from jurat.record.build import uncalibrated
+from jurat.record.build import amend
 from jurat.record.earos import Evaluation, earos_status, recompute
 from jurat.record.model import Citation, CriterionResult, Record
 from jurat.record.summary import STATE_WORDS
@@ -63,7 +63,7 @@ def evaluation(record: Record) -> Json:
 
 def _with_raw_totals(record: Record) -> Record:
     """EAROS's totals must follow from its scores. A status that the calibration lowered stays, as held back."""
-    raw = uncalibrated(record)
+    raw = amend(record, calibration=None)
     ranks = {status.name: rank for rank, status in enumerate(record.rubric.statuses)}
     worse = min(record, raw, key=lambda verdict: ranks.get(verdict.status, -1))
     return worse.model_copy(update={"overall": raw.overall, "dimensions": raw.dimensions})

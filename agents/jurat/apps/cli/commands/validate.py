@@ -29,7 +29,7 @@ def validate(
     from jurat.record import validation
 
     files = [file for path in paths for file in validation.files_under(path)]
-    results = list(validation.validate_each(files, rubric=rubric, overlays=overlays, artifact=artifact))
+    results = list(validation.Validator(rubric, overlays, artifact).check_each(files))
     for result in results:
         if result.state == "invalid" and len(results) == 1 and (meant := _latest_review(result.path)):
             result = replace(result, details=(*result.details, f"To check its latest review, name {meant}"))
