@@ -175,6 +175,16 @@ def test_text_stays_text_in_a_spreadsheet(command):
     assert [row[name] for name in ("id", "output", "topic", "'+n")] == ["'@x", "'=1+1", "' -cmd", "-3"]
 
 
+def test_the_table_replaces_an_earlier_one_but_never_peoples_verdicts(command):
+    data = write("rows.jsonl", rows(2))
+    assert [command(data, "--csv", "out.csv").exit_code for _ in range(2)] == [0, 0]
+    assert "this run reads" in command(data, "--csv", "out.csv", "--precedents", "out.csv").output
+    Path("out.csv").write_text(labelled := "\ufeffid,output,passed,verdict\nr0,It is right.,TRUE,fail\n", "utf-8")
+    refused = command(data, "--csv", "out.csv")
+    assert refused.exit_code == 2 and "would overwrite" in refused.output
+    assert Path("out.csv").read_text("utf-8") == labelled
+
+
 def test_ci_is_told_of_the_gate(command, monkeypatch):
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", "summary.md")
     write("rows.jsonl", rows(2, wrong=[0]))

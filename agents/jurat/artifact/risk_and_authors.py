@@ -98,7 +98,7 @@ def _under_their_columns(text: str) -> Iterator[str]:
 
 def stated_risk(fields: Fields) -> str:
     """All that the fields say of it. What is normal comes last, so that nothing else hides behind it."""
-    said = []
+    said: list[str] = []
     for key, value in fields:
         if key == _FOUND_RISK or re.fullmatch(RISK_KEY, key.strip(), re.I):
             said += (", ".join(_texts(item)) for item in (value if isinstance(value, list) else [value]))

@@ -26,7 +26,7 @@ def reasons_for_a_person(rubric: Rubric, findings: Findings, verdict: Verdict, *
     if findings.risk != "normal":
         yield f"the artifact is marked {'high-risk' if findings.risk == 'high' else findings.risk}"
     unseen = dict.fromkeys(unread.file for unread in findings.unread if unread.unseen_image)
-    if unseen and verdict.outcome in ("pass", "conditional"):
+    if unseen and verdict.outcome in ("pass", "scored", "conditional"):
         yield f"no judge saw an image in {', '.join(unseen)}"
     if rubric.sign_off:
         yield "the rubric asks for sign-off"

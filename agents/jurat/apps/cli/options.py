@@ -1,6 +1,8 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
+import re
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterable
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -8,6 +10,8 @@ from typing import Any
 import click
 
 from jurat.common.errors import InputError
+
+_RESULTS_HEADER = re.compile(BOM_UTF8 + rb'"(jurat_)?id",')
 
 Decorator = Callable[[Any], Any]
 
@@ -120,8 +124,14 @@ def floors(given: tuple[str, ...]) -> dict[str, Any]:
     return {"min_pass_rate": rates.pop("", None), "floors": rates}
 
 
-def check_csv(path: Path | None, inputs: tuple[str, ...]) -> None:
-    if path and any(path.resolve() == Path(name).resolve() for name in inputs):
-        raise click.UsageError(f"--csv would overwrite {path}, which is under review.")
-    if path and path.suffix.lower() in (".xlsx", ".json", ".jsonl"):
+def check_csv(path: Path, inputs: Iterable[str]) -> None:
+    if any(path.resolve() == Path(name).resolve() for name in inputs):
+        raise click.UsageError(f"--csv would overwrite {path}, which this run reads.")
+    if path.suffix.lower() in (".xlsx", ".json", ".jsonl"):
         raise click.UsageError(f"--csv writes CSV, so name it {path.with_suffix('.csv')}.")
+    if path.is_file():
+        with path.open("rb") as file:
+            header = file.readline(100_000)
+        # A spreadsheet saves it again without the quotation marks, and by then it may hold people's verdicts.
+        if header.strip(BOM_UTF8 + b"\r\n") and not _RESULTS_HEADER.match(header):
+            raise InputError(f"{path}: --csv would overwrite this file, which is not as an earlier run left it")

@@ -1,6 +1,7 @@
 """What a new review takes over from earlier ones: its name, people's decisions, and what still waits for them."""
 
 from collections.abc import Iterable, Iterator
+from heapq import merge
 from pathlib import Path
 
 from jurat.record.build import amend
@@ -28,7 +29,10 @@ def continued(record: Record, folder: Path) -> Record:
         found.sort(key=lambda each: each[0].moment)
         earlier = [DecidedReview(Edit(Wording(kept.record), wording), own) for kept, own in found]
         record = with_decisions(record, earlier, previous)
-    if holds := tuple(_still_waiting(record, history.reviews())):
+    holds = tuple(_still_waiting(record, history.reviews()))
+    if related and not holds:
+        holds = tuple(_still_waiting(record, _with_risk_marks(history, related)))
+    if holds:
         record = amend(record, holds=(*record.findings.holds, *holds))
     if previous and _was_judged(record) and is_revision(previous, record):
         record = record.model_copy(update={"since": since(previous, record)})
@@ -73,6 +77,12 @@ def _still_waiting(record: Record, reviews: Iterable[Record]) -> Iterator[Hold]:
             return
         if not held:
             return
+
+
+def _with_risk_marks(history: History, related: Iterable[History]) -> Iterator[Record]:
+    """Its reviews, newest first, among those of the same artifact with other criteria or context that marked a risk."""
+    marked = ((review for review in each.reviews() if review.findings.risk != "normal") for each in related)
+    return merge(history.reviews(), *marked, key=lambda review: (review.stamp.date, review.id), reverse=True)
 
 
 def _with_caveat(record: Record, history: History) -> Record:

@@ -6,7 +6,7 @@ The index is a line for each saved record. It only says where to look, and is ma
 import json
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from glob import glob
 from itertools import chain, count, islice, pairwise
@@ -40,8 +40,11 @@ class _Line:
     id: str | None
     words: str
     decided: bool
+    """People decided something on it, or it waits for them."""
     sketch: list[int]
     """The lowest hashes of its pairs of words, by which an edited text is still known."""
+    parts: list[str] = field(default_factory=list)
+    """The ids of its rubrics, if it has several."""
 
     @classmethod
     def of(cls, record: Record) -> "_Line":
@@ -55,14 +58,20 @@ class _Line:
             inputs=[] if is_row(record) else list(record.stamp.inputs),
             id=own_id,
             words=digest([words, [file.blob for file in record.stamp.context_files]])[:32],
-            decided=bool(record.findings.decisions),
+            decided=concerns_people(record),
             sketch=[] if is_row(record) else _sketch(record),
+            parts=[part.id for part in record.rubric.parts],
         )
 
     @property
     def keys(self) -> list[tuple[str, ...]]:
         known_by = {"inputs": "\0".join(self.inputs), "id": self.id, "words": self.words}
         return [(self.rubric, kind, value) for kind, value in known_by.items() if value]
+
+    @property
+    def keys_by_rubric(self) -> list[tuple[str, ...]]:
+        """What people said under one rubric holds wherever that one applies, alone or beside others."""
+        return [(rubric, *key[1:]) for rubric in (self.rubric, *self.parts) for key in self.keys]
 
     @property
     def sketch_keys(self) -> list[tuple[str, ...]]:
@@ -80,6 +89,10 @@ class _Line:
 
     def __bytes__(self) -> bytes:
         return json.dumps(vars(self)).encode() + b"\n"
+
+
+def concerns_people(record: Record) -> bool:
+    return bool(record.findings.decisions or record.findings.holds) or record.findings.risk != "normal"
 
 
 def _sketch(record: Record) -> list[int]:
@@ -125,15 +138,15 @@ class Index:
         return next(stem for stem in stems if stem not in self._latest or not new.inputs)
 
     def decided_about(self, record: Record) -> set[str]:
-        """The histories in which people decided something about these paths, this id or these words."""
+        """The histories with a decision or a risk mark about these paths, this id or these words."""
         if not self._decided:
             return set()
         line = _Line.of(record)
-        keys = [key for key in line.keys if key[1] != "id" or record.stamp.given.id]
+        keys = [key for key in line.keys_by_rubric if key[1] != "id" or record.stamp.given.id]
         return {name for key in keys for name in self._decided.get(key, ())}
 
     def add(self, record: Record) -> None:
-        if record.findings.decisions or not is_row(record):
+        if concerns_people(record) or not is_row(record):
             append_line(self._path, bytes(_Line.of(record)))
 
     def catch_up(self) -> None:
@@ -155,7 +168,7 @@ class Index:
         for key in (*line.keys, *line.sketch_keys):
             self._names[key].pop(line.name, None)
             self._names[key][line.name] = None
-        for key in line.keys if line.decided else ():
+        for key in line.keys_by_rubric if line.decided else ():
             self._decided[key].add(line.name)
 
     def _from_records(self) -> bytes:

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from jurat.common.base import Json
-from jurat.common.errors import InputError
+from jurat.common.errors import InputError, check_version
 from jurat.common.files import dump_yaml, make_folder, read_bytes, read_data, write_whole
 from jurat.record.formats import from_data, to_data, to_json
 from jurat.record.model import Record
@@ -79,10 +79,11 @@ def _retire(latest: Path) -> None:
     """See that the history has the record that is about to be replaced, and that no view of it outlives it."""
     if not latest.is_file():
         return
-    copy = None
+    data = copy = None
     with suppress(InputError, KeyError, TypeError):  # what is no record any more has no place in a history
         data = read_data(latest)
         copy = latest.parent / "history" / latest.stem / _copy_of(from_data(data, latest), data).name
+    check_version(data, latest)  # a later release's record is sound, and this may be its only copy
     if copy and not copy.exists():
         write_whole(copy, read_bytes(latest))
     _remove(latest.with_suffix(".yaml"))

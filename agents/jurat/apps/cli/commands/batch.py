@@ -44,7 +44,8 @@ def batch(
         raise click.UsageError("Write --column as NAME=YOURS, such as output=summary.")
     given["columns"] = dict(pair.split("=", 1) for pair in given["columns"])
     given |= options.floors(given["min_pass_rate"])
-    options.check_csv(csv, inputs)
+    if csv:
+        options.check_csv(csv, (*inputs, *given["precedents"]))
     if dry_run:
         estimate = jurat.estimate_batch(inputs, **given)
         show_estimate(estimate)

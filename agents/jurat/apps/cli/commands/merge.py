@@ -25,7 +25,8 @@ def merge(shards: tuple[str, ...], csv: Path | None, as_json: bool, outputs: Out
     from jurat.apps.cli.batches import BatchWatcher, finish
 
     given |= options.floors(given["min_pass_rate"])
-    options.check_csv(csv, shards)
+    if csv:
+        options.check_csv(csv, shards)
     with outputs:
         result = jurat.merge(shards, progress=BatchWatcher(outputs), **given)
         finish(result, outputs, csv, as_json=as_json)
