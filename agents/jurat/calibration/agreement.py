@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 from scipy.sparse import csr_array
 
-from jurat.calibration.data import NOISE, Array, number, ratio
+from jurat.calibration.data import NOISE, Array, CalibrationData, mean_of, number, ratio
 from jurat.common.base import Model
 from jurat.common.rates import Interval, paired_interval, wilson
 from jurat.common.text import count
@@ -42,6 +42,27 @@ class Agreement(Model):
     confusion: tuple[tuple[int, ...], ...] = ()
     """A row for each of people's levels and a column for each of the judge's, lowest first."""
     intervals: dict[str, Interval]
+
+
+class ScoreComparison(Model):
+    """One criterion, or all of them pooled."""
+
+    n: int
+    levels: tuple[float, ...]
+    pass_at: float | None
+    human_alpha: float | None
+    """Pooled, it is the mean of the criteria's."""
+    constant_rmse: float | None
+    """Of always giving people's mean score."""
+    majority_exact: float | None
+    """Of always giving people's most usual level."""
+    panel: Agreement
+    """The plain mean of the judges."""
+    final: Agreement | None
+    """From records: the score after consensus and challenges."""
+    fitted: Agreement | None
+    """Out of fold."""
+    judges: dict[str, Agreement]
 
 
 class PairedGain(Model):
@@ -99,7 +120,7 @@ def levels_of(scale: Scale) -> list[float]:
     return [float(level) for level in levels]
 
 
-def level(scores: Array, levels: Sequence[float]) -> Array:
+def _level(scores: Array, levels: Sequence[float]) -> Array:
     """The number of the nearest level; a half goes up."""
     steps = (scores - levels[0]) / (levels[1] - levels[0])
     return np.asarray(np.clip(np.floor(steps + 0.5 + NOISE), 0, len(levels) - 1))
@@ -119,7 +140,7 @@ def agreement(
     if not paired.any():
         return Agreement(n=0, unverified=unverified, intervals={})
     rows, x, y = np.nonzero(paired)[0], judge[paired], people[paired]
-    a, b = level(x, levels), level(y, levels)
+    a, b = _level(x, levels), _level(y, levels)
     says, truly = (((scores - pass_at) * sign >= -NOISE)[paired] for scores in (judge, people))
     columns = [a == b, np.abs(a - b) <= 1, (x - y) ** 2, x - y, (a - b) ** 2, a, b, a * a + b * b]
     means = bootstrap.means(rows, [*columns, says, says & ~truly, ~says & truly])
@@ -192,6 +213,33 @@ def alpha(units: Sequence[Sequence[float]]) -> float | None:
     within = np.bincount(unit, (ranks - (np.bincount(unit, ranks) / sizes)[unit]) ** 2)
     observed = (within * sizes / (sizes - 1)).sum() / len(ranks)
     return number(1 - ratio(observed, ranks.var(ddof=1)))
+
+
+def compare_scores(
+    data: CalibrationData, bootstrap: Bootstrap, fitted: Array | None, names: list[str]
+) -> ScoreComparison:
+    scores = data.scores
+    columns = [list(scores.criteria).index(name) for name in names]
+    levels, marks = levels_of(data.scales[names[0]]), scores.each("pass_at")[columns]
+    people, recorded = scores.people[:, columns], data.recorded[:, columns]
+
+    def against(given: Array) -> Agreement:
+        return agreement(given, people, bootstrap, levels, marks, np.sign(scores.each("span")[columns]))
+
+    panel = mean_of(recorded, 2)
+    target = people[~np.isnan(people + panel)]
+    return ScoreComparison(
+        n=len(target),
+        levels=tuple(levels),
+        pass_at=None if np.ptp(marks) else marks[0],
+        human_alpha=number(mean_of(np.array([alpha(data.ratings[name]) for name in names], float))),
+        constant_rmse=target.std() if len(target) else None,
+        majority_exact=np.bincount(_level(target, levels).astype(int)).max() / len(target) if len(target) else None,
+        panel=against(panel),
+        final=None if data.final is None else against(data.final[:, columns]),
+        fitted=None if fitted is None else against(fitted[:, columns]),
+        judges={name: against(recorded[:, :, j]) for j, name in enumerate(scores.judges)},
+    )
 
 
 def paired_gain(what: str, before: Array, after: Array, people: Array, groups: Array, confidence: float) -> PairedGain:

@@ -55,16 +55,13 @@ def apply_calibration(
             for name, by_judge in given.items()
         }
     unscored = {key[:2] for key in judged.answers if name_of[key[1]] not in answers.get(key[0], ())}
+    missing, unknown = {*calibration.judges} - {*seat_of.values()}, {*name_of.values()} - {*calibration.criteria}
+    invalid = judged.counts["off_scale"] + judged.counts["unreadable"]
     notes = {
-        "Scores off the scale or unreadable, treated as missing": judged.counts["off_scale"]
-        + judged.counts["unreadable"],
+        "Scores off the scale or unreadable, treated as missing": invalid,
         "Left out for want of any valid score": len(unscored),
-        "Missing judges, without whom the error is larger": ", ".join(
-            sorted({*calibration.judges} - {*seat_of.values()})
-        ),
-        "Unknown criteria, given the judges' plain mean": ", ".join(
-            sorted({*name_of.values()} - {*calibration.criteria})
-        ),
+        "Missing judges, without whom the error is larger": ", ".join(sorted(missing)),
+        "Unknown criteria, given the judges' plain mean": ", ".join(sorted(unknown)),
     }
     return CalibratedScores(
         estimates,

@@ -104,6 +104,7 @@ def all_records(paths: Sequence[Path]) -> bool:
         raise InputError(
             f"{missing[0]}: no such file or folder. Review the labelled items first, as with `jurat batch`."
         )
-    if len(kinds := set(map(records.are_records, paths))) != 1:
+    kinds = {path.is_dir() or path.suffix.lower() in (".json", ".yaml", ".yml") for path in paths}
+    if len(kinds) != 1:
         raise InputError("--judges takes records or sheets: at least one, and not both kinds at once")
     return kinds.pop()

@@ -10,7 +10,7 @@ from jurat.calibration.sheets import latest, read_labels, score_reader
 from jurat.common.errors import InputError
 from jurat.common.tables import listed
 from jurat.common.text import count
-from jurat.people.score_sheets import KnownNames, SheetEntry, did_you_mean, score_columns, under_rubric, unread_columns
+from jurat.people.score_sheets import KnownNames, SheetEntry, did_you_mean, holding_scores, under_rubric, unread_columns
 from jurat.record.labelled.label_sheet import OVERALL
 from jurat.record.labelled.versions import NONE_REVIEWED, LabelVersionCheck
 from jurat.record.labelled.words import parse_verdict
@@ -125,7 +125,7 @@ def _unmatched(
         said = f"Left out {count(len(labelled), 'label')} for {name!r}, a criterion that no judge scored."
         found[said + did_you_mean(name, criteria, unused)] = set(labelled)
     columns, by_criterion = unread_columns(sheet), "criterion" not in headings
-    scored = score_columns([entry.row for entry in sheet], columns[:MAX_UNMATCHED]) if by_criterion else []
+    scored = holding_scores([entry.row for entry in sheet], columns[:MAX_UNMATCHED]) if by_criterion else []
     for index, column in enumerate(columns):
         hint = did_you_mean(headings[column], (), unused) if by_criterion and index < MAX_UNMATCHED else ""
         if hint or (unused and column in scored):

@@ -28,10 +28,6 @@ from jurat.verdict.model import Verdict
 MIN_INPUTS = 10
 
 
-def are_records(path: Path) -> bool:
-    return path.is_dir() or path.suffix.lower() in (".json", ".yaml", ".yml")
-
-
 def read_records(paths: Sequence[Path]) -> list[Record]:
     """Oldest first. A folder's `history` is left out, and so is any JSON file in it that is no record."""
     records, rubrics = [], dict[str, Rubric]()

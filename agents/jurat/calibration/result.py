@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from jurat.calibration.advice import Advice
-from jurat.calibration.agreement import Agreement, PairedGain
+from jurat.calibration.agreement import Agreement, PairedGain, ScoreComparison
 from jurat.calibration.automation import AutomationResult, NextItem, PassRate
 from jurat.calibration.cascade import CascadeResult
 from jurat.calibration.diagnosis import Challenger, Disagreement, Effect, JudgeBias
@@ -21,27 +21,6 @@ _HEADLINES = {
     "too_few_labels": ("Too few labels to know", "fair"),
 }
 """Each status in words, and its tone."""
-
-
-class ScoreComparison(Model):
-    """One criterion, or all of them pooled."""
-
-    n: int
-    levels: tuple[float, ...]
-    pass_at: float | None
-    human_alpha: float | None
-    """Pooled, it is the mean of the criteria's."""
-    constant_rmse: float | None
-    """Of always giving people's mean score."""
-    majority_exact: float | None
-    """Of always giving people's most usual level."""
-    panel: Agreement
-    """The plain mean of the judges."""
-    final: Agreement | None
-    """From records: the score after consensus and challenges."""
-    fitted: Agreement | None
-    """Out of fold."""
-    judges: dict[str, Agreement]
 
 
 class CalibrationResult(Model):

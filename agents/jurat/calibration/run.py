@@ -9,20 +9,12 @@ from threadpoolctl import threadpool_limits
 
 from jurat.calibration import automation, diagnosis, records
 from jurat.calibration.advice import Adviser
-from jurat.calibration.agreement import (
-    Agreement,
-    Bootstrap,
-    agreement,
-    alpha,
-    level,
-    levels_of,
-    verdict_agreement,
-)
+from jurat.calibration.agreement import Bootstrap, compare_scores, levels_of, verdict_agreement
 from jurat.calibration.cascade import find_cascade
-from jurat.calibration.data import Array, CalibrationData, mean_of, number
+from jurat.calibration.data import Array, CalibrationData, mean_of
 from jurat.calibration.fitness import Fitness, Limits, breaches, fitness
 from jurat.calibration.loading import load_data
-from jurat.calibration.result import CalibrationResult, ScoreComparison
+from jurat.calibration.result import CalibrationResult
 from jurat.calibration.selection import ChosenFit, learn
 from jurat.calibration.sheets import parse_scale
 from jurat.calibration.trials import TrialPrice, TrialResult, run_trial
@@ -85,7 +77,7 @@ def calibrate(
     measured, shown = data.take(labelled), records.as_precedents(data.items)
     bootstrap, learnt = Bootstrap(measured.scores.groups, confidence), learn(scores)
     fitted = learnt.held_out[labelled] if learnt.result.accepted else None
-    criteria = {name: _compare(measured, bootstrap, fitted, [name]) for name in data.scales if data.ratings[name]}
+    criteria = {name: compare_scores(measured, bootstrap, fitted, [name]) for name in data.scales if data.ratings[name]}
     can_pool = criteria and len({tuple(levels_of(each)) for each in data.scales.values()}) == 1
     verdict = verdict_agreement(measured.panel_pass, measured.people_pass, bootstrap)
     fit_to_gate = _fitness(measured, bootstrap, shown[labelled], tolerate)
@@ -136,7 +128,7 @@ def calibrate(
         judge_bias={name: diagnosis.judge_bias(measured, bootstrap, j) for j, name in enumerate(scores.judges)},
         challenger=diagnosis.challenger(measured),
         disagreements=tuple(diagnosis.disagreements(measured)),
-        overall=_compare(measured, bootstrap, fitted, [*scores.criteria]) if can_pool else None,
+        overall=compare_scores(measured, bootstrap, fitted, [*scores.criteria]) if can_pool else None,
         criteria=criteria,
         calibration=Calibration(
             labelled_items=int(labelled.sum()),
@@ -159,31 +151,6 @@ def _fitness(data: CalibrationData, bootstrap: Bootstrap, shown: Array, tolerate
     found = fitness(data.panel_pass, np.where(shown, np.nan, data.people_pass), bootstrap, tolerate, data.mismatch)
     apart = f"That leaves out {count(shown.sum(), 'label')} that the judges were shown as precedents."
     return found.model_copy(update={"statement": f"{found.statement} {apart}"})
-
-
-def _compare(data: CalibrationData, bootstrap: Bootstrap, fitted: Array | None, names: list[str]) -> ScoreComparison:
-    scores = data.scores
-    columns = [list(scores.criteria).index(name) for name in names]
-    levels, marks = levels_of(data.scales[names[0]]), scores.each("pass_at")[columns]
-    people, recorded = scores.people[:, columns], data.recorded[:, columns]
-
-    def against(given: Array) -> Agreement:
-        return agreement(given, people, bootstrap, levels, marks, np.sign(scores.each("span")[columns]))
-
-    panel = mean_of(recorded, 2)
-    target = people[~np.isnan(people + panel)]
-    return ScoreComparison(
-        n=len(target),
-        levels=tuple(levels),
-        pass_at=None if np.ptp(marks) else marks[0],
-        human_alpha=number(mean_of(np.array([alpha(data.ratings[name]) for name in names], float))),
-        constant_rmse=target.std() if len(target) else None,
-        majority_exact=np.bincount(level(target, levels).astype(int)).max() / len(target) if len(target) else None,
-        panel=against(panel),
-        final=None if data.final is None else against(data.final[:, columns]),
-        fitted=None if fitted is None else against(fitted[:, columns]),
-        judges={name: against(recorded[:, :, j]) for j, name in enumerate(scores.judges)},
-    )
 
 
 def _with_errors(data: CalibrationData, learnt: ChosenFit) -> Iterator[tuple[str, CalibrationTarget]]:

@@ -85,7 +85,8 @@ def run_trial(
     lost = len(sample) - len(jobs)
     notes = [f"Left {count(lost, 'item')} out of the trial: the files have changed."] if lost else []
     everything = [job for each in jobs.values() for job in each]
-    price = _price(everything)
+    plans = [make_plan(job) for job in everything]
+    price = TrialPrice(len(plans), sum(plan.calls for plan in plans), total_usd([plan.usd for plan in plans]))
     if not everything or (approve and not approve(price)):
         return TrialResult(notes=(*notes, f"The trial was not run. It takes {price}. To run it, add --yes."))
     done = run_to_end(partial(_review, everything))
@@ -137,11 +138,6 @@ def _jobs(
         if len(each := [job for change in changes if (job := same_job(record, change, builder))]) == len(arms):
             jobs[row] = each
     return jobs
-
-
-def _price(jobs: Sequence[Job]) -> TrialPrice:
-    plans = [make_plan(job) for job in jobs]
-    return TrialPrice(len(jobs), sum(plan.calls for plan in plans), total_usd([plan.usd for plan in plans]))
 
 
 async def _review(jobs: Sequence[Job]) -> list[Record]:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
 
@@ -11,6 +12,7 @@ from jurat.calibration.records import ItemNames, items_of, peoples_verdict
 from jurat.common.base import digest
 from jurat.common.errors import InputError
 from jurat.common.text import count
+from jurat.record.labelled.label_sheet import text_hash
 from jurat.record.labelled.sheets import SheetVerdict, read_sheet
 from jurat.record.labelled.versions import LabelVersionCheck
 from jurat.record.labelled.words import most_pass, parse_verdict, passes
@@ -38,7 +40,7 @@ class Example:
 
 
 @dataclass
-class _SaidOfOne:
+class _LabelsOfOneText:
     """Each person's latest word on one version."""
 
     record: Record
@@ -46,6 +48,17 @@ class _SaidOfOne:
     reasons: dict[str, str] = field(default_factory=dict)
     passed: dict[str, bool] = field(default_factory=dict)
     comments: dict[object, str] = field(default_factory=dict)
+
+    def add(self, line: Scoring) -> None:
+        person, criteria = line.by.casefold(), self.record.rubric.criteria
+        self.scores |= {(name, person): score for name, score in line.scores.items() if name in criteria}
+        self.reasons |= dict.fromkeys(line.scores if line.reason else (), line.reason)
+        if not line.scores:  # a later label corrects an earlier one
+            self.comments[person if line.kind == "label" else line.reason] = line.reason
+        if line.kind != "label":  # decisions build on each other, so the last one has the whole verdict
+            self.passed = {} if line.passed is None else {person: line.passed}
+        elif line.passed is not None:
+            self.passed[person] = line.passed
 
     def example(self) -> Example:
         ratings = defaultdict(list)
@@ -58,57 +71,41 @@ class _SaidOfOne:
             outcome = peoples_verdict(self.record.rubric, ratings, not_applicable).outcome
             passed = outcome == "pass" if outcome in ("pass", "conditional", "fail") else None
         means = {name: fmean(values) for name, values in ratings.items()}
-        return Example(
-            file_stem(self.record),
-            self.record,
-            means,
-            self.reasons,
-            passed,
-            tuple(filter(None, self.comments.values())),
-        )
+        comments = tuple(filter(None, self.comments.values()))
+        return Example(file_stem(self.record), self.record, means, self.reasons, passed, comments)
 
 
 def read_examples(rubric: Rubric, folder: Path, verdicts: Path | None, notes: list[str]) -> list[Example]:
-    versions: dict[object, _SaidOfOne] = {}
+    versions: dict[tuple[str, str], _LabelsOfOneText] = {}
 
-    def said(record: Record) -> _SaidOfOne:
-        key = file_stem(record), tuple((file.role, file.blob) for file in record.stamp.files)
-        return versions.setdefault(key, _SaidOfOne(record))
+    def labels_of(record: Record) -> _LabelsOfOneText:
+        return versions.setdefault((file_stem(record), text_hash(record)), _LabelsOfOneText(record))
 
-    lines = list(read_log(folder, notes))
-    if others := sum(line.rubric_hash != rubric.hash for line in lines):
-        notes.append(f"Left out {count(others, 'scoring record')} of another rubric, version or overlay.")
-    records: dict[object, Record | None] = {}
-    lost = 0
-    for line in (line for line in lines if line.rubric_hash == rubric.hash):
-        if (key := (line.item, line.record, line.reviewed)) not in records:
-            records[key] = _record_of(line, folder)
-        if (record := records[key]) is None:
-            lost += 1
-            continue
-        version, person = said(record), line.by.casefold()
-        version.scores |= {(name, person): score for name, score in line.scores.items() if name in rubric.criteria}
-        version.reasons |= dict.fromkeys(line.scores if line.reason else (), line.reason)
-        if not line.scores:  # a later label corrects an earlier one
-            version.comments[person if line.kind == "label" else line.reason] = line.reason
-        if line.kind != "label":  # decisions build on each other, so the last one has the whole verdict
-            version.passed = {} if line.passed is None else {person: line.passed}
-        elif line.passed is not None:
-            version.passed[person] = line.passed
-    if lost:
-        notes.append(f"Left out {count(lost, 'scoring record')} whose review is no longer in {folder}.")
+    for record, line in _from_log(rubric, folder, notes):
+        labels_of(record).add(line)
     for record, rows in _from_sheet(verdicts, rubric, folder, notes) if verdicts else ():
-        said(record).passed = {row.origin: bool(passes(row.verdict, rubric)) for row in rows}
-        said(record).comments |= {row.origin: row.comment for row in rows}
+        labels_of(record).passed = {row.origin: bool(passes(row.verdict, rubric)) for row in rows}
+        labels_of(record).comments |= {row.origin: row.comment for row in rows}
     return [version.example() for version in versions.values()]
 
 
-def _record_of(line: Scoring, folder: Path) -> Record | None:
-    name = Path(line.item).name
-    history = (path for path in sorted((folder / "history" / name).glob("*.json")) if f"-{line.record}-" in path.name)
+def _from_log(rubric: Rubric, folder: Path, notes: list[str]) -> list[tuple[Record, Scoring]]:
+    logged = list(read_log(folder, notes))
+    lines = [line for line in logged if line.rubric_hash == rubric.hash]
+    if others := len(logged) - len(lines):
+        notes.append(f"Left out {count(others, 'scoring record')} of another rubric, version or overlay.")
+    record_of = cache(partial(_record_of, folder, rubric.hash))
+    found = [(record, line) for line in lines if (record := record_of(line.item, line.record, line.reviewed))]
+    if lost := len(lines) - len(found):
+        notes.append(f"Left out {count(lost, 'scoring record')} whose review is no longer in {folder}.")
+    return found
+
+
+def _record_of(folder: Path, rubric_hash: str, item: str, id: str, date: str) -> Record | None:
+    name = Path(item).name
+    history = (path for path in sorted((folder / "history" / name).glob("*.json")) if f"-{id}-" in path.name)
     records = (open_record(path).record for path in (*history, folder / f"{name}.json") if path.is_file())
-    wanted = line.record, line.reviewed, line.rubric_hash
-    return next((r for r in records if (r.id, r.stamp.date, r.rubric.hash) == wanted), None)
+    return next((r for r in records if (r.id, r.stamp.date, r.rubric.hash) == (id, date, rubric_hash)), None)
 
 
 def _from_sheet(

@@ -2,6 +2,7 @@
 
 from jurat.common.base import Json
 from jurat.common.errors import InputError
+from jurat.common.text import one_line
 from jurat.engine.precedents.excerpts import on_another_input, size_of
 from jurat.improving.changes import MAX_GUIDANCE, Changes, rewordable
 from jurat.improving.examples import Example
@@ -31,7 +32,7 @@ def propose(task: Task) -> Changes:
     def read(reply: Json) -> Changes:
         if not isinstance(given := reply.get("guidance"), dict) or given.keys() != set(names):
             raise ValueError("give exactly the criteria that were asked for")
-        texts = {name: " ".join(text.split()) if isinstance(text, str) else text for name, text in given.items()}
+        texts = {name: one_line(text) if isinstance(text, str) else text for name, text in given.items()}
         return Changes.model_validate({"guidance": {name: text for name, text in texts.items() if text != ""}})
 
     prompt = render("improve_guidance", rubric=task.rubric, names=names, cases=cases, most=MAX_GUIDANCE)

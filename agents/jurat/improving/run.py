@@ -124,11 +124,8 @@ def improve(
             raise InputError(f"the back end must return Changes, and gave {type(changes).__name__}")
         proposed = changed(current, changes)
         if not (listed := tuple(differences(current, proposed))):
-            return result(
-                outcome="no_gain",
-                statement=f"No better {kind} {'was' if kind == 'guidance' else 'were'} found.",
-                cost=total(task.calls),
-            )
+            statement = f"No better {kind} {'was' if kind == 'guidance' else 'were'} found."
+            return result(outcome="no_gain", statement=statement, cost=total(task.calls))
         after = task.trial(changes, held)
         gain = _gain(task.trial(Changes(), held), after)
         result = partial(result, gain=gain, cost=total(task.calls))

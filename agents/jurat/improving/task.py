@@ -13,6 +13,7 @@ from jurat.common.base import Json
 from jurat.common.config import load_config
 from jurat.common.errors import CallError, InputError
 from jurat.common.files import problems
+from jurat.common.text import one_line
 from jurat.engine.calibrated import NONE
 from jurat.engine.job import Job, JobBuilder
 from jurat.engine.options import Options, PanelOptions
@@ -72,16 +73,16 @@ class Task:
             raw = (e.record.findings.model_copy(update={"decisions": (), "calibration": None}) for e in examples)
             return [_by_outcome(e, decide(rubric, findings)) for e, findings in zip(examples, raw, strict=True)]
         jobs = self.jobs(examples)
-        records = run_to_end(lambda: review_all(jobs, rubric))
+        records = run_to_end(lambda: _review_all(jobs, rubric))
         self._note(*(call for record in records for call in record.calls))
-        check_answered(records)
+        _check_answered(records)
         measure = _by_outcome if self.kind == "guidance" else partial(self._by_scores, rubric)
         return list(map(measure, examples, records))
 
     def _by_scores(self, rubric: Rubric, example: Example, record: Record) -> ProposalTrial:
         open_to_change = rewordable(self.rubric)
         results = (result for result in record.criteria if result.id in example.scores and result.id in open_to_change)
-        return ProposalTrial(example, record, fmean(nearness(rubric, result, example) for result in results))
+        return ProposalTrial(example, record, fmean(_nearness(rubric, result, example) for result in results))
 
     def jobs(self, examples: Sequence[Example]) -> list[Job]:
         builder = JobBuilder()
@@ -126,7 +127,7 @@ class Task:
             return run_to_end(lambda: call(self.writer()))
         except CallError as error:
             with self._failures.open("a", encoding="utf-8") as file:
-                file.write(f"{self.model} failed, and nothing is proposed: {' '.join(str(error).split())}\n")
+                file.write(f"{self.model} failed, and nothing is proposed: {one_line(str(error))}\n")
             raise InputError(self.failure) from None
 
     @property
@@ -154,7 +155,7 @@ def _by_outcome(example: Example, verdict: Verdict) -> ProposalTrial:
     return ProposalTrial(example, verdict, float((verdict.outcome == "pass") == example.passed))
 
 
-def nearness(rubric: Rubric, result: CriterionResult, example: Example) -> float:
+def _nearness(rubric: Rubric, result: CriterionResult, example: Example) -> float:
     """1 for people's score and 0 for one a whole scale away. An open score counts at its far end, and none as 0."""
     scale = rubric.scale_of(result.id)
     ends = result.possible_scores
@@ -168,14 +169,14 @@ def job_of(record: Record, rubric: str | Path, panel: PanelOptions, builder: Job
     return same_job(record, cast(Options, panel) | Options(rubric=rubric, calibration=NONE), builder)
 
 
-async def review_all(jobs: Sequence[Job], rubric: Rubric) -> list[Record]:
+async def _review_all(jobs: Sequence[Job], rubric: Rubric) -> list[Record]:
     """No record is saved, but each call is, so an interrupted run carries on."""
     reworded = (job.with_case(rubric=rubric) for job in jobs)
     async with Runner() as runner:
         return await runner.each(reworded, partial(runner.run, repeat=REPEAT))
 
 
-def check_answered(records: Sequence[Record]) -> None:
+def _check_answered(records: Sequence[Record]) -> None:
     """An outage would otherwise count against whichever wording it struck."""
     for record in records:
         if record.outcome == "unverified" and (failed := next((c for c in record.calls if c.error), None)):

@@ -9,6 +9,7 @@ from gepa.core.adapter import EvaluationBatch, ProposalFn
 from gepa.core.result import GEPAResult
 
 from jurat.common.base import Json
+from jurat.common.text import one_line
 from jurat.improving.changes import MAX_ANCHOR, Changes, anchors_of, rewordable
 from jurat.improving.examples import Example, split
 from jurat.improving.task import ProposalTrial, Task
@@ -94,7 +95,7 @@ class _Adapter:
             new = Changes.model_validate({"anchors": reply.get("anchors")}).anchors
             if {n: each.keys() for n, each in new.items()} != {n: each.keys() for n, each in anchors.items()}:
                 raise ValueError("give exactly the criteria and the scores that were asked for")
-            return {n: json.dumps({s: " ".join(new[n][s].split()) for s in each}) for n, each in anchors.items()}
+            return {n: json.dumps({s: one_line(new[n][s]) for s in each}) for n, each in anchors.items()}
 
         schema = closed({name: closed({score: {"type": "string"} for score in each}) for name, each in anchors.items()})
         prompt = render("improve_anchors", rubric=self._task.rubric, anchors=anchors, cases=cases, most=MAX_ANCHOR)

@@ -1,7 +1,7 @@
 """What people decide about a review. Each decision is added to the latest record, and code decides again."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -63,7 +63,7 @@ def override(
 
 def sign_off(record: Reference, *, by: str, seen: str, reason: str = "", out: str | Path | None = None) -> Review:
     """Accept the verdict of the record whose seal starts with `seen`. It changes no score, so a fail stays a fail."""
-    return decide(record, by=by, seen=seen or "", sign_off=reason, out=out)
+    return decide(record, by=by, seen=seen, sign_off=reason, out=out)
 
 
 def dismiss(
@@ -107,7 +107,8 @@ def decide(
 
     if not (scores or defects) and sign_off is None:
         raise InputError("Nothing was saved: no decision is given.")
-    return _add(record, seen if sign_off is None else seen or "", out, lambda read: list(decisions(read)))
+    # A sign-off must say what was seen, so for one, none is as bad as a wrong one.
+    return _add(record, seen if sign_off is None else seen or "", out, decisions)
 
 
 def dismiss_review(record: Reference, *, by: str, reason: str, out: str | Path | None = None) -> Review:
@@ -149,10 +150,10 @@ def _locate(reference: Reference, out: str | Path | None) -> tuple[RecordFile, P
 
 
 def _add(
-    reference: Reference, seen: str | None, out: str | Path | None, make: Callable[[Record], list[Decision]]
+    reference: Reference, seen: str | None, out: str | Path | None, make: Callable[[Record], Iterable[Decision]]
 ) -> Review:
     given, folder = _locate(reference, out)
-    decisions = make(given.record)
+    decisions = list(make(given.record))
     with locked(lock_of(folder)):
         latest = open_record(folder / f"{file_stem(given.record)}.json")
         if hindrance := obstacle(latest):
@@ -168,7 +169,8 @@ def _add(
             if refusal := _objection(record, decision):
                 raise InputError(f"Nothing was saved: {refusal}.")
             made = (*record.findings.decisions, decision.model_copy(update={"date": date}))
-            steps.append(record := amend(record, decisions=made))
+            record = amend(record, decisions=made)
+            steps.append(record)
         saved = save(record, markdown, folder)
         for step in steps:
             if step.findings.decisions[-1].defect is None:
@@ -228,8 +230,8 @@ def _check_unchanged(seen: Record | None, latest: Record, decision: Decision) ->
             f"Nothing was saved: the latest review is {latest.id}, which is not what you saw. Read it first."
         )
     for other in current[len(known) :]:
-        both = {other.criterion or other.defect, decision.criterion or decision.defect}
-        if both != {None} and (None in both or len(both) == 1):
+        theirs, ours = other.criterion or other.defect, decision.criterion or decision.defect  # None for a sign-off
+        if (theirs is None) != (ours is None) or (theirs is not None and theirs == ours):
             ruled = f"ruled on the defect {other.defect}" if other.defect else "signed off"
             did = f"scored {other.criterion}" if other.criterion else ruled
             raise RecordChanged(

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
@@ -48,13 +47,11 @@ class SheetEntry(NamedTuple):
         return f"line {self.row.line} has {has}, in the column {self.row.headings[self.column][:40]!r}"
 
 
-@dataclass
 class KnownNames:
     """The known name that a sheet means, whatever its letter case or, in a column's heading, its punctuation."""
 
-    known: Collection[str]
-
-    def __post_init__(self) -> None:
+    def __init__(self, known: Collection[str]) -> None:
+        self.known = known
         self._meant: dict[str, set[str]] = {}
         for name in self.known:
             for form in (spelling(name), column_names([name])[0]):
@@ -83,20 +80,7 @@ def read_entries(path: Path, who: str, criteria: Collection[str] = (), words: Co
     rows = _by_role(read_table(path, ["item"], _rate), who, known, path)
     rows = [row for row in rows if not _sums_up(row.cells)] or rows
     headings = rows[0].headings
-    rest = [column for column in headings if column not in ("", "item", "criterion", "rater")]
-    if "criterion" in headings:
-        scored = ["score"] if "score" in headings else [] if "rater" in headings else score_columns(rows, rest, words)
-    elif criteria:
-        scored = [*filter(known.find, rest)] or (["score"] if "score" in headings and len(criteria) == 1 else [])
-    else:
-        scored = ["score"] if "score" in headings else score_columns(rows, rest, words, sums=())
-    if not scored:
-        wanted = f", or a column for each of {listed(criteria)}" if criteria else ""
-        hints = (f" For {headings[c]!r}:{hint}" for c in rest[:20] if (hint := did_you_mean(c, (), criteria)))
-        raise InputError(
-            f"{path}: found no scores. It needs the columns item, criterion, {who} and score{wanted}. "
-            f"It has {listed(headings.values())}.{''.join(hints)}"
-        )
+    scored = _score_columns(rows, who, known, words, path)
     named = {c: known.find(c) or (next(iter(criteria), c) if c == "score" else c) for c in scored}
     entries = []
     for row in rows:
@@ -109,6 +93,26 @@ def read_entries(path: Path, who: str, criteria: Collection[str] = (), words: Co
             criterion = cells.get("criterion") or named[column]
             entries.append(SheetEntry(cells["item"], criterion, scorer, cells[column], row, column))
     return entries
+
+
+def _score_columns(rows: list[TableRow], who: str, known: KnownNames, words: Collection[str], path: Path) -> list[str]:
+    headings, criteria = rows[0].headings, known.known
+    rest = [column for column in headings if column not in ("", "item", "criterion", "rater")]
+    own = ["score"] if "score" in headings else []
+    if "criterion" in headings:  # long, or with a column for each rater
+        scored = own if own or "rater" in headings else holding_scores(rows, rest, words)
+    elif criteria:
+        scored = [*filter(known.find, rest)] or (own if len(criteria) == 1 else [])
+    else:
+        scored = own or holding_scores(rows, rest, words, sums=())
+    if not scored:
+        wanted = f", or a column for each of {listed(criteria)}" if criteria else ""
+        hints = (f" For {headings[c]!r}:{hint}" for c in rest[:20] if (hint := did_you_mean(c, (), criteria)))
+        raise InputError(
+            f"{path}: found no scores. It needs the columns item, criterion, {who} and score{wanted}. "
+            f"It has {listed(headings.values())}.{''.join(hints)}"
+        )
+    return scored
 
 
 def under_rubric(entries: list[SheetEntry], rubric: str | None, path: Path) -> list[SheetEntry]:
@@ -136,7 +140,7 @@ def unread_columns(entries: Sequence[SheetEntry]) -> list[str]:
     return [column for column in entries[0].row.headings if column not in read and not _OURS.fullmatch(column)]
 
 
-def score_columns(
+def holding_scores(
     rows: Sequence[TableRow], columns: Sequence[str], words: Collection[str] = (), sums: Collection[str] = _SUMS
 ) -> list[str]:
     """Those of the columns that hold scores, and are neither remarks nor worked out from the others."""
@@ -171,6 +175,7 @@ def _by_role(rows: list[TableRow], who: str, criteria: KnownNames, path: Path) -
     wide = len(free) < len(headings)
     for role in _ROLES:
         found = [who] if role == "rater" and who in free else columns_for(role, free)
+        # Under any other heading than its own, a column needs more than that heading to have one of these roles.
         if role == "criterion" and role not in found:
             scores = criteria.known or columns_for("score", free)
             found = [c for c in found if scores and not wide and _names_criteria(rows, c, next(iter(roles)), criteria)]

@@ -11,8 +11,8 @@ from jurat.people.score_sheets import (
     KnownNames,
     SheetEntry,
     did_you_mean,
+    holding_scores,
     read_entries,
-    score_columns,
     under_rubric,
     unread_columns,
 )
@@ -53,7 +53,7 @@ def score(
         return InputError(f"{place}: {loaded.id} has no criterion {name!r}.{hint}")
 
     if "criterion" not in headings and (
-        extra := score_columns([entry.row for entry in entries], unread_columns(entries), words)
+        extra := holding_scores([entry.row for entry in entries], unread_columns(entries), words)
     ):
         raise unknown(headings[extra[0]], str(sheet), " If the column holds no scores, begin its heading with 'note'.")
     items: dict[str, dict[str, dict[str, Judgement | Failure]]] = defaultdict(lambda: defaultdict(dict))

@@ -58,7 +58,7 @@ class PrecedentChooser:
                 files = [Path(path) for path in paths]
                 self._loaded[key] = _PrecedentSet(ready or load_labelled(files, rows, Path(out or REVIEWS)), files)
             known = self._loaded[key]
-            choice = known.index(case.rubric, self._config.precedent_tokens).choose(work_in(case))
+            choice = known.index(case.rubric, self._config.precedent_tokens).choose(_work_in(case))
         shown = tuple(
             ShownPrecedent(id=p.id, criterion=p.criterion, verdict=p.verdict, same_input=p.same_input, hash=entry.hash)
             for entry, p in choice.shown
@@ -103,6 +103,6 @@ def _applies(entry: Labelled, rubric: Rubric) -> bool:
     return same_rubric and (entry.criterion is None or entry.criterion in rubric.criteria)
 
 
-def work_in(case: Case) -> Work:
+def _work_in(case: Case) -> Work:
     sources = tuple(source.text for source in case.context.sources) if case.context else ()
     return Work(text_of(case.artifact), text_of(case.input), sources)

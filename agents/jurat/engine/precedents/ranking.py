@@ -27,10 +27,12 @@ UNCACHED_SHARE = 1 / 3
 _MISSES = 3
 """The search ends when this many have not fitted."""
 
+Shown = tuple[Labelled, Precedent]
+
 
 @dataclass(frozen=True)
 class Choice:
-    shown: tuple[tuple[Labelled, Precedent], ...]
+    shown: tuple[Shown, ...]
     holds: tuple[Hold, ...]
     as_for_others: bool
     """These are all that there are, so other artifacts are shown the same."""
@@ -60,25 +62,27 @@ class PrecedentIndex:
         if self._share_at_which_all_fit:
             first: Iterable[int] = sorted(same)
             others: Iterable[int] = (index for index in range(len(self._entries)) if index not in taken)
+            most_for_others = self._budget
         else:
             nearest = self._index.nearest_first(_gist(work))
             first = self._in_turn([index for index in nearest if index in same] if same else [], set())
-            others = self._in_turn(nearest, taken)
-        shown, room = list[tuple[Labelled, Precedent]](), self._budget
-        for candidates, same_input in ((first, True), (others, False)):
-            misses = 0
-            if len(shown) >= ENOUGH_ON_ONE_INPUT:
-                break
-            if not same_input and not self._share_at_which_all_fit:
-                room = min(room, int(self._budget * UNCACHED_SHARE))
-            for index in candidates:
-                precedent, size = self._precedent(index, same_input)
-                if size <= room:
-                    shown.append((self._entries[index], precedent))
-                    room -= size
-                elif (misses := misses + 1) == _MISSES:
-                    break
+            others, most_for_others = self._in_turn(nearest, taken), int(self._budget * UNCACHED_SHARE)
+        shown, room = self._that_fit(first, self._budget, same_input=True)
+        if len(shown) < ENOUGH_ON_ONE_INPUT:
+            shown += self._that_fit(others, min(room, most_for_others), same_input=False)[0]
         return Choice(tuple(shown), tuple(self._holds(work, own)), not same and len(shown) == len(self._entries))
+
+    def _that_fit(self, ranked: Iterable[int], room: int, *, same_input: bool) -> tuple[list[Shown], int]:
+        """With the room that is left."""
+        shown, misses = [], 0
+        for index in ranked:
+            precedent, size = self._precedent(index, same_input)
+            if size <= room:
+                shown.append((self._entries[index], precedent))
+                room -= size
+            elif (misses := misses + 1) == _MISSES:
+                break
+        return shown, room
 
     def _on_the_input_of(self, work: Work) -> set[int]:
         """The review may have more sources, as when a batch adds one to every row."""

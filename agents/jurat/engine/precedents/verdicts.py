@@ -5,14 +5,7 @@ from fractions import Fraction
 
 from jurat.common.errors import InputError
 from jurat.record.labelled.model import DEFECT, NO_DEFECT, Labelled
-from jurat.record.labelled.words import (
-    Score,
-    level_of_word,
-    most_pass,
-    parse_score,
-    parse_verdict,
-    verdict_word,
-)
+from jurat.record.labelled.words import Score, level_of_word, most_pass, parse_score, parse_verdict, verdict_word
 from jurat.rubric.model import Rubric
 from jurat.rubric.scale import Scale
 from jurat.verdict.findings import NA, Decision, Hold

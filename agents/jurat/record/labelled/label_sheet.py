@@ -41,8 +41,9 @@ def as_typed(cell: str) -> str:
 
 def label_rows(sheet: Path) -> list[Cells]:
     """Oldest first. A later row corrects an earlier one."""
-    first, _, rest = read_bytes(sheet).strip().partition(b"\n") if sheet.exists() else (b"", b"", b"")
-    if not first or (not rest and column_names(first.decode(errors="replace").split(","))[:4] == [*COLUMNS[:4]]):
+    first, _, rest = (read_bytes(sheet) if sheet.exists() else b"").strip().partition(b"\n")
+    only_a_header = not rest and column_names(first.decode(errors="replace").split(","))[:4] == [*COLUMNS[:4]]
+    if not first or only_a_header:
         return []
     rows = read_table(sheet, COLUMNS[:4])
     for row in rows:
