@@ -50,6 +50,14 @@ def test_verdicts_are_read_however_they_are_typed(reviewed, cli):
         calibrate(sheet([("r0", "pass", ""), ("r1", "meh", "")]), REVIEWS)
 
 
+@pytest.mark.parametrize("limit", ["--min-qwk=0.1", "--min-spearman=0.1", "--max-rmse=9"])
+def test_plain_verdicts_meet_no_threshold_on_scores(reviewed, cli, limit):
+    people = sheet((f"r{n}", ("pass", "fail")[n % 2], "") for n in range(12))
+    result = cli("calibrate", "--human", people, "--judges", REVIEWS, "--json", limit)
+    (breach,) = json.loads(result.stdout)["breaches"]
+    assert result.exit_code == 1 and breach.endswith("of any criterion can't be computed from these scores")
+
+
 def test_the_gain_from_precedents_is_priced_first_and_measured_on_held_out_rows(reviewed, models, cli):
     sheet((f"r{n}", ("pass", "fail")[n % 2], "Slyness fails." * (n % 2)) for n in range(12))
     judge_by(models, lambda a: a.find("bad") or (a.find("sly") and "Slyness fails." in json.dumps(a.body)))

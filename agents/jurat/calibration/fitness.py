@@ -103,7 +103,8 @@ def breaches(limits: Limits, verdict: Agreement, panel: dict[str, Agreement]) ->
         ("the false-pass rate", verdict.false_pass_rate, limits.max_false_pass, -1),
         ("the unverified share", unverified, limits.max_unverified, -1),
     ]
-    for name, figures in panel.items():
+    none_scored = {"any criterion": Agreement(n=0, unverified=0, intervals={})}
+    for name, figures in (panel or none_scored).items():
         checks += [
             (f"the weighted kappa of {name}", figures.qwk, limits.min_qwk, 1),
             (f"the Spearman correlation of {name}", figures.spearman, limits.min_spearman, 1),
