@@ -51,7 +51,7 @@ def dated(*rows):
     return read_entries(write("a.csv", "\n".join(["item,criterion,rater,score,date", *rows])), "rater")
 
 
-@pytest.mark.parametrize("date", ["10/03/2026", "10.03.2026", "10 Mar 2026", "46091", ""])
+@pytest.mark.parametrize("date", ["10/03/2026", "10.03.2026", "10 Mar 2026", "46091", "", "9999-12-31"])
 def test_an_unclear_date_is_refused_only_where_it_decides(date):
     assert len(latest(dated(f"a,c,Ann,1,{date}", "b,c,Ann,5,2026-02-01"), Path())) == 2
     with pytest.raises(InputError, match=r"line 2: .* Write dates as"):

@@ -51,13 +51,13 @@ def span_of(date: str, origin: str) -> tuple[datetime, datetime]:
     """A date with no time is a whole day. It is read only where it decides something, so others may be in any form."""
     try:
         start = datetime.fromisoformat(date.replace("/", "-"))
-    except ValueError:
+        start = start if start.tzinfo else start.replace(tzinfo=UTC)
+        return start, start + timedelta(days=len(date) <= len("2000-01-01"))
+    except (ValueError, OverflowError):
         raise InputError(
             f"{origin}: the date decides whether this label counts, and {date[:30]!r} is unclear. "
             "Write dates as 2026-03-31."
         ) from None
-    start = start if start.tzinfo else start.replace(tzinfo=UTC)
-    return start, start + timedelta(days=len(date) <= len("2000-01-01"))
 
 
 def _one_text(versions: Sequence[Version]) -> bool:
