@@ -195,6 +195,8 @@ def test_a_criterion_that_nobody_labelled_is_left_alone(project):
         ([("a", "c", "x", 3)], {"scale": "5-1"}, "min must be below max"),
         ([("a", "c", "x", 3)], {"pass_at": 7}, "off the scale"),
         ([("a", "c", "x", 3)], {"tolerate": 5}, "between 0 and 1"),
+        ([("a", "c", "x", 3)], {"tolerate": 1e-320}, "between 0 and 1"),
+        ([("a", "c", "x", 3)], {"confidence": 1 - 1e-16}, "to under 1"),
         ([("a", "c", "x", 3)], {"first": ["k"]}, "k is not one of j"),
     ],
 )
@@ -202,6 +204,11 @@ def test_bad_input_names_its_cause(project, people, settings, cause):
     sheets(people, [("a", "c", "j", 3)])
     with pytest.raises(InputError, match=cause):
         run(**settings)
+
+
+def test_a_score_too_large_to_square_is_unreadable(cli):
+    sheets([("a", "c", "x", 3), ("b", "c", "x", 2)], [("a", "c", "j", 3), ("b", "c", "j", "1e308")])
+    assert json.loads(cli("calibrate", *SHEETS, "--keep-off-scale", "--json").stdout)["counts"]["unreadable"] == 1
 
 
 def test_no_input_is_overwritten_and_no_other_panel_is_fitted(cli):

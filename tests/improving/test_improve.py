@@ -217,3 +217,8 @@ def test_no_change_touches_more_than_weights_and_anchors(rubric, data):
         free = {"weight"} if old.veto else {"weight", "anchors"}
         assert new.criteria[name].model_dump(exclude=free) == old.model_dump(exclude=free)
         assert new.criteria[name].weight > Fraction(0)
+
+
+def test_a_relative_module_is_no_back_end(project):
+    with pytest.raises(InputError, match="MODULE:FUNCTION"):
+        improve("rubric.yaml", backend=".mine:propose")

@@ -41,3 +41,10 @@ def test_calibrate_keeps_the_state_folder_out_of_git(project, cli):
         Path(name).write_text(f"item,criterion,{who},score\n" + "".join(f"{n},c,x,{n % 5 + 1}\n" for n in range(12)))
     cli("calibrate", "--human", "people.csv", "--judges", "judges.csv", "--scale", "1-5")
     assert Path(".jurat/calibration.html").exists() and Path(".jurat/.gitignore").read_text() == "*\n"
+
+
+def test_a_sheet_gets_its_folder_or_says_why_not(review, cli):
+    review()
+    assert cli("label", "doc.md", "pass", "--by", "Ada", "--labels", "new/labels.csv").exit_code == 0
+    refused = cli("label", "doc.md", "pass", "--by", "Ada", "--labels", "doc.md/labels.csv")
+    assert refused.exit_code == 2 and "could not be written" in refused.stderr

@@ -11,7 +11,7 @@ from jurat.calibration import automation, diagnosis, records
 from jurat.calibration.advice import Adviser
 from jurat.calibration.agreement import Bootstrap, compare_scores, levels_of, verdict_agreement
 from jurat.calibration.cascade import find_cascade
-from jurat.calibration.data import Array, CalibrationData, mean_of
+from jurat.calibration.data import NOISE, Array, CalibrationData, mean_of
 from jurat.calibration.fitness import Fitness, Limits, breaches, fitness
 from jurat.calibration.loading import load_data
 from jurat.calibration.result import CalibrationResult
@@ -56,7 +56,7 @@ def calibrate(
     Nothing is written and no model is called, unless `tries` names "precedents" or "quick". Up to `try_rows` labelled
     items are then reviewed again that way, once `approve`, if it is given, has been shown the price and agreed.
     """
-    if not (0 < tolerate < 1 and 0.5 <= confidence < 1):
+    if not (NOISE < tolerate < 1 and 0.5 <= confidence < 1 - NOISE):
         raise InputError(
             "--tolerate is a share between 0 and 1, such as 0.05, and --confidence one from 0.5 to under 1"
         )

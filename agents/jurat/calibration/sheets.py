@@ -70,7 +70,7 @@ def score_reader(scale: Scale) -> Callable[[str], Value]:
 
 def _float(text: str) -> float | None:
     with suppress(ValueError):
-        if math.isfinite(value := float(text.replace(",", "."))):
+        if abs(value := float(text.replace(",", "."))) < 1e150:  # its square must be finite too
             return value
     return None
 

@@ -151,10 +151,11 @@ def _backend(backend: str | Backend, change: Kind | None) -> tuple[Backend, Kind
         except ModuleNotFoundError:
             raise InputError(f'{name} needs its extra. In Jurat\'s checkout, run: pip install ".[{name}]"') from None
     home, _, name = backend.rpartition(":")
-    if not home:
+    is_file = home.endswith(".py")
+    if not home or (home.startswith(".") and not is_file):
         raise InputError(f"--backend is one of {', '.join(BUILT_IN)}, or FILE.py:FUNCTION, or MODULE:FUNCTION")
     try:
-        found = (runpy.run_path(home) if home.endswith(".py") else vars(import_module(home))).get(name)
+        found = (runpy.run_path(home) if is_file else vars(import_module(home))).get(name)
     except (ImportError, OSError, SyntaxError) as error:
         raise InputError(f"{home} could not be loaded: {error}") from None
     if not callable(found):

@@ -11,7 +11,6 @@ from pathlib import Path
 from jurat.common.base import digest, plain
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
-from jurat.common.files import make_folder
 from jurat.people.latest_records import RecordHead, find, read_heads
 from jurat.people.queue import PAGE
 from jurat.people.user_input import Typed, criterion_of, person, reason_of, score_of
@@ -83,7 +82,6 @@ def label(
     about |= {"record": file_stem(found), "text_hash": text_hash(found), "format_version": "1"}
     comments = dict.fromkeys([OVERALL] if OVERALL in given else given, inert(comment))
     rows = [about | {"criterion": n, "score": score, "comment": comments.get(n, "")} for n, score in given.items()]
-    make_folder(sheet.parent)
     with locked(sheet.with_name(f".{sheet.name}.lock")):
         if not replace and (again := [name for name in labels_by(rater, found, sheet) if name in given]):
             what = ", ".join("this text" if name == OVERALL else name for name in again)
