@@ -24,7 +24,7 @@ from click.testing import CliRunner
 from markdown_it import MarkdownIt
 
 import jurat
-from jurat.apps.cli import main
+from jurat.apps.cli import add_commands, main
 from jurat.artifact.checks.links import check_links
 from jurat.artifact.read import read_artifact
 from jurat.artifact.rows import files_of
@@ -55,6 +55,9 @@ def blocks(page):
 
 def spans(page):
     return [span.content for token in tokens(page) for span in token.children or () if span.type == "code_inline"]
+
+
+add_commands()
 
 
 def options_of(command):

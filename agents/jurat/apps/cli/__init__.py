@@ -1,4 +1,4 @@
-"""The command line. Each command is a thin layer over the Python API, imported only when it runs."""
+"""The command line. Each command is a thin layer over the Python API."""
 
 import atexit
 import gc
@@ -80,15 +80,8 @@ class _Commands(StrictGroup):
 
     @_past_click()
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        add_commands()
         return super().parse_args(ctx, args)
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return [module.name for module in pkgutil.iter_modules(commands.__path__)]
-
-    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
-        if name not in self.list_commands(ctx):
-            return None
-        return debug.offered_by(getattr(import_module(f"{commands.__name__}.{name}"), name.replace("-", "_")))
 
     @_past_click()
     def invoke(self, ctx: click.Context) -> Any:
@@ -166,3 +159,10 @@ def main() -> None:
                 4 conditional, diverged, or a pass that waits for a person
                 70 a fault in Jurat · 130 interrupted · 141 closed pipe
     """
+
+
+def add_commands() -> None:
+    """Each adds itself to `main` as its module is imported."""
+    for module in pkgutil.iter_modules(commands.__path__):
+        import_module(f"{commands.__name__}.{module.name}")
+    debug.offer(main)

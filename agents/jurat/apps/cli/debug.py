@@ -41,12 +41,12 @@ OPTION = click.Option(
 )
 
 
-def offered_by(command: click.Command) -> click.Command:
+def offer(command: click.Command) -> None:
+    """And so do the commands under it."""
     if OPTION not in command.params:
         command.params.append(OPTION)
-        for inner in getattr(command, "commands", {}).values():
-            offered_by(inner)
-    return command
+    for inner in getattr(command, "commands", {}).values():
+        offer(inner)
 
 
 def log_traceback() -> None:

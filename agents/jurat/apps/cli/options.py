@@ -82,6 +82,9 @@ rubric = together(
         help="Show the models people's verdicts: a data set, a sheet or a folder of records. Repeatable.",
     ),
 )
+records = click.option("--out", metavar="DIR", help="The folder of records. [default: .jurat/reviews]")
+labels = click.option("--labels", metavar="CSV", help="The sheet of labels. [default: .jurat/labels.csv]")
+by = click.option("--by", required=True, metavar="NAME", help="Who you are.")
 calibration = click.option("--calibration", metavar="FILE", help="Apply a fit saved by `jurat calibrate`, or `none`.")
 cache = click.option("--cache/--no-cache", default=True, help="Reuse and keep the answers to identical requests.")
 dry_run = click.option("--dry-run", is_flag=True, help="Show the plan and the estimated cost, and call no model.")

@@ -1,1 +1,1 @@
-"""A module for each command, which defines it under the module's own name and imports the API only when it runs."""
+"""The commands, by topic. Every module here is imported to list them, so each imports the API only when it runs."""

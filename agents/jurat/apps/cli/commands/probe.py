@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from jurat.apps.cli import options
+from jurat.apps.cli import main, options
 from jurat.apps.cli.printing import print_json
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ KINDS = ("delete", "filler", "injection", "reorder", "repeat")
 MISSES_SHOWN, TEXT_SHOWN = 12, 200
 
 
-@click.command()
+@main.command()
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @options.rubric
 @options.panel

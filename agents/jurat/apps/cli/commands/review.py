@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from jurat.apps.cli import options, outputs
+from jurat.apps.cli import main, options, outputs
 from jurat.apps.cli.outputs import Outputs
 from jurat.apps.cli.printing import print_json
 from jurat.common.errors import MissingInput
@@ -14,7 +14,7 @@ RISKS = click.Choice(["normal", "high", "customer-facing"], case_sensitive=False
 _QUESTIONS = {"rubric": "Which rubric (a name or a file)", "author": "Who wrote it (a model's name, or human)"}
 
 
-@click.command()
+@main.command()
 @click.argument("paths", nargs=-1, metavar="PATH...")
 @click.option("--diff", metavar="REF", help="Review the change since a git ref, or a patch file. PATH narrows it.")
 @options.rubric

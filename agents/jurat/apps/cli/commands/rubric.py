@@ -1,4 +1,4 @@
-"""`jurat rubric`: list, show, new, lint, import and approve."""
+"""`jurat rubric` and `template`."""
 
 import sys
 from pathlib import Path
@@ -6,14 +6,14 @@ from typing import Any
 
 import click
 
-from jurat.apps.cli import StrictGroup, options
+from jurat.apps.cli import StrictGroup, main, options
 from jurat.apps.cli.printing import print_json_line, say, say_list
 from jurat.common.text import count
 
 force = click.option("--force", is_flag=True, help="Replace an existing file, keeping it as FILE.bak.")
 
 
-@click.group(cls=StrictGroup)
+@main.group(cls=StrictGroup)
 def rubric() -> None:
     """List, show, start, lint, import and approve rubrics."""
 
@@ -123,3 +123,12 @@ def approve(file: str, by: str) -> None:
 
     lacks = approve_rubric(file, by=by).lacks
     say_list(f"{file} is approved by {by}." + (" It still notes:" if lacks else ""), lacks)
+
+
+@main.command()
+@click.argument("rubric", metavar="R")
+def template(rubric: str) -> None:
+    """Print a blank artifact in the format that a rubric expects, such as spec-gate's."""
+    from jurat.rubric.authoring import template_of
+
+    click.echo(template_of(rubric), nl=False)

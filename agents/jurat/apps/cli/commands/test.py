@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from jurat.apps.cli import options, outputs
+from jurat.apps.cli import main, options, outputs
 from jurat.apps.cli.outputs import Outputs
 from jurat.apps.cli.printing import print_json, say
 from jurat.common.text import printable
@@ -13,7 +13,7 @@ from jurat.common.text import printable
 _COLOURS = {"passed": "green", "stale": "yellow"}
 
 
-@click.command()
+@main.command()
 @click.argument("fixtures", nargs=-1, metavar="[FIXTURES]...")
 @click.option("--record", is_flag=True, help="Call the models, and write each recording beside its fixture.")
 @click.option("--record-stale", is_flag=True, help="Record only what is stale or has no recording.")
