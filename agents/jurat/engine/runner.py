@@ -6,11 +6,13 @@ from contextlib import AsyncExitStack, nullcontext
 from functools import partial
 from typing import Any, TypeVar, get_args
 
+from jurat.common.base import Json
 from jurat.engine.calibrated import model_stamps
 from jurat.engine.job import Job
 from jurat.engine.orchestrator import examine
 from jurat.engine.plan import make_plan
 from jurat.engine.progress import Progress
+from jurat.providers.base import Request
 from jurat.providers.batch_api import Pending
 from jurat.providers.budget import Budget
 from jurat.providers.cache import Cache
@@ -19,6 +21,7 @@ from jurat.providers.ledger import Call
 from jurat.providers.prompts import prompts_hash
 from jurat.providers.session import Session
 from jurat.providers.store import Store
+from jurat.providers.targets import Target
 from jurat.record.build import build_record, id_prefix
 from jurat.record.calibration import with_calibration
 from jurat.record.model import Record, Stamp, now, this_release
@@ -119,6 +122,16 @@ class Runner(AsyncExitStack):
         if job.case.rubric.cache == "never":
             return given if given and given.is_recording else None
         return given or (await self.store() if self.caches else None)
+
+
+def ask_once(target: Target, request: Request, parse: Callable[[Json], Result], **settings: Any) -> Result:
+    """One call that is no part of a review. The settings are a `Caller`'s."""
+
+    async def ask() -> Result:
+        async with Session() as session:
+            return await Caller(target, session, **settings).ask(request, parse)
+
+    return run_to_end(ask)
 
 
 def run_to_end(run: Callable[[], Coroutine[Any, Any, Result]]) -> Result:

@@ -115,7 +115,6 @@ def _markdown(path: Path) -> Draft | Json:
 
 def _prose(path: Path, model: str | None, base_url: str | None) -> Draft:
     from jurat.artifact.read import read_artifact
-    from jurat.engine.runner import run_to_end
     from jurat.importing.prose import from_prose
     from jurat.providers.targets import resolve
 
@@ -125,5 +124,4 @@ def _prose(path: Path, model: str | None, base_url: str | None) -> Draft:
         raise InputError(f"{path}: the file is empty")
     if not model:
         raise InputError(f"{path} is prose, which takes a model to read. Name one with --model; it is sent the text.")
-    target = resolve(model, load_config(), base_url)
-    return run_to_end(lambda: from_prose(text, target))
+    return from_prose(text, resolve(model, load_config(), base_url))

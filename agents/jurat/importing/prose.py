@@ -5,18 +5,16 @@ import unicodedata
 from fractions import Fraction
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, FiniteFloat, ValidationError
+from pydantic import BaseModel, ConfigDict, FiniteFloat
 
-from jurat.common.base import Json, exact
+from jurat.common.base import exact
 from jurat.common.errors import CallError, InputError
-from jurat.common.files import problems
 from jurat.common.text import first_few
+from jurat.engine.runner import ask_once
 from jurat.importing.draft import MAX_NAMED, Draft, anchors_of, scale_through
 from jurat.providers.answers import InvalidReply
 from jurat.providers.base import Request
-from jurat.providers.caller import Caller
 from jurat.providers.prompts import render
-from jurat.providers.session import Session
 from jurat.providers.targets import Target
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)?|[^\W\d_]+|[<>≤≥]")
@@ -101,20 +99,12 @@ def _flat(text: str) -> str:
     return " ".join(word.casefold() for word in _WORD.findall(unicodedata.normalize("NFC", text)))
 
 
-async def from_prose(text: str, target: Target) -> Draft:
+def from_prose(text: str, target: Target) -> Draft:
     request = Request(render("import_system"), (), render("import_rubric", source=text), Reading.model_json_schema())
-
-    def read(reply: Json) -> Draft:
-        try:
-            return _verified(Reading.model_validate(reply), _Source(text))
-        except ValidationError as error:
-            raise InvalidReply("; ".join(problems(error)[:5])) from None
-
-    async with Session() as session:
-        try:
-            return await Caller(target, session).ask(request, read)
-        except CallError as error:
-            raise InputError(f"{target.name} could not read the rubric, and nothing was written: {error}") from None
+    try:
+        return ask_once(target, request, lambda reply: _verified(Reading.model_validate(reply), _Source(text)))
+    except CallError as error:
+        raise InputError(f"{target.name} could not read the rubric, and nothing was written: {error}") from None
 
 
 def _verified(reading: Reading, source: _Source) -> Draft:

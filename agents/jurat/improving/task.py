@@ -7,28 +7,23 @@ from pathlib import Path
 from statistics import fmean
 from typing import TypeVar, cast
 
-from pydantic import ValidationError
-
 from jurat.common.base import Json
 from jurat.common.config import load_config
 from jurat.common.errors import CallError, InputError
-from jurat.common.files import problems
 from jurat.common.text import one_line
 from jurat.engine.calibrated import NONE
 from jurat.engine.job import Job, JobBuilder
 from jurat.engine.options import Options, PanelOptions
 from jurat.engine.panel import EMBEDDED, target_of
 from jurat.engine.rerun import same_job
-from jurat.engine.runner import Runner, run_to_end
+from jurat.engine.runner import Runner, ask_once, run_to_end
 from jurat.improving.changes import Changes, Kind, changed, rewordable
 from jurat.improving.examples import Example
 from jurat.providers.answers import InvalidReply
 from jurat.providers.base import Request
-from jurat.providers.caller import Caller
 from jurat.providers.identity import is_author
 from jurat.providers.ledger import Call
 from jurat.providers.prompts import render
-from jurat.providers.session import Session
 from jurat.providers.targets import Target
 from jurat.record.model import CriterionResult, Record
 from jurat.rubric.model import Rubric
@@ -114,17 +109,11 @@ class Task:
         def parse(reply: Json) -> T:
             try:
                 return read(reply)
-            except ValidationError as error:
-                raise InvalidReply("; ".join(problems(error)[:5])) from None
-            except (ValueError, InputError) as error:
+            except InputError as error:  # such as changes that would spoil the rubric
                 raise InvalidReply(str(error)) from None
 
-        async def call(target: Target) -> T:
-            async with Session() as session:
-                return await Caller(target, session, authors=self._authors, on_call=self._note).ask(request, parse)
-
         try:
-            return run_to_end(lambda: call(self.writer()))
+            return ask_once(self.writer(), request, parse, authors=self._authors, on_call=self._note)
         except CallError as error:
             with self._failures.open("a", encoding="utf-8") as file:
                 file.write(f"{self.model} failed, and nothing is proposed: {one_line(str(error))}\n")

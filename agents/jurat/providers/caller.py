@@ -9,8 +9,11 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
 
+from pydantic import ValidationError
+
 from jurat.common.base import Json
 from jurat.common.errors import CallError
+from jurat.common.files import problems
 from jurat.providers import adapting, debug, prices
 from jurat.providers.adapters.base import Adapter
 from jurat.providers.answers import InvalidReply, answer_in, without_thinking
@@ -69,7 +72,7 @@ class Caller:
         return None if self.repeat else self.cache
 
     async def ask(self, request: Request, parse: Callable[[Json], T]) -> T:
-        """The parsed answer. If `parse` raises `InvalidReply`, the model is told why. Raises `CallError`."""
+        """The parsed answer. If `parse` raises `InvalidReply` or `ValueError`, the model is told. Raises `CallError`."""
         target, request = self.target, replace(request, seat=self.seat, repeat=self.repeat)
         prices.check_fit(target, request)
         async with (
@@ -193,7 +196,11 @@ class Caller:
                     "the model behind this deployment is not known, so it could be the author. "
                     f"Set `model` {target.section}"
                 )
-        return parse(answer_in(reply))
+        try:
+            return parse(answer_in(reply))
+        except ValueError as error:
+            faults = problems(error)[:5] if isinstance(error, ValidationError) else [str(error)]
+            raise InvalidReply("; ".join(faults)) from None
 
     def _failure(
         self, target: Target, request: Request, cause: ProviderError | CallError, attempts: Attempts
