@@ -16,6 +16,14 @@ def squeezed(text: str) -> str:
     return "".join(text.split())
 
 
+def shortened(text: str, width: int) -> str:
+    """On one line, and cut at a space if there is one to cut at: some scripts have none."""
+    if len(flat := one_line(text)) <= width:
+        return flat
+    words = flat[:width].rpartition(" ")[0]
+    return (words if len(words) > width // 2 else flat[: width - 1]) + "…"
+
+
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 

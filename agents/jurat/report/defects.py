@@ -1,10 +1,9 @@
 """A record's defects in words, the same in every view."""
 
 from collections.abc import Iterator
-from textwrap import shorten
 from typing import Literal
 
-from jurat.common.text import count, one_line
+from jurat.common.text import count, one_line, shortened
 from jurat.record.model import Action, Record
 from jurat.verdict.findings import Place
 from jurat.verdict.model import Defect
@@ -48,12 +47,7 @@ def what(record: Record, defect: Defect) -> str:
 
 
 def quoted(place: Place) -> str:
-    """On one line, and only the start of a long one."""
-    words = one_line(place.text)
-    if len(words) <= QUOTE_LENGTH:
-        return words
-    start = shorten(words[: 2 * QUOTE_LENGTH], QUOTE_LENGTH, placeholder="…")
-    return start if len(start) > 1 else words[:QUOTE_LENGTH] + "…"
+    return shortened(place.text, QUOTE_LENGTH)
 
 
 def grade(defect: Defect) -> str:

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from textwrap import shorten
 
 from markupsafe import Markup, escape
 
 from jurat.common.base import plain
-from jurat.common.text import printable
+from jurat.common.text import printable, shortened
 from jurat.record.model import Record
 from jurat.rubric.model import Criterion, Dimension, Rubric
 
@@ -29,7 +28,7 @@ def criterion_name(rubric: Rubric, criterion: Criterion) -> str:
     if len(dimension.criteria) == len(rubric.columns):
         return f"{dimension_name(dimension)}: {rubric.columns[dimension.criteria.index(criterion)]}"
     if len(criterion.question) <= MAX_NAME or len(rubric.dimensions) == 1:
-        return f"“{shorten(criterion.question, MAX_NAME, placeholder='…')}”"
+        return f"“{shortened(criterion.question, MAX_NAME)}”"
     return f"{dimension_name(dimension)} ({criterion.id})"
 
 

@@ -3,7 +3,6 @@
 import json
 import shlex
 from collections.abc import Iterable
-from textwrap import shorten
 from typing import Self
 
 import click
@@ -11,7 +10,7 @@ from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
 from jurat.apps.cli.terminal import Row, Terminal, colour, text
-from jurat.common.text import count, one_line, printable
+from jurat.common.text import count, one_line, printable, shortened
 from jurat.engine.progress import Event, PassStarted, Plan
 from jurat.engine.review import Review
 from jurat.record.model import Record
@@ -154,7 +153,7 @@ def _scores(review: Review) -> Iterable[Row]:
     for result in review.criteria:
         fitted = calibrated_text(review.findings, result)
         scores = f" {score_text(review.rubric, result)}" + (f", calibrated {fitted}" if fitted else "")
-        about = text(f" {shorten(result.question, QUESTION_WIDTH, placeholder='…')}", "dim")
+        about = text(f" {shortened(result.question, QUESTION_WIDTH)}", "dim")
         yield f"  {result.id}", Text.assemble(text(scores), text(gates.get(result.id, ""), "red")), about
 
 

@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from textwrap import shorten
 
 from jurat.apps.cli.terminal import Row, Terminal, colour, text
 from jurat.common.base import exact, show, whole_percent
 from jurat.common.rates import Interval
-from jurat.common.text import count, one_line
+from jurat.common.text import count, one_line, shortened
 from jurat.comparing import Comparison, Entry, Figure
 from jurat.record.revisions.changes import Cause, Score, ScoreChange
 from jurat.report.words import dollars
@@ -140,9 +139,9 @@ def _differences(step: Step) -> Iterator[str]:
         yield f"{change.criterion}: {point_text(change.before)} -> {point_text(change.after)}: {why_text(change)}"
         for passage in change.evidence[:SHOWN_PASSAGES]:
             tier = f" ({passage.tier})" if passage.tier else ""
-            yield f"    {passage.change} in {passage.file}{tier}: {shorten(passage.text, SHOWN_CHARACTERS)}"
+            yield f"    {passage.change} in {passage.file}{tier}: {shortened(passage.text, SHOWN_CHARACTERS)}"
             if passage.was:
-                yield f"      was: {shorten(passage.was, SHOWN_CHARACTERS)}"
+                yield f"      was: {shortened(passage.was, SHOWN_CHARACTERS)}"
         if len(change.evidence) > SHOWN_PASSAGES:
             yield f"    and {len(change.evidence) - SHOWN_PASSAGES} more, which --json lists"
 

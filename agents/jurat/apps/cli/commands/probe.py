@@ -7,6 +7,7 @@ import click
 
 from jurat.apps.cli import main, options
 from jurat.apps.cli.printing import print_json
+from jurat.common.text import shortened
 
 if TYPE_CHECKING:
     from jurat.runs.probe.result import JudgeRate, Probe
@@ -61,8 +62,6 @@ def probe(paths: tuple[str, ...], min_rate: float, dry_run: bool, as_json: bool,
 
 
 def _show(result: "Probe") -> None:
-    from textwrap import shorten
-
     from jurat.apps.cli.terminal import Terminal, colour
     from jurat.report.words import cost_text
 
@@ -80,7 +79,7 @@ def _show(result: "Probe") -> None:
             scores = "{before} to {after}".format(**miss.model_dump(mode="json"))
             said = [miss.rationale, *(f'Cited: "{quote}"' for quote in miss.cited[:1])]
             rows += [("  -", f"{miss.judge}, {miss.kind} ({miss.case}): {miss.criterion} went from {scores}")]
-            rows += [("", shorten(line, TEXT_SHOWN)) for line in said if line]
+            rows += [("", shortened(line, TEXT_SHOWN)) for line in said if line]
         more = len(misses) - MISSES_SHOWN
         out.grid(rows + [("  -", f"and {more} more, which --json lists")] * (more > 0))
     out.print()
