@@ -20,7 +20,7 @@ from jurat.engine.job import Job, JobBuilder
 from jurat.engine.plan import make_plan
 from jurat.engine.rerun import same_job
 from jurat.engine.runner import Runner, run_to_end
-from jurat.providers.ledger import total_usd
+from jurat.providers.base import total_usd
 from jurat.record.labelled.loading import LoadedLabels, load_labelled
 from jurat.record.labelled.records import work_of
 from jurat.record.labelled.rows import DatasetsUnderReview

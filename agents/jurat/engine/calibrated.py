@@ -10,7 +10,7 @@ from jurat.common.errors import InputError
 from jurat.common.files import blob_hash, read_bytes
 from jurat.engine.panel import EMBEDDED, Panel
 from jurat.engine.passes.screening import MODELS
-from jurat.providers.ledger import Call
+from jurat.providers.base import Call
 from jurat.providers.prompts import prompts_hash
 from jurat.record.calibration import is_settled, load_calibration
 from jurat.record.model import CalibrationStamp

@@ -10,11 +10,10 @@ from jurat.common.errors import CallError, InputError
 from jurat.engine.panel import EMBEDDED, target_of
 from jurat.engine.passes import forms
 from jurat.providers import prices
-from jurat.providers.base import Request, TooLong, Usage, count_tokens
+from jurat.providers.base import Call, Request, TooLong, Usage, count_tokens
 from jurat.providers.caller import Caller
 from jurat.providers.deciding import ClosedQuestion, choose
 from jurat.providers.identity import identity, is_author, names_a_model
-from jurat.providers.ledger import Call
 from jurat.providers.local import require_extra
 from jurat.providers.prompts import render
 from jurat.providers.session import Session, all_of

@@ -10,12 +10,11 @@ from jurat.engine.panel import EMBEDDED, Panel
 from jurat.engine.passes import challenger, deciding, extractor, judge, rows, screening
 from jurat.engine.passes.case import Case
 from jurat.engine.passes.evidence import Found
-from jurat.engine.passes.row_defects import flagged_rows
-from jurat.engine.passes.rows import RowQuery
+from jurat.engine.passes.rows import RowQuery, flagged_rows
 from jurat.engine.progress import PassStarted, Progress
+from jurat.providers.base import Call
 from jurat.providers.caller import Caller
 from jurat.providers.identity import identity
-from jurat.providers.ledger import Call
 from jurat.providers.session import all_of
 from jurat.verdict.findings import Failure, Findings, Seat, Unread
 from jurat.verdict.outcome import blocking_checks

@@ -18,9 +18,8 @@ from jurat.engine.passes.scope import Scope, groups
 from jurat.engine.precedents.excerpts import size_of
 from jurat.engine.progress import Plan, Prompt
 from jurat.providers import deciding, prices
-from jurat.providers.base import Request, Usage
+from jurat.providers.base import Request, Usage, total_usd
 from jurat.providers.identity import identity
-from jurat.providers.ledger import total_usd
 from jurat.providers.targets import Target
 from jurat.rubric.model import Rubric
 from jurat.verdict.findings import Role

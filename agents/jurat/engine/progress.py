@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from jurat.common.base import Json, brief
-from jurat.providers.ledger import Call
+from jurat.providers.base import Call
 from jurat.verdict.findings import Role
 
 

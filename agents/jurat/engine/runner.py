@@ -12,12 +12,11 @@ from jurat.engine.job import Job
 from jurat.engine.orchestrator import examine
 from jurat.engine.plan import make_plan
 from jurat.engine.progress import Progress
-from jurat.providers.base import Request
+from jurat.providers.base import Call, Request
 from jurat.providers.batch_api import Pending
 from jurat.providers.budget import Budget
 from jurat.providers.cache import Cache
 from jurat.providers.caller import Caller
-from jurat.providers.ledger import Call
 from jurat.providers.prompts import prompts_hash
 from jurat.providers.session import Session
 from jurat.providers.store import Store

@@ -23,7 +23,7 @@ from jurat.improving import guidance
 from jurat.improving.changes import Changes, Kind, changed, differences, rewordable
 from jurat.improving.examples import Example, read_examples, split
 from jurat.improving.task import Backend, ProposalTrial, Task, job_of
-from jurat.providers.ledger import Cost, total
+from jurat.providers.base import Cost, total
 from jurat.report.words import roughly
 from jurat.rubric.drafts import write_draft
 from jurat.rubric.load import load_rubric

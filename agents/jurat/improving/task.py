@@ -20,9 +20,8 @@ from jurat.engine.runner import Runner, ask_once, run_to_end
 from jurat.improving.changes import Changes, Kind, changed, rewordable
 from jurat.improving.examples import Example
 from jurat.providers.answers import InvalidReply
-from jurat.providers.base import Request
+from jurat.providers.base import Call, Request
 from jurat.providers.identity import is_author
-from jurat.providers.ledger import Call
 from jurat.providers.prompts import render
 from jurat.providers.targets import Target
 from jurat.record.model import CriterionResult, Record

@@ -15,8 +15,7 @@ from typing import TypeVar
 
 from jurat.common.errors import CallError
 from jurat.providers import prices
-from jurat.providers.base import IMAGE_TOKENS, ProviderError, Reply, Request, Usage
-from jurat.providers.ledger import Call, total
+from jurat.providers.base import IMAGE_TOKENS, Call, ProviderError, Reply, Request, Usage, total
 from jurat.providers.targets import Target
 
 T = TypeVar("T")

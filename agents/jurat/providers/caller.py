@@ -17,12 +17,11 @@ from jurat.common.files import problems
 from jurat.providers import adapting, debug, prices
 from jurat.providers.adapters.base import Adapter
 from jurat.providers.answers import InvalidReply, answer_in, without_thinking
-from jurat.providers.base import ProviderError, Reply, Request, TooLong, Usage
+from jurat.providers.base import Call, ProviderError, Reply, Request, TooLong, Usage, total_usd
 from jurat.providers.batch_api import DISCOUNT
 from jurat.providers.budget import Account, OverBudget
 from jurat.providers.cache import BatchQueue, Cache
 from jurat.providers.identity import is_author, names_a_model
-from jurat.providers.ledger import Call, total_usd
 from jurat.providers.limits import MAX_WAIT, head_start
 from jurat.providers.prompts import render
 from jurat.providers.session import Session

@@ -182,7 +182,7 @@ PROVIDERS = {
     "local": Provider(served_here=True, needs_key=False, free=True, endpoint={"concurrency": 1, "timeout": 3600}),
     "decisions": replace(
         _OPENAI,
-        adapter="jurat.providers.adapters.decisions:Decisions",
+        adapter="jurat.providers.adapters.openai:Decisions",
         prices="openai-decisions",
         shares_endpoint="openai",
         suggested=(),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from jurat.artifact.model import Artifact
-from jurat.providers.ledger import Call, total
+from jurat.providers.base import Call, total
 from jurat.record.criteria import citations, criterion_result
 from jurat.record.document import document_of
 from jurat.record.model import Citation, Record, Stamp, Subject

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from jurat.artifact.model import GitChange, Quote
 from jurat.common.base import Model, digest
-from jurat.providers.ledger import Call, Cost
+from jurat.providers.base import Call, Cost
 from jurat.record.document import DocumentFile
 from jurat.rubric.model import Rubric, Tier
 from jurat.verdict.calibration import ModelStamp

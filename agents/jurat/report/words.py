@@ -5,7 +5,7 @@ from fractions import Fraction
 from jurat.artifact.model import Quote
 from jurat.common.base import whole_percent
 from jurat.common.text import count
-from jurat.providers.ledger import Cost
+from jurat.providers.base import Cost
 from jurat.record.model import Record
 from jurat.record.summary import STATE_WORDS, overall_text
 from jurat.rubric.model import Rubric

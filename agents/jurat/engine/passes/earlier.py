@@ -7,9 +7,9 @@ from jurat.common.base import Model, digest
 from jurat.engine.passes.case import Case
 from jurat.engine.passes.changes import Fingerprint, Revision, compare, fingerprints_of
 from jurat.engine.passes.request import SHORT_TOKENS
+from jurat.providers.base import Call
 from jurat.providers.caller import Caller
 from jurat.providers.identity import is_author
-from jurat.providers.ledger import Call
 from jurat.providers.prompts import prompts_hash
 from jurat.verdict.findings import Evidence, Judgement, Role
 

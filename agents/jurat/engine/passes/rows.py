@@ -1,8 +1,8 @@
-"""The questions about rows: a model gives one answer for each, and code checks that none is skipped."""
+"""The questions about rows: a model answers each, code checks that none is skipped, and flagged rows become defects."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import ceil
 
@@ -10,6 +10,7 @@ from jurat.artifact.model import Passage
 from jurat.common.base import Json
 from jurat.engine.passes import forms
 from jurat.engine.passes.case import Case
+from jurat.engine.passes.places import cut
 from jurat.engine.passes.prefix import material
 from jurat.engine.passes.request import Planned
 from jurat.engine.passes.scope import Scope, halves
@@ -21,7 +22,8 @@ from jurat.providers.prompts import render
 from jurat.providers.session import all_merged, all_of
 from jurat.providers.targets import Target
 from jurat.rubric.rows import RowQuestion, fold
-from jurat.verdict.findings import Row, numbers
+from jurat.verdict import rows as counting
+from jurat.verdict.findings import Candidate, Findings, Judgement, Row, Vote, numbers
 
 CHANCES = {"yes": 1.0, "lean_yes": 0.65, "lean_no": 0.35, "no": 0.0}
 """The two in the middle are within what the verdict treats as uncertain."""
@@ -144,3 +146,34 @@ def _chance(word: object, place: str) -> float:
     if not isinstance(word, str) or word.lower() not in CHANCES:
         raise InvalidReply(f"the answer to {place} is {repr(word)[:40]}, and not one of {', '.join(CHANCES)}")
     return CHANCES[word.lower()]
+
+
+def flagged_rows(case: Case, findings: Findings) -> Iterator[Candidate]:
+    rubric = case.rubric
+    flags = {(reading.question, reading.row) for reading in counting.read_answers(rubric, findings) if reading.flagged}
+    counted = counting.with_counts(rubric, findings, flags).seats
+    for question, row in counting.asked(rubric, findings.rows):
+        if (question.id, row.id) not in flags:
+            continue
+        criterion = next((c for c in rubric.criteria.values() if c.count and question.id in c.count.questions), None)
+        answer = counted[0].answers.get(criterion.id) if criterion else None
+        tolerated = criterion and isinstance(answer, Judgement) and answer.score == rubric.scale_of(criterion).best
+        chances = {
+            seat.name: yes if question.flag_on == "yes" else 1 - yes
+            for seat in findings.seats
+            if (yes := seat.row_answers.get(question.id, {}).get(row.id)) is not None
+        }
+        yield Candidate(
+            criterion=criterion.id if criterion else question.id,
+            what=f"{row.id}: {' '.join(question.question.split())} {question.flag_on.capitalize()}.",
+            fix=question.remedy,
+            places=cut(case.artifact.passages, [row.span], ""),
+            raised_by="row",
+            votes={seat: _vote(chance, "minor" if tolerated else "major") for seat, chance in chances.items()},
+        )
+
+
+def _vote(chance: float, when_sure: Vote) -> Vote:
+    if chance > counting.UNCERTAIN_TO:
+        return when_sure
+    return "doubtful" if chance >= counting.UNCERTAIN_FROM else "no"

@@ -1,4 +1,4 @@
-"""OpenAI's Responses API."""
+"""OpenAI's Responses and Decisions APIs."""
 
 import json
 import re
@@ -14,7 +14,7 @@ from jurat.providers.adapters import streams
 from jurat.providers.adapters.base import REST, Adapter, Results
 from jurat.providers.adapters.chat import data_url, unstreamed, usage_of
 from jurat.providers.adapters.http import from_body, from_status, job_errors, json_of
-from jurat.providers.base import ProviderError, Reply, Request
+from jurat.providers.base import ProviderError, Reply, Request, kind_of
 from jurat.providers.targets import Target, variable
 
 AZURE_VERSION = "2025-04-01-preview"
@@ -46,7 +46,7 @@ class Client(Adapter):
 class Responses(Client):
     def body(self, request: Request) -> Json:
         settings = self.target.settings
-        content = [input_part(part) for part in (*request.prefix, request.task)]
+        content = [_input_part(part) for part in (*request.prefix, request.task)]
         version = re.match(r"gpt-(\d+)(?:\.(\d+))?", self.target.underlying)
         # From 5.6 on, a prompt is written to the cache at a premium unless the request says which part to write.
         explicit = version is not None and (int(version[1]), int(version[2] or 0)) >= (5, 6)
@@ -131,7 +131,45 @@ def _outcome(line: Json) -> Json | ProviderError:
     return ProviderError("transient" if error["code"] == "batch_expired" else "rejected", error["message"])
 
 
-def input_part(part: str | Image) -> Json:
+def _input_part(part: str | Image) -> Json:
     if isinstance(part, str):
         return {"type": "input_text", "text": part}
     return {"type": "input_image", "image_url": data_url(part), "detail": "auto"}
+
+
+class Decisions(Client):
+    def body(self, request: Request) -> Json:
+        return {
+            "model": self.target.model,
+            "input": [{"role": "user", "content": [_input_part(part) for part in request.prefix]}],
+            "questions": [_question(name, asked) for name, asked in request.schema.items()],
+            "prompt_cache_options": {"mode": "explicit"},  # with no breakpoint: don't pay to cache what is read once
+        }
+
+    async def send(self, body: Json) -> Any:
+        return await json_of(openai, self._client.decisions.with_raw_response.create(**body))
+
+    def reply(self, response: Json) -> Reply:
+        listed, model = response["answers"], response.get("model") or ""
+        usage = usage_of(response.get("usage"), "input_tokens", "output_tokens")
+        if refused := sum(answer["type"] == "refusal" for answer in listed):
+            return Reply("", "refusal", model, usage, f"{refused} of {len(listed)} questions")
+        answers = {answer.get("name") or f"q{index}": _answer(answer) for index, answer in enumerate(listed)}
+        if len(answers) < len(listed):
+            raise ValueError("a question is answered twice")
+        return Reply(json.dumps(answers), "complete", model, usage)
+
+
+def _question(name: str, asked: Json) -> Json:
+    kind, question = kind_of(asked), {"name": name, "instructions": asked["text"]}
+    if kind == "yes/no":
+        return question | {"type": "predicate"}
+    field, key = ("levels", "label") if kind == "score" else ("choices", "value")
+    return question | {"type": kind, field: [{key: label, "description": text} for label, text in asked["levels"]]}
+
+
+def _answer(answer: Json) -> object:
+    if answer["type"] == "predicate":
+        return answer["probability"]
+    key = "label" if answer["type"] == "score" else "value"
+    return {option[key]: option["probability"] for option in answer["probabilities"]}

@@ -8,7 +8,7 @@ from jurat.common.base import brief
 from jurat.engine.job import Job
 from jurat.engine.plan import files_sent, make_plan
 from jurat.engine.progress import Plan
-from jurat.providers.ledger import total_usd
+from jurat.providers.base import total_usd
 
 EXACT = 200
 """So many artifacts are each planned by themselves."""

@@ -10,7 +10,7 @@ from jurat.common.arguments import takes
 from jurat.common.base import digest, several
 from jurat.common.config import REVIEWS, SUMMARIES
 from jurat.common.errors import InputError
-from jurat.providers.ledger import total_usd
+from jurat.providers.base import total_usd
 from jurat.record.model import Record
 from jurat.record.store.collect import open_record
 from jurat.runs.batch.options import GateOptions, check_by, gates_of

@@ -19,10 +19,9 @@ from jurat.engine.plan import make_plan
 from jurat.engine.progress import Event, Progress
 from jurat.engine.runner import Runner
 from jurat.providers import prices
-from jurat.providers.base import Usage
+from jurat.providers.base import Call, Usage
 from jurat.providers.budget import Budget, OverBudget
 from jurat.providers.cache import Cache
-from jurat.providers.ledger import Call
 from jurat.providers.store import Store
 from jurat.providers.targets import Target
 from jurat.record.model import Record

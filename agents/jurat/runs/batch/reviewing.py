@@ -12,9 +12,8 @@ from jurat.engine.job import Job
 from jurat.engine.progress import Event
 from jurat.engine.review import keep
 from jurat.engine.runner import Runner
-from jurat.providers.base import ProviderError
+from jurat.providers.base import Call, ProviderError, total_usd
 from jurat.providers.batch_api import BatchJobs, DeferringCache, Pending
-from jurat.providers.ledger import Call, total_usd
 from jurat.record.model import Record
 from jurat.runs.batch.item import Item
 from jurat.runs.batch.page import RowViews

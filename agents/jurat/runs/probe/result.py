@@ -7,7 +7,7 @@ import numpy as np
 
 from jurat.calibration.bounds import design_effect, likeness, lower_bound, upper_bound
 from jurat.common.base import Model, Number, brief
-from jurat.providers.ledger import Cost
+from jurat.providers.base import Cost
 from jurat.record.model import Record
 from jurat.runs.probe.cases import Derived, answers_in
 from jurat.runs.probe.expectations import Kind, can_test, is_met

@@ -15,7 +15,7 @@ from jurat.engine.passes.case import Case
 from jurat.engine.plan import make_plan
 from jurat.engine.progress import Plan
 from jurat.engine.runner import Runner, run_to_end
-from jurat.providers.ledger import total, total_usd
+from jurat.providers.base import total, total_usd
 from jurat.record.model import Record
 from jurat.runs.probe.cases import ADDED, Derived, answers_in, deletions, narrowed, testable, variants
 from jurat.runs.probe.expectations import Kind, rests_on_passages
