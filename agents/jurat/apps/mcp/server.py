@@ -1,9 +1,9 @@
 """`jurat mcp`. No tool names a model or an address, narrows a rubric, lowers a risk, approves or signs off."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -15,6 +15,7 @@ from jurat.apps.mcp.answers import ListedRubric, Reviewed, Validated, reviewed
 from jurat.apps.mcp.reviews import Reviews
 from jurat.common.config import load_config
 from jurat.common.errors import InputError
+from jurat.engine.options import PanelOptions
 from jurat.engine.progress import Progress
 from jurat.engine.review import Review, areview
 from jurat.record import validation
@@ -33,13 +34,7 @@ def _told() -> Iterator[None]:
         raise ToolError(str(error)) from None
 
 
-def create_server(
-    *,
-    judges: Sequence[str] = (),
-    extractor: str | None = None,
-    challenger: str | None = None,
-    base_url: str | None = None,
-) -> MCPServer:
+def create_server(**panel: Unpack[PanelOptions]) -> MCPServer:
     """A server for the working folder. Whoever starts it chooses the panel, here or in `jurat.toml`."""
     server, config = MCPServer("jurat", version=this_release(), log_level="WARNING"), load_config()
     reviews = Reviews()
@@ -74,16 +69,7 @@ def create_server(
 
         async def start(progress: Progress) -> Review:
             return await areview(
-                paths,
-                author=author,
-                rubric=rubric,
-                overlays=overlays,
-                context=context,
-                judges=judges,
-                extractor=extractor,
-                challenger=challenger,
-                base_url=base_url,
-                progress=progress,
+                paths, author=author, rubric=rubric, overlays=overlays, context=context, progress=progress, **panel
             )
 
         with _told():
