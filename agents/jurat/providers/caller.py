@@ -71,7 +71,7 @@ class Caller:
         return None if self.repeat else self.cache
 
     async def ask(self, request: Request, parse: Callable[[Json], T]) -> T:
-        """The parsed answer. If `parse` raises `InvalidReply` or `ValueError`, the model is told. Raises `CallError`."""
+        """The parsed answer. The model is told of an `InvalidReply` or `ValueError` in `parse`. Raises `CallError`."""
         target, request = self.target, replace(request, seat=self.seat, repeat=self.repeat)
         prices.check_fit(target, request)
         async with (
