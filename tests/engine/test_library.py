@@ -80,6 +80,8 @@ def test_a_wrong_type_is_bad_input(review, models, wrong):
         lambda: jurat.lock(3, rubric="trinity"),
         lambda: jurat.run_fixtures(3),
         lambda: jurat.calibrate(3, 4),
+        lambda: jurat.load_rubric("adr").changed(checks=5),
+        lambda: jurat.load_rubric("adr").changed(chekcs=[]),
     ],
 )
 def test_every_function_refuses_a_wrong_type(project, call):
@@ -124,3 +126,23 @@ def test_a_sampled_estimate_names_every_file_that_is_sent(project, monkeypatch):
         Path(name).write_text(f"This is {name}.\n")
     estimate = jurat.estimate_batch(names, rubric="trinity", author="human", judges=["anthropic/claude-sonnet-5-6"])
     assert (estimate.sent, estimate.calls) == (names, 9)
+
+
+def test_a_list_of_the_wrong_things_is_told_what_it_should_hold(review):
+    with pytest.raises(jurat.InputError, match=r"It takes a list \(each text\)"):
+        review(judges=[1])
+
+
+def test_a_folder_is_valid_until_one_of_its_records_is_not(review):
+    folder = review().saved.json.parent
+    assert jurat.validate(folder).valid
+    Path("doc.md").write_text("# Another text\n")
+    found = jurat.validate(folder)
+    assert (found.state, Path(found.path).parent) == ("stale", folder)
+
+
+def test_a_batch_is_compared_with_a_saved_one(options):
+    batch = jurat.batch([{"id": "a", "output": "We keep orders."}], **options)
+    assert batch.compare(batch.saved).pairs == batch.compare(batch).pairs == 1
+    with pytest.raises(jurat.InputError):
+        batch.compare(3)

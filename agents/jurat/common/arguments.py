@@ -16,7 +16,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ON_BY_DEFAULT = ("cache", "wait")
 _WORDS: dict[object, str] = {str: "text", Literal: "text", Path: "a path", os.PathLike: "a path", bool: "True or False"}
-_WORDS |= {int: "a whole number", float: "a number", Sequence: "a list", Iterable: "a list", Mapping: "a dict"}
+_WORDS |= {int: "a whole number", float: "a number", Mapping: "a dict"}
 
 
 def takes(options: Any, without: Iterable[str] = ()) -> Callable[[Function], Function]:
@@ -91,4 +91,6 @@ def _describe(hint: Any) -> str:
     kind = get_origin(hint) or hint
     if kind in (Union, UnionType):
         return " or ".join(dict.fromkeys(_describe(each) for each in get_args(hint) if each is not NoneType))
+    if kind in (Sequence, Iterable):
+        return f"a list (each {_describe(get_args(hint)[0])})"
     return _WORDS.get(kind) or f"a {kind.__name__}"

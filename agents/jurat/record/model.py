@@ -228,6 +228,8 @@ class _Head(Model):
 
 
 class Record(Verdict, _Head):
+    """One review: its verdict, and all that the verdict was computed from."""
+
     dimensions: tuple[DimensionResult, ...]
     criteria: tuple[CriterionResult, ...]
     since: Since | None = None

@@ -48,8 +48,14 @@ def validate(
     overlays: Sequence[str | Path] = (),
     artifact: Inputs | None = None,
 ) -> Validation:
-    """Check a rubric, or recompute a record or an evaluation and compare it with the artifact and rubric."""
-    return Validator(rubric, overlays, artifact).check(path)
+    """Check a rubric, or recompute a record or an evaluation and compare it with the artifact and rubric.
+
+    For a folder, the result is that of its first file that is not valid.
+    """
+    found = list(Validator(rubric, overlays, artifact).check_each(files_under(str(path))))
+    if not Path(path).is_dir() or not all(each.valid for each in found):
+        return next((each for each in found if not each.valid), found[0])
+    return Validation(str(path), "valid", tuple(f"{each.path}: valid" for each in found))
 
 
 class Validator:

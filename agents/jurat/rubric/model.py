@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Annotated, Literal, get_args
 
-from pydantic import Field
+from pydantic import Field, ValidationError
 
 from jurat.common.base import Model, Number, digest
 from jurat.common.errors import InputError
@@ -245,7 +245,11 @@ class Rubric(RubricFile):
 
     def changed(self, **fields: object) -> "Rubric":
         """Unlike `model_copy`, it validates the result and carries over no cached `criteria` or `hash`."""
-        new = Rubric.model_validate({name: getattr(self, name) for name in Rubric.model_fields} | fields)
+        try:
+            new = Rubric.model_validate({name: getattr(self, name) for name in Rubric.model_fields} | fields)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise InputError(": ".join([self.id, *map(str, first["loc"]), first["msg"]])) from None
         if new.parts and fields:
             if new.criteria.keys() - self.criteria.keys():
                 raise InputError(f"{self.id} is several rubrics, so criteria can't be added to it")

@@ -23,7 +23,7 @@ from jurat.engine.options import Options, serving_paths
 from jurat.runs.batch.item import Item, SpooledDataSet, check_count, is_dataset
 from jurat.runs.batch.options import BatchOptions
 
-Inputs = Data | Sequence[str | os.PathLike[str]]
+Inputs = Data | Mapping[str, Any] | Sequence[str | os.PathLike[str]]
 """Folders, globs and files, or rows in memory."""
 
 _SAVED = re.compile(

@@ -29,6 +29,8 @@ _DERIVED = ("exit_code", "outcomes", "pass_rate", "mean_score", "criteria", "gro
 
 
 class Batch(Model):
+    """The results of a batch, and the figures that follow from them."""
+
     format_version: Literal[1] = 1
     date: str
     inputs: tuple[str, ...]
@@ -92,8 +94,11 @@ class Batch(Model):
     def common_defects(self) -> list[CommonDefect]:
         return counts.common_defects(self.items)
 
-    def compare(self, later: "Batch") -> BatchComparison:
-        """With this batch as A, and `later` as B."""
+    def compare(self, later: "Batch | str | os.PathLike[str]") -> BatchComparison:
+        """With this batch as A, and `later`, or the summary at that path, as B."""
+        if not isinstance(later, Batch | str | os.PathLike):
+            raise InputError(f"compare takes a Batch or the path of its summary, not {type(later).__name__}")
+        later = later if isinstance(later, Batch) else load_batch(later)
         return compare_results(self.items, later.items, (", ".join(self.inputs), ", ".join(later.inputs)))
 
     def record_path(self, result: ItemResult) -> Path | None:
