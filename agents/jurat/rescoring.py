@@ -20,6 +20,7 @@ from jurat.engine.plan import make_plan
 from jurat.engine.rerun import current_job
 from jurat.engine.review import check_ready, keep
 from jurat.engine.runner import Runner, run_to_end
+from jurat.record.labelled.loading import precedent_changes
 from jurat.record.model import Record
 from jurat.record.naming import file_stem, subject_of
 from jurat.record.store.collect import RecordFile, collect
@@ -149,6 +150,7 @@ async def _rescore(
 
 def _reasons(kept: RecordFile) -> Iterator[str]:
     yield from kept.staleness()
+    yield from precedent_changes(kept.record, kept.base)
     if kept.record.stamp.reassess:
         yield "its rubric asks for a new review each time"
     # Otherwise an outage during one rescore would leave a record that looks up to date for ever.

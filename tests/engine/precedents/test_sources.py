@@ -12,6 +12,7 @@ from jurat.common.errors import InputError
 from jurat.engine.job import make_job
 from jurat.people.decisions import dismiss, override
 from jurat.people.labels import label
+from jurat.rescoring import rescore
 from tests.support.replies import defect, found, scored
 from tests.support.samples import DOCUMENT
 
@@ -108,7 +109,7 @@ def test_a_sheet_may_name_the_rows_under_review_and_their_fails_need_a_person(op
     assert records["a"].human_review.reasons == ("a person failed this very text, as a",)
 
 
-def test_a_changed_precedent_makes_stale_only_what_it_was_shown_to(review):
+def test_a_changed_precedent_makes_stale_only_what_it_was_shown_to(review, models):
     Path("jurat.toml").write_text('precedents = "labelled.jsonl"\n')
     Path("other.md").write_text("Another text.")
 
@@ -120,6 +121,9 @@ def test_a_changed_precedent_makes_stale_only_what_it_was_shown_to(review):
     assert jurat.validate(saw_it.saved.json).valid and without.stamp.precedents is None
     people_say("Very fine.")
     assert jurat.validate(saw_it.saved.json).state == "stale" and jurat.validate(is_it.saved.json).valid
+    rescored = rescore([saw_it.saved.json, is_it.saved.json], base_url=models.url)
+    assert [result.action for result in rescored] == ["rescored", "current"]
+    assert jurat.validate(saw_it.saved.json).valid
 
 
 @pytest.mark.parametrize("path", ["deploy.pem", ".git/config", "../outside.md"])
