@@ -130,6 +130,23 @@ def test_the_labels_asked_for_are_enough(cli):
 
 
 @pytest.mark.parametrize(
+    ("sampled", "picked", "unmarked", "marked"),
+    [
+        pytest.param([], [(1, 1), (0, 0)] * 40, "fit", "too_few_labels", id="all-picked"),
+        pytest.param([(1, 1), (0, 0)] * 6, [(1, 1), (0, 0)] * 40, "fit", "too_few_labels", id="easy-ones-picked"),
+        pytest.param([(1, 1), (0, 0)] * 40, [(0, 1)] * 20, "unfit", "fit", id="hard-ones-picked"),
+        pytest.param([(0, 1)] * 20, [(1, 1), (0, 0)] * 400, "fit", "unfit", id="errors-diluted"),
+    ],
+)
+def test_only_the_random_sample_says_whether_it_is_fit(project, sampled, picked, unmarked, marked):
+    assert verdicts(picked + sampled).fitness.status == unmarked
+    Path("items.jsonl").write_text("".join(f'{{"id": "i{n}", "picked": true}}\n' for n in range(len(picked))))
+    result = run(scale="0-1", items="items.jsonl")
+    assert (result.fitness.status, result.advice.may_gate) == (marked, marked == "fit")
+    assert f"That leaves out {len(picked)} picked items." in result.fitness.statement
+
+
+@pytest.mark.parametrize(
     ("limit", "code"),
     [
         ("--min-kappa=0.1", 0),

@@ -154,6 +154,10 @@ class CalibrationData:
         return np.asarray(self.scores.labelled | ~np.isnan(self.people_pass))
 
     @property
+    def picked(self) -> Array:
+        return np.array([item.picked for item in self.items])
+
+    @property
     def records(self) -> list[Record]:
         """One for each item, or none if the judges' scores came from sheets."""
         return [item.record for item in self.items if item.record]

@@ -87,8 +87,8 @@ def calibrate(
         broken.append("the panel is not fit to gate")
 
     # Find what may be left to the panel.
-    picked = np.array([item.picked for item in data.items])
-    sample = automation.LabelSample(scores, np.where(shown | picked, np.nan, data.people_pass), tolerate, confidence)
+    truth = np.where(shown | data.picked, np.nan, data.people_pass)
+    sample = automation.LabelSample(scores, truth, tolerate, confidence)
     unattended = np.array([not (item.record and item.record.human_review.required) for item in data.items])
     automated, rule, signal = automation.automate(sample, (data.panel_pass == 1) & unattended, unfit=unfit)
     cascaded, cascade = (None, None) if unfit and not first else find_cascade(data, sample, first, min_judges)
@@ -144,13 +144,23 @@ def calibrate(
 
 
 def _fitness(data: CalibrationData, bootstrap: Bootstrap, shown: Array, tolerate: float) -> Fitness:
-    """Any label may show the panel to be unfit. Only those that were not `shown` as precedents can show it fit."""
-    found = fitness(data.panel_pass, data.people_pass, bootstrap, tolerate, data.mismatch)
-    if found.status == "unfit" or not shown.any():
+    """Picked items may be harder or easier than the rest, so they show neither that the panel is fit nor that it isn't.
+
+    Labels that were `shown` as precedents can only flatter it, so they may still show it to be unfit.
+    """
+
+    def without(left_out: Array) -> Fitness:
+        people = np.where(left_out, np.nan, data.people_pass)
+        return fitness(data.panel_pass, people, bootstrap, tolerate, data.mismatch)
+
+    found = without(data.picked)
+    apart = [count(data.picked.sum(), "picked item")] if data.picked.any() else []
+    if found.status != "unfit" and shown.any():
+        found = without(data.picked | shown)
+        apart.append(f"{count(shown.sum(), 'label')} that the judges were shown as precedents")
+    if not apart:
         return found
-    found = fitness(data.panel_pass, np.where(shown, np.nan, data.people_pass), bootstrap, tolerate, data.mismatch)
-    apart = f"That leaves out {count(shown.sum(), 'label')} that the judges were shown as precedents."
-    return found.model_copy(update={"statement": f"{found.statement} {apart}"})
+    return found.model_copy(update={"statement": f"{found.statement} That leaves out {' and '.join(apart)}."})
 
 
 def _with_errors(data: CalibrationData, learnt: ChosenFit) -> Iterator[tuple[str, CalibrationTarget]]:
