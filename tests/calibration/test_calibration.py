@@ -203,6 +203,16 @@ def test_a_criterion_that_nobody_labelled_is_left_alone(project):
     assert estimate["depth"].interval[0] < estimate["depth"].score > 3
 
 
+@pytest.mark.parametrize("limit", ["--min-qwk=0.1", "--min-spearman=0.1", "--max-rmse=9"])
+def test_a_criterion_that_nobody_labelled_meets_no_threshold(cli, limit):
+    people, judges = simulate(9)
+    sheets([row for row in people if row[1] == "depth"], judges)
+    result = cli("calibrate", *SHEETS, "--json", limit)
+    assert result.exit_code == 1
+    (breach,) = json.loads(result.stdout)["breaches"]
+    assert breach.endswith("of Clear prose can't be computed from these scores")
+
+
 @pytest.mark.parametrize(
     ("people", "settings", "cause"),
     [

@@ -47,6 +47,16 @@ def test_labels_and_records_need_no_other_option(cli, models, judge):
     assert "PostgreSQL" in Path(".jurat/calibration.html").read_text(encoding="utf-8")
 
 
+def test_a_criterion_that_code_counts_needs_no_label_to_meet_a_threshold(cli, judge, edit_rubric):
+    edit_rubric(
+        rollback={"count": {"questions": ["q"], "shares": [0, 0.25, 0.5, 0.75]}},
+        row_questions=[{"id": "q", "tables": ["Steps"], "question": "Is it vague?"}],
+    )
+    judge("good.md", 4)
+    Path(STATE[0]).write_text("item,rater,decision,options\ngood,ann,4,3\n")
+    assert cli("calibrate", "--human", STATE[0], "--judges", STATE[1], "--max-rmse=1").exit_code == 0
+
+
 def test_an_id_that_two_files_share_is_ambiguous(judge):
     judge("one/doc.md", 4), judge("two/doc.md", 1)
     label(doc=4)

@@ -1,7 +1,7 @@
 """Whether the panel's verdict is fit to gate, in plain words, and the thresholds that fail a CI run."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -95,16 +95,17 @@ def fitness(panel: Array, people: Array, bootstrap: Bootstrap, tolerated: float,
     return Fitness(status="too_few_labels", statement=statement, more_labels=more)
 
 
-def breaches(limits: Limits, verdict: Agreement, panel: dict[str, Agreement]) -> Iterator[str]:
-    """A figure that can't be computed meets no threshold."""
+def breaches(limits: Limits, verdict: Agreement, panel: dict[str, Agreement], judged: Collection[str]) -> Iterator[str]:
+    """A figure that can't be computed meets no threshold, as where nobody labelled one of the `judged` criteria."""
     unverified = verdict.unverified / total if (total := verdict.n + verdict.unverified) else None
     checks = [
         ("the verdict's kappa", verdict.qwk, limits.min_kappa, 1),
         ("the false-pass rate", verdict.false_pass_rate, limits.max_false_pass, -1),
         ("the unverified share", unverified, limits.max_unverified, -1),
     ]
-    none_scored = {"any criterion": Agreement(n=0, unverified=0, intervals={})}
-    for name, figures in (panel or none_scored).items():
+    no_figures = Agreement(n=0, unverified=0, intervals={})
+    unlabelled = [name for name in judged if name not in panel] if panel else ["any criterion"]
+    for name, figures in (panel | dict.fromkeys(unlabelled, no_figures)).items():
         checks += [
             (f"the weighted kappa of {name}", figures.qwk, limits.min_qwk, 1),
             (f"the Spearman correlation of {name}", figures.spearman, limits.min_spearman, 1),

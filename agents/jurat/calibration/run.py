@@ -82,7 +82,8 @@ def calibrate(
     verdict = verdict_agreement(measured.panel_pass, measured.people_pass, bootstrap)
     fit_to_gate = _fitness(measured, bootstrap, shown[labelled], tolerate)
     unfit = fit_to_gate.status == "unfit"
-    broken = list(breaches(limits, verdict, {name: each.panel for name, each in criteria.items()}))
+    judged = data.rubric.judged.criteria if data.rubric else data.scales
+    broken = list(breaches(limits, verdict, {name: each.panel for name, each in criteria.items()}, judged))
     if limits.require_fit and unfit:
         broken.append("the panel is not fit to gate")
 
