@@ -103,6 +103,11 @@ def test_labels_belong_to_their_rubric(review, edit_rubric, old_sheet):
     assert [verdict.outcome for verdict in jurat.score(LABELS, rubric="rubric.yaml").values()] == ["fail"]
 
 
+def test_the_rubric_is_named_in_any_letter_case(review):
+    label(review().saved.json, verdict="pass", by="Ada")
+    assert calibrate(LABELS, REVIEWS, rubric=" Small").verdict.n == 1
+
+
 def test_counting_doubtful_defects_is_advised_only_where_it_helps(review, models, edit_rubric):
     def answer(asked):
         if asked.role == "extractor":

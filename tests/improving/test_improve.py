@@ -188,6 +188,12 @@ def test_openevolve_evolves_weights_through_our_provider(by_options, models):
     assert (signal.getsignal(signal.SIGINT), logging.getLogger().handlers) == before
 
 
+def test_a_sheet_names_its_rubric_in_any_letter_case(corpus):
+    corpus([(4, 4, 4)] * 2)
+    Path("verdicts.csv").write_text("id,verdict,rubric\nd0.md,pass,Small\nd1.md,pass,other\n")
+    assert improve("rubric.yaml", verdicts="verdicts.csv").items == 1
+
+
 def test_bad_input_is_named(corpus, cli, monkeypatch):
     corpus([(4, 4, 4)])
     Path("odd.csv").write_text("item,verdict\nd0,maybe\n")

@@ -28,6 +28,11 @@ def test_a_plain_sheet_of_verdicts_is_pinned(review, cli):
     assert "conditional" in next(Path("fixtures").glob("*.yaml")).read_text()
 
 
+def test_a_sheet_names_its_rubric_in_any_letter_case(review, cli):
+    Path("verdicts.csv").write_text(f"id,verdict,rubric\n{review().artifact.id},fail,Small\n")
+    assert cli("pin", "doc.md", "--labels", "verdicts.csv").exit_code == 0
+
+
 def test_a_review_that_had_no_sources_is_pinned_with_none(review, models, cli):
     models.when("judge", lambda asked: asked.answer(lambda _: scored(1, asked.find()[:1])))
     review(rubric="faithfulness", context=[])

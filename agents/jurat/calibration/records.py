@@ -16,6 +16,7 @@ from jurat.common.text import count
 from jurat.people.score_sheets import KnownNames
 from jurat.record.build import amend
 from jurat.record.formats import is_record
+from jurat.record.labelled.model import is_under
 from jurat.record.labelled.records import work_of
 from jurat.record.model import Record
 from jurat.record.store.collect import open_record
@@ -56,7 +57,7 @@ def one_setup(
 
     `labelled` has the items that people labelled under each rubric.
     """
-    if rubric and not (records := [record for record in records if record.rubric.id == rubric]):
+    if rubric and not (records := [record for record in records if is_under(rubric, record.rubric.id)]):
         raise InputError(f"no record was made with the rubric {rubric!r}")
     setups: dict[object, dict[object, Record]] = defaultdict(dict)
     for record in records:

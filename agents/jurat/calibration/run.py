@@ -66,7 +66,7 @@ def calibrate(
         sources,
         scale=parse_scale(scale, higher_is_worse=higher_is_worse) if scale else None,
         items=Path(items) if items else None,
-        rubric_id=rubric,
+        rubric_id=rubric and rubric.strip(),
         pass_at=pass_at,
         pass_rule=pass_rule,
         keep_off_scale=keep_off_scale,

@@ -13,6 +13,7 @@ from jurat.common.base import digest
 from jurat.common.errors import InputError
 from jurat.common.text import count
 from jurat.record.labelled.label_sheet import text_hash
+from jurat.record.labelled.model import is_under
 from jurat.record.labelled.sheets import SheetVerdict, read_sheet
 from jurat.record.labelled.versions import LabelVersionCheck
 from jurat.record.labelled.words import most_pass, parse_verdict, passes
@@ -115,7 +116,7 @@ def _from_sheet(
     records = [kept.record for kept in collect([folder])]
     items = items_of([record for record in records if record.rubric.hash == rubric.hash])
     names, given, unreviewed = ItemNames(items), defaultdict[str, list[SheetVerdict]](list), list[SheetVerdict]()
-    for row in (row for row in read_sheet(path) if not row.criterion and row.rubric in (None, rubric.id)):
+    for row in (row for row in read_sheet(path) if not row.criterion and is_under(row.rubric, rubric.id)):
         if len(meant := names.meant_by(row.id)) > 1:
             raise InputError(f"{row.origin}: {row.id!r} could be {' or '.join(meant[:5])}")
         parse_verdict(row.verdict, rubric, row.origin)

@@ -13,7 +13,7 @@ from jurat.common.config import REVIEWS, Config
 from jurat.engine.passes.case import Case
 from jurat.engine.precedents.ranking import PrecedentIndex
 from jurat.record.labelled.loading import LoadedLabels, load_labelled
-from jurat.record.labelled.model import Labelled, Work
+from jurat.record.labelled.model import Labelled, Work, is_under
 from jurat.record.labelled.rows import DatasetsUnderReview, text_of
 from jurat.record.model import PrecedentsStamp, ShownPrecedent
 from jurat.rubric.load import load_rubric
@@ -99,8 +99,7 @@ class _PrecedentSet:
 
 def _applies(entry: Labelled, rubric: Rubric) -> bool:
     """A label belongs to its rubric, whatever another calls its criteria."""
-    same_rubric = entry.rubric is None or entry.rubric.casefold() == rubric.id.casefold()
-    return same_rubric and (entry.criterion is None or entry.criterion in rubric.criteria)
+    return is_under(entry.rubric, rubric.id) and (entry.criterion is None or entry.criterion in rubric.criteria)
 
 
 def _work_in(case: Case) -> Work:

@@ -19,6 +19,11 @@ def fingerprint(text: str) -> str:
     return hashlib.sha256(plain.encode(errors="replace")).hexdigest()[:24] if plain else ""
 
 
+def is_under(named: str | None, rubric_id: str) -> bool:
+    """Whether a label is for this rubric. One that names no rubric is for any."""
+    return named is None or named.casefold() == rubric_id.casefold()
+
+
 @dataclass(frozen=True)
 class Work:
     """An output or a document, with what it was to answer."""
