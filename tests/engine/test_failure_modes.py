@@ -14,7 +14,12 @@ import pytest
 from jinja2 import UndefinedError
 
 import jurat
+from jurat.common.config import Config
+from jurat.common.errors import CallError
+from jurat.engine.runner import ask_once
+from jurat.providers.base import Request
 from jurat.providers.prompts import render
+from jurat.providers.targets import resolve
 from jurat.rubric.scale import Scale
 from tests.support import word
 from tests.support.fakes import Raw
@@ -381,3 +386,15 @@ def test_an_empty_set_of_fixtures_is_no_pass(cli):
 
 def test_an_author_typed_in_full_width_letters_still_never_judges(models, cli, panel):
     assert (cli("review", "doc.md", *panel, "--author", "ａ").exit_code, models.requests) == (2, [])
+
+
+def test_only_a_pass_is_told_to_be_brief_when_it_is_asked_again(models, review):
+    """A model under test would otherwise shorten the very output that is to be judged."""
+    models.when("judge", "oops")
+    review()
+    assert "Answer again in full, briefly, without" in models.asked("judge")[-1].text
+
+    models.script = lambda asked: "oops"
+    with pytest.raises(CallError):
+        ask_once(resolve("compat/a", Config(), models.url), Request("Write.", (), "A plan.", {}), dict)
+    assert "Answer again in full, without" in models.requests[-1].text

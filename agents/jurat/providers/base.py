@@ -46,6 +46,8 @@ class Request:
     """Another call will reread the prefix, so paying to cache it is worthwhile."""
     cache_head: bool = False
     """Other reviews will reread the prefix's first part, which is the same for every artifact."""
+    brief: bool = False
+    """After an invalid reply, the model is also told to be brief."""
     role: Role = "judge"
     seat: int = 0
     """Tells apart seats that send the same request to the same model."""

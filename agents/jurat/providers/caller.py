@@ -153,7 +153,8 @@ class Caller:
                     if kind != "adapted" and not self._queue:
                         await asyncio.sleep(max(backoff(failures.total()), asked_wait))
                 elif not sent_to.decides:
-                    request = replace(first, task=f"{first.task}\n\n{render('retry', problem=str(error))}")
+                    retry = render("retry", problem=str(error), brief=first.brief)
+                    request = replace(first, task=f"{first.task}\n\n{retry}")
 
     async def _send(self, adapter: Adapter, attempts: Attempts, request: Request, *, show_schema: bool) -> Reply:
         if queue := self._queue:

@@ -43,6 +43,7 @@ def request_for(
         schema=pinned_schema(lists, scope, votes) if small else forms.schema(roles, quick=case.quick),
         cache=scope.whole and (shared or len(scope.criteria) < len(scope.described)),
         cache_head=not case.alone,
+        brief=True,
         role=role,
     )
 
