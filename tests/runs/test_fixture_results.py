@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jurat.report.junit import JUnitCase, junit
-from jurat.runs.fixtures.baseline import FixtureTally, changes_in
+from jurat.runs.fixtures.baseline import changes_in
 from tests.support.fixture_files import write
 from tests.support.pytest_runs import run_pytest
 from tests.support.replies import sound
@@ -68,14 +68,12 @@ def test_one_run_against_one_is_too_few_to_excuse_a_failure(live):
 
 
 def test_ten_broken_fixtures_in_two_hundred_are_a_regression():
-    overall, _ = changes_in(
-        {n: (FixtureTally(met=1, runs=1), FixtureTally(met=int(n >= 10), runs=1)) for n in range(200)}
-    )
+    overall, _ = changes_in({n: ((1, 1), (int(n >= 10), 1)) for n in range(200)})
     assert (overall.is_regression, overall.p_value) == (True, pytest.approx(2 / 1024))
 
 
 def test_steady_fixtures_do_not_hide_one_that_always_fails_now():
-    _, each = changes_in({n: (FixtureTally(met=4, runs=4), FixtureTally(met=4 * bool(n), runs=4)) for n in range(200)})
+    _, each = changes_in({n: ((4, 4), (4 * bool(n), 4)) for n in range(200)})
     assert [name for name, change in each.items() if change.is_regression] == [0]
 
 
@@ -84,7 +82,7 @@ def test_noise_alone_seldom_shows_as_a_regression(fixtures, runs):
     chance = random.Random(0)
 
     def tally():
-        return FixtureTally(met=sum(chance.random() < 0.7 for _ in range(runs)), runs=runs)
+        return (sum(chance.random() < 0.7 for _ in range(runs)), runs)
 
     trials = [changes_in({n: (tally(), tally()) for n in range(fixtures)}) for _ in range(300)]
     assert sum(any(c.is_regression for c in (overall, *each.values())) for overall, each in trials) <= 15
