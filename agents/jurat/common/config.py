@@ -116,15 +116,17 @@ def project_folders(folder: Path) -> list[Path]:
     return folders[: next((index for index, above in enumerate(folders) if (above / ".git").exists()), 0) + 1]
 
 
-def load_config() -> Config:
-    """The nearest `jurat.toml`: in the working folder, or above it within the same git repository."""
+def load_config(near: Path | None = None) -> Config:
+    """The `jurat.toml` nearest to this folder, else to the working folder, within the same git repository."""
+    if near and (found := _nearest(near)):
+        return read_config(found)
     if given := os.environ.get(SETTINGS_FROM):
-        found = [folder / FILE_NAME for folder in project_folders(Path(given)) if (folder / FILE_NAME).is_file()]
-        return read_config(found[0], trusted=True) if found else Config()
-    for depth, folder in enumerate(project_folders(Path.cwd())):
-        if (folder / FILE_NAME).is_file():
-            return read_config(Path(*[".."] * depth, FILE_NAME))
-    return Config()
+        return read_config(found, trusted=True) if (found := _nearest(Path(given))) else Config()
+    return read_config(Path(os.path.relpath(found))) if (found := _nearest(Path.cwd())) else Config()
+
+
+def _nearest(folder: Path) -> Path | None:
+    return next((above / FILE_NAME for above in project_folders(folder) if (above / FILE_NAME).is_file()), None)
 
 
 def read_config(path: Path, *, trusted: bool = False) -> Config:
