@@ -88,6 +88,14 @@ def write_whole(path: Path, data: bytes | Iterable[bytes]) -> None:
             draft.unlink()
 
 
+def write_new(path: Path, text: str, *, force: bool) -> None:
+    if path.exists():
+        if not force:
+            raise InputError(f"{path} already exists. To replace it, add --force.")
+        write_whole(path.with_name(f"{path.name}.bak"), read_bytes(path))
+    write_whole(path, text.encode())
+
+
 def blob_hash(data: bytes) -> str:
     """What `git hash-object` prints for these bytes."""
     return hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()

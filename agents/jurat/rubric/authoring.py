@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from jurat.common.errors import InputError
-from jurat.common.files import dump_yaml, read_text
+from jurat.common.files import dump_yaml, read_text, write_new
 from jurat.rubric.columns import slug
-from jurat.rubric.drafts import comment, write_new
+from jurat.rubric.drafts import comment
 from jurat.rubric.load import check_rubric, load_rubric, read_rubric
 from jurat.rubric.locate import built_ins, is_checklist, locate
 from jurat.rubric.model import Rubric

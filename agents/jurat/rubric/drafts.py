@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from jurat.common.errors import InputError
-from jurat.common.files import decode, dump_yaml, parse_data, read_bytes, write_whole
+from jurat.common.files import decode, dump_yaml, parse_data, read_bytes, write_new, write_whole
 from jurat.rubric.load import approval_hash, began_as_draft, read_rubric, why_unapproved
 from jurat.rubric.locate import is_checklist
 from jurat.rubric.model import RubricFile
@@ -21,14 +21,6 @@ _REVIEWED = re.compile(r"""^["']?human_reviewed["']?[ \t]*:[ \t]*[^\s#]*(.*)\n""
 
 def comment(*lines: str) -> str:
     return "".join(f"# {''.join(c if c.isprintable() else ' ' for c in line)}\n" for line in lines)
-
-
-def write_new(path: Path, text: str, *, force: bool = False) -> None:
-    if path.exists():
-        if not force:
-            raise InputError(f"{path} already exists. Name another file, or replace it with --force.")
-        write_whole(path.with_name(f"{path.name}.bak"), read_bytes(path))
-    write_whole(path, text.encode())
 
 
 def write_draft(data: Mapping[str, Any], path: str | Path, *, origin: str = "", force: bool = False) -> RubricFile:

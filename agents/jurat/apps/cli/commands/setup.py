@@ -53,19 +53,15 @@ def init(names: tuple[str, ...], force: bool) -> None:
     from importlib.resources import files
 
     from jurat.common.config import FILE_NAME, Config
-    from jurat.common.files import read_bytes, write_whole
+    from jurat.common.files import write_new
     from jurat.providers.proposing import propose
     from jurat.providers.targets import resolve
 
     judges = [resolve(name, Config()) for name in propose(names)]
     path = Path(FILE_NAME)
-    if path.exists():
-        if not force:
-            raise InputError(f"{path} already exists. Edit it, or replace it with --force.")
-        write_whole(path.with_suffix(".toml.bak"), read_bytes(path))
     listed = [judge.name for judge in judges]
     template = files("jurat.apps.cli").joinpath("jurat.toml").read_text("utf-8")
-    write_whole(path, template.replace("judges = []", f"judges = {json.dumps(listed, ensure_ascii=False)}").encode())
+    write_new(path, template.replace("judges = []", f"judges = {json.dumps(listed, ensure_ascii=False)}"), force=force)
     if not judges:
         click.echo(
             f"Wrote {path}. No provider's key is set, such as ANTHROPIC_API_KEY or OPENAI_API_KEY, so the embedded "
