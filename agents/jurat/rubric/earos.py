@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from jurat.common.base import Json
+from jurat.common.base import Json, Model
 from jurat.common.files import build
 from jurat.rubric.model import Examples, Severity
 
@@ -28,9 +28,7 @@ class _Open(BaseModel):
         return self
 
 
-class _Gate(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
-
+class _Gate(Model):
     enabled: bool = True
     severity: Severity
     failure_effect: str = ""
