@@ -164,13 +164,21 @@ def test_another_architecture_is_refused(tmp_path):
 @pytest.mark.parametrize("content", [b"", b"plain text, and long enough to have a header"])
 def test_a_file_that_is_not_gguf_is_refused(tmp_path, content):
     (tmp_path / "model.gguf").write_bytes(content)
-    with pytest.raises(InputError, match="not a readable GGUF"), serve(f"local/{tmp_path}/model.gguf"):
+    with pytest.raises(InputError, match="not a readable GGUF"), serve(f"{tmp_path}/model.gguf"):
+        pass
+
+
+def test_a_file_in_a_folder_named_local_is_found(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("local").mkdir()
+    Path("local/model.gguf").touch()
+    with pytest.raises(InputError, match="not a readable GGUF"), serve("local/model.gguf"):
         pass
 
 
 def test_a_converted_model_answers_on_loopback_to_its_key_alone(small_model, capfd):
     request = {"model": "any", "messages": [{"role": "user", "content": "What is the capital of France?"}]}
-    with serve(f"local/{SMALL}") as served:
+    with serve(SMALL) as served:
         assert served.base_url.startswith("http://127.0.0.1:")
         assert served.context == 8192
         client = openai.OpenAI(base_url=served.base_url, api_key=served.api_key, max_retries=0)

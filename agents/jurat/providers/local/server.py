@@ -26,11 +26,10 @@ class Served:
 
 @contextmanager
 def serve(name: str) -> Iterator[Served]:
-    """Serve `local/<GGUF file or hub repository>` until the block ends. Entering it blocks."""
+    """Serve a GGUF file or a hub repository until the block ends. Entering it blocks."""
     require_extra()
     from jurat.providers.local.chat_models import locate
 
-    name = name.removeprefix("local/")
     path = locate(name)
     context = min(_trained_context(path), MAX_CONTEXT)
     key = secrets.token_urlsafe(24)
