@@ -1,13 +1,12 @@
 """The vendors' batch APIs. A review runs until it needs an answer that has not come, and is run again when it has."""
 
+import asyncio
 import json
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
-from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from tempfile import TemporaryFile
 from typing import IO, Any, Protocol, cast
-
-from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
 from jurat.common.base import Json, digest
 from jurat.providers.adapters.base import MALFORMED, REST, Adapter, Results
@@ -20,6 +19,7 @@ from jurat.providers.store import Store, pack, unpack
 DISCOUNT = 0.5
 MAX_REQUESTS, MAX_BYTES = 20_000, 40_000_000
 """In one job. Well under both vendors' limits, since a job is held in memory while it is sent."""
+MOST_SUBMISSIONS = 6
 KEPT_DAYS = 29
 """After this a vendor may have deleted a job's results."""
 
@@ -104,12 +104,6 @@ class BatchJobs(ExitStack):
             return None
         self._reserved[key] = account, reservation, quote
         return replace(request, max_output=reservation.max_output)
-
-    @asynccontextmanager
-    async def turn(self) -> AsyncIterator[None]:
-        """For a round and its `submit`, so that two batches don't both send a request that neither has sent yet."""
-        async with self.store.exclusive("batch API"):
-            yield
 
     async def submit(self) -> None:
         """Send all that has been asked for since the last time, in jobs of one model each."""
@@ -236,16 +230,14 @@ def _kept(adapter: Adapter, result: Json | ProviderError) -> str:
 
 async def _patiently(submit: Callable[[Mapping[str, Json]], Awaitable[str]], bodies: Mapping[str, Json]) -> str:
     """Only a throttled submission is sent again: after any other failure, the job may exist."""
-
-    def throttled(error: BaseException) -> bool:
-        return isinstance(error, ProviderError) and error.kind == "throttled" and (error.retry_after or 0) <= MAX_WAIT
-
-    def pause(state: RetryCallState) -> float:
-        asked = getattr(state.outcome and state.outcome.exception(), "retry_after", None)
-        return float(2**state.attempt_number if asked is None else asked)
-
-    retrying = AsyncRetrying(retry=retry_if_exception(throttled), wait=pause, stop=stop_after_attempt(6), reraise=True)
-    return await retrying(submit, bodies)
+    for attempt in range(1, MOST_SUBMISSIONS):
+        try:
+            return await submit(bodies)
+        except ProviderError as error:
+            if error.kind != "throttled" or (error.retry_after or 0) > MAX_WAIT:
+                raise
+            await asyncio.sleep(2**attempt if error.retry_after is None else error.retry_after)
+    return await submit(bodies)
 
 
 @contextmanager

@@ -147,7 +147,8 @@ class BatchRun:
         """One review at a time, so that of two which share a response, only the first is billed for it."""
         try:
             while True:
-                async with jobs.turn():
+                # Or two batches might both send a request that neither has sent yet.
+                async with jobs.store.exclusive("batch API"):
                     if self.runner.budget:
                         self.runner.budget.promised = 0
                     await self.runner.each(self._left(), self._review, at_once=1)
