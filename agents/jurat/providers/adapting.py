@@ -59,7 +59,7 @@ def learn(
 def _after_refusal(target: Target, request: Request, error: ProviderError, own_effort: str | None) -> Target:
     """With the setting that the server's own words object to changed. A refusal that names none changes nothing."""
     said = str(error)
-    if error.kind != "rejected" or not said.startswith(("HTTP 400", "HTTP 422")) or target.decides:
+    if not said.startswith(("HTTP 400", "HTTP 422")) or target.decides:
         return target
     if _OUTPUT_LIMIT.search(said) and (sent := prices.output_limit(target, request)):
         allowed = [number for number in map(int, re.findall(r"\d{4,9}", said.replace(",", ""))) if number < sent]

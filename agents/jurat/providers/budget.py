@@ -213,9 +213,9 @@ class Account:
         self.budget.settle(reservation, usd)
 
     def cut_short(self, target: Target, request: Request, reply: Reply) -> bool:
-        """Whether the reply met a limit that the budget set, and not the model's own."""
+        """Whether the limit that this reply met is one that the budget set, and not the model's own."""
         own = prices.output_limit(target, request) or prices.output_cap(target)
-        return reply.stop == "length" and bool(reply.usage and reply.usage.output < own)
+        return bool(reply.usage and reply.usage.output < own)
 
     @property
     def _calls_left(self) -> int:

@@ -76,7 +76,7 @@ async def _score(
 
 def _excerpt(target: Target, case: Case, evidence: Evidence) -> frozenset[int]:
     """Empty where nothing was pointed at."""
-    pointed = _pointed_at(evidence)
+    pointed = frozenset(pointed_at([evidence]))
     return pointed | images_left_to(target, case) if pointed else pointed
 
 
@@ -130,10 +130,6 @@ def _offered(scale: Scale) -> list[Fraction]:
     return sorted(points if scale.continuous else scale.levels, key=scale.merit)
 
 
-def _pointed_at(evidence: Evidence) -> frozenset[int]:
-    return frozenset(pointed_at([evidence]))
-
-
 def _judgement(
     case: Case, criterion: Criterion, evidence: Evidence, shown: Sequence[Passage], answers: list[list[float]]
 ) -> Judgement:
@@ -142,7 +138,7 @@ def _judgement(
     offers_na = case.rubric.offers_na(criterion)
     applies = answers[1][0] if offers_na else 1
     hidden = {passage.number for passage in shown if passage.kind == "hidden" and criterion.mode != "prohibition"}
-    cited = spans(_pointed_at(evidence) - hidden)
+    cited = spans(pointed_at([evidence]) - hidden)
     basis = {
         "votes": tuple(map(_vote, answers[1 + offers_na :])),
         "cited": cited,

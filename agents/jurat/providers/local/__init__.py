@@ -9,17 +9,7 @@ from importlib.util import find_spec
 
 from jurat.common.errors import InputError
 
-_EXTRA = (
-    "ctranslate2",
-    "filelock",
-    "gguf",
-    "huggingface_hub",
-    "numpy",
-    "platformdirs",
-    "py3langid",
-    "tokenizers",
-    "xllamacpp",
-)
+_EXTRA = ("ctranslate2", "gguf", "huggingface_hub", "py3langid", "tokenizers", "xllamacpp")
 
 
 def require_extra() -> None:

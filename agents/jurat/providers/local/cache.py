@@ -52,7 +52,8 @@ def _build(folder: Path, build: Callable[[Path], None]) -> None:
     partial.mkdir()
     try:
         build(partial)
-        (partial / _MANIFEST).write_text(json.dumps(_checksums(partial)), "utf-8")
+        checksums = {path.name: _crc(path) for path in partial.iterdir()}
+        (partial / _MANIFEST).write_text(json.dumps(checksums), "utf-8")
         shutil.rmtree(folder, ignore_errors=True)
         partial.rename(folder)
     finally:
@@ -66,10 +67,6 @@ def _intact(folder: Path) -> bool:
         return bool(recorded) and all(_crc(folder / file) == crc for file, crc in recorded.items())
     except (OSError, ValueError, AttributeError):
         return False
-
-
-def _checksums(folder: Path) -> dict[str, int]:
-    return {path.name: _crc(path) for path in folder.iterdir()}
 
 
 def _crc(path: Path) -> int:
