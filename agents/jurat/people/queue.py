@@ -1,13 +1,14 @@
 """The reviews that need a person, the most consequential first."""
 
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
 from jurat.people.latest_records import RecordHead, on_arrival, read_heads
 from jurat.record.naming import subject_of
-from jurat.record.staleness import file_changes, rubric_changes
+from jurat.record.staleness import selected_rubric
 from jurat.record.store.collect import RecordFile, open_record
 from jurat.record.summary import overall_text
 
@@ -64,10 +65,11 @@ def queue(
     folder = Path(out or REVIEWS)
     heads, problems = read_heads(folder)
     listed = in_order(folder, heads, search=search, status=status, everything=everything)
-    reviews, rubrics = [], dict[object, tuple[str, ...]]()
+    reviews, load = [], cache(selected_rubric)
     for head in listed[offset:][:limit]:
         try:
-            reviews.append(_waiting(open_record(folder / f"{head.name}.json"), rubrics))
+            kept = open_record(folder / f"{head.name}.json")
+            reviews.append(_waiting(kept, kept.staleness(load)))
         except InputError as error:
             problems.append(str(error))
     waiting = sum(head.person_required for head in heads)
@@ -98,12 +100,8 @@ def search_in(heads: list[RecordHead], search: str) -> list[RecordHead]:
     return named or [h for h in heads if all(word in f"{h.subject} {h.title} {h.uri}".casefold() for word in words)]
 
 
-def _waiting(kept: RecordFile, rubrics: dict[object, tuple[str, ...]]) -> QueueEntry:
-    """`rubrics` remembers which have changed, since loading one takes longer than all the rest."""
-    record, base = kept.record, kept.base
-    if (key := (record.stamp.rubric, base)) not in rubrics:
-        rubrics[key] = tuple(rubric_changes(record, base, None, ()))
-    changed = rubrics[key] or any(file_changes(record, base, None))
+def _waiting(kept: RecordFile, stale: tuple[str, ...]) -> QueueEntry:
+    record = kept.record
     return QueueEntry(
         path=kept.path.as_posix(),
         record=record.id,
@@ -118,5 +116,5 @@ def _waiting(kept: RecordFile, rubrics: dict[object, tuple[str, ...]]) -> QueueE
         overall=overall_text(record.rubric, record.overall),
         open=tuple(result.id for result in record.criteria if result.state == "open"),
         reasons=record.human_review.reasons,
-        stale=kept.staleness() if changed else (),
+        stale=stale,
     )

@@ -81,15 +81,7 @@ def selected_rubric(
 _built_in_rubric = lru_cache(maxsize=32)(selected_rubric)
 
 
-def changes_on_disk(record: Record, base: Path) -> Iterator[str]:
-    """Text that was given in memory has no file that could change."""
-    if is_from_a_file(record):
-        return file_changes(record, base, None)
-    stamp = record.stamp.model_copy(update={"files": tuple(file for file in record.stamp.files if not file.inline)})
-    return file_changes(record.model_copy(update={"stamp": stamp}), base, None)
-
-
-def file_changes(record: Record, base: Path, artifact: Artifact | None) -> Iterator[str]:
+def file_changes(record: Record, base: Path, artifact: Artifact | None = None) -> Iterator[str]:
     """With `artifact`, that is compared in place of the artifact's stamped files, wherever it now lies."""
     stamp = record.stamp
     if artifact:
@@ -102,7 +94,7 @@ def file_changes(record: Record, base: Path, artifact: Artifact | None) -> Itera
     elif is_from_a_file(record):
         yield from _row_changes(record, base)
     for file in stamp.files:
-        if (not artifact or file.role in _BESIDE) and (change := _change_to(file, record, base)):
+        if (not artifact or file.role in _BESIDE) and (change := _change_to(file, base)):
             yield change
     # The record holds the calibration's estimates, so its file need not be at hand.
     if (
@@ -118,10 +110,9 @@ def file_changes(record: Record, base: Path, artifact: Artifact | None) -> Itera
             yield from _additions(record, base, [base / name for name in inputs])
 
 
-def _change_to(file: FileStamp, record: Record, base: Path) -> str | None:
-    if file.inline:
-        is_unchecked = file.role == "artifact" and not is_from_a_file(record)
-        return f"{file.name} was reviewed as text in memory, so give it with --artifact" if is_unchecked else None
+def _change_to(file: FileStamp, base: Path) -> str | None:
+    if file.inline:  # text that was given in memory has no file that could change
+        return None
     if file.in_change:  # its blob is of the patch, which is compared as a whole
         return None
     if not (base / file.name).is_file():
@@ -146,7 +137,7 @@ def _edits_since(record: Record, base: Path) -> Iterator[str]:
 
 def _additions(record: Record, base: Path, inputs: list[Path]) -> Iterator[str]:
     """What a review of these paths would now read, or fail to read, that this one knew nothing of."""
-    stamped = {file.name for file in record.stamp.files}
+    stamped = {file.name for file in record.stamp.files if not file.inline}
     if not record.findings.unread and set(inputs) <= {base / name for name in stamped}:
         return
     read = {(base / name).resolve() for name in stamped}

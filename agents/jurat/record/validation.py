@@ -19,7 +19,7 @@ from jurat.record.formats import from_data, is_record, seal_of, signature_fault,
 from jurat.record.integrity import alterations, misquotations
 from jurat.record.labelled.loading import precedent_changes
 from jurat.record.model import this_release
-from jurat.record.staleness import file_changes, rubric_changes, selected_rubric, working_folder
+from jurat.record.staleness import file_changes, is_from_a_file, rubric_changes, selected_rubric, working_folder
 from jurat.rubric.load import Rubrics, check_rubric, load_rubric
 from jurat.rubric.locate import SUFFIXES, built_ins, is_checklist
 
@@ -103,7 +103,9 @@ class Validator:
             return "invalid" if only_unsigned else "altered", altered
         base = working_folder(record, file)
         current = read_under_review(several(self._artifact))[0] if self._artifact else None
+        in_memory = [] if current or is_from_a_file(record) else [f for f in record.stamp.artifact_files if f.inline]
         if stale := (
+            *(f"{file.name} was reviewed as text in memory, so give it with --artifact" for file in in_memory),
             *file_changes(record, base, current),
             *rubric_changes(record, base, self._rubric, self._overlays, self._load),
             *precedent_changes(record, base),

@@ -1,7 +1,7 @@
 """Saved records, for the commands that work on many: finding them, opening them and telling them apart."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +12,8 @@ from jurat.record.formats import from_data, is_record
 from jurat.record.integrity import alterations
 from jurat.record.model import Record
 from jurat.record.naming import file_stem, subject_of
-from jurat.record.staleness import changes_on_disk, rubric_changes, working_folder
+from jurat.record.staleness import file_changes, rubric_changes, working_folder
+from jurat.rubric.model import Rubric
 
 _TWINS = (".json", ".yaml", ".yml")
 """The forms in which one record is saved, the quickest to read first."""
@@ -56,10 +57,10 @@ class RecordFile:
             names = [stamp.row.dataset]
         return not any((base / name).exists() for name in names)
 
-    def staleness(self) -> tuple[str, ...]:
-        """What has changed since the review."""
+    def staleness(self, load: Callable[..., Rubric] | None = None) -> tuple[str, ...]:
+        """What has changed since the review. `load` is as for `rubric_changes`."""
         base = self.base
-        return (*changes_on_disk(self.record, base), *rubric_changes(self.record, base))
+        return (*file_changes(self.record, base), *rubric_changes(self.record, base, load=load))
 
 
 def open_record(path: Path, data: object = None) -> RecordFile:

@@ -9,7 +9,7 @@ from jurat.common.base import Model, Number
 from jurat.common.errors import InputError
 from jurat.record.model import Record
 from jurat.record.naming import subject_of
-from jurat.record.staleness import changes_on_disk, working_folder
+from jurat.record.staleness import file_changes, working_folder
 from jurat.verdict.model import Outcome
 
 FILE_NAME = "events.jsonl"
@@ -38,7 +38,7 @@ class Event(Model):
 
 def append_event(record: Record, seal: str, folder: Path, copy: Path) -> None:
     """Log a record that was just saved in `folder`, unless its files changed while it was being reviewed."""
-    if any(changes_on_disk(record, working_folder(record, folder / copy))):
+    if any(file_changes(record, working_folder(record, folder / copy))):
         return
     event = Event(
         date=record.stamp.date,
