@@ -10,7 +10,7 @@ from lxml.html import fragment_fromstring
 from jurat.artifact.model import Inline
 from jurat.artifact.read import read_artifact
 from jurat.record.document import document_of
-from jurat.report.typeset.writer import Mark, write
+from jurat.report.typeset.writer import HtmlWriter, Mark
 
 SHAPES = [
     "@ @.",
@@ -47,7 +47,8 @@ SHAPES = [
 
 
 def typeset(file, *extents):
-    html = write(file, "p", [Mark(start, end, "poor", "d1") for start, end in extents])
+    marks = [Mark(start, end, "poor", "d1") for start, end in extents]
+    html = HtmlWriter(file, "p", marks, {}, is_change=False).write()
     return fragment_fromstring(html, create_parent=True)
 
 

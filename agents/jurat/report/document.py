@@ -16,7 +16,7 @@ from jurat.record.document import DocumentFile, Layout
 from jurat.record.model import CriterionResult, Record
 from jurat.report.tones import defect_tone
 from jurat.report.typeset import has_lines
-from jurat.report.typeset.writer import Mark, write
+from jurat.report.typeset.writer import HtmlWriter, Mark
 from jurat.report.words import lines_text
 from jurat.verdict.findings import Part, Place, Span, numbers, spans
 from jurat.verdict.model import Defect
@@ -74,7 +74,7 @@ def _files(
     for file in sorted((*record.document, *record.context), key=lambda file: _ORDER.index(file.part)):
         is_own, its_marks = file.part == "artifact", marks.get((file.part, file.name), ())
         is_change = is_own and file.name in changed
-        html = write(file, _ANCHORS[file.part], its_marks, lit if is_own else None, is_change=is_change)
+        html = HtmlWriter(file, _ANCHORS[file.part], its_marks, lit if is_own else {}, is_change=is_change).write()
         folded = not (is_own or its_marks) and len(file.text) > LONG_CONTEXT
         shown.append(ShownFile(file.name, file.part, html, folded))
     return shown

@@ -1,7 +1,7 @@
 """The scoring log: a line of JSON for each verdict or score that a person gives. `jurat improve` learns from it."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
@@ -54,19 +54,11 @@ def log_decision(record: Record, folder: Path) -> None:
     log_scoring(record, folder, last.kind, by=last.by, date=last.date, scores=scores, passed=passed, reason=last.reason)
 
 
-def log_scoring(
-    record: Record,
-    folder: Path,
-    kind: str,
-    *,
-    by: str,
-    date: str,
-    scores: Mapping[str, object],
-    passed: bool | None,
-    reason: str,
-) -> None:
+def log_scoring(record: Record, folder: Path, kind: str, **given: object) -> None:
+    """`given` is the person's part of a `Scoring`: `by`, `date`, `scores`, `passed` and `reason`."""
     panel = panels_verdict(record)
     about = {
+        "kind": kind,
         "item": file_stem(record),
         "record": record.id,
         "reviewed": record.stamp.date,
@@ -75,7 +67,6 @@ def log_scoring(
         "panel": {result.id: result.score for result in panel.criteria},
         "panel_status": panel.status,
     }
-    given = {"kind": kind, "by": by, "date": date, "scores": scores, "passed": passed, "reason": reason}
     line = json.dumps(Scoring.model_validate(about | given).model_dump(mode="json"))
     with locked(folder / ".events.lock"):  # a decision holds the folder's lock already, and a label does not
         append_line(folder / FILE_NAME, f"{line}\n".encode())

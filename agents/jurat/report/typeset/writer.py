@@ -31,32 +31,15 @@ class Mark:
     """Set under the block in which the mark ends."""
 
 
-def write(
-    file: DocumentFile,
-    anchor: str,
-    marks: Sequence[Mark] = (),
-    lit: Mapping[int, Sequence[str]] | None = None,
-    *,
-    is_change: bool = False,
-) -> Markup:
+class HtmlWriter:
     """Passage 3 gets the id `anchor` + `3`, and the classes `lit[3]`."""
-    elements = typeset(file, is_change=is_change)
-    writer = _Writer(file, list(blocks(elements)), anchor, marks, lit or {}, is_change)
-    return Markup("".join(piece for element in elements for piece in writer.node(element)))
 
-
-class _Writer:
     def __init__(
-        self,
-        file: DocumentFile,
-        found: list[tuple[Extent, Element]],
-        anchor: str,
-        marks: Sequence[Mark],
-        lit: Mapping[int, Sequence[str]],
-        is_change: bool,
+        self, file: DocumentFile, anchor: str, marks: Sequence[Mark], lit: Mapping[int, list[str]], *, is_change: bool
     ) -> None:
         self._file, self._marks, self._lit, self._is_change = file, marks, lit, is_change
-        self._blocks = sorted(found, key=lambda block: block[0])
+        self._elements = typeset(file, is_change=is_change)
+        self._blocks = sorted(blocks(self._elements), key=lambda block: block[0])
         self._hidden = [file.extent(number) for number, layout in file.layout.items() if layout.kind == "hidden"]
         self._newlines = [match.start() for match in re.finditer("\n", file.text)]
         self._has_lines, self._has_turns, self._last_label = has_lines(file), is_conversation(file), ""
@@ -72,6 +55,9 @@ class _Writer:
                 self._ids[self._first_after(mark.start)].append(mark.id)
             if mark.note:
                 self._below[self._last_before(mark.end)].append(mark.note)
+
+    def write(self) -> Markup:
+        return Markup("".join(piece for element in self._elements for piece in self.node(element)))
 
     def _first_after(self, at: int) -> int:
         index = bisect_right(self._blocks, at, key=lambda block: block[0][1])
