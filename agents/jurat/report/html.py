@@ -2,20 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from fractions import Fraction
 from functools import partial
 
 from markupsafe import Markup
 
 from jurat.record.model import Record
-from jurat.record.summary import calibrated_text, is_pass_or_fail, overall_text, score_text
+from jurat.record.summary import is_pass_or_fail
 from jurat.report.defects import age, grade, other_actions
 from jurat.report.document import evidence, marked_files, place_name, quotation, quoted
 from jurat.report.names import criterion_name, linked
 from jurat.report.pages import render
 from jurat.report.tones import defect_tone, ends, tone_of
-from jurat.report.words import cost_text, coverage_text, label_of
-from jurat.rubric.model import Rubric
+from jurat.report.words import coverage_text, template_values
 from jurat.verdict.decisions import signed_off
 from jurat.verdict.findings import Part
 from jurat.verdict.routes import outlook
@@ -42,9 +40,7 @@ def marked_text(record: Record, prefix: str, *parts: Part) -> Markup:
 def context(record: Record, *, is_brief: bool = False) -> dict[str, object]:
     """What `record.html.j2` needs, for a page that extends it."""
     rubric = record.rubric
-    return {
-        "r": record,
-        "results": {result.id: result for result in record.criteria},
+    return template_values(record) | {
         "position": {result.id: index for index, result in enumerate(record.criteria, 1)},
         "chosen": None,
         "stale": (),
@@ -63,23 +59,11 @@ def context(record: Record, *, is_brief: bool = False) -> dict[str, object]:
         "age": partial(age, record),
         "signed_off": signed_off(record.findings, record),
         "rows": {row.id: row for row in record.findings.rows},
-        "questions": {question.id: question for question in rubric.row_questions},
-        "rounds": (*record.findings.earlier_rounds, record.as_round()),
         "linked": partial(linked, record),
         "name_of": lambda id: criterion_name(rubric, rubric.criteria[id]) if id in rubric.criteria else f"Check {id}",
         "tone": partial(tone_of, record),
         "ends": partial(ends, rubric),
-        "thresholds": thresholds(rubric),
-        "score": partial(score_text, rubric),
-        "calibrated": partial(calibrated_text, record.findings),
-        "overall": partial(overall_text, rubric),
-        "label": partial(label_of, rubric),
+        "thresholds": sorted({bound for status in rubric.statuses for bound in status.when.bounds.values()}),
         "place": partial(place_name, record),
         "coverage": coverage_text(record),
-        "cost": cost_text(record.cost),
     }
-
-
-def thresholds(rubric: Rubric) -> list[Fraction]:
-    """The overall scores at which the status changes."""
-    return sorted({bound for status in rubric.statuses for bound in status.when.bounds.values()})

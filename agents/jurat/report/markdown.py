@@ -11,10 +11,9 @@ from jinja2 import Environment, StrictUndefined, Template
 from jurat.common.base import plain
 from jurat.common.text import one_line, printable
 from jurat.record.model import Record
-from jurat.record.summary import calibrated_text, overall_text, score_text
 from jurat.report import defects
 from jurat.report.tones import tone_of
-from jurat.report.words import cost_text, figures_text, label_of, person_text, place
+from jurat.report.words import figures_text, person_text, place, template_values
 
 QUOTE_LINES, QUOTE_WIDTH = 10, 110
 GREEN, AMBER, RED, GREY = "🟢", "🟡", "🔴", "⚪"
@@ -72,20 +71,12 @@ def markdown(record: Record) -> str:
     """The record's report."""
     several = len(record.stamp.artifact_files) > 1
     text = _template().render(
-        r=record,
-        results={result.id: result for result in record.criteria},
+        template_values(record),
         lights=lambda name: LIGHTS.get(name, GREY),
         light=lambda result: LIGHTS.get(tone_of(record, result), GREY),
-        score=partial(score_text, record.rubric),
-        calibrated=partial(calibrated_text, record.findings),
-        overall=partial(overall_text, record.rubric),
         place=partial(place, with_file=several),
-        label=partial(label_of, record.rubric),
-        questions={question.id: question.question for question in record.rubric.row_questions},
-        rounds=(*record.findings.earlier_rounds, record.as_round()),
         defects=defects,
         figures=figures_text(record),
         person=person_text(record),
-        cost=cost_text(record.cost),
     )
     return text.strip() + "\n"

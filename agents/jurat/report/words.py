@@ -1,13 +1,14 @@
 """Phrases that every view of a record shares."""
 
 from fractions import Fraction
+from functools import partial
 
 from jurat.artifact.model import Quote
 from jurat.common.base import whole_percent
 from jurat.common.text import count
 from jurat.providers.base import Cost
 from jurat.record.model import Record
-from jurat.record.summary import STATE_WORDS, overall_text
+from jurat.record.summary import STATE_WORDS, calibrated_text, overall_text, score_text
 from jurat.rubric.model import Rubric
 from jurat.verdict.consensus import EXCLUDED
 
@@ -66,6 +67,22 @@ def figures_text(record: Record) -> str:
     if parts and record.coverage < 1:
         parts.append(f"coverage {coverage_text(record)}")
     return ", ".join(parts)
+
+
+def template_values(record: Record) -> dict[str, object]:
+    """What both the Markdown and the HTML template are given."""
+    rubric = record.rubric
+    return {
+        "r": record,
+        "results": {result.id: result for result in record.criteria},
+        "questions": {question.id: question for question in rubric.row_questions},
+        "rounds": (*record.findings.earlier_rounds, record.as_round()),
+        "score": partial(score_text, rubric),
+        "calibrated": partial(calibrated_text, record.findings),
+        "overall": partial(overall_text, rubric),
+        "label": partial(label_of, rubric),
+        "cost": cost_text(record.cost),
+    }
 
 
 def label_of(rubric: Rubric, criterion: str, score: Fraction | str) -> str:
