@@ -4,13 +4,11 @@ import csv
 import io
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from importlib import import_module
 from tempfile import TemporaryFile
 from typing import Any
 
 from jurat.artifact.dataset.criteria import EMPTY_CHECK, EMPTY_OUTPUT, own_criteria_in
 from jurat.artifact.dataset.values import as_text
-from jurat.common.errors import InputError
 from jurat.common.text import one_line
 from jurat.record.model import Record
 from jurat.runs.batch.result import ItemResult
@@ -78,13 +76,6 @@ def _scores(record: Record) -> Row:
             cells[f"{criterion.id}_score"] = None if criterion.score is None else float(criterion.score)
             cells[f"{criterion.id}_rationale"] = rationale
     return cells | ({"own_criteria_rationale": "\n".join(listed)} if listed else {})
-
-
-def frame(table: list[Row]) -> Any:
-    try:
-        return import_module("pandas").DataFrame(table)
-    except ImportError:
-        raise InputError("A DataFrame needs pandas: pip install pandas. `to_dicts()` needs nothing.") from None
 
 
 def as_csv(table: Iterable[Row]) -> bytes:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
 
@@ -123,7 +124,10 @@ class Batch(Model):
         return list(export.rows(self.items, self.record_of))
 
     def to_pandas(self) -> Any:
-        return export.frame(self.to_dicts())
+        try:
+            return import_module("pandas").DataFrame(self.to_dicts())
+        except ImportError:
+            raise InputError("A DataFrame needs pandas: pip install pandas. `to_dicts()` needs nothing.") from None
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
         write_whole(Path(path), export.as_csv(export.rows(self.items, self.record_of)))
