@@ -1,11 +1,11 @@
 """What a person types: a name, a reason, a criterion and a score."""
 
-from difflib import get_close_matches
 from fractions import Fraction
 
 from jurat.artifact.document import clean
 from jurat.common.errors import InputError
 from jurat.common.text import one_line, printable
+from jurat.people.score_sheets import did_you_mean
 from jurat.record.labelled.words import Score, parse_score
 from jurat.record.model import Record
 from jurat.rubric.model import Criterion, Rubric
@@ -35,9 +35,8 @@ def criterion_of(rubric: Rubric, name: str) -> Criterion:
     alike = [criterion for id, criterion in rubric.criteria.items() if id.casefold() == name.strip().casefold()]
     if name in rubric.criteria or len(alike) == 1:
         return rubric.criteria.get(name) or alike[0]
-    close = get_close_matches(name, rubric.criteria, n=1)
-    hint = f"Did you mean {close[0]}?" if close else f"It has {', '.join(rubric.criteria)}."
-    raise InputError(f"{rubric.id} has no criterion {name!r}. {hint}")
+    hint = did_you_mean(name, rubric.criteria) or f" It has {', '.join(rubric.criteria)}."
+    raise InputError(f"{rubric.id} has no criterion {name!r}.{hint}")
 
 
 def defect_of(record: Record, name: str) -> Defect:
