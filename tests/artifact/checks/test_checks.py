@@ -150,7 +150,7 @@ KEYS = {"patternProperties": {"^x-": {"pattern": "^a"}}, "additionalProperties":
         ('{"x-a": "ab"}', {"name": "a.json", "json_schema": KEYS}, "pass", ""),
         ("x-a: b", {"name": "a.yaml", "json_schema": KEYS}, "fail", "x-a: 'b' does not match"),
         ("y: a", {"name": "a.yaml", "json_schema": KEYS}, "fail", "'y' was unexpected"),
-        ('{"a": 1, "a": 2}', {"name": "a.json", "json_schema": TAGS}, "unverified", "can't be parsed"),
+        ('{"a": 1, "a": 2}', {"name": "a.json", "json_schema": TAGS}, "unverified", "not valid JSON"),
         (MATTER, {"json_schema": {"$ref": "#"}}, "unverified", "can't be applied"),
         (TABLE, {"files": "*.yaml", "headings": ["Risks"]}, "fail", "no file matches"),
         ("Text", {"name": "a.rst", "links": True}, "unverified", "Markdown and HTML only"),

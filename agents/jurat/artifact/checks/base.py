@@ -10,6 +10,7 @@ import regex
 
 from jurat.artifact.document import label
 from jurat.artifact.rows import ArtifactFile
+from jurat.common.errors import InputError
 
 PATTERN_SECONDS = 10.0
 """For all of one check's matching."""
@@ -30,16 +31,12 @@ def fault_at(file: ArtifactFile, start: int, what: str, end: int | None = None) 
     return Fault(f"{file.locate(start)}: {what}", file=file, start=start, end=end)
 
 
-class TooSlow(Exception):
-    pass
-
-
 def quoted(value: object) -> str:
     return repr(label(str(value)))
 
 
 class Matcher:
-    """Runs a rubric's patterns, which may backtrack without end, within one time limit."""
+    """Runs a rubric's patterns, which may backtrack without end, within one time limit. Past it, `InputError`."""
 
     def __init__(self) -> None:
         self._left = PATTERN_SECONDS
@@ -58,4 +55,4 @@ class Matcher:
             self._left -= time.thread_time() - began
             if self._left > 0:
                 return found
-        raise TooSlow(f"the pattern {quoted(pattern)} ran past the limit of {PATTERN_SECONDS:g} s")
+        raise InputError(f"the pattern {quoted(pattern)} ran past the limit of {PATTERN_SECONDS:g} s")

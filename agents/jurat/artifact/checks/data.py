@@ -3,9 +3,8 @@
 import json
 import tomllib
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
-
-import jiter
 
 from jurat.artifact.checks.base import Fault, Matcher, quoted
 from jurat.artifact.document import label
@@ -13,7 +12,7 @@ from jurat.artifact.metadata import fenced_opening, front_matter
 from jurat.artifact.model import Source
 from jurat.artifact.readers.formats import markup_of
 from jurat.common.errors import InputError
-from jurat.common.files import field_path, parse_yaml
+from jurat.common.files import field_path, parse_data, parse_yaml
 from jurat.rubric.rows import fold
 
 _NO_DATA = object()
@@ -22,18 +21,16 @@ _NO_DATA = object()
 def _data(source: Source) -> object:
     """Raises `InputError` if it is there and can't be parsed."""
     text, name, markup = source.text, source.name, markup_of(source.name)
-    try:
-        if markup == "json":
-            return jiter.from_json(text.encode(), allow_inf_nan=False, catch_duplicate_keys=True)
-        if markup == "yaml":
-            return parse_yaml(text, name)
-        fenced = fenced_opening(text) if markup in ("markdown", "plain", "html") else None
-        if not fenced or not front_matter(text, name)[1]:
-            return _NO_DATA
-        inside = fenced.text.removesuffix("\n")
-        if fenced.is_toml:
-            return json.loads(json.dumps(tomllib.loads(inside), default=str))  # JSON has no dates
+    if markup in ("json", "yaml"):
+        return parse_data(text, Path(name))
+    fenced = fenced_opening(text) if markup in ("markdown", "plain", "html") else None
+    if not fenced or not front_matter(text, name)[1]:
+        return _NO_DATA
+    inside = fenced.text.removesuffix("\n")
+    if not fenced.is_toml:
         return parse_yaml(inside, name)
+    try:
+        return json.loads(json.dumps(tomllib.loads(inside), default=str))  # JSON has no dates
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name}: can't be parsed: {error}") from None
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
-from jurat.artifact.checks.base import Fault, Matcher, TooSlow
+from jurat.artifact.checks.base import Fault, Matcher
 from jurat.artifact.checks.data import check_front_matter, check_schema
 from jurat.artifact.checks.links import check_links
 from jurat.artifact.checks.tables import check_ids, check_table
@@ -34,7 +34,7 @@ def _result(check: Check, artifact: Artifact, files: list[ArtifactFile]) -> Chec
     try:
         for fault in _faults(check, [file for file in files if applies(file.source.name)]):
             faults.append(fault)
-    except (TooSlow, InputError) as error:
+    except InputError as error:
         faults.append(Fault(str(error), unverified=True))
     if not faults:
         return CheckResult(id=check.id, result="pass")
