@@ -169,8 +169,7 @@ class Writer:
         self._tables.append(self._length)
 
     def close_table(self) -> None:
-        if self._tables:
-            self.document.tables.append((self._tables.pop(), self._length))
+        self.document.tables.append((self._tables.pop(), self._length))
 
     def leave_sections(self) -> None:
         """What follows stands under no heading."""

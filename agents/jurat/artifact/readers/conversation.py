@@ -21,7 +21,6 @@ _TURNS_KEYS = (
 _SYSTEM_KEYS = ("system", "instructions", "system_instruction", "gen_ai.system_instructions")
 _ANSWER_KEYS = ("response", "output", "actual_output", "answer", "completion")
 _SPEAKERS = {"assistant": "Assistant", "user": "User", "system": "System", "tool": "Tool"}
-_LINE_END = re.compile("\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 
 
 @dataclass
@@ -132,7 +131,7 @@ class _TranscriptWriter:
         is_own = said.role == "assistant" and said.act != "data"
         document = self._writer.document
         first_block = len(document.blocks)
-        text = _LINE_END.sub("\n  ", clean(said.text)).strip() or "[empty]"
+        text = "\n  ".join(clean(said.text).splitlines()).strip() or "[empty]"
         for index, (first, last) in enumerate(pieces(text)):
             notes = ", ".join([*details, "continued"] if index else details)
             part = f"{speaker} ({notes}): {text[first:last]}" if notes else f"{speaker}: {text[first:last]}"

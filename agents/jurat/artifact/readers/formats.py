@@ -138,8 +138,6 @@ def read_file(data: bytes, name: str) -> Document:
     for each in [_PDF] if data.startswith(b"%PDF-") and suffix not in _ADDED else _formats(name):
         if each.binary and (document := each.read(data, name)):
             return document
-    if suffix in _IMAGES:
-        return read_image(data, name)
     if suffix in _OFFICE:
         raise NothingToRead(name, f"{suffix} files can't be read. Save it as PDF, .docx or text.", text=True)
     if suffix in _OTHER_IMAGES:

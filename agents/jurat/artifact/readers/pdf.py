@@ -16,7 +16,7 @@ from jurat.artifact.document import Document, Writer, check_length, label
 from jurat.artifact.readers.formatting import Effects, render, wrap
 from jurat.artifact.readers.images import MAX_IMAGES
 from jurat.artifact.readers.pdf_formatting import effects_of
-from jurat.artifact.readers.pdf_graphics import Graphics, PageGraphics, page_image
+from jurat.artifact.readers.pdf_graphics import Graphics, graphics_of, page_image
 from jurat.artifact.readers.pdf_text import PageLayout, PdfLine, read_lines, title_key
 from jurat.common.errors import InputError
 
@@ -85,13 +85,13 @@ def _read(pdf: pdfium.PdfDocument, name: str) -> Document:
         cause = "its fonts don't say what their characters are" if characters else "its pages are images or blank"
         raise InputError(f"{name}: the PDF has no text that can be read: {cause}. Run OCR on it first.")
 
-    layout, outline, page_graphics = PageLayout([page.lines for page in pages]), _outline(pdf), PageGraphics()
+    layout, outline, seen = PageLayout([page.lines for page in pages]), _outline(pdf), set[object]()
     for index, page in enumerate(pages):
         writer.page = index + 1
         if page.damaged:
             continue
         with closing(pdf[index]) as sheet:
-            pictures = _pictures(sheet, page, page_graphics, writer)
+            pictures = _pictures(sheet, page, seen, writer)
         for lines, level in layout.blocks(page.lines, outline[index]):
             while pictures and pictures[-1][0] > lines[0].base:
                 _show(writer, *pictures.pop()[1:])
@@ -123,11 +123,11 @@ def _read_page(pdf: pdfium.PdfDocument, index: int, writer: Writer) -> _PdfPage:
 
 
 def _pictures(
-    sheet: pdfium.PdfPage, page: _PdfPage, page_graphics: PageGraphics, writer: Writer
+    sheet: pdfium.PdfPage, page: _PdfPage, seen: set[object], writer: Writer
 ) -> list[tuple[float, str, bytes, bool]]:
     """Each picture's height on the page, marker and data, and whether it may hold text. The lowest comes first."""
     unreadable = page.undecoded or not page.lines
-    graphics = Graphics() if unreadable else page_graphics.of(sheet, sheet.get_textpage())
+    graphics = Graphics() if unreadable else graphics_of(sheet, sheet.get_textpage(), seen)
     scanned = unreadable or (graphics.covered > 0.5 and sum(len(line.text) for line in page.lines) < _STAMP)
     if not scanned and graphics.whole_page_at is None:
         return [(top, "[image]", data, False) for top, data in sorted(graphics.images)]

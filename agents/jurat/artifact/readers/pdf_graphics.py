@@ -35,43 +35,38 @@ class Graphics:
     """The share of the page that images cover."""
 
 
-class PageGraphics:
-    """Looks at the pages of one document in turn, and passes over what an earlier page had, such as a logo."""
-
-    def __init__(self) -> None:
-        self._seen: set[object] = set()
-
-    def of(self, page: pdfium.PdfPage, text_page: pdfium.PdfTextPage) -> Graphics:
-        width, height = page.get_size()
-        images: list[tuple[Box, Any]] = []
-        shapes: list[Box] = []
-        found = Graphics()
-        keys = set()
-        new_shape = False
-        for kind, handle, box in objects(page.raw, pdfium.PdfMatrix(), 0):
-            across, up = box[2] - box[0], box[3] - box[1]
-            is_image = kind == raw.FPDF_PAGEOBJ_IMAGE
-            content = blob_hash(bytes(pdfium.PdfObject(handle, page=page).get_data())) if is_image else ""
-            keys.add(key := (content, *(round(edge, 0) for edge in box)))
-            new = key not in self._seen
-            if is_image and new and max(across, up) > _ICON:
-                images.append((box, handle))
-                found.covered += across * up / max(width * height, 1)
-            # Away from the margins an old shape still counts, since the next diagram may alter only an arrow.
-            counts = not is_image and (new or height * _MARGIN < box[3] < height * (1 - _MARGIN))
-            has_enough = new_shape and len(shapes) >= _ENOUGH_SHAPES
-            if counts and not has_enough and _is_shape(handle, box, width, text_page):
-                shapes.append(box)
-                new_shape |= new
-        self._seen |= keys
-        if not (new_shape and _substantial(shapes)):
-            shapes = []
-        if not shapes and len(images) <= _MAX_SEPARATE_IMAGES:
-            pictures = [(box[3], _extract(pdfium.PdfObject(handle, page=page))) for box, handle in images]
-            found.images = [(top, data) for top, data in pictures if data]
-            if len(found.images) == len(images):
-                return found
-        return Graphics([], max(box[3] for box in (*shapes, *(box for box, _ in images))), found.covered)
+def graphics_of(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, seen: set[object]) -> Graphics:
+    """Passes over what an earlier page had, such as a logo. That is in `seen`, which gains what this page has."""
+    width, height = page.get_size()
+    images: list[tuple[Box, Any]] = []
+    shapes: list[Box] = []
+    found = Graphics()
+    keys = set()
+    new_shape = False
+    for kind, handle, box in objects(page.raw, pdfium.PdfMatrix(), 0):
+        across, up = box[2] - box[0], box[3] - box[1]
+        is_image = kind == raw.FPDF_PAGEOBJ_IMAGE
+        content = blob_hash(bytes(pdfium.PdfObject(handle, page=page).get_data())) if is_image else ""
+        keys.add(key := (content, *(round(edge, 0) for edge in box)))
+        new = key not in seen
+        if is_image and new and max(across, up) > _ICON:
+            images.append((box, handle))
+            found.covered += across * up / max(width * height, 1)
+        # Away from the margins an old shape still counts, since the next diagram may alter only an arrow.
+        counts = not is_image and (new or height * _MARGIN < box[3] < height * (1 - _MARGIN))
+        has_enough = new_shape and len(shapes) >= _ENOUGH_SHAPES
+        if counts and not has_enough and _is_shape(handle, box, width, text_page):
+            shapes.append(box)
+            new_shape |= new
+    seen |= keys
+    if not (new_shape and _substantial(shapes)):
+        shapes = []
+    if not shapes and len(images) <= _MAX_SEPARATE_IMAGES:
+        pictures = [(box[3], _extract(pdfium.PdfObject(handle, page=page))) for box, handle in images]
+        found.images = [(top, data) for top, data in pictures if data]
+        if len(found.images) == len(images):
+            return found
+    return Graphics([], max(box[3] for box in (*shapes, *(box for box, _ in images))), found.covered)
 
 
 def page_image(page: pdfium.PdfPage) -> bytes | None:

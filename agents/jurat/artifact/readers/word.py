@@ -207,12 +207,8 @@ class _WordReader:
         return _CHARACTERS.get(name) or self._inside(element, block)
 
     def _run(self, run: Element, block: _Collected) -> str:
-        effects, had_words, images, asides = (
-            self._styles.effects(run),
-            block.has_words,
-            len(block.images),
-            len(block.asides),
-        )
+        effects = self._styles.effects(run)
+        had_words, images, asides = block.has_words, len(block.images), len(block.asides)
         text = self._inside(run, block)
         if effects.hidden and child(run, "t") is None and child(run, "rPr", "vanish") is None:
             effects = effects._replace(hidden=False)  # a picture has no ink to be faint or tiny
