@@ -12,7 +12,6 @@ import numpy as np
 from jurat.calibration import records
 from jurat.calibration.agreement import PairedGain, paired_gain
 from jurat.calibration.data import Array, CalibrationData, at_random
-from jurat.calibration.records import price_of
 from jurat.calibration.variants import Variant
 from jurat.common.errors import InputError
 from jurat.common.text import count
@@ -162,7 +161,7 @@ def _variant(
         judges,
         verdicts,
         rows,
-        *price_of(done, judges),
+        *records.price_of(done, judges),
         toml=f"precedents = [{dumps(human.as_posix(), ensure_ascii=False)}]" if arm.precedents else "",
         how="Add --quick to the command." if adds_quick else "",
         certain=not arm.precedents or (apart and not now.precedents),

@@ -10,7 +10,6 @@ import numpy as np
 
 from jurat.calibration import records
 from jurat.calibration.data import NOISE, Array, CalibrationData, Scores, at_random
-from jurat.calibration.records import price_of
 from jurat.calibration.selection import folds
 from jurat.common.base import exact, plain
 from jurat.rubric.model import Rubric, When
@@ -148,7 +147,7 @@ class Variants:
     def _price(self, judges: Sequence[str], *, only_judges: bool = False) -> tuple[float | None, float]:
         if not self._records:
             return None, len(judges)
-        return price_of(self._records, judges, only_judges=only_judges)
+        return records.price_of(self._records, judges, only_judges=only_judges)
 
 
 def _best_first(scores: Scores, people: Array, most: int) -> list[str]:

@@ -1,6 +1,5 @@
 """People's own verdicts and scores, given blind, in a sheet that `jurat calibrate` and `--precedents` read."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from pathlib import Path
 from jurat.common.base import digest, plain
 from jurat.common.config import REVIEWS
 from jurat.common.errors import InputError
+from jurat.common.tables import column_names
 from jurat.people.latest_records import RecordHead, find, read_heads
 from jurat.people.queue import PAGE
 from jurat.people.user_input import Typed, criterion_of, person, reason_of, score_of
@@ -185,7 +185,7 @@ def _item(record: Record) -> str:
     inline = any(file.inline for file in record.stamp.artifact_files)
     name = record.artifact.id if inline else record.artifact.uri
     # Calibration knows an item by its words alone too, which it would not behind an apostrophe.
-    return re.sub(r"[\W_]+", "_", name.casefold()).strip("_") or "_" if FORMULA.search(name) else name
+    return column_names([name])[0] or "_" if FORMULA.search(name) else name
 
 
 def _rows_by(rater: str, sheet: Path) -> dict[str, list[Cells]]:
