@@ -138,3 +138,10 @@ def test_threads() -> None:
     expected = read(build(line(), line()))
     with ThreadPoolExecutor(4) as pool:
         assert all(artifact == expected for artifact in pool.map(read_artifact, [["a.pdf"]] * 20))
+
+
+@pytest.mark.parametrize(("flags", "kind"), [(4, "own"), (2, "hidden"), (32, "hidden")])
+def test_a_form_field_that_is_not_shown_is_hidden(flags, kind):
+    widget = f"<</Subtype /Widget /FT /Tx /F {flags} /T (Approver) /V (Ada) /Rect [72 72 200 90]>>"
+    artifact = read(build(line(), extra=(widget,), catalog="/AcroForm <</Fields [4 0 R]>>", on_page="/Annots [4 0 R]"))
+    assert [passage.kind for passage in artifact.passages if "Approver: Ada" in passage.text] == [kind]

@@ -154,13 +154,13 @@ def _annotations(pdf: pdfium.PdfDocument, sheet: pdfium.PdfPage, place: str, wri
         try:
             kind = raw.FPDFAnnot_GetSubtype(note)
             words = _string(raw.FPDFAnnot_GetStringValue, note, b"Contents").strip()
+            is_hidden = bool(raw.FPDFAnnot_GetFlags(note) & (raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW))
             if kind == raw.FPDF_ANNOT_WIDGET:
-                yield from _field(pdf, note)
+                yield from (wrap(entry, Effects(hidden=is_hidden)) for entry in _field(pdf, note))
             elif kind == raw.FPDF_ANNOT_FILEATTACHMENT:
                 writer.skip(f"a file attached to {place}", text=True)
             elif words and kind not in (raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_LINK):
-                is_shown = not raw.FPDFAnnot_GetFlags(note) & (raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW)
-                yield wrap(f"[annotation] {words}", Effects(hidden=not is_shown))
+                yield wrap(f"[annotation] {words}", Effects(hidden=is_hidden))
             elif kind not in _TEXT_MARKUP:
                 subtype = label(_string(raw.FPDFAnnot_GetStringValue, note, b"Subtype"))
                 if kind == raw.FPDF_ANNOT_FREETEXT:
