@@ -230,3 +230,9 @@ def test_links_are_checked_past_a_stray_declaration(project, name, stray):
     Path(name).write_text(f'<p>Plan {stray} <a href="gone.md">more</a></p>')
     (result,) = run_checks([Check(id="c", links=True)], read_artifact([name]))
     assert (result.result, result.detail) == ("fail", f"{name}, line 1: the link 'gone.md' leads to no file")
+
+
+@pytest.mark.parametrize(("anchor", "result"), [("Load-test", "pass"), ("gone", "fail")])
+def test_a_link_to_a_notebook_s_heading(project, anchor, result):
+    Path("n.ipynb").write_text('{"cells": [{"cell_type": "markdown", "source": "# Load test"}]}')
+    assert check(f"[a](n.ipynb#{anchor})", links=True).result == result

@@ -13,7 +13,7 @@ import regex
 
 from jurat.artifact.checks.base import Fault, quoted
 from jurat.artifact.metadata import front_matter
-from jurat.artifact.readers.formats import markup_of
+from jurat.artifact.readers.formats import MARKDOWN_SUFFIXES, markup_of, read_file
 from jurat.artifact.readers.markdown import Markdown
 from jurat.artifact.rows import ArtifactFile
 from jurat.artifact.sending import within_reach
@@ -69,6 +69,13 @@ def _read_page(text: str, name: str) -> _LinkedPage:
     return page
 
 
+def _linked_text(path: Path) -> str:
+    """The headings of a notebook, or of a format that a user added, are in the Markdown that its reader makes."""
+    if path.suffix.lower() in MARKDOWN_SUFFIXES or markup_of(path.name) == "html":
+        return read_text(path)
+    return read_file(read_bytes(path), path.as_posix()).text
+
+
 def check_links(file: ArtifactFile) -> Iterator[Fault]:
     source = file.source
     markup, path, text = markup_of(source.name), Path(source.name), source.text
@@ -96,6 +103,6 @@ def check_links(file: ArtifactFile) -> Iterator[Fault]:
             yield broken(f"{said} leads to no file")
         elif anchor and (not name or (markup_of(name) in ("markdown", "html") and target.is_file())):
             if target not in pages:
-                pages[target] = _read_page(read_text(target), name)
+                pages[target] = _read_page(_linked_text(target), name)
             if unquote(anchor).lower() not in pages[target].anchors:
                 yield broken(f"{said} leads to no heading or anchor")

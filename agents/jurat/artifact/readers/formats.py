@@ -37,17 +37,14 @@ class Format:
         return hide(document, [found.span() for found in _INVISIBLE.finditer(document.text)])
 
 
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mdx", ".mkd", ".qmd", ".rmd")
 _DATA = ("code", "conversation", "json", "yaml")
 _PDF = Format("pdf", (".pdf",), "jurat.artifact.readers.pdf:read", binary=True)
 FORMATS = [
     Format("conversation", (".json", ".jsonl", ".ndjson"), "jurat.artifact.readers.conversation:read"),
     Format("html", (".html", ".htm", ".xhtml"), "jurat.artifact.readers.html:read"),
     Format("json", (".json",), "jurat.artifact.readers.structured:read_json"),
-    Format(
-        "markdown",
-        (".md", ".markdown", ".mdown", ".mdx", ".mkd", ".qmd", ".rmd"),
-        "jurat.artifact.readers.markdown:read",
-    ),
+    Format("markdown", MARKDOWN_SUFFIXES, "jurat.artifact.readers.markdown:read"),
     Format("markdown", (".ipynb",), "jurat.artifact.readers.notebook:read"),
     Format("plain", (".rst", ".rest", ".txt", ".text", ".adoc", ""), "jurat.artifact.readers.plain:read"),
     Format("word", (".docx", ".docm", ".dotx"), "jurat.artifact.readers.word:read", binary=True),
