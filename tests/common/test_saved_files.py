@@ -165,3 +165,13 @@ def test_other_limits(monkeypatch):
         read_artifact([write("a.docx", word.build("<p/>" * 100))])
     with pytest.raises(InputError, match="2,000 criteria"):
         import_rubric(write("a.csv", "Criterion\n" + "".join(f"a{n}\n" for n in range(2_001))), "draft.yaml")
+
+
+@pytest.mark.parametrize("link", ["[*a{}]", "{{<<: *a{}}}"])
+def test_aliases_count_towards_the_depth(link):
+    def chain(length):
+        return "a0: &a0 {x: 1}\n" + "".join(f"a{n + 1}: &a{n + 1} {link.format(n)}\n" for n in range(length))
+
+    assert len(parse_yaml(chain(98), "a.yaml")) == 99
+    with pytest.raises(InputError, match="100 levels"):
+        parse_yaml(chain(99), "a.yaml")

@@ -152,18 +152,25 @@ def _check_size(events: Iterable[yaml.Event]) -> None:
     """Bound depth and alias expansion before anything is built."""
     total = 0
     sizes: dict[str | None, int] = {}
+    depths: dict[str | None, int] = {}
     opened: list[tuple[str | None, int]] = []
+    deepest = [0]  # the level reached in each open collection, with its aliases expanded
     for event in events:
         if isinstance(event, yaml.CollectionStartEvent):
             opened.append((event.anchor, total))
+            deepest.append(len(opened))
             sizes[event.anchor] = MAX_YAML_NODES  # an alias inside its own anchor never ends
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, start = opened.pop()
-            sizes[anchor] = total - start
+            reached = deepest.pop()
+            sizes[anchor], depths[anchor] = total - start, reached - len(opened)
+            deepest[-1] = max(deepest[-1], reached)
         elif isinstance(event, yaml.ScalarEvent):
             sizes[event.anchor] = 1 + len(event.value) // _CHARACTERS_A_NODE
+        elif isinstance(event, yaml.AliasEvent):
+            deepest[-1] = max(deepest[-1], len(opened) + depths.get(event.anchor, 0))
         total += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent | yaml.ScalarEvent) else 1
-        if len(opened) > MAX_YAML_DEPTH or total > MAX_YAML_NODES:
+        if deepest[-1] > MAX_YAML_DEPTH or total > MAX_YAML_NODES:
             raise yaml.YAMLError(f"past the limit of {MAX_YAML_DEPTH} levels or {MAX_YAML_NODES:,} values")
 
 
