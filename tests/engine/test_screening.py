@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from pydantic import ValidationError
 
 import jurat
 from jurat.artifact.read import read_artifact
@@ -15,6 +16,7 @@ from jurat.common.errors import CallError
 from jurat.engine.passes.case import Case
 from jurat.engine.passes.screening.panel import ScreeningPanel
 from jurat.engine.passes.screening.statements import statements
+from jurat.rubric.screen import Screen
 from tests.support.specs import write_spec
 
 ADR = """\
@@ -92,6 +94,16 @@ def test_statements(project, text, expected):
 def test_an_endless_sentence_is_read_in_full(project):
     words = [f"word{number}" for number in range(2000)]
     assert " ".join(statement.words for statement in cut(project, " ".join(words))).split() == words
+
+
+def test_a_pattern_that_loads_and_cannot_run_leaves_the_review_unverified(screen):
+    record = screen(ADR, question="Is there an endpoint?", screen={"pattern": "/users/{id}"})
+    assert record.outcome == "unverified" and "check: screen:" in record.reasons[0]
+
+
+def test_a_bad_pattern_is_refused():
+    with pytest.raises(ValidationError, match="not a regular expression"):
+        Screen(pattern="(")
 
 
 def test_importing_loads_no_runtime():

@@ -201,12 +201,6 @@ def test_an_overlay_is_checked_whatever_its_criteria_are_named(project, name, th
     assert validate(overlay_with(f"id: {name}, gate: {{severity: major, threshold: {threshold}}}")).state == state
 
 
-@pytest.mark.parametrize("pattern", ["(", "/users/{id}"], ids=["open", "only-re-takes-it"])
-def test_a_screening_pattern_that_could_not_run_is_refused(project, pattern):
-    with pytest.raises(InputError, match="not a regular expression"):
-        load_rubric("architecture-core", [overlay_with(f"id: a, screen: {{pattern: '{pattern}'}}")])
-
-
 @pytest.mark.parametrize("pattern", ["a{99999999999}", "(" * 2000 + ")" * 2000], ids=["repeat", "depth"])
 def test_a_screening_pattern_too_large_to_compile_is_invalid(project, pattern):
     assert (

@@ -8,17 +8,17 @@ from jurat.common.base import Model
 from jurat.rubric.rows import Where
 
 
-def compiles(pattern: str) -> str:
+def _compiles(pattern: str) -> str:
     import regex
 
     try:
         regex.compile(pattern)
     except (regex.error, RecursionError, OverflowError) as error:
-        raise ValueError(f"is not a regular expression: {error}") from None
+        raise ValueError(f"not a valid regular expression: {error}") from None
     return pattern
 
 
-Pattern = Annotated[str, AfterValidator(compiles)]
+Pattern = Annotated[str, AfterValidator(_compiles)]
 Name = Annotated[str, Field(pattern=r"[^\W_]")]
 """A heading or a column. Letter case, punctuation and a heading's number don't matter."""
 

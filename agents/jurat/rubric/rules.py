@@ -8,7 +8,6 @@ from pathlib import Path
 
 from jurat.common.base import plain
 from jurat.common.errors import InputError
-from jurat.rubric.checks import compiles
 from jurat.rubric.model import WORST_FIRST, Criterion, Gate, Rubric, RubricFile, Veto, When
 
 MAX_CHARACTERS = 2_000_000
@@ -83,11 +82,6 @@ def _criterion(rubric: Rubric, criterion: Criterion) -> Iterator[str]:
         yield f"gate.threshold: {plain(gate.threshold)} is outside the scale {scale}"
     if veto and (not scale.min <= veto.at <= scale.max or veto.at == scale.best):
         yield f"veto.at: must be within the scale {scale}, and short of its best score"
-    if criterion.screen and criterion.screen.pattern:
-        try:
-            compiles(criterion.screen.pattern)  # not in the model, so that a record with a bad one still opens
-        except ValueError as error:
-            yield f"screen.pattern: {error}"
     if rubric.kind != "overlay":  # it has no statuses until it is applied, and is checked again then
         yield from _missing_statuses(rubric, gate, veto)
 

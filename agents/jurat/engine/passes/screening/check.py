@@ -5,6 +5,8 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import regex
+
 from jurat.artifact.checks.base import Matcher
 from jurat.common.errors import CallError, InputError
 from jurat.engine.passes.screening.models import Models
@@ -56,7 +58,7 @@ class ScreenedItem:
         pattern, matcher = self._screen.pattern, Matcher()
         try:
             fitting = {s.text: s for s in reversed(statements) if not pattern or matcher.search(pattern, s.text)}
-        except InputError as error:
+        except (InputError, regex.error) as error:
             raise CallError(f"{self._criterion.id}: screen: {error}") from None
         scores = dict(zip(fitting.values(), self._resemblance(list(fitting.values())), strict=True))
         best = sorted(scores, key=lambda statement: -scores[statement])[:CANDIDATES]
