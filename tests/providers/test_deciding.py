@@ -12,7 +12,7 @@ from PIL import Image
 
 import jurat
 from jurat.common.config import Config
-from jurat.providers.deciding import ClosedQuestion, batches
+from jurat.providers.closed_questions import ClosedQuestion, batches
 from jurat.providers.targets import resolve
 from tests.support.replies import found
 from tests.support.specs import write_spec

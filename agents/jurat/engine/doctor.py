@@ -12,7 +12,7 @@ from jurat.engine.passes import forms
 from jurat.providers import prices
 from jurat.providers.base import Call, Request, TooLong, Usage, count_tokens
 from jurat.providers.caller import Caller
-from jurat.providers.deciding import ClosedQuestion, choose
+from jurat.providers.closed_questions import ClosedQuestion, choose
 from jurat.providers.identity import identity, is_author, names_a_model
 from jurat.providers.local import require_extra
 from jurat.providers.prompts import render

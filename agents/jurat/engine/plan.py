@@ -9,23 +9,18 @@ from jurat.common.text import count
 from jurat.engine.job import Job
 from jurat.engine.orchestrator import check
 from jurat.engine.panel import EMBEDDED
-from jurat.engine.passes import challenger, extractor, judge, rows
-from jurat.engine.passes.case import Case, tokens_in
-from jurat.engine.passes.deciding import questions_for, row_questions
+from jurat.engine.passes import challenger, deciding, extractor, judge, rows
+from jurat.engine.passes.case import Case
 from jurat.engine.passes.request import Planned
 from jurat.engine.passes.rows import RowQuery
 from jurat.engine.passes.scope import Scope, groups
-from jurat.engine.precedents.excerpts import size_of
 from jurat.engine.progress import Plan, Prompt
-from jurat.providers import deciding, prices
+from jurat.providers import prices
 from jurat.providers.base import Request, Usage, total_usd
 from jurat.providers.identity import identity
 from jurat.providers.targets import Target
 from jurat.rubric.model import Rubric
 from jurat.verdict.findings import Role
-
-EVIDENCE_SHARE = 0.15
-"""Of the artifact, for one criterion."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +78,7 @@ def _calls(job: Job, queries: Sequence[RowQuery]) -> Iterator[_PlannedCall]:
         if target == EMBEDDED or role not in job.passes():
             continue
         if target.decides:
-            yield from (_PlannedCall(role, target, usage) for usage in _deciding_calls(target, case, queries))
+            yield from (_PlannedCall(role, target, usage) for usage in deciding.planned(target, case, queries))
             continue
         planned: dict[Role, Callable[[Scope, Target], Planned]] = {
             "extractor": extractor.planned,
@@ -113,24 +108,6 @@ def _prompts(calls: Sequence[_PlannedCall], passes: Sequence[Role]) -> Iterator[
             parts = (part if isinstance(part, str) else "[image]" for part in (*request.prefix, request.task))
             complete = call.role == passes[0] or call.about_rows
             yield Prompt(call.role, call.target.name, request.system, "\n\n".join(parts), request.schema, complete)
-
-
-def _deciding_calls(target: Target, case: Case, queries: Sequence[RowQuery]) -> Iterator[Usage]:
-    """One for the criteria about the whole artifact, and at most one for each of the others."""
-    rubric, tokens = case.rubric, case.tokens
-    context = sum(map(size_of, case.precedents)) + (tokens_in(case.context.passages) if case.context else 0)
-    if queries:
-        yield from _closed_calls(target, tokens + context, row_questions(queries))
-    whole = [question for c in rubric.criteria.values() if c.needs_whole for question in questions_for(rubric, c)]
-    yield from _closed_calls(target, tokens + context, whole)
-    for criterion in rubric.criteria.values():
-        if not criterion.needs_whole:
-            yield from _closed_calls(target, int(tokens * EVIDENCE_SHARE) + context, questions_for(rubric, criterion))
-
-
-def _closed_calls(target: Target, tokens: int, questions: Sequence[deciding.ClosedQuestion]) -> Iterator[Usage]:
-    for batch in deciding.batches(target, tokens, questions):
-        yield Usage(input=tokens + sum(question.tokens for question in batch))
 
 
 def _strategy(rubric: Rubric, queries: Sequence[RowQuery] | None, parts: int, *, quick: bool) -> Iterator[str]:

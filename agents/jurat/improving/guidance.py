@@ -3,7 +3,7 @@
 from jurat.common.base import Json
 from jurat.common.errors import InputError
 from jurat.common.text import one_line
-from jurat.engine.precedents.excerpts import on_another_input, size_of
+from jurat.engine.precedents.excerpts import on_another_input
 from jurat.improving.changes import MAX_GUIDANCE, Changes, rewordable
 from jurat.improving.examples import Example
 from jurat.improving.task import Task
@@ -25,7 +25,7 @@ def propose(task: Task) -> Changes:
     for example in sorted(task.examples, key=lambda example: (_agreed(example), not _comment(example))):
         verdict = verdict_word(bool(example.passed))
         shown = on_another_input(label_on(example.record, None, verdict, _comment(example), ""), verdict, share=2)
-        if (room := room - size_of(shown)) >= 0:
+        if (room := room - shown.tokens) >= 0:
             case = shown.model_dump(include={"input", "sources", "text", "verdict", "comment"}, exclude_defaults=True)
             cases.append(case | {"judges_agreed": _agreed(example)})
 

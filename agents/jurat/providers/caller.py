@@ -1,4 +1,7 @@
-"""One seat's calls to its model: the cache, the attempts, the author check and the bill."""
+"""One seat's calls to its model: the cache, the attempts, the author check and the bill.
+
+A call waits, in this order, for a head start to end, for another's claim on its answer, for money, and for a free slot.
+"""
 
 import asyncio
 import random

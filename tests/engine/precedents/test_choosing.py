@@ -8,7 +8,6 @@ import pytest
 from jurat.artifact.model import Inline
 from jurat.artifact.read import read_artifact
 from jurat.common.errors import InputError
-from jurat.engine.precedents.excerpts import size_of
 from jurat.engine.precedents.ranking import PrecedentIndex
 from jurat.record.labelled.model import Labelled, Work
 from jurat.rubric.load import load_rubric
@@ -35,7 +34,7 @@ def test_the_same_input_comes_first_and_then_the_nearest_fail_and_pass():
     other_sources = said("other", "Nothing.", input="Why?", sources=("Another source.",))
     chosen = shown([*crowd(300), *near, same, other_sources], Work("Otters juggle pebbles.", "Why?", ("A source.",)))
     assert [(p.id, p.same_input) for p in chosen[:3]] == [("same", True), ("bad", False), ("good", False)]
-    assert sum(p.same_input for p in chosen) == 1 and 1500 < sum(map(size_of, chosen[1:])) <= 2000
+    assert sum(p.same_input for p in chosen) == 1 and 1500 < sum(p.tokens for p in chosen[1:]) <= 2000
 
 
 def test_a_set_that_fits_is_the_same_for_every_row_whatever_its_order():

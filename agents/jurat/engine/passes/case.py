@@ -7,7 +7,7 @@ from functools import cached_property
 from jurat.artifact.checks.run import run_checks
 from jurat.artifact.model import Artifact, Image, Passage
 from jurat.common.base import Model
-from jurat.providers.base import IMAGE_TOKENS, tokens_for
+from jurat.providers.base import IMAGE_TOKENS, count_tokens, tokens_for
 from jurat.rubric.model import Rubric
 from jurat.verdict.findings import CheckResult
 
@@ -29,6 +29,11 @@ class Precedent(Model):
     input: str = ""
     sources: str = ""
     """With `input`, as much of its own context as it takes to follow the verdict. Empty with `same_input`."""
+
+    @property
+    def tokens(self) -> int:
+        """With its tags and labels."""
+        return 20 + sum(map(count_tokens, (self.text, self.comment, self.input, self.sources, *self.marks)))
 
 
 def tokens_in(passages: Sequence[Passage]) -> int:

@@ -1,20 +1,20 @@
 """A deciding model as a judge. It gives probabilities, and code turns them into a score, a confidence and citations."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from jurat.artifact.model import Passage
 from jurat.common.base import plain
 from jurat.common.errors import CallError
-from jurat.engine.passes.case import Case
+from jurat.engine.passes.case import Case, tokens_in
 from jurat.engine.passes.evidence import NO_EVIDENCE, Found, pointed_at
 from jurat.engine.passes.judge import Answers
 from jurat.engine.passes.prefix import material
 from jurat.engine.passes.rows import RowQuery
 from jurat.engine.passes.scope import Scope, images_left_to
-from jurat.providers.base import TooLong
+from jurat.providers.base import TooLong, Usage
 from jurat.providers.caller import Caller
-from jurat.providers.deciding import Background, ClosedQuestion, choose
+from jurat.providers.closed_questions import Background, ClosedQuestion, batches, choose
 from jurat.providers.prompts import render
 from jurat.providers.session import all_merged
 from jurat.providers.targets import Target
@@ -26,12 +26,14 @@ from jurat.verdict.rows import UNCERTAIN_FROM, UNCERTAIN_TO
 
 _POINTS = 6
 """Offered along a continuous scale, which puts neighbours just within its tolerance."""
+EVIDENCE_SHARE = 0.15
+"""Of the artifact, for one criterion."""
 _SURE = 0.9
 _VOTES = ("major", "minor", "no")
 
 
 async def answer_rows(caller: Caller, case: Case, queries: Sequence[RowQuery]) -> list[float]:
-    answers = await choose(caller, _background(caller.target, case, case.artifact.passages), row_questions(queries))
+    answers = await choose(caller, _background(caller.target, case, case.artifact.passages), _row_questions(queries))
     return [yes for yes, _ in answers]
 
 
@@ -59,7 +61,7 @@ async def _score(
     caller: Caller, case: Case, evidence: Found, criteria: Sequence[Criterion], shown: frozenset[int]
 ) -> Answers:
     passages = case.artifact.select(shown)
-    asked = {c.id: [*questions_for(case.rubric, c), *_votes_asked(c, evidence[c.id])] for c in criteria}
+    asked = {c.id: [*_questions_for(case.rubric, c), *_votes_asked(c, evidence[c.id])] for c in criteria}
     try:
         flat = [question for questions in asked.values() for question in questions]
         chances = iter(await choose(caller, _background(caller.target, case, passages, criteria), flat))
@@ -89,12 +91,30 @@ def _background(
     return list(filter(None, shown))
 
 
-def row_questions(queries: Iterable[RowQuery]) -> list[ClosedQuestion]:
+def planned(target: Target, case: Case, queries: Sequence[RowQuery]) -> Iterator[Usage]:
+    """One for the criteria about the whole artifact, and at most one for each of the others."""
+    rubric, tokens = case.rubric, case.tokens
+    context = sum(each.tokens for each in case.precedents) + (tokens_in(case.context.passages) if case.context else 0)
+    if queries:
+        yield from _closed_calls(target, tokens + context, _row_questions(queries))
+    whole = [question for c in rubric.criteria.values() if c.needs_whole for question in _questions_for(rubric, c)]
+    yield from _closed_calls(target, tokens + context, whole)
+    for criterion in rubric.criteria.values():
+        if not criterion.needs_whole:
+            yield from _closed_calls(target, int(tokens * EVIDENCE_SHARE) + context, _questions_for(rubric, criterion))
+
+
+def _closed_calls(target: Target, tokens: int, questions: Sequence[ClosedQuestion]) -> Iterator[Usage]:
+    for batch in batches(target, tokens, questions):
+        yield Usage(input=tokens + sum(question.tokens for question in batch))
+
+
+def _row_questions(queries: Iterable[RowQuery]) -> list[ClosedQuestion]:
     """Each question is answered on its own, so each carries its row."""
     return [ClosedQuestion(render("deciding", part="row", question=query.question, row=query.row)) for query in queries]
 
 
-def questions_for(rubric: Rubric, criterion: Criterion) -> list[ClosedQuestion]:
+def _questions_for(rubric: Rubric, criterion: Criterion) -> list[ClosedQuestion]:
     """The score and, where N/A is offered, whether the criterion applies."""
     scale = rubric.scale_of(criterion)
     values = {

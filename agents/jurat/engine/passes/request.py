@@ -1,18 +1,19 @@
 """The request that a pass makes of a language model, and into how many it is divided."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import get_args
 
+from jurat.common.base import Json, plain
 from jurat.engine.passes import forms
-from jurat.engine.passes.pinned import pinned_schema
 from jurat.engine.passes.prefix import prefix_of
 from jurat.engine.passes.scope import Scope
-from jurat.providers.base import Request, TooLong
+from jurat.providers.base import Request, TooLong, closed
 from jurat.providers.prices import check_fit, check_room
 from jurat.providers.prompts import render
 from jurat.providers.targets import Target
-from jurat.verdict.findings import Role
+from jurat.rubric.model import Criterion
+from jurat.verdict.findings import NA, Role
 
 Planned = Iterator[tuple[Request, int]]
 """What a first review would send, with about how many tokens a strong model's reply to each takes."""
@@ -23,6 +24,9 @@ LONG_TOKENS = 11_000
 """From here models are told to be briefer, since they find so much more to say."""
 CRITERIA_PER_CALL, MOST_CALLS = 3, 4
 """How a review that someone is waiting for divides its criteria."""
+_MOST_SPELT_OUT = 400
+_SENTENCE = {"type": "string", "maxLength": 200}
+"""Unbounded, a small model writes until it is cut off."""
 
 
 def request_for(
@@ -40,7 +44,7 @@ def request_for(
         system=_system_text(roles, quick=case.quick),
         prefix=prefix_of(scope, images=target.takes_images),
         task=render(template, **shown, **values, long=case.tokens >= LONG_TOKENS),
-        schema=pinned_schema(lists, scope, votes) if small else forms.schema(roles, quick=case.quick),
+        schema=_pinned_schema(lists, scope, votes) if small else forms.schema(roles, quick=case.quick),
         cache=scope.whole and (shared or len(scope.criteria) < len(scope.described)),
         cache_head=not case.alone,
         brief=True,
@@ -72,3 +76,47 @@ def planned_parts(scope: Scope, target: Target, request: Callable[[Scope], Reque
 @cache
 def _system_text(roles: tuple[str, ...], *, quick: bool) -> str:
     return render("system", roles=roles, quick=quick)
+
+
+def _pinned_schema(lists: Sequence[str], scope: Scope, votes: int) -> Json:
+    """For a small model that is served here: the grammar spells out each entry that is due."""
+    rubric, criteria, ids = scope.case.rubric, scope.criteria, forms.one_of(scope.ids)
+    ranges = _ranges(scope)
+
+    def entry(name: str, **fixed: Json) -> Json:
+        fields = {
+            key: _SENTENCE if shape == {"type": "string"} else shape
+            for key, shape in forms.ENTRIES[name]["properties"].items()
+        }
+        return closed(fields | {key: ranges for key in ("for", "against", "cite", "at", "vs") if key in fields} | fixed)
+
+    def score(criterion: Criterion) -> Json:
+        scale = rubric.scale_of(criterion)
+        number = {"type": "number"} if scale.continuous else {"enum": [plain(level) for level in scale.levels]}
+        return {"anyOf": [number, forms.one_of([NA])]} if rubric.offers_na(criterion) else number
+
+    def exactly(entries: list[Json]) -> Json:
+        return {"type": "array", "prefixItems": entries} if entries else {"const": []}
+
+    def some(item: Json) -> Json:
+        return {"type": "array", "items": item, "maxItems": len(criteria) + 2}
+
+    pinned = {
+        "evidence": exactly([entry("evidence", id={"const": c.id}) for c in criteria]),
+        "votes": exactly([entry("votes", id={"const": number}) for number in range(1, votes + 1)]),
+        "defects": some(entry("defects", criterion=ids)),
+        "scores": exactly([entry("scores", id={"const": c.id}, score=score(c)) for c in criteria]),
+        "objections": some(entry("objections")),
+        "challenges": some(entry("challenges", id=ids)),
+        "agree": some(ids),
+    }
+    if "agree" in lists:  # a criterion may then do without an entry
+        pinned["evidence"] = some(entry("evidence", id=ids))
+    return closed({name: shape for name, shape in pinned.items() if name in lists})
+
+
+def _ranges(scope: Scope) -> Json:
+    """A few passages, each of which was shown."""
+    shown = [*(str(passage.number) for passage in scope.passages), *(f"S{passage.number}" for passage in scope.sources)]
+    one = "|".join(shown) if len(shown) <= _MOST_SPELT_OUT else "S?[0-9]{1,5}" if scope.sources else "[0-9]{1,5}"
+    return {"type": "string", "pattern": f"^(({one})(,({one})){{0,7}})?$"}

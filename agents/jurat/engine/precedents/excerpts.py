@@ -8,17 +8,10 @@ from jurat.providers.base import count_tokens
 from jurat.record.labelled.model import Labelled
 
 OTHER_TEXT, OTHER_INPUT, OTHER_SOURCES, OTHER_COMMENT = 200, 40, 90, 100
-_FRAME = 20
-"""The tags and headings around a precedent."""
 _SENTENCE = re.compile(r"\S.{0,240}?(?:[.!?](?=\s)|[。\uff01\uff1f]|$|(?<=.{160})[,;](?=\s))|\S.{0,239}", re.MULTILINE)
 _TURN = re.compile(r"\n\n(?=(?:System|User|Assistant|Tool)[^\n:]*\(turn \d)")
 """Where a passage of a conversation begins, as its reader writes it."""
 _GAP = " […] "
-
-
-def size_of(precedent: Precedent) -> int:
-    parts = (precedent.text, precedent.comment, precedent.input, precedent.sources, *precedent.marks)
-    return _FRAME + sum(map(count_tokens, parts))
 
 
 def tells_elsewhere(entry: Labelled) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate, zip_longest
 
 from jurat.engine.passes.case import Precedent
-from jurat.engine.precedents.excerpts import on_another_input, on_the_same_input, size_of, tells_elsewhere
+from jurat.engine.precedents.excerpts import on_another_input, on_the_same_input, tells_elsewhere
 from jurat.engine.precedents.similarity import WordIndex
 from jurat.engine.precedents.verdicts import meaning_of
 from jurat.record.labelled.model import Labelled, Work, fingerprint
@@ -113,7 +113,7 @@ class PrecedentIndex:
                 made = on_the_same_input(entry, verdict, self._budget)
             else:
                 made = on_another_input(entry, verdict, self._share_at_which_all_fit or 1)
-            self._cut[index, same_input] = made, size_of(made)
+            self._cut[index, same_input] = made, made.tokens
         return self._cut[index, same_input]
 
     @cached_property
@@ -129,7 +129,7 @@ class PrecedentIndex:
         """Every row is then shown the same ones in the same order, so that providers can cache that part."""
         for share in _SHARES:
             pairs = zip(self._entries, self._meanings, strict=True)
-            sizes = (size_of(on_another_input(entry, meaning.verdict, share)) for entry, meaning in pairs)
+            sizes = (on_another_input(entry, meaning.verdict, share).tokens for entry, meaning in pairs)
             if all(total <= self._budget for total in accumulate(sizes)):
                 return share
         return None

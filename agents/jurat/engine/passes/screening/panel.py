@@ -12,9 +12,8 @@ from jurat.common.errors import CallError
 from jurat.engine.passes.case import Case
 from jurat.engine.passes.rows import RowQuery
 from jurat.engine.passes.screening.check import FINALISTS, ScreenedItem
-from jurat.engine.passes.screening.language import foreign_passages
 from jurat.engine.passes.screening.models import Models
-from jurat.engine.passes.screening.statements import Statement, statements
+from jurat.engine.passes.screening.statements import Statement, foreign_passages, statements
 from jurat.providers.cache import Cache
 from jurat.providers.prompts import render
 from jurat.rubric.model import Criterion

@@ -1,10 +1,14 @@
-"""Passages cut into statements: sentences, list items and table rows, each with the label that gives it sense."""
+"""An artifact as the statements that the embedded models read, and which of them they can't: they know only English."""
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
+from typing import Any
+
+from py3langid.langid import MODEL_FILE, LanguageIdentifier  # type: ignore[import-untyped]
 
 from jurat.artifact.model import Artifact, Passage
 from jurat.artifact.readers.formatting import without_struck
@@ -22,6 +26,9 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|vs)\.)(?<
 _BOLD_LEAD_IN = re.compile(r"^\s*[*_]{2}([^*_]{1,40})\.[*_]{2}(?=\s+\S)")
 _LEAD_IN = re.compile(r"((?:[^\s:.]{1,25} ){0,3}[^\s:.]{1,25}): (.+)")
 _NUMBERING = re.compile(r"^[\d.]+\s+")
+_MIN_BYTES = 40
+"""Names and labels are shorter than this, and their language says nothing about the document's."""
+_SURE = 0.9
 
 
 @dataclass(frozen=True)
@@ -118,3 +125,28 @@ def _sentences(passage: int, label: str, block: str) -> Iterator[Statement]:
 
 def _plain(markup: str) -> str:
     return " ".join(_MARKS.sub("", _LINK.sub(r"\1", markup)).split())
+
+
+def foreign_passages(statements: Sequence[Statement]) -> list[int]:
+    """The passages that are not in English, or all of them if the text as a whole is not."""
+    passages = {
+        number: " ".join(statement.words for statement in group)
+        for number, group in groupby(statements, lambda statement: statement.passage)
+    }
+    found = [number for number, text in passages.items() if _is_foreign(text)]
+    if not found and _is_foreign(" ".join(statement.text for statement in statements)[:20_000]):
+        return list(passages)
+    return found
+
+
+def _is_foreign(text: str) -> bool:
+    if len(text.encode()) < _MIN_BYTES:
+        return False
+    # Close relatives, such as Danish and Norwegian, share their probability, so no one language need be sure.
+    ranking = _identifier().rank(text)
+    return dict(ranking)["en"] < 1e-3 and sum(chance for _, chance in ranking[:3]) > _SURE and ranking[0][0] != "zxx"
+
+
+@cache
+def _identifier() -> Any:
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
