@@ -5,10 +5,11 @@ Every review on the same event loop shares both.
 
 import asyncio
 import time
-from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from weakref import WeakValueDictionary
+
+from anyio import CapacityLimiter
 
 from jurat.providers.base import ProviderError, Request, count_tokens
 from jurat.providers.targets import Target
@@ -27,36 +28,25 @@ class Limit:
 
     def __init__(self, concurrency: int) -> None:
         self.size = float(concurrency)
-        self._most, self._held, self._streak = concurrency, 0, 0
+        self._most, self._streak, self._places = concurrency, 0, CapacityLimiter(concurrency)
         self._narrowed_at = self._resume_at = 0.0
-        self._waiting: deque[asyncio.Future[None]] = deque()
 
     @asynccontextmanager
     async def slot(self) -> AsyncIterator[None]:
         """Hold a place for one attempt."""
-        turn = asyncio.get_running_loop().create_future()
-        self._waiting.append(turn)
-        self._admit()
-        try:
-            await turn
+        async with self._places:
             while (pause := self._resume_at - time.monotonic()) > 0:
                 await asyncio.sleep(pause)
             started = time.monotonic()
-            yield
-            self._streak, self.size = 0, min(self.size + 1 / self.size, self._most)
-        except ProviderError as error:
-            if error.kind == "throttled":
-                self._throttled(started, error.retry_after or 0)
-            raise
-        finally:
-            self._held -= not turn.cancelled()
-            self._admit()
-
-    def _admit(self) -> None:
-        while self._waiting and self._held < int(self.size):
-            if not (turn := self._waiting.popleft()).cancelled():
-                self._held += 1
-                turn.set_result(None)
+            try:
+                yield
+                self._streak, self.size = 0, min(self.size + 1 / self.size, self._most)
+            except ProviderError as error:
+                if error.kind == "throttled":
+                    self._throttled(started, error.retry_after or 0)
+                raise
+            finally:
+                self._places.total_tokens = int(self.size)
 
     def _throttled(self, started: float, wait: float) -> None:
         self._streak += 1
