@@ -4,6 +4,7 @@ import asyncio
 import json
 import threading
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from PIL import Image
 import jurat
 from jurat.engine.progress import PassStarted, Plan
 from jurat.providers.identity import identity, is_author
+from jurat.providers.session import Session
 from tests.support.fakes import Raw
 from tests.support.replies import dispute, found, scored, sound
 
@@ -262,6 +264,20 @@ def test_two_names_for_one_model_count_as_one_judge(models, review, edit_rubric)
     edit_rubric(min_judges=2)
     models.script = lambda asked: Raw(json.dumps(sound(asked)), model="same")
     assert review().reasons == ("the rubric needs 2 distinct judges and had 1",)
+
+
+def test_the_head_start_begins_once_the_model_is_connected(review, monkeypatch):
+    connected = []
+
+    def noting(target, request):
+        connected.append(target in sessions[-1].limits)
+        return nullcontext()
+
+    sessions, opening = [], Session.__init__
+    monkeypatch.setattr(Session, "__init__", lambda session: (sessions.append(session), opening(session))[1])
+    monkeypatch.setattr("jurat.providers.caller.head_start", noting)
+    review()
+    assert connected and all(connected)
 
 
 def test_of_reviews_with_one_long_rubric_one_goes_first_to_fill_the_cache(models, options, edit_rubric, monkeypatch):

@@ -1,6 +1,6 @@
 """One seat's calls to its model: the cache, the attempts, the author check and the bill.
 
-A call waits, in this order, for a head start to end, for another's claim on its answer, for money, and for a free slot.
+A call waits, in this order, for another's claim on its answer, for a head start to end, for money, and for a free slot.
 """
 
 import asyncio
@@ -77,10 +77,7 @@ class Caller:
         """The parsed answer. The model is told of an `InvalidReply` or `ValueError` in `parse`. Raises `CallError`."""
         target, request = self.target, replace(request, seat=self.seat, repeat=self.repeat)
         prices.check_fit(target, request)
-        async with (
-            nullcontext() if self.has_cached else head_start(target, request),
-            self.cache.claim(target, request) if self.cache else nullcontext() as kept,
-        ):
+        async with self.cache.claim(target, request) if self.cache else nullcontext() as kept:
             if kept:
                 answer = self._accept(kept, parse)
                 self.log(Call(role=request.role, model=target.name, reported=(kept.model,), reused=True))
@@ -113,7 +110,9 @@ class Caller:
             adapter.target, adapter.recalled = adapting.recall(store, adapter.target), True
         prices.check_fit(adapter.target, request)  # its context may have been learnt
         try:
-            answer, reply = await self.session.unless_halted(self._until_valid(adapter, request, parse, attempts))
+            # Only now, or the time that it takes to connect would use up the head start.
+            async with nullcontext() if self.has_cached else head_start(self.target, request):
+                answer, reply = await self.session.unless_halted(self._until_valid(adapter, request, parse, attempts))
         except (ProviderError, CallError) as cause:
             error = self._failure(adapter.target, request, cause, attempts)
             if attempts or not isinstance(cause, TooLong):
