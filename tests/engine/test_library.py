@@ -146,3 +146,8 @@ def test_a_batch_is_compared_with_a_saved_one(options):
     assert batch.compare(batch.saved).pairs == batch.compare(batch).pairs == 1
     with pytest.raises(jurat.InputError):
         batch.compare(3)
+
+
+def test_a_built_in_rubric_is_validated_as_itself_beside_a_folder_of_its_name(project):
+    Path("adr").mkdir()
+    assert jurat.validate("adr").details[0].startswith("rubric adr@")

@@ -52,10 +52,11 @@ def validate(
 
     For a folder, the result is that of its first file that is not valid.
     """
-    found = list(Validator(rubric, overlays, artifact).check_each(files_under(str(path))))
-    if not Path(path).is_dir() or not all(each.valid for each in found):
-        return next((each for each in found if not each.valid), found[0])
-    return Validation(str(path), "valid", tuple(f"{each.path}: valid" for each in found))
+    validator, files = Validator(rubric, overlays, artifact), files_under(str(path))
+    if files == [str(path)]:
+        return validator.check(path)
+    first_fault = next((each for each in validator.check_each(files) if not each.valid), None)
+    return first_fault or Validation(str(path), "valid", tuple(f"{file}: valid" for file in files))
 
 
 class Validator:
