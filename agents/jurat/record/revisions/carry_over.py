@@ -8,6 +8,7 @@ from jurat.record.build import amend
 from jurat.record.model import Record
 from jurat.record.revisions.carried_decisions import DecidedReview, with_decisions
 from jurat.record.revisions.matching import Edit, Wording, is_revision, panel_of, same_question, since
+from jurat.record.store.collect import moment_of
 from jurat.record.store.history import History
 from jurat.record.store.index import index_of
 from jurat.verdict.decisions import signed_off
@@ -82,7 +83,7 @@ def _still_waiting(record: Record, reviews: Iterable[Record]) -> Iterator[Hold]:
 def _with_risk_marks(history: History, related: Iterable[History]) -> Iterator[Record]:
     """Its reviews, newest first, among those of the same artifact with other criteria or context that marked a risk."""
     marked = ((review for review in each.reviews() if review.findings.risk != "normal") for each in related)
-    return merge(history.reviews(), *marked, key=lambda review: (review.stamp.date, review.id), reverse=True)
+    return merge(history.reviews(), *marked, key=moment_of, reverse=True)
 
 
 def _with_caveat(record: Record, history: History) -> Record:

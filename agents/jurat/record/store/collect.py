@@ -19,6 +19,11 @@ _TWINS = (".json", ".yaml", ".yml")
 """The forms in which one record is saved, the quickest to read first."""
 
 
+def moment_of(record: Record) -> tuple[str, int, str, int]:
+    """Sorts oldest first. Within one second the ids count up, and within one review the decisions do."""
+    return record.stamp.date, len(record.id), record.id, len(record.findings.decisions)
+
+
 @dataclass(frozen=True)
 class RecordFile:
     path: Path
@@ -27,8 +32,7 @@ class RecordFile:
 
     @property
     def moment(self) -> tuple[str, int, str, int]:
-        """Sorts oldest first. Within one second the ids count up, and within one review the decisions do."""
-        return self.record.stamp.date, len(self.record.id), self.record.id, len(self.record.findings.decisions)
+        return moment_of(self.record)
 
     @property
     def folder(self) -> Path | None:
