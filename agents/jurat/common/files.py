@@ -16,6 +16,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from jurat.common.errors import InputError
+from jurat.common.text import one_line
 
 STATE_FOLDER = ".jurat"
 MAX_BYTES = 100_000_000
@@ -221,7 +222,7 @@ def _as_typed(node: Any, text: str) -> str:
     if node.tag.endswith(":null") or (_is_block(node) and not is_sentence):
         return ""
     last = node.value[0][1] if _is_block(node) else node
-    return " ".join(text[node.start_mark.index : last.end_mark.index].split())
+    return one_line(text[node.start_mark.index : last.end_mark.index])
 
 
 def _is_block(node: Any) -> bool:

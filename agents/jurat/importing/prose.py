@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, FiniteFloat
 
 from jurat.common.base import exact
 from jurat.common.errors import CallError, InputError
-from jurat.common.text import first_few
+from jurat.common.text import first_few, one_line
 from jurat.engine.runner import ask_once
 from jurat.importing.draft import MAX_NAMED, Draft, anchors_of, scale_through
 from jurat.providers.answers import InvalidReply
@@ -69,7 +69,7 @@ class _Source:
         self._used.update(span)
         start, end = self._words[span[0]].start(), self._words[span[-1]].end()
         end += len(self.text[end : end + 3]) - len(self.text[end : end + 3].lstrip("%).?\"'"))
-        return " ".join(self.text[start:end].split())
+        return one_line(self.text[start:end])
 
     def figure(self, figure: StatedFigure, about: tuple[str, ...] = ()) -> Fraction | None:
         """The number, if its quotation is real, states it and, given `about`, shares a paragraph with one of those."""

@@ -17,6 +17,7 @@ from pydantic import ValidationError
 from jurat.common.base import Json
 from jurat.common.errors import CallError
 from jurat.common.files import problems
+from jurat.common.text import one_line
 from jurat.providers import adapting, debug, prices
 from jurat.providers.adapters.base import Adapter
 from jurat.providers.answers import InvalidReply, answer_in, without_thinking
@@ -208,7 +209,7 @@ class Caller:
         self, target: Target, request: Request, cause: ProviderError | CallError, attempts: Attempts
     ) -> CallError:
         last = next(reversed(_replies(attempts)), None)
-        message = " ".join(target.redact(str(cause)).split())[:400]
+        message = one_line(target.redact(str(cause)))[:400]
         if isinstance(cause, ProviderError) and (cause.retry_after or 0) > MAX_WAIT:
             message += f" (the server asks for a wait of {cause.retry_after:.0f} s)"
         if len(attempts) > 1:

@@ -9,6 +9,7 @@ from importlib.resources import files
 from jinja2 import DictLoader, Environment, StrictUndefined
 
 from jurat.common.base import digest, plain
+from jurat.common.text import one_line
 from jurat.verdict.findings import Span
 
 _NO_REVIEW_SENDS = ("doctor", "import_", "improve_", "probe", "subject")
@@ -39,7 +40,7 @@ def _environment() -> Environment:
         "fence": _fence,
         "plain": plain,
         "ranges": _ranges,
-        "flat": lambda text: " ".join(text.split()),
+        "flat": one_line,
         "json": lambda value: json.dumps(value, ensure_ascii=False, separators=(",", ":")),
     }
     return environment

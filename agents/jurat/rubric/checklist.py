@@ -9,6 +9,7 @@ from pathlib import Path
 from jurat.common.base import Json
 from jurat.common.errors import InputError
 from jurat.common.tables import Grid
+from jurat.common.text import one_line
 from jurat.rubric import priorities
 from jurat.rubric.columns import item_columns, slug, unmarked
 from jurat.rubric.model import ID_PATTERN
@@ -62,7 +63,7 @@ def translate(text: str, path: Path) -> Json:
         "id": front.get("id") or slug(str(title), fallback="checklist"),
         "version": _version(front, intro),
         "title": title,
-        "description": " ".join(_STAMPS.sub("", intro).split()),
+        "description": one_line(_STAMPS.sub("", intro)),
         "scale": PASS_FAIL | {"na": True},
         "aggregation": "all_pass",
         "statuses": statuses,

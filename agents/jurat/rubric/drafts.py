@@ -10,6 +10,7 @@ from typing import Any
 
 from jurat.common.errors import InputError
 from jurat.common.files import decode, dump_yaml, parse_data, read_bytes, write_new, write_whole
+from jurat.common.text import one_line
 from jurat.rubric.load import approval_hash, began_as_draft, read_rubric, why_unapproved
 from jurat.rubric.locate import is_checklist
 from jurat.rubric.model import RubricFile
@@ -44,7 +45,7 @@ def write_draft(data: Mapping[str, Any], path: str | Path, *, origin: str = "", 
 
 def approve_rubric(path: str | Path, *, by: str) -> RubricFile:
     """Record in a draft's file that this person has read it and lets it score. The file keeps its comments."""
-    path, by = Path(path), " ".join(by.split())
+    path, by = Path(path), one_line(by)
     if not re.search(r"[^\W\d_]", by) or "/" in by or not by.isprintable() or by.lower() in ("name", "human"):
         raise InputError("--by takes the name of the person who has read the draft. A model can't approve one.")
     if is_checklist(path):

@@ -11,6 +11,7 @@ from flask import Blueprint, Response, request, url_for
 from jurat.apps.web.site import go_to, my_name, page, page_number, record_path, site, typed
 from jurat.artifact.read import read_artifact
 from jurat.common.errors import InputError
+from jurat.common.text import one_line
 from jurat.people import labels
 from jurat.people.queue import PAGE, search_in
 from jurat.people.user_input import person, reason_of
@@ -123,7 +124,7 @@ def _is_whole(record: Record, given: dict[str, str]) -> bool:
 
 
 def _next_url(rater: str, saved: str | None = None) -> str:
-    waiting, _ = labels.to_label(" ".join(rater.split()), site().folder, site().labels)
+    waiting, _ = labels.to_label(one_line(rater), site().folder, site().labels)
     return url_for(".item", name=waiting[0].name, saved=saved) if waiting else url_for(".items", saved=saved)
 
 

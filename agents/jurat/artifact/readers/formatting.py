@@ -6,6 +6,8 @@ A reader wraps each run of text as it meets it, and renders a whole block at onc
 import re
 from typing import NamedTuple
 
+from jurat.common.text import one_line
+
 Colour = tuple[float, float, float]
 """Red, green and blue, from 0 to 1."""
 WHITE: Colour = (1, 1, 1)
@@ -50,7 +52,7 @@ def render(wrapped: str) -> tuple[str, str]:
     parts = re.split("[\x0e\x0f]", wrapped.replace("\x0f\x0e", ""))
     text = re.sub("\x02( *)\x01", r"\1", "".join(parts[::2])).replace("\x04\x03", "").replace("\x06\x05", "")
     text = re.sub("([\x03\x05])([^\x03-\x06]*)[\x04\x06](?=(\\d?))", _script, text)
-    return _OWN.sub("", re.sub(f"[{_STRUCK}]", "~~", text)), " ".join(" ".join(parts[1::2]).split())
+    return _OWN.sub("", re.sub(f"[{_STRUCK}]", "~~", text)), one_line(" ".join(parts[1::2]))
 
 
 def without_struck(text: str) -> str:

@@ -25,6 +25,7 @@ from jurat.artifact.readers.markdown_hidden import (
     unseen_definitions,
 )
 from jurat.artifact.readers.plain import headers
+from jurat.common.text import one_line
 
 _BLOCKS = {"paragraph_open", "list_item_open", "tr_open", "fence", "code_block", "html_block", "hr"}
 _ODD_SPACE = re.compile(r"^( {0,3}#{1,6})[\xa0\u2000-\u200a\u202f\u3000]", re.M)
@@ -98,7 +99,7 @@ class Markdown:
         if _MAY_BE_MARKUP.search(markup):
             shown = (p for p in self.inside(markup) if p.type != "html_inline" or not _FORMATTING.match(p.content))
             markup = "".join(" " if re.fullmatch(r"(?i)<br\s*/?>", p.content) else p.content for p in shown)
-        return " ".join(markup.split())
+        return one_line(markup)
 
 
 def read(text: str, name: str) -> Document:

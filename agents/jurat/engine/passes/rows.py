@@ -8,6 +8,7 @@ from math import ceil
 
 from jurat.artifact.model import Passage
 from jurat.common.base import Json
+from jurat.common.text import one_line
 from jurat.engine.passes import forms
 from jurat.engine.passes.case import Case
 from jurat.engine.passes.places import cut
@@ -165,7 +166,7 @@ def flagged_rows(case: Case, findings: Findings) -> Iterator[Candidate]:
         }
         yield Candidate(
             criterion=criterion.id if criterion else question.id,
-            what=f"{row.id}: {' '.join(question.question.split())} {question.flag_on.capitalize()}.",
+            what=f"{row.id}: {one_line(question.question)} {question.flag_on.capitalize()}.",
             fix=question.remedy,
             places=cut(case.artifact.passages, [row.span], ""),
             raised_by="row",

@@ -13,6 +13,7 @@ from typing import Any
 from tqdm import tqdm  # type: ignore[import-untyped]
 
 from jurat.common.errors import InputError
+from jurat.common.text import one_line
 
 # The client reads this once, on import, so it is imported only inside the functions below.
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
@@ -75,7 +76,7 @@ def _explained(repository: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # The client lets its HTTP library's and the system's errors out.
-        reason = " ".join(str(error).split()) or type(error).__name__
+        reason = one_line(str(error)) or type(error).__name__
         raise InputError(
             f"Could not download {repository} from the Hugging Face Hub. Check the name, the "
             f"connection and the free disk space, then run again. ({reason})"

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from jurat.artifact.model import Artifact
 from jurat.common.errors import CallError
+from jurat.common.text import one_line
 from jurat.engine.passes.case import Case
 from jurat.engine.passes.rows import RowQuery
 from jurat.engine.passes.screening.check import FINALISTS, ScreenedItem
@@ -158,7 +159,7 @@ class ScreeningPanel:
 
 def _absent(criterion: Criterion) -> Candidate:
     """A check that nothing in the text meets is a defect with no place."""
-    what = f"Nothing was found that meets this: {' '.join(criterion.question.split())}"
+    what = f"Nothing was found that meets this: {one_line(criterion.question)}"
     fix = " ".join(criterion.remedies)
     return Candidate(criterion=criterion.id, what=what, fix=fix, raised_by="judge", severity="major")
 
