@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable
 from functools import reduce
@@ -11,7 +10,7 @@ import click
 
 from jurat.common.errors import InputError
 
-_RESULTS_HEADER = re.compile(BOM_UTF8 + rb'"(jurat_)?id",')
+_RESULTS_HEADERS = (BOM_UTF8 + b'"id",', BOM_UTF8 + b'"jurat_id",')
 
 Decorator = Callable[[Any], Any]
 
@@ -136,5 +135,5 @@ def check_csv(path: Path, inputs: Iterable[str]) -> None:
         with path.open("rb") as file:
             header = file.readline(100_000)
         # A spreadsheet saves it again without the quotation marks, and by then it may hold people's verdicts.
-        if header.strip(BOM_UTF8 + b"\r\n") and not _RESULTS_HEADER.match(header):
+        if header.strip(BOM_UTF8 + b"\r\n") and not header.startswith(_RESULTS_HEADERS):
             raise InputError(f"{path}: --csv would overwrite this file, which is not as an earlier run left it")
